@@ -1,0 +1,1 @@
+"""Miniworld: a living text world, kept as a folder of markdown."""

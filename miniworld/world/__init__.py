@@ -1,0 +1,1 @@
+"""The state of a world and the transactions that change it. Nothing here does I/O."""

@@ -1,0 +1,16 @@
+"""Characters that send commands, and the role that gates them."""
+
+from miniworld.world.fields import CHARACTER, PLAYER, ROLES, WIZARD, Component, Field, Kind
+
+
+class Actor(Component):
+    types = (CHARACTER,)
+
+    stated_role = Field(Kind.CHOICE, "", "What they may do.", choices=ROLES, set_by=WIZARD, key="role")
+
+    @property
+    def role(self) -> str:
+        return self.stated_role or (WIZARD if self.obj is self.obj.world.player else PLAYER)
+
+    def has_role(self, least: str) -> bool:
+        return least == PLAYER or ROLES.index(self.role) >= ROLES.index(least)

@@ -1,0 +1,39 @@
+"""Rooms and their exits."""
+
+from typing import Any
+
+from miniworld.world.fields import CHARACTER, ROOM, Component, Field, Kind
+
+# What an exit may hold. Only `to` is required.
+EXIT_KEYS = {
+    "to": Kind.LINK,
+    "aliases": Kind.NAMES,
+    "description": Kind.TEXT,
+    "locked": Kind.FLAG,
+    "hidden": Kind.FLAG,
+    "key": Kind.LINK,
+}
+
+ABBREVIATIONS = {
+    "n": "north", "s": "south", "e": "east", "w": "west", "u": "up", "d": "down",
+    "ne": "northeast", "nw": "northwest", "se": "southeast", "sw": "southwest",
+}  # fmt: skip
+_PAIRS = {
+    "north": "south", "east": "west", "northeast": "southwest", "northwest": "southeast",
+    "up": "down", "in": "out",
+}  # fmt: skip
+OPPOSITES = _PAIRS | {back: forth for forth, back in _PAIRS.items()}
+
+
+def spell_out(word: str) -> str:
+    """An exit's name as it is compared: `N` is `north`."""
+    folded = word.casefold()
+    return ABBREVIATIONS.get(folded, folded)
+
+
+class Location(Component):
+    types = (ROOM,)
+
+    exits = Field[dict[str, Any]](Kind.EXITS, {}, "The ways out, each leading one way.", set_by=None)
+    private = Field(Kind.FLAG, False, "Only its owner, its guests and wizards may enter.")
+    guests = Field[list[int]](Kind.LINKS, [], "Who may enter though it is private.", links_to=(CHARACTER,))

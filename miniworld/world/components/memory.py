@@ -1,0 +1,46 @@
+"""What a character has witnessed and noted.
+
+A note is the field `note:<title>`, holding `{"text": ...}` and, for dreams and summaries, also
+`"kind"` and `"sources"` (memory ids).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from miniworld.world.components.thinker import BOT, Thinker
+from miniworld.world.events import Memory
+from miniworld.world.fields import CHARACTER, Component
+
+if TYPE_CHECKING:
+    from miniworld.world.objects import WorldObject
+
+NOTE = "note:"
+
+
+class Memories(Component):
+    types = (CHARACTER,)
+
+    @staticmethod
+    def kept_by(character: WorldObject) -> bool:
+        """Bots keep none. This runs for every witness of every event, hence the short cut."""
+        fields = character.fields
+        return (Thinker(character).mind if "prototype" in fields else fields.get("mind")) != BOT
+
+    @property
+    def recent(self) -> Sequence[Memory]:
+        """The latest memories, oldest first."""
+        return self.obj.world.recent.get(self.obj.id, ())
+
+    @property
+    def notes(self) -> dict[str, dict[str, Any]]:
+        fields = self.obj.fields
+        return {key.removeprefix(NOTE): fields[key] for key in sorted(fields) if key.startswith(NOTE)}
+
+    def note_key(self, title: str) -> str:
+        """The field of the note with this title in any letter case, or of a new one."""
+        key = NOTE + title
+        if key in self.obj.fields:
+            return key
+        return next((known for known in sorted(self.obj.fields) if known.casefold() == key.casefold()), key)

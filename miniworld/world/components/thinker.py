@@ -1,0 +1,39 @@
+"""Who or what decides a character's next line."""
+
+from miniworld.world.fields import CHARACTER, WIZARD, Component, Field, Kind
+
+PERSON, AGENT, NPC, BOT = MINDS = ("player", "agent", "npc", "bot")
+
+
+class Thinker(Component):
+    types = (CHARACTER,)
+
+    stated_mind = Field(
+        Kind.CHOICE, "", "What drives them.", choices=MINDS, set_by=WIZARD, inherited=True, key="mind"
+    )
+    stated_profile = Field(
+        Kind.SECTION, "", "Who they are.", heading="Profile", set_by=None, inherited=True, key="profile"
+    )
+    think_interval = Field[float](
+        Kind.SECONDS, 12, "Seconds between an agent's turns.", set_by=WIZARD, inherited=True
+    )
+    model = Field(Kind.TEXT, "", "An installed model that they prefer.", set_by=WIZARD, inherited=True)
+    temperature = Field[float | None](
+        Kind.NUMBER, None, "A temperature that they prefer.", set_by=WIZARD, inherited=True
+    )
+
+    @property
+    def mind(self) -> str:
+        return self.stated_mind or (PERSON if self.obj is self.obj.world.player else AGENT)
+
+    @property
+    def is_person(self) -> bool:
+        return self.mind == PERSON
+
+    @property
+    def uses_model(self) -> bool:
+        return self.mind in (AGENT, NPC)
+
+    @property
+    def profile(self) -> str:
+        return self.stated_profile or self.obj.description

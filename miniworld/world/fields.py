@@ -1,0 +1,76 @@
+"""Field declarations. The vault codec, `@set` and `check` all follow from them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overload
+
+if TYPE_CHECKING:
+    from miniworld.world.objects import WorldObject
+
+T = TypeVar("T")
+
+ROOM, CHARACTER, ITEM, WORLD = "room", "character", "item", "world"
+PLAYER, BUILDER, WIZARD = ROLES = ("player", "builder", "wizard")
+
+
+class Kind(Enum):
+    """How a field's plain-data value is read from, and written to, a file."""
+
+    TEXT = auto()  # str
+    NAMES = auto()  # list[str]
+    CHOICE = auto()  # str, one of `choices`
+    FLAG = auto()  # bool
+    NUMBER = auto()  # int | float
+    SECONDS = auto()  # int | float above zero, also typed as `8s` or `2m`
+    LINK = auto()  # an object id
+    LINKS = auto()  # list of object ids
+    EXITS = auto()  # {name: {"to": id, ...}}, with the keys of `EXIT_KEYS`
+    MAP = auto()  # {name: plain data}, merged and saved key by key
+    DATA = auto()  # any plain data; links inside it stay text
+    PROSE = auto()  # the body before the first `##`
+    SECTION = auto()  # the text under `## heading`
+    SECTIONS = auto()  # {heading: text} for the sections that no field claims; never written
+
+
+@dataclass(eq=False)
+class Field(Generic[T]):
+    """One stored value of a component. Values are replaced through a transaction, never mutated."""
+
+    kind: Kind
+    default: T
+    help: str
+    choices: tuple[str, ...] = ()
+    heading: str = ""
+    links_to: tuple[str, ...] = (ROOM, CHARACTER, ITEM)
+    # The least role that may `@set` it on an object of their own; None keeps it out of `@set`.
+    set_by: str | None = BUILDER
+    inherited: bool = False
+    key: str = ""
+
+    def __set_name__(self, owner: type[Component], name: str) -> None:
+        self.key = self.key or name
+
+    @overload
+    def __get__(self, component: None, owner: type[Component]) -> Self: ...
+    @overload
+    def __get__(self, component: Component, owner: type[Component]) -> T: ...
+    def __get__(self, component: Component | None, owner: type[Component]) -> Self | T:
+        return self if component is None else component.obj.get(self)
+
+
+class Component:
+    """A capability: some fields of an object and the plain methods that read them.
+
+    `Thinker(eliza).think_interval` reads a value; `Thinker.think_interval` is its declaration.
+    """
+
+    types: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, obj: WorldObject) -> None:
+        self.obj = obj
+
+    @classmethod
+    def declared(cls) -> list[Field[Any]]:
+        return [value for value in vars(cls).values() if isinstance(value, Field)]

@@ -1,0 +1,40 @@
+"""Small text helpers that keep users' words as words."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+_ESCAPES = re.compile(
+    r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]"  # colours and cursor movement
+    r"|(?:\x1b[\]PX^_]|\x9d)[^\x07\x1b\n]*(?:\x07|\x1b\\)"  # titles, links and the clipboard
+    r"|\x1b[ -/]*[0-~]"
+    r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+_LINE_ENDS = re.compile(r"\r\n?|[\u2028\u2029]")
+_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+
+
+def clean(text: str) -> str:
+    """Removes terminal escapes, control characters and what UTF-8 cannot hold. Keeps tabs and newlines."""
+    return text if text.isprintable() else _ESCAPES.sub("", _LINE_ENDS.sub("\n", text))
+
+
+def one_line(text: str) -> str:
+    return re.sub(r"[ \t]*\n\s*", " ", text) if "\n" in text else text
+
+
+def fill(template: str, values: Mapping[str, object]) -> str:
+    """Replaces each known `{name}` in one pass, so a value is never read as a template."""
+    return _PLACEHOLDER.sub(lambda match: str(values.get(match[1], match[0])), template)
+
+
+def placeholders(template: str) -> set[str]:
+    return set(_PLACEHOLDER.findall(template))
+
+
+def listing(words: Iterable[str], conjunction: str = "and") -> str:
+    *rest, last = [*words] or [""]
+    return f"{', '.join(rest)} {conjunction} {last}" if rest else last
+
+
+def counted(count: int, singular: str, plural: str = "") -> str:
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"

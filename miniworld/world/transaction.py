@@ -1,0 +1,218 @@
+"""Inputs, and the transaction in which each is applied."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from random import Random
+from typing import Any, NamedTuple, TypeVar
+
+from miniworld.world.components.memory import Memories
+from miniworld.world.events import Event, Memory, Remembered
+from miniworld.world.fields import CHARACTER, Field
+from miniworld.world.objects import WorldObject
+from miniworld.world.text import fill
+from miniworld.world.world import World
+
+T = TypeVar("T")
+
+# The kinds of memory that an event leaves with its actor, its target and its onlookers.
+_MEMORY_KINDS = {
+    "say": ("said", "heard", "heard"),
+    "whisper": ("confided", "confided", "saw"),
+    "think": ("thought", "saw", "saw"),
+    "reason": ("reason", "saw", "saw"),
+}
+_DEED = ("did", "saw", "saw")
+
+
+class Input(NamedTuple):
+    """Everything that decides a transaction besides the world itself, as plain data.
+
+    `kind` is `line`, `tick`, or the name of a registered job, such as an edit or a finished dream.
+    """
+
+    kind: str
+    at: float
+    seed: int = 0
+    actor: int | None = None
+    line: str = ""
+    data: Mapping[str, Any] | None = None
+
+
+class Change(NamedTuple):
+    """One field of one object, before and after. None means "not set"."""
+
+    id: int
+    key: str
+    before: Any
+    after: Any
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """Slow work that a command leaves for a daemon."""
+
+    kind: str
+    actor: int | None
+    data: dict[str, Any] = field(default_factory=dict)
+
+
+class Transaction:
+    """Changes the world in place and keeps what is needed to take all of it back."""
+
+    def __init__(self, world: World, input: Input) -> None:
+        self.world = world
+        self.input = input
+        self.changes: list[Change] = []
+        self.events: list[Event] = []
+        self.memories: list[Remembered] = []
+        self.requests: list[Request] = []
+        # What the input's actor reads in reply, in order.
+        self.output: list[str] = []
+        # Structured extras for the reply, such as `{"quit": True}`.
+        self.data: dict[str, Any] = {}
+        world.clock = max(world.clock, input.at)
+
+    @cached_property
+    def random(self) -> Random:
+        return Random(self.input.seed)
+
+    def put(self, id: int, key: str, value: Any) -> None:
+        """Writes a field by its key; None unsets it."""
+        before = self.world.put(id, key, value)
+        # Python holds 1 and True equal, but a file does not.
+        if before != value or repr(before) != repr(value):
+            self.changes.append(Change(id, key, before, value))
+
+    def set(self, obj: WorldObject, field: Field[T], value: T | None) -> None:
+        self.put(obj.id, field.key, value)
+
+    def set_entry(self, obj: WorldObject, field: Field[dict[str, Any]], name: str, value: Any) -> None:
+        """Writes one entry of a mapping such as `props` or `exits`; None removes it."""
+        entries = {**obj.fields.get(field.key, {}), name: value}
+        if value is None:
+            del entries[name]
+        self.put(obj.id, field.key, entries or None)
+
+    def move(self, obj: WorldObject, destination: WorldObject | None) -> None:
+        self.put(obj.id, "location", destination.id if destination else None)
+
+    def create(self, type: str, name: str, fields: Mapping[str, Any] | None = None) -> WorldObject:
+        id = self.world.next_id
+        for key, value in {"type": type, "name": name, **(fields or {})}.items():
+            self.put(id, key, value)
+        return self.world.objects[id]
+
+    def erase(self, obj: WorldObject) -> None:
+        """Unsets every field, its type last. `lifecycle.destroy` also mends what referred to it."""
+        for key in sorted(obj.fields, key=lambda key: key == "type"):
+            self.put(obj.id, key, None)
+
+    def narrate(
+        self,
+        message: str,
+        actor: WorldObject | None,
+        values: Mapping[str, Any] | None = None,
+        *,
+        target: WorldObject | None = None,
+        room: WorldObject | None = None,
+        remembered: bool = True,
+    ) -> Event:
+        """Emits an event worded by the templates `<message>.actor`, `.target` and `.others`.
+
+        Its kind is the message's name up to the first dot. Onlookers' templates never see a value
+        whose name starts with `secret`, whatever a vault's override asks for.
+        """
+        public = {"actor": actor.name if actor else "", "target": target.name if target else ""}
+        private = {**public, **(values or {})}
+        public.update((key, value) for key, value in private.items() if not key.startswith("secret"))
+        text = self.world.text
+        return self.emit(
+            message.partition(".")[0],
+            actor,
+            target=target,
+            room=room,
+            actor_text=fill(text(f"text:{message}.actor"), private),
+            target_text=fill(text(f"text:{message}.target"), private) if target else "",
+            others_text=fill(text(f"text:{message}.others"), public),
+            data=values,
+            remembered=remembered,
+        )
+
+    def emit(
+        self,
+        kind: str,
+        actor: WorldObject | None,
+        *,
+        target: WorldObject | None = None,
+        room: WorldObject | None = None,
+        actor_text: str = "",
+        target_text: str = "",
+        others_text: str = "",
+        data: Mapping[str, Any] | None = None,
+        remembered: bool = True,
+    ) -> Event:
+        """Numbers an event in `room` (by default the actor's) and gives its witnesses their memories."""
+        room = room or (actor.room if actor else None)
+        present = [obj for obj in room.occupants if obj is not actor] if room and others_text else []
+        event = Event(
+            self.world.next_event,
+            self.world.clock,
+            kind,
+            actor.id if actor else None,
+            room.id if room else None,
+            target.id if target else None,
+            actor_text,
+            target_text,
+            others_text,
+            tuple([obj.id for obj in present]),
+            dict(data or {}),
+        )
+        self.world.next_event += 1
+        self.events.append(event)
+        if own_view := event.text_for(self.input.actor):
+            self.output.append(own_view)
+        if remembered:
+            actor_kind, target_kind, others_kind = _MEMORY_KINDS.get(kind, _DEED)
+            if actor and actor_text:
+                self._leave_memory(event, actor_text, actor_kind, [actor])
+            if target and target_text and target is not actor:
+                self._leave_memory(event, target_text, target_kind, [target])
+                present = [obj for obj in present if obj is not target]
+            self._leave_memory(event, others_text, others_kind, present)
+        return event
+
+    def _leave_memory(self, event: Event, text: str, kind: str, holders: Iterable[WorldObject]) -> None:
+        owners = tuple(
+            [obj.id for obj in holders if obj.fields.get("type") == CHARACTER and Memories.kept_by(obj)]
+        )
+        if owners:
+            memory = Memory(event.number, event.at, text, kind, event.actor, event.target)
+            self.memories.append(Remembered(memory, owners))
+
+    def remember(
+        self, owner: WorldObject, text: str, kind: str, *, at: float | None = None, source: int | None = None
+    ) -> Memory:
+        """Gives a character a memory that no event stands behind, such as an imported one."""
+        memory = Memory(self.world.next_event, self.world.clock if at is None else at, text, kind, source)
+        self.world.next_event += 1
+        self.memories.append(Remembered(memory, (owner.id,)))
+        return memory
+
+    def savepoint(self) -> tuple[int, ...]:
+        logs = (self.changes, self.events, self.memories, self.requests, self.output)
+        return (self.world.next_id, self.world.next_event, *map(len, logs))
+
+    def rollback(self, savepoint: tuple[int, ...]) -> None:
+        next_id, next_event, changes, events, memories, requests, output = savepoint
+        for change in reversed(self.changes[changes:]):
+            self.world.put(change.id, change.key, change.before)
+        del self.changes[changes:], self.events[events:], self.memories[memories:]
+        del self.requests[requests:], self.output[output:]
+        self.world.next_id, self.world.next_event = next_id, next_event
+
+    def commit(self) -> None:
+        for memory, owners in self.memories:
+            self.world.remember(memory, owners)

@@ -1,0 +1,119 @@
+"""The objects of one world, with the indexes that keep look-ups independent of its size."""
+
+from __future__ import annotations
+
+from bisect import insort
+from collections import defaultdict, deque
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
+
+from miniworld.world.components.universe import Universe
+from miniworld.world.events import Memory
+from miniworld.world.fields import WORLD
+from miniworld.world.objects import WorldObject
+from miniworld.world.values import convert_like
+
+T = TypeVar("T", bool, int, float, str)
+
+ROOT_ID = 0
+# Enough for any prompt's history. Older memories are read from disk through the index.
+RECENT_MEMORIES = 400
+
+
+class World:
+    def __init__(self, default_texts: Mapping[str, str] | None = None) -> None:
+        self.objects: dict[int, WorldObject] = {}
+        # The counters only ever rise, so they stand outside the changes that undo reverses.
+        self.clock = 0.0
+        self.next_id = 1
+        self.next_event = 1
+        self.recent_limit = RECENT_MEMORIES
+        self.recent: defaultdict[int, deque[Memory]] = defaultdict(lambda: deque(maxlen=self.recent_limit))
+        self.default_texts = default_texts or {}
+        # How often each key has been written on any object: a cheap way to know that a cache is stale.
+        self.revisions: defaultdict[str, int] = defaultdict(int)
+        self._indexes: dict[str, dict[Any, list[int]]] = {"type": {}, "location": {}, "name": {}, "owner": {}}
+        self._removed: dict[int, WorldObject] = {}
+        self.put(ROOT_ID, "type", WORLD)
+        self.root = self.objects[ROOT_ID]
+
+    def get(self, id: int | None) -> WorldObject | None:
+        return None if id is None else self.objects.get(id)
+
+    def of_type(self, type: str) -> list[WorldObject]:
+        return self._look_up("type", type)
+
+    def contents_of(self, id: int) -> list[WorldObject]:
+        return self._look_up("location", id)
+
+    def named(self, name: str) -> list[WorldObject]:
+        return [obj for obj in self._look_up("name", name.casefold()) if obj.id != ROOT_ID]
+
+    def owned_by(self, id: int) -> list[WorldObject]:
+        return self._look_up("owner", id)
+
+    def _look_up(self, key: str, value: Any) -> list[WorldObject]:
+        objects = self.objects
+        return [objects[id] for id in self._indexes[key].get(value, ())]
+
+    @property
+    def start(self) -> WorldObject | None:
+        return self.get(Universe(self.root).start)
+
+    @property
+    def player(self) -> WorldObject | None:
+        return self.get(Universe(self.root).player)
+
+    def setting(self, name: str, default: T) -> T:
+        """A value under `settings:` in world.md, or the default where it is missing or unusable."""
+        return convert_like(default, Universe(self.root).settings.get(name))
+
+    def text(self, key: str) -> str:
+        """The message (`text:say.actor`) or prompt (`prompt:turn`) in force; empty if there is none."""
+        override: str | None = self.root.fields.get(key)
+        return self.default_texts.get(key, "") if override is None else override
+
+    def put(self, id: int, key: str, value: Any) -> Any:
+        """Writes one field (None unsets it) and returns what it held. For transactions and loading only.
+
+        An object exists while it has any field.
+        """
+        obj = self.objects.get(id)
+        if obj is None:
+            if value is None:
+                return None
+            # A rollback revives the very object that callers still hold.
+            obj = self.objects[id] = self._removed.pop(id, None) or WorldObject(self, id)
+            self.next_id = max(self.next_id, id + 1)
+        before = obj.fields.get(key)
+        if value is None:
+            obj.fields.pop(key, None)
+        else:
+            obj.fields[key] = value
+        self.revisions[key] += 1
+        if key in self._indexes:
+            self._reindex(id, key, before, value)
+        if not obj.fields:
+            self._removed[id] = self.objects.pop(id)
+        return before
+
+    def _reindex(self, id: int, key: str, before: Any, after: Any) -> None:
+        index = self._indexes[key]
+        if before is not None:
+            old = before.casefold() if key == "name" else before
+            index[old].remove(id)
+            if not index[old]:
+                del index[old]
+        if after is not None:
+            # Id order makes a world behave the same however it was loaded or replayed.
+            insort(index.setdefault(after.casefold() if key == "name" else after, []), id)
+
+    def remember(self, memory: Memory, owners: Iterable[int]) -> None:
+        for owner in owners:
+            self.recent[owner].append(memory)
+
+    def keep_recent(self, limit: int) -> None:
+        """Sets how many memories each character holds in RAM."""
+        self.recent_limit = limit
+        for owner, memories in self.recent.items():
+            self.recent[owner] = deque(memories, maxlen=limit)
