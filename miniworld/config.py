@@ -1,0 +1,257 @@
+"""The user's settings: what belongs to a person and a machine, never to a world.
+
+A value comes from a flag, else the environment, else the settings file, else its default.
+"""
+
+from __future__ import annotations
+
+import difflib
+import math
+import os
+import re
+import tomllib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, Generic, Literal, Self, TypeVar, overload
+from urllib.parse import urlsplit
+
+import platformdirs
+
+from miniworld.errors import UserError
+
+T = TypeVar("T")
+Source = Literal["flag", "environment", "file", "default"]
+LLM_CHOICES = ("auto", "ollama", "openai", "embedded", "off")
+
+
+def config_dir() -> Path:
+    """The folder of the user's settings and keys. It may not exist yet."""
+    chosen = os.environ.get("MINIWORLD_CONFIG_DIR")
+    return Path(chosen).expanduser() if chosen else platformdirs.user_config_path("miniworld", False)
+
+
+def _choice(*choices: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if text.lower() not in choices:
+            raise ValueError(f"one of {', '.join(choices)}")
+        return text.lower()
+
+    return parse
+
+
+def _whole(least: int, most: int = 2**31 - 1) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not re.fullmatch(r"\d{1,18}", text) or not least <= int(text) <= most:
+            raise ValueError(f"a whole number from {least} to {most}")
+        return int(text)
+
+    return parse
+
+
+def _number(least: float, most: float) -> Callable[[str], float]:
+    def parse(text: str) -> float:
+        try:
+            value = float(text)
+        except ValueError:
+            value = math.nan
+        if not least <= value <= most:
+            raise ValueError(f"a number from {least:g} to {most:g}")
+        return value
+
+    return parse
+
+
+def _switch(text: str) -> bool:
+    word = text.lower()
+    if word not in ("on", "true", "yes", "1", "off", "false", "no", "0"):
+        raise ValueError("on or off")
+    return word in ("on", "true", "yes", "1")
+
+
+def _address(text: str) -> str:
+    """A server's address. The scheme is optional, and each client knows its own default port."""
+    try:
+        parts = urlsplit(text if "://" in text else f"http://{text}")
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid or re.search(r"[\s?#]", text):
+        raise ValueError("an address such as http://127.0.0.1:11434")
+    return text.rstrip("/")
+
+
+def _addresses(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_address(part) for part in re.split(r"[,\s]+", text) if part))
+
+
+def show(value: object) -> str:
+    """A value as a person would type it."""
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if isinstance(value, list | tuple):
+        return ", ".join(map(show, value))
+    return "" if value is None else str(value)
+
+
+class Setting(Generic[T]):
+    """One declared setting. Read on a `Config`, it gives the value in force."""
+
+    name: str
+
+    def __init__(self, default: T, parse: Callable[[str], T], help: str) -> None:
+        self.default = default
+        self.help = help
+        self._parse = parse
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    @overload
+    def __get__(self, config: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, config: Config, owner: type) -> T: ...
+    def __get__(self, config: Config | None, owner: type) -> object:
+        return self if config is None else config.get(self.name)
+
+    @property
+    def env(self) -> str:
+        return f"MINIWORLD_{self.name.upper()}"
+
+    def parse(self, value: object, where: str = "") -> T:
+        text = show(value).strip()
+        try:
+            if isinstance(value, dict) or not text.isprintable():
+                raise ValueError("one line of text")
+            return self._parse(text)
+        except ValueError as expected:
+            raise UserError(f"{where}{self.name} must be {expected}, not {text!r}.") from None
+
+
+class Config:
+    """The settings in force, each an attribute: `config.llm`, `config.host`."""
+
+    llm = Setting("auto", _choice(*LLM_CHOICES), "Where agents think: " + ", ".join(LLM_CHOICES) + ".")
+    model = Setting[str | None](None, str, "The language model. Unset, a suitable installed one is chosen.")
+    host = Setting[tuple[str, ...]]((), _addresses, "Model servers; several share the load.")
+    fallback_model = Setting[str | None](None, str, "The server's model to use while the first one fails.")
+    embedded_model = Setting(
+        "HuggingFaceTB/SmolLM2-360M-Instruct", str, "The model run without a server: a hub name or a folder."
+    )
+    device = Setting("auto", _choice("auto", "cpu", "cuda", "mps"), "Where the embedded model runs.")
+    seed = Setting[int | None](None, _whole(0), "Makes `run` repeatable.")
+    temperature = Setting[float | None](None, _number(0, 2), "Overrides the temperature that worlds prefer.")
+    context_tokens = Setting(4096, _whole(512), "The model's context size, for prompt and reply together.")
+    think = Setting(False, _switch, "Lets a reasoning model reason before it replies. Much slower.")
+    timeout = Setting(120.0, _number(0.1, 86_400), "Seconds that one model call may take.")
+    parallel = Setting(1, _whole(1, 1024), "Calls sent to each server at the same time.")
+    calls_per_hour = Setting[int | None](None, _whole(1), "Agents rest once they have made this many calls.")
+    tokens_per_hour = Setting[int | None](
+        None, _whole(1), "Agents rest once they have used this many tokens."
+    )
+    embedder = Setting(
+        "sentence-transformers/all-MiniLM-L6-v2",
+        str,
+        "The model behind recall: a hub name, a folder, ollama:NAME or off.",
+    )
+    reranker = Setting[str | None](None, str, "A cross-encoder that reorders what recall finds.")
+    chroma_url = Setting[str | None](None, _address, "A Chroma server to hold the search index.")
+    memory_share = Setting(0.25, _number(0.001, 0.9), "The share of free memory that caches may use.")
+
+    def __init__(self, path: Path | None = None) -> None:
+        """The defaults alone. `load` reads what the user chose."""
+        self.path = path or config_dir() / "config.toml"
+        self.warnings: list[str] = []
+        self._chosen: dict[str, tuple[object, Source]] = {}
+
+    @classmethod
+    def settings(cls) -> dict[str, Setting[Any]]:
+        return {name: value for name, value in vars(cls).items() if isinstance(value, Setting)}
+
+    @classmethod
+    def setting(cls, name: str) -> Setting[Any]:
+        known = cls.settings()
+        key = name.lower().replace("-", "_")
+        if key in known:
+            return known[key]
+        close = difflib.get_close_matches(key, known, 1)
+        hint = f"Did you mean {close[0]}?" if close else f"The settings are {', '.join(known)}."
+        raise UserError(f"There is no setting called {name!r}. {hint}")
+
+    @classmethod
+    def load(cls, overrides: Mapping[str, object] | None = None) -> Config:
+        """Reads the file, the environment and `overrides` (flags; None and empty mean "not given")."""
+        config = cls()
+        for name, value in config._read_file().items():
+            try:
+                setting = cls.setting(name)
+            except UserError as unknown:  # It may belong to a newer version, so it is no reason to stop.
+                config.warnings.append(f"{config.path}: {unknown}")
+            else:
+                config._choose(setting, value, "file", f"{config.path}: ")
+        for setting in cls.settings().values():
+            config._choose(setting, os.environ.get(setting.env), "environment", f"${setting.env}: ")
+        for name, value in (overrides or {}).items():
+            config._choose(cls.setting(name), value, "flag")
+        return config
+
+    def get(self, name: str) -> object:
+        setting = self.setting(name)
+        return self._chosen.get(setting.name, (setting.default, "default"))[0]
+
+    def source(self, name: str) -> Source:
+        return self._chosen.get(self.setting(name).name, (None, "default"))[1]
+
+    def set(self, name: str, value: object) -> None:
+        """Saves a setting and puts it in force at once. None or "" returns it to its default."""
+        setting = self.setting(name)
+        parsed = setting.parse(value) if show(value).strip() else None
+        self._write(setting.name, list(parsed) if isinstance(parsed, tuple) else parsed)
+        self._chosen.pop(setting.name, None)
+        self._choose(setting, parsed, "file")
+
+    @property
+    def api_key(self) -> str | None:
+        """The key for an OpenAI-protocol server. It is never saved or shown."""
+        key = os.environ.get("MINIWORLD_API_KEY") or os.environ.get("OPENAI_API_KEY") or ""
+        return key.strip() or None
+
+    def _choose(self, setting: Setting[Any], value: object, source: Source, where: str = "") -> None:
+        if show(value).strip():
+            self._chosen[setting.name] = (setting.parse(value, where), source)
+
+    def _read_text(self) -> str:
+        try:
+            return self.path.read_text(encoding="utf-8-sig")
+        except FileNotFoundError:
+            return ""
+        except UnicodeDecodeError:
+            raise UserError(f"{self.path} is not UTF-8 text. Save it as UTF-8.") from None
+        except OSError as error:
+            raise UserError(f"Cannot read {self.path}: {error.strerror}.") from None
+
+    def _read_file(self) -> dict[str, Any]:
+        try:
+            return tomllib.loads(self._read_text())
+        except tomllib.TOMLDecodeError as error:
+            raise UserError(f"{self.path} is not valid TOML: {error}.") from None
+
+    def _write(self, name: str, value: object) -> None:
+        import tomlkit  # Keeps the user's comments; only writing needs it.
+        from filelock import FileLock
+
+        target = self.path.resolve()  # A settings file is often a link into a dotfiles folder.
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.path.with_suffix(".lock"), timeout=10):
+                spellings = [key for key in self._read_file() if key.lower().replace("-", "_") == name]
+                document = tomlkit.parse(self._read_text())
+                for key in spellings:
+                    if key != name or value is None:
+                        del document[key]
+                if value is not None:
+                    document[name] = value
+                draft = target.with_suffix(".tmp")
+                draft.write_text(document.as_string(), encoding="utf-8")
+                draft.replace(target)
+        except OSError as error:
+            raise UserError(f"Cannot save {self.path}: {error.strerror or error}.") from None

@@ -1,0 +1,127 @@
+"""What a language model is asked, what it answers, and how it fails."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+Kind = Literal["ollama", "openai", "embedded"]
+OnText = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Request:
+    """One call. A back end applies the constraints that it supports (see `Model`) and ignores the rest."""
+
+    messages: tuple[Message, ...]
+    #: The opening of the reply, for the model to continue. `Reply.text` does not repeat it.
+    prefill: str = ""
+    #: A JSON schema for the reply.
+    schema: Mapping[str, Any] | None = None
+    #: A regular expression (Rust syntax) for the text after the prefill. It wins over `schema`.
+    regex: str | None = None
+    #: An llguidance Lark grammar for the text after the prefill. It wins over `regex`.
+    grammar: str | None = None
+    #: The reply ends before the first of these.
+    stop: tuple[str, ...] = ()
+    max_tokens: int = 128
+    temperature: float = 0.8
+    top_p: float = 0.95
+    top_k: int = 40
+    #: Above 1, tokens among the last 64 (prompt included) become less likely.
+    repeat_penalty: float = 1.0
+    seed: int | None = None
+    #: How many candidates for the reply's first token to return in `Reply.first_tokens`; at most 20.
+    top_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Reply:
+    #: What the model wrote, without its reasoning, the prefill or the stop text.
+    text: str
+    model: str = ""
+    prompt_tokens: int = 0
+    output_tokens: int = 0
+    #: How many of the prompt's tokens were not read again; None where the back end does not tell.
+    cached_tokens: int | None = None
+    prompt_seconds: float = 0.0
+    decode_seconds: float = 0.0
+    #: Whether the token cap ended the reply, perhaps in the middle of a word.
+    cut_off: bool = False
+    #: Log-probability by token text. Empty unless asked for and the back end gives them.
+    first_tokens: Mapping[str, float] = field(default_factory=dict)
+    #: Wall time in the back end, failed attempts included; time in the queue; attempts made.
+    seconds: float = 0.0
+    queue_seconds: float = 0.0
+    calls: int = 1
+
+
+@dataclass(frozen=True)
+class Model:
+    """The model that is about to answer: what a prompt is built for."""
+
+    kind: Kind
+    name: str
+    #: Prompt and reply together must fit in this many tokens.
+    context_tokens: int = 4096
+    #: Billions of parameters, where known.
+    billions: float | None = None
+    #: Whether it continues `Request.prefill`. If not, it is asked to begin its reply with those words.
+    prefill: bool = True
+    #: Whether it obeys `Request.regex` and `Request.grammar`. Every back end is given `schema`.
+    grammar: bool = False
+    #: False once the server is seen to read prompts again from the start, so that only short ones are cheap.
+    keeps_prompts: bool = True
+
+
+@dataclass(frozen=True)
+class Installed:
+    """A model that a back end can run without downloading anything."""
+
+    name: str
+    billions: float | None = None
+    bytes: int | None = None
+    chat: bool = True
+
+
+Fault = Literal["server", "model", "busy", "request"]
+
+
+class ModelError(Exception):
+    """A failure that is fit for the status line, and for nothing in the world.
+
+    `fault` tells the scheduler what might help: another `server`, another `model`, waiting out a `busy`
+    spell, or nothing, because the `request` itself is at fault.
+    """
+
+    def __init__(self, cause: str, remedy: str = "", fault: Fault = "request") -> None:
+        super().__init__(f"{cause} {remedy}".strip())
+        self.cause = cause
+        self.remedy = remedy
+        self.fault = fault
+
+
+class LanguageModel(Protocol):
+    """One server, or the embedded worker. Every failure is a `ModelError`."""
+
+    kind: Kind
+    #: How people know it, such as `Ollama at 127.0.0.1:11434`.
+    label: str
+
+    async def installed(self) -> list[Installed]:
+        """What it can run. This doubles as the health check."""
+
+    async def prepare(self, name: str) -> Model:
+        """Loads a model, which may take minutes the first time."""
+
+    async def complete(self, name: str, request: Request, owner: str, on_text: OnText | None = None) -> Reply:
+        """Answers. Calls with one `owner` tend to share a prefix; `on_text` gets the whole text so far."""
+
+    async def close(self) -> None: ...

@@ -1,0 +1,248 @@
+"""An object in a child process, called from asyncio.
+
+Libraries such as torch and Chroma hold the GIL for long spells and can crash, so they live in a child.
+It is a fresh interpreter rather than a `multiprocessing` child, which would import the user's script again.
+
+    worker = Worker("package.module:Class", argument)
+    result = await worker.call("method", 1, 2)
+    await worker.close()
+
+Arguments and results are pickled. Keep them plain data, or the parent imports their library.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import importlib
+import itertools
+import logging
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import traceback
+from collections import deque
+from collections.abc import Callable, Mapping
+from typing import IO, Any
+
+log = logging.getLogger(__name__)
+
+
+class WorkerError(Exception):
+    """The child raised an exception; `kind` is the name of its class."""
+
+    def __init__(self, message: str, kind: str = "") -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+class WorkerDied(WorkerError):
+    """The child is gone. The next call starts another, with none of its state."""
+
+
+class Worker:
+    """Starts its child at the first call, and runs calls one at a time in the order made."""
+
+    def __init__(self, factory: str, *args: object, env: Mapping[str, str] | None = None) -> None:
+        self._opening = (factory, args)
+        self._env = dict(env or {})
+        self._child: _Child | None = None
+
+    @property
+    def pid(self) -> int | None:
+        """The child's process id, while there is one."""
+        return self._child.process.pid if self._child and self._child.alive else None
+
+    async def call(self, method: str, *args: object, on_report: Callable[[Any], None] | None = None) -> Any:
+        """Calls a method of the child's object.
+
+        With `on_report`, the method gets a keyword argument `report`: what it passes to that function
+        arrives in `on_report`. Once the caller is cancelled, `report` raises, which ends the method.
+        """
+        if self._child is None or not self._child.alive:
+            self._child = _Child(self._opening, self._env)
+        return await self._child.call(method, args, on_report)
+
+    async def close(self, grace: float = 0.0) -> None:
+        """Ends the child, after at most `grace` seconds for the calls in hand."""
+        child, self._child = self._child, None
+        if child:
+            await child.close(grace)
+
+
+class _Child:
+    """The parent's end of one process. Threads carry its pipes, as that works on every event loop."""
+
+    def __init__(self, opening: object, env: Mapping[str, str]) -> None:
+        # The child must find the modules that the parent finds, and none that merely lie in its folder.
+        path = os.pathsep.join(os.path.abspath(entry) for entry in sys.path)
+        try:
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-c", "from miniworld.worker import serve; serve()"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env={**os.environ, **env, "PYTHONPATH": path},
+            )
+        except OSError as error:
+            raise WorkerDied(f"the worker process could not start: {error}") from error
+        self.alive = True
+        self._loop = asyncio.get_running_loop()
+        self._numbers = itertools.count()
+        self._calls: dict[int, tuple[asyncio.Future[Any], Callable[[Any], None] | None]] = {}
+        self._last_words: deque[str] = deque(maxlen=1)
+        self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self._outbox.put(pickle.dumps(opening))
+        self._logger = _thread(self._log, self.process.stderr)
+        _thread(self._write, self.process.stdin)
+        self._reader = _thread(self._read, self.process.stdout)
+
+    async def call(self, method: str, args: object, on_report: Callable[[Any], None] | None) -> Any:
+        number = next(self._numbers)
+        self._outbox.put(pickle.dumps((number, method, args, on_report is not None)))
+        future = self._loop.create_future()
+        self._calls[number] = (future, on_report)
+        try:
+            return await future
+        except asyncio.CancelledError:
+            self._outbox.put(pickle.dumps((number, None, (), False)))
+            raise
+        finally:
+            del self._calls[number]
+
+    async def close(self, grace: float) -> None:
+        if grace and self._calls:
+            await asyncio.wait([future for future, _ in self._calls.values()], timeout=grace)
+        self.alive = False
+        self.process.kill()
+        await asyncio.to_thread(self._reader.join, 10)
+
+    def _write(self, pipe: IO[bytes]) -> None:
+        with contextlib.suppress(OSError), pipe:  # The reader reports a dead child.
+            while (message := self._outbox.get()) is not None:
+                pipe.write(message)
+                pipe.flush()
+
+    def _log(self, pipe: IO[bytes]) -> None:
+        with pipe:
+            for raw in pipe:
+                if line := raw.decode(errors="replace").strip():
+                    self._last_words.append(line)
+                    log.debug("worker %d: %s", self.process.pid, line)
+
+    def _read(self, pipe: IO[bytes]) -> None:
+        try:
+            with pipe, contextlib.suppress(EOFError, pickle.UnpicklingError):
+                while True:
+                    self._soon(self._deliver, *pickle.load(pipe))
+        finally:
+            self.alive = False
+            self._outbox.put(None)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self.process.wait(2)
+            self.process.kill()
+            self.process.wait()
+            self._logger.join(2)
+            self._soon(self._mourn)
+
+    def _soon(self, callback: Callable[..., None], *args: object) -> None:
+        with contextlib.suppress(RuntimeError):  # The loop has closed, so nobody is waiting.
+            self._loop.call_soon_threadsafe(callback, *args)
+
+    def _deliver(self, number: int, kind: str, value: Any) -> None:
+        future, on_report = self._calls.get(number, (None, None))
+        if future is None or future.done():
+            return
+        if kind == "result":
+            future.set_result(value)
+        elif kind == "error":
+            future.set_exception(WorkerError(*value))
+        elif on_report:
+            on_report(value)
+
+    def _mourn(self) -> None:
+        words = "".join(f": {line}" for line in self._last_words)
+        for future, _ in self._calls.values():
+            if not future.done():
+                future.set_exception(
+                    WorkerDied(f"the worker ended with status {self.process.returncode}{words}")
+                )
+
+
+def _thread(target: Callable[..., None], *args: object) -> threading.Thread:
+    thread = threading.Thread(target=target, args=args, daemon=True, name="miniworld-worker")
+    thread.start()
+    return thread
+
+
+class _Abandoned(BaseException):
+    """Unwinds a method whose caller no longer waits."""
+
+
+class _Server:
+    """The child's end."""
+
+    def __init__(self) -> None:
+        # Libraries print, so the pipes move away from the standard streams.
+        self._input = os.fdopen(os.dup(0), "rb")
+        self._output = os.fdopen(os.dup(1), "wb")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        self._factory, self._args = pickle.load(self._input)
+        self._target: object = None
+        self._calls: queue.SimpleQueue[tuple[int, str, tuple[object, ...], bool]] = queue.SimpleQueue()
+        self._wanted: set[int] = set()
+        self._sending = threading.Lock()
+
+    def run(self) -> None:
+        _thread(self._listen)
+        while True:
+            number, method, args, reports = self._calls.get()
+            try:
+                if number in self._wanted:
+                    self._send(number, "result", self._call(number, method, args, reports))
+            except _Abandoned:
+                pass
+            except Exception as error:  # noqa: BLE001 - the process boundary: the parent raises it again
+                traceback.print_exc()
+                self._send(number, "error", (str(error) or type(error).__name__, type(error).__name__))
+            self._wanted.discard(number)
+
+    def _call(self, number: int, method: str, args: tuple[object, ...], reports: bool) -> object:
+        def report(value: object) -> None:
+            if number not in self._wanted:
+                raise _Abandoned
+            self._send(number, "report", value)
+
+        if self._target is None:
+            module, _, name = self._factory.partition(":")
+            self._target = getattr(importlib.import_module(module), name)(*self._args)
+        return getattr(self._target, method)(*args, **({"report": report} if reports else {}))
+
+    def _listen(self) -> None:
+        try:
+            while True:
+                call = pickle.load(self._input)
+                if call[1] is None:
+                    self._wanted.discard(call[0])
+                else:
+                    self._wanted.add(call[0])
+                    self._calls.put(call)
+        finally:
+            os._exit(0)  # The pipe closes when the parent ends, however it ends.
+
+    def _send(self, number: int, kind: str, value: object) -> None:
+        message = pickle.dumps((number, kind, value))
+        with self._sending:
+            self._output.write(message)
+            self._output.flush()
+
+
+def serve() -> None:
+    """The child's entry point."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the parent decides.
+    _Server().run()
