@@ -148,6 +148,9 @@ class Config:
     tokens_per_hour = Setting[int | None](
         None, _whole(1), "Agents rest once they have used this many tokens."
     )
+    quiet_after = Setting(
+        10.0, _number(0, 100_000), "Minutes with nobody typing before agents slow down; 0 for never."
+    )
     embedder = Setting(
         "sentence-transformers/all-MiniLM-L6-v2",
         str,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import Any, Literal, Protocol
 
 Kind = Literal["ollama", "openai", "embedded"]
@@ -75,8 +76,10 @@ class Model:
     billions: float | None = None
     #: Whether it continues `Request.prefill`. If not, it is asked to begin its reply with those words.
     prefill: bool = True
-    #: Whether it obeys `Request.regex` and `Request.grammar`. Every back end is given `schema`.
+    #: Whether it obeys any `Request.regex` and `Request.grammar`. Every back end is given `schema`.
     grammar: bool = False
+    #: Whether it obeys a plain `Request.regex` after a prefill that ends with a double quote.
+    regex: bool = False
     #: False once the server is seen to read prompts again from the start, so that only short ones are cheap.
     keeps_prompts: bool = True
 
@@ -88,7 +91,10 @@ class Installed:
     name: str
     billions: float | None = None
     bytes: int | None = None
+    #: False for embedders.
     chat: bool = True
+    #: Whether the server passes prompts for it on to someone else's.
+    remote: bool = False
 
 
 Fault = Literal["server", "model", "busy", "request"]
@@ -107,6 +113,16 @@ class ModelError(Exception):
         self.remedy = remedy
         self.fault = fault
 
+    def __reduce__(self) -> tuple[type[ModelError], tuple[str, str, Fault]]:
+        return ModelError, (self.cause, self.remedy, self.fault)
+
+
+def too_long(model: str) -> ModelError:
+    return ModelError(
+        f"A prompt did not fit the context of {model}.",
+        "Shorten the profile, or change the size: miniworld config context_tokens N",
+    )
+
 
 class LanguageModel(Protocol):
     """One server, or the embedded worker. Every failure is a `ModelError`."""
@@ -122,6 +138,29 @@ class LanguageModel(Protocol):
         """Loads a model, which may take minutes the first time."""
 
     async def complete(self, name: str, request: Request, owner: str, on_text: OnText | None = None) -> Reply:
-        """Answers. Calls with one `owner` tend to share a prefix; `on_text` gets the whole text so far."""
+        """Answers; `on_text` gets the whole text so far.
+
+        Calls with one `owner` tend to share a prefix. A call with an empty one is not worth caching.
+        """
+
+    def keeps_prompt(self, name: str, owner: str) -> bool:
+        """Whether this owner's prompt is likely to be still cached at its next call."""
 
     async def close(self) -> None: ...
+
+
+class Priority(IntEnum):
+    #: A person is waiting for this.
+    PERSON = 0
+    TURN = 1
+    #: Runs when nothing else waits. It is stopped for a person, and later run again from the top.
+    IDLE = 2
+
+
+class Seat(Protocol):
+    """A job's hold on a model, for as many calls as it needs."""
+
+    @property
+    def model(self) -> Model: ...
+
+    async def complete(self, request: Request, on_text: OnText | None = None) -> Reply: ...
