@@ -5,14 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from miniworld.models.protocol import Installed
+from miniworld.models.protocol import Installed, Kind, ModelError
 
 PREFERRED = "gemma3:27b"
 #: What to suggest to someone who has no model: good at speech, and quick enough on a laptop.
 SUGGESTED = "gemma3:4b"
 #: Beyond this size a turn takes too long on most machines for us to choose it unasked.
 _COMFORTABLE_BILLIONS = 15
-_SPECIALIST = re.compile(r"code|sql|math|guard|shield|llava|vision|ocr|moondream|-r1|qwq|gpt-oss|[-:]base|-text")
+_SPECIALIST = re.compile(
+    r"code|sql|math|guard|shield|llava|vision|ocr|moondream|-r1|qwq|gpt-oss|[-:]base|-text"
+)
 
 
 def billions_in(text: str | None) -> float | None:
@@ -37,3 +39,11 @@ def suitable(installed: Iterable[Installed]) -> list[Installed]:
         return model.name != PREFERRED, specialist, large, size if large else -size, model.name
 
     return sorted((model for model in installed if model.chat and not model.remote), key=rank)
+
+
+def missing(kind: Kind, label: str, name: str | None) -> ModelError:
+    """A server lacks the model `name`, or has no chat model at all."""
+    lack = f"{label} lacks {name}." if name else f"{label} has no chat model."
+    if kind == "ollama":
+        return ModelError(lack, f"Fetch {'it' if name else 'one'}: ollama pull {name or SUGGESTED}", "model")
+    return ModelError(lack, "Name one that it has: miniworld config model NAME", "model")

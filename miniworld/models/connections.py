@@ -61,7 +61,9 @@ def complaint(body: object) -> str:
     if isinstance(body, str):
         with contextlib.suppress(ValueError):
             body = json.loads(body)
-    while isinstance(body, dict) and (inner := body.get("error") or body.get("message") or body.get("detail")):
+    while isinstance(body, dict) and (
+        inner := body.get("error") or body.get("message") or body.get("detail")
+    ):
         body = inner
     words = " ".join("".join(c if c.isprintable() else " " for c in str(body)).split())
     return words[:240].rstrip(".") or "no reason given"
@@ -70,7 +72,9 @@ def complaint(body: object) -> str:
 def refusal(label: str, model: str, status: int, words: str) -> ModelError:
     """What an HTTP error means for us."""
     if status in (401, 403):
-        return ModelError(f"{label} refused access ({status}).", "Check the API key in the environment.", "server")
+        return ModelError(
+            f"{label} refused access ({status}).", "Check the API key in the environment.", "server"
+        )
     if status in (429, 503):
         return ModelError(f"{label} is busy: {words}.", "Agents will try again.", "busy")
     if re.search(r"context (length|size|window)|too long|maximum context", words, re.IGNORECASE):
@@ -79,7 +83,9 @@ def refusal(label: str, model: str, status: int, words: str) -> ModelError:
         remedy = "Choose a smaller one: miniworld config model NAME"
         return ModelError(f"{label} cannot run {model}: {words}.", remedy, "model")
     if not model or 300 <= status < 400:
-        return ModelError(f"{label} answered {status}: {words}.", "Check its address: miniworld doctor", "server")
+        return ModelError(
+            f"{label} answered {status}: {words}.", "Check its address: miniworld doctor", "server"
+        )
     ours = status in (400, 413, 422) or re.search(r"schema|grammar", words, re.IGNORECASE)
     fault: Fault = "request" if ours else "model"
     return ModelError(f"{label} failed with {model}: {words}.", "See the server's log.", fault)

@@ -37,7 +37,9 @@ def fetch(name: str, report: Callable[[str], None]) -> Path:
     if folder := on_disk(name):
         return folder
     if not _is_hub_name(name) or Path(name).is_dir():
-        cause = f"{name} is neither a hub name nor a folder with a config, a tokenizer and safetensors weights."
+        cause = (
+            f"{name} is neither a hub name nor a folder with a config, a tokenizer and safetensors weights."
+        )
         raise ModelError(cause, CHOOSE_ANOTHER, "model")
     import huggingface_hub
 
@@ -70,7 +72,9 @@ class _Progress:
         self._done = min(self._done + size, self._total)
         if time.monotonic() - self._reported > 0.25 or self._done == self._total:
             self._reported = time.monotonic()
-            self._report(f"Downloading {self._name}: {self._done / self._total:.0%} of {size_in_words(self._total)}")
+            self._report(
+                f"Downloading {self._name}: {self._done / self._total:.0%} of {size_in_words(self._total)}"
+            )
 
     def bar(self) -> type:
         """The hub client reports progress only to a tqdm class."""
@@ -93,7 +97,9 @@ def _explain(name: str, error: BaseException) -> ModelError:
             remedy = "Check the name. If it has a licence to accept, do that and set HF_TOKEN."
             return ModelError(f"The hub does not offer {name} ({status}).", remedy, "model")
         if isinstance(cause, OSError) and cause.filename and cause.strerror:
-            return ModelError(f"Cannot store {name}: {cause.strerror}.", "Set HF_HOME to a better place.", "model")
+            return ModelError(
+                f"Cannot store {name}: {cause.strerror}.", "Set HF_HOME to a better place.", "model"
+            )
         cause = cause.__cause__
     return ModelError(f"Cannot download {name}.", "Connect to the internet, or start Ollama.", "model")
 

@@ -85,7 +85,8 @@ class Draft:
 
     def _show(self, text: str) -> None:
         might_be_echo = any(
-            echo.strip().startswith(text.strip()) for echo in (self._prefill, self._prefill.rpartition("\n")[2])
+            echo.strip().startswith(text.strip())
+            for echo in (self._prefill, self._prefill.rpartition("\n")[2])
         )
         if self._on_text and text != self._shown and not might_be_echo:
             self._shown = text

@@ -53,7 +53,12 @@ class Engine:
         self._think = think
         limit = getattr(network.config.get_text_config(), "max_position_embeddings", None) or context_tokens
         self._model = Model(
-            "embedded", name, min(context_tokens, limit), network.num_parameters() / 1e9, grammar=True, regex=True
+            "embedded",
+            name,
+            min(context_tokens, limit),
+            network.num_parameters() / 1e9,
+            grammar=True,
+            regex=True,
         )
         return self._model, f"{self._device}, {str(dtype).removeprefix('torch.')}"
 
@@ -158,7 +163,9 @@ def _hardware(wanted: str) -> tuple[str, Any]:
     present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     device = next(name for name in present if present[name]) if wanted == "auto" else wanted
     if not present[device]:
-        raise ModelError(f"torch finds no {device} device.", "Let it choose: miniworld config device auto", "model")
+        raise ModelError(
+            f"torch finds no {device} device.", "Let it choose: miniworld config device auto", "model"
+        )
     if device == "cuda":
         return device, torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float16
     if device == "mps":

@@ -75,7 +75,9 @@ class Sampler:
         if request.repeat_penalty != 1:
             seen = torch.tensor(sorted({token for token in self._recent if token < len(logits)}))
             scores = logits[seen]
-            logits[seen] = torch.where(scores > 0, scores / request.repeat_penalty, scores * request.repeat_penalty)
+            logits[seen] = torch.where(
+                scores > 0, scores / request.repeat_penalty, scores * request.repeat_penalty
+            )
         if request.temperature <= 0:
             return int(logits.argmax())
         scores, tokens = logits.topk(min(request.top_k or len(logits), len(logits)))

@@ -16,7 +16,7 @@ import ollama
 
 from miniworld.config import Config
 from miniworld.models import connections
-from miniworld.models.choice import billions_in
+from miniworld.models.choice import billions_in, missing
 from miniworld.models.drafts import REASONING_TOKENS, Draft, asking_for_prefill
 from miniworld.models.ollama_client import address
 from miniworld.models.ollama_slots import Slot, Slots
@@ -91,7 +91,9 @@ class OllamaServer:
             shown = await self._client.show(name)
             abilities = shown.capabilities or ["completion"]
             if "completion" not in abilities:
-                raise ModelError(f"{name} is not a chat model.", "Choose one: miniworld config model NAME", "model")
+                raise ModelError(
+                    f"{name} is not a chat model.", "Choose one: miniworld config model NAME", "model"
+                )
             sizes = [n for key, n in (shown.modelinfo or {}).items() if key.endswith(".context_length")]
             model = Model(
                 "ollama",
@@ -146,7 +148,9 @@ class OllamaServer:
         slots = self._loaded[name].slots
         for number in range(most):
             if not slots.full:
-                await self.complete(name, Request((Message("user", f"{number} "),), max_tokens=1), str(number))
+                await self.complete(
+                    name, Request((Message("user", f"{number} "),), max_tokens=1), str(number)
+                )
         return len(slots.slots)
 
     async def close(self) -> None:
@@ -178,7 +182,9 @@ class OllamaServer:
             "_debug_render_only": True,
         }
         answer = await self._http.post("/api/chat", content=json.dumps(body))
-        rendered = answer.json().get("_debug_info", {}).get("rendered_template") if answer.is_success else None
+        rendered = (
+            answer.json().get("_debug_info", {}).get("rendered_template") if answer.is_success else None
+        )
         return rendered if isinstance(rendered, str) else None
 
     async def _call(self, loaded: _Loaded, request: Request) -> Call:
@@ -211,7 +217,9 @@ class OllamaServer:
 
     async def _stream(self, call: Call) -> AsyncGenerator[Chunk]:
         send: Any = self._client.chat if "messages" in call else self._client.generate
-        async with contextlib.aclosing(cast(AsyncGenerator[Chunk], await send(**call, stream=True))) as chunks:
+        async with contextlib.aclosing(
+            cast(AsyncGenerator[Chunk], await send(**call, stream=True))
+        ) as chunks:
             async for chunk in chunks:
                 yield chunk
                 if chunk.done:
@@ -256,7 +264,9 @@ class OllamaServer:
                     holding.set()
                     if not sent.is_set():
                         since = time.monotonic()
-                    elif (tokens := tokens + 1) > _CROWDED_TOKENS and time.monotonic() - since > _CROWDED_SECONDS:
+                    elif (
+                        tokens := tokens + 1
+                    ) > _CROWDED_TOKENS and time.monotonic() - since > _CROWDED_SECONDS:
                         return
         finally:
             holding.set()
@@ -296,13 +306,9 @@ class OllamaServer:
                 yield
         except ollama.ResponseError as error:
             if error.status_code == 404 and name:
-                raise missing(self.label, name) from error
+                raise missing(self.kind, self.label, name) from error
             words = connections.complaint(error.error)
             raise connections.refusal(self.label, name, error.status_code, words) from error
-
-
-def missing(label: str, name: str) -> ModelError:
-    return ModelError(f"{label} lacks {name}.", f"Fetch it: ollama pull {name}", "model")
 
 
 def _installed(entry: ollama.ListResponse.Model) -> Installed:

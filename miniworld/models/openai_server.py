@@ -17,7 +17,17 @@ from miniworld.config import Config
 from miniworld.models import connections
 from miniworld.models.choice import billions_in
 from miniworld.models.drafts import REASONING_TOKENS, Draft, asking_for_prefill
-from miniworld.models.protocol import Installed, Kind, Message, Model, ModelError, OnText, Reply, Request, too_long
+from miniworld.models.protocol import (
+    Installed,
+    Kind,
+    Message,
+    Model,
+    ModelError,
+    OnText,
+    Reply,
+    Request,
+    too_long,
+)
 
 _CONTINUE = {"continue_final_message": True, "add_generation_prompt": False}
 #: Fields that some servers refuse. The call works without them, if less well.
@@ -62,7 +72,9 @@ class OpenAIServer:
                 raise self._refusal("", answer.status_code, answer.text)
             entries = answer.json()["data"] or []
             self._contexts = {e["id"]: int(e["max_model_len"]) for e in entries if e.get("max_model_len")}
-            return [Installed(e["id"], billions_in(e["id"]), chat=not _NOT_CHAT.search(e["id"])) for e in entries]
+            return [
+                Installed(e["id"], billions_in(e["id"]), chat=not _NOT_CHAT.search(e["id"])) for e in entries
+            ]
 
     async def prepare(self, name: str) -> Model:
         context = min(self._config.context_tokens, self._contexts.get(name, self._config.context_tokens))
@@ -87,7 +99,9 @@ class OpenAIServer:
         reply = await self._send(loaded, request, draft)
         loaded.reasons = loaded.reasons or draft.reasoned
         size = sum(len(message.content) for message in request.messages) + len(request.prefill)
-        return replace(reply, text=draft.finish(reply.cut_off), prompt_tokens=reply.prompt_tokens or size // 4)
+        return replace(
+            reply, text=draft.finish(reply.cut_off), prompt_tokens=reply.prompt_tokens or size // 4
+        )
 
     def keeps_prompt(self, name: str, owner: str) -> bool:
         return True  # These servers keep many prefixes, and look after them themselves.

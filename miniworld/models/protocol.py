@@ -113,6 +113,10 @@ class ModelError(Exception):
         self.remedy = remedy
         self.fault = fault
 
+    def again(self, fault: Fault | None = None) -> ModelError:
+        """A copy to raise, since one exception raised many times grows a traceback without end."""
+        return ModelError(self.cause, self.remedy, fault or self.fault)
+
     def __reduce__(self) -> tuple[type[ModelError], tuple[str, str, Fault]]:
         return ModelError, (self.cause, self.remedy, self.fault)
 
