@@ -156,7 +156,6 @@ class Config:
         str,
         "The model behind recall: a hub name, a folder, ollama:NAME or off.",
     )
-    reranker = Setting[str | None](None, str, "A cross-encoder that reorders what recall finds.")
     chroma_url = Setting[str | None](None, _address, "A Chroma server to hold the search index.")
     memory_share = Setting(0.25, _number(0.001, 0.9), "The share of free memory that caches may use.")
 

@@ -44,6 +44,7 @@ class _Loaded:
     continues: bool = False
     #: Whether it has reasoned although told not to.
     reasons: bool = False
+    layouts: dict[tuple[str, ...], str] = field(default_factory=dict)
     slots: Slots[Call] = field(default_factory=Slots)
     seating: asyncio.Lock = field(default_factory=asyncio.Lock)
     answering: set[str] = field(default_factory=set)
@@ -172,20 +173,22 @@ class OllamaServer:
 
     async def _render(self, loaded: _Loaded, messages: tuple[Message, ...]) -> str | None:
         """The prompt as the model's template writes it; None from a server that will not tell."""
-        body = {
-            "model": loaded.model.name,
-            "messages": [vars(message) for message in messages],
-            "options": {"num_ctx": loaded.model.context_tokens, "num_predict": 1},
-            "stream": False,
-            "think": False,
-            "truncate": False,
-            "_debug_render_only": True,
-        }
-        answer = await self._http.post("/api/chat", content=json.dumps(body))
-        rendered = (
-            answer.json().get("_debug_info", {}).get("rendered_template") if answer.is_success else None
-        )
-        return rendered if isinstance(rendered, str) else None
+        roles = tuple(message.role for message in messages)
+        if roles not in loaded.layouts:  # Asked once for each order of roles, as every request costs 0.1 s.
+            body = {
+                "model": loaded.model.name,
+                "messages": [{"role": role, "content": f"@@{at}@@"} for at, role in enumerate(roles)],
+                "options": {"num_ctx": loaded.model.context_tokens, "num_predict": 1},
+                "stream": False,
+                "think": False,
+                "_debug_render_only": True,
+            }
+            answer = await self._http.post("/api/chat", json=body)
+            layout = answer.json().get("_debug_info", {}).get("rendered_template") if answer.is_success else None
+            if not isinstance(layout, str):
+                return None
+            loaded.layouts[roles] = layout
+        return re.sub(r"@@(\d+)@@", lambda place: messages[int(place[1])].content, loaded.layouts[roles])
 
     async def _call(self, loaded: _Loaded, request: Request) -> Call:
         reasons = loaded.reasons or self._thinks(loaded)
