@@ -1,0 +1,1 @@
+"""How characters decide, speak and remember."""

@@ -1,0 +1,19 @@
+"""The aids that a mind gets. Each is a world setting, so that its worth can be measured by leaving it out."""
+
+from miniworld.world.world import World
+
+AIDS = {
+    "menu": "Replies are constrained to a short menu of legal moves.",
+    "novelty": "Ruts change the menu and the subject, and a repeated line is not spoken.",
+    "recall": "Older memories that fit the moment enter the prompt.",
+    "lore": "Lore that fits the moment enters the prompt.",
+    "goals": "Goals and appointments enter the prompt and the menu.",
+    "sharing": "News that someone present has not heard comes to mind.",
+    "dreaming": "Idle time is spent turning memories into insights.",
+}
+
+
+def aid_on(world: World, name: str) -> bool:
+    if name not in AIDS:
+        raise KeyError(name)
+    return world.setting(name, True)
