@@ -1,0 +1,1 @@
+"""The vault on disk: markdown codec, merging, journal, snapshots and the search index."""
