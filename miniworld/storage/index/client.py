@@ -1,0 +1,101 @@
+"""The main process's hold on the index's worker. It answers any damage by starting afresh."""
+
+import asyncio
+import logging
+import os
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from miniworld.worker import Worker, WorkerError
+
+log = logging.getLogger(__name__)
+
+_CATALOG = "miniworld.storage.index.catalog:Catalog"
+# One matrix product is bound by memory, and further threads would only take cores from the model.
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+# Far longer than a million memories take to read. A worker that is silent for so long is stuck.
+_STUCK_AFTER = 300.0
+
+
+class IndexUnavailable(Exception):
+    """The index cannot do this now, for a cause that rebuilding does not mend."""
+
+
+class IndexClient:
+    def __init__(self, vault: Path, chroma_url: str | None) -> None:
+        self._vault = vault.resolve()
+        self._folder = self._vault / ".miniworld" / "cache" / "index"
+        self._chroma_url = chroma_url
+        self._worker: Worker | None = None
+        self._stand_in: tempfile.TemporaryDirectory[str] | None = None
+        self._turn = asyncio.Lock()
+        # How often the cache has been discarded, which voids all earlier knowledge of it.
+        self.rebuilds = 0
+
+    @property
+    def pid(self) -> int | None:
+        return self._worker.pid if self._worker else None
+
+    async def call(self, method: str, *args: object) -> Any:
+        """Calls a method of `Catalog`."""
+        async with self._turn:
+            # A worker may have been killed from outside, so the first remedy keeps the cache.
+            for remedy in (self._stop_worker, self._discard, self._stop_worker):
+                worker = self._worker or await self._start_worker()
+                try:
+                    async with asyncio.timeout(_STUCK_AFTER):
+                        return await worker.call(method, *args)
+                except (WorkerError, TimeoutError) as error:
+                    cause = str(error) or "it does not answer"
+                    if isinstance(error, WorkerError) and error.kind == "ChromaServerError":
+                        raise IndexUnavailable(
+                            f"The Chroma server at {self._chroma_url} failed: {cause.rstrip('.')}. "
+                            "Start it, or unset chroma_url."
+                        ) from error
+                    log.info("The search index failed in %s: %s", method, cause)
+                await remedy()
+        raise IndexUnavailable(f"The search index cannot be built in {self._folder}: {cause}")
+
+    async def close(self) -> None:
+        async with self._turn:
+            await self._stop_worker()
+        if self._stand_in:
+            self._stand_in.cleanup()
+
+    async def _start_worker(self) -> Worker:
+        if not await asyncio.to_thread(self._claim_folder):
+            self._stand_in = tempfile.TemporaryDirectory(
+                prefix="miniworld-index-", ignore_cleanup_errors=True
+            )
+            log.warning("%s is not a writable folder of the vault; the index will not be kept.", self._folder)
+            self._folder = Path(self._stand_in.name).resolve()
+        self._worker = Worker(_CATALOG, self._vault, self._folder, self._chroma_url, env=_ONE_THREAD)
+        return self._worker
+
+    async def _stop_worker(self) -> None:
+        worker, self._worker = self._worker, None
+        if worker:
+            await worker.close()
+
+    async def _discard(self) -> None:
+        await self._stop_worker()
+        log.warning("The search index was damaged. It is being rebuilt from the markdown.")
+        self.rebuilds += 1
+        await asyncio.to_thread(shutil.rmtree, self._folder, ignore_errors=True)
+
+    def _claim_folder(self) -> bool:
+        """Makes the folder, such that no link in a stranger's vault can lead a write outside it."""
+        try:
+            if Path(os.path.realpath(self._folder)) != self._folder:
+                return False
+            for place in (self._folder.parent, self._folder):
+                if place.is_file():
+                    place.unlink()
+            if any(path.is_symlink() for path in self._folder.rglob("*")):
+                shutil.rmtree(self._folder)
+            self._folder.mkdir(parents=True, exist_ok=True)
+        except OSError:
+            return False
+        return os.access(self._folder, os.W_OK)

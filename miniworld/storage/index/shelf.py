@@ -1,0 +1,197 @@
+"""Everything that one character can recall, read from their files and laid out in arrays."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import accumulate
+from math import nan
+
+import numpy as np
+from numpy.typing import NDArray
+
+from miniworld.storage.files import Folder, Stamp, stem_of
+from miniworld.storage.index.importance import importance
+from miniworld.storage.index.records import Hit, Holdings, Passage, Space
+from miniworld.storage.index.vectors import Vectors
+from miniworld.storage.index.words import WordIndex
+from miniworld.storage.memories import in_order, read_memories
+from miniworld.world.clock import from_datetime
+from miniworld.world.events import Memory
+
+Entry = Memory | Passage
+Floats = NDArray[np.float64]
+
+_SPEAKER = re.compile(r'([^\s"]+(?: [^\s"]+){0,3}?) (?:says|asks|whispers)\b')
+# What an entry costs in RAM besides its text and its vector, as measured in CPython.
+_ENTRY_BYTES = 500
+# The rows of a shelf's table, which has a column for each entry. What an entry lacks is NaN.
+ROW, AT, SOURCE, IMPORTANCE, ASKS, LENGTH = _FACTS = range(6)
+
+
+@dataclass
+class _Section:
+    """The entries of one file, or the unsaved memories, or the notes."""
+
+    name: str = ""
+    stamp: Stamp | None = None
+    entries: Sequence[Entry] = field(default_factory=list)
+    table: Floats = field(default_factory=lambda: np.zeros((len(_FACTS), 0)))
+    unreadable: Sequence[str] = ()
+    last_id: int = -1
+
+
+class Shelf:
+    """Entries are memories in the order witnessed, then passages. Equal texts share one row."""
+
+    def __init__(self, owner: int, vault: Folder, words: WordIndex) -> None:
+        self._vault = vault
+        self._owner = owner
+        self._words = words
+        self._files: dict[str, _Section] = {}
+        self._unsaved = _Section()
+        self._notes = _Section()
+        self._row_of: dict[str, int] = {}
+        self._text_bytes = 0
+        self._space: Space | None = None
+        self._matrix: NDArray[np.float32] = np.zeros((0, 0), np.float32)
+        self._loaded: NDArray[np.bool_] = np.zeros(0, bool)
+        self.texts: list[str] = []
+        self.text_ids: NDArray[np.int64] = np.zeros(0, np.int64)
+        self.speakers: set[str] = set()
+        self._lay_out()
+
+    def refresh(self, holdings: Holdings) -> None:
+        """Reads whatever has changed, in the files or in the world."""
+        before = self._sections
+        found = set(self._vault.walk(holdings.folder)) if holdings.folder else set()
+        paths = list(self._files) if found == self._files.keys() else in_order(found)
+        self._files = {path: self._read(path) for path in paths}
+        self._unsaved = self._section(self._unsaved, self._not_in_files(holdings.unsaved))
+        self._notes = self._section(self._notes, list(holdings.passages))
+        after = [*self._files.values(), self._unsaved, self._notes]
+        if list(map(id, before)) != list(map(id, after)):
+            new_ids = self._words.add(self.texts[len(self.text_ids) :])
+            self.text_ids = np.concatenate([self.text_ids, np.array(new_ids, np.int64)])
+            self._lay_out()
+
+    def _read(self, path: str) -> _Section:
+        known = self._files.get(path) or _Section()
+        stamp = self._vault.stamp(path)
+        if stamp == known.stamp:
+            return known
+        memories, faults = read_memories(self._vault, path)
+        section = self._section(known, memories, _day_of(path))
+        section.name, section.stamp = path, stamp
+        section.unreadable = [f"{fault.path}:{fault.line}: {fault.cause} {fault.remedy}" for fault in faults]
+        section.last_id = max((memory.id or 0 for memory in memories), default=-1)
+        return section
+
+    def _not_in_files(self, unsaved: Sequence[Memory]) -> list[Memory]:
+        """A save may have come between the listing of these and the reading of the files."""
+        first = min((memory.id for memory in unsaved if memory.id is not None), default=None)
+        saved = {
+            (entry.id, entry.text)
+            for section in self._files.values()
+            if first is not None and section.last_id >= first
+            for entry in section.entries
+            if isinstance(entry, Memory)
+        }
+        return [memory for memory in unsaved if (memory.id, memory.text) not in saved]
+
+    def _section(self, known: _Section, entries: Sequence[Entry], day: float = nan) -> _Section:
+        if entries == known.entries:
+            return known
+        kept = len(known.entries) if entries[: len(known.entries)] == known.entries else 0
+        added = np.array([self._facts(entry) for entry in entries[kept:]], float).reshape(-1, len(_FACTS))
+        added[np.isnan(added[:, AT]), AT] = day
+        return _Section(entries=entries, table=np.hstack([known.table[:, :kept], added.T]))
+
+    def _facts(self, entry: Entry) -> tuple[float | None, ...]:
+        text = entry.text
+        row = self._row_of.setdefault(text, len(self.texts))
+        if row == len(self.texts):
+            self.texts.append(text)
+            self._text_bytes += len(text)
+            if speaker := _SPEAKER.match(text):
+                self.speakers.add(speaker[1])
+        if isinstance(entry, Passage):
+            return row, nan, nan, 1, False, len(text)
+        return (
+            row,
+            entry.at,
+            entry.source,
+            importance(entry, self._owner),
+            "?" in text or "？" in text,
+            len(text),
+        )
+
+    def _lay_out(self) -> None:
+        self._sections = [*self._files.values(), self._unsaved, self._notes]
+        self._starts = [0, *accumulate(len(section.entries) for section in self._sections)]
+        self.table: Floats = np.hstack([section.table for section in self._sections])
+        self.rows = self.table[ROW].astype(np.intp)
+        self.memories = self._starts[-2]
+        # The row of a text that was edited away stays, but nothing refers to it.
+        self.in_use = np.zeros(len(self.texts), bool)
+        self.in_use[self.rows] = True
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def hit(self, position: int, score: float = 0.0) -> Hit:
+        number = bisect_right(self._starts, position) - 1
+        section = self._sections[number]
+        return Hit(section.entries[position - self._starts[number]], score, section.name)
+
+    def entries(self) -> Iterator[Entry]:
+        return (entry for section in self._sections for entry in section.entries)
+
+    @property
+    def passages(self) -> list[Passage]:
+        return [entry for entry in self._notes.entries if isinstance(entry, Passage)]
+
+    @property
+    def files(self) -> int:
+        return len(self._files)
+
+    @property
+    def unreadable(self) -> list[str]:
+        return [problem for section in self._files.values() for problem in section.unreadable]
+
+    @property
+    def bytes(self) -> int:
+        return self._matrix.nbytes + self._text_bytes + _ENTRY_BYTES * len(self)
+
+    def backlog(self, vectors: Vectors) -> NDArray[np.intp]:
+        """The rows that have no vector yet."""
+        return np.flatnonzero(vectors.absent(self.text_ids, self.texts) & self.in_use)
+
+    def similarities(self, vectors: Vectors, query: NDArray[np.float32]) -> NDArray[np.float32]:
+        """The cosine of each entry with the query; NaN for one that has no vector yet."""
+        count = len(self.texts)
+        if self._space != vectors.space:
+            self._space = vectors.space
+            self._matrix = np.zeros((0, vectors.space.dimensions), np.float32)
+            self._loaded = np.zeros(0, bool)
+        if count > len(self._matrix):
+            more = count - len(self._matrix) + count // 8 + 16
+            self._matrix = np.pad(self._matrix, ((0, more), (0, 0)))
+            self._loaded = np.pad(self._loaded, (0, more))
+        wanted = self.in_use & ~self._loaded[:count]
+        if wanted.any():
+            rows = np.flatnonzero(wanted & ~vectors.absent(self.text_ids, self.texts))
+            vectors.load(self.texts, rows, self._matrix)
+            self._loaded[rows] = True
+        cosines: NDArray[np.float32] = self._matrix[:count] @ query
+        cosines[~self._loaded[:count]] = nan
+        return cosines[self.rows]
+
+
+def _day_of(path: str) -> float:
+    """The date of a line that was typed without a time."""
+    try:
+        return from_datetime(datetime.strptime(stem_of(path)[:10], "%Y-%m-%d"))
+    except ValueError:
+        return nan

@@ -1,0 +1,80 @@
+"""Which texts hold which words, in SQLite FTS5."""
+
+import hashlib
+import sqlite3
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from miniworld.storage.index.terms import indexable, spoken_of
+
+_SCHEMA = """
+PRAGMA trusted_schema = OFF;
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+CREATE TABLE IF NOT EXISTS texts (id INTEGER PRIMARY KEY, digest BLOB NOT NULL UNIQUE);
+CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(
+    words, about, content = '', columnsize = 0,
+    tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
+);
+"""
+# Under the limit that old versions of SQLite put on a statement's parameters.
+_BATCH = 900
+
+
+def digest(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=16).digest()
+
+
+class WordIndex:
+    """Numbers each distinct text once, however many characters remember it."""
+
+    def __init__(self, folder: Path) -> None:
+        # A change to the schema or to `terms` needs a new file name.
+        self._db = sqlite3.connect(folder / "words-1.sqlite3")
+        self._db.executescript(_SCHEMA)
+        if (verdict := self._db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+            raise sqlite3.DatabaseError(verdict)
+        self.last_id: int = self._db.execute("SELECT coalesce(max(id), 0) FROM texts").fetchone()[0]
+
+    def add(self, texts: Sequence[str]) -> list[int]:
+        """The ids of these distinct texts, indexing those that are new."""
+        ids: list[int] = []
+        with self._db:
+            for start in range(0, len(texts), _BATCH):
+                ids += self._add_batch(texts[start : start + _BATCH])
+        return ids
+
+    def _add_batch(self, texts: Sequence[str]) -> list[int]:
+        keys = [digest(text) for text in texts]
+        marks = ",".join("?" * len(keys))
+        ids = dict(self._db.execute(f"SELECT digest, id FROM texts WHERE digest IN ({marks})", keys))
+        new = {key: text for key, text in zip(keys, texts, strict=True) if key not in ids}
+        ids.update((key, id) for id, key in enumerate(new, self.last_id + 1))
+        self.last_id += len(new)
+        self._db.executemany("INSERT INTO texts VALUES (?, ?)", [(ids[key], key) for key in new])
+        self._db.executemany(
+            "INSERT INTO terms (rowid, words, about) VALUES (?, ?, ?)",
+            [(ids[key], indexable(text), spoken_of(text)) for key, text in new.items()],
+        )
+        return [ids[key] for key in keys]
+
+    def containing(self, term: str, ids: NDArray[np.int64]) -> NDArray[np.bool_]:
+        """Which of these texts hold the term, in any inflection."""
+        return self._matching("words", term, ids)
+
+    def about(self, name: str, ids: NDArray[np.int64]) -> NDArray[np.bool_]:
+        return self._matching("about", name, ids)
+
+    def _matching(self, column: str, term: str, ids: NDArray[np.int64]) -> NDArray[np.bool_]:
+        phrase = term.replace('"', '""')
+        # One string of ids crosses into Python several times faster than a row for each.
+        (found,) = self._db.execute(
+            "SELECT group_concat(rowid) FROM terms WHERE terms MATCH ?", (f'{column}: "{phrase}"',)
+        ).fetchone()
+        holds = np.zeros(self.last_id + 1, bool)
+        if found:
+            holds[np.fromstring(found, np.int64, sep=",")] = True
+        return holds[ids]
