@@ -10,7 +10,7 @@ from typing import Any
 import torch
 import transformers
 
-from miniworld.models import download
+from miniworld.models import download, engine_int8
 from miniworld.models.drafts import REASONING_TOKENS, Draft
 from miniworld.models.engine_cache import PromptCaches
 from miniworld.models.engine_sampling import Constraints, Sampler
@@ -38,6 +38,7 @@ class Engine:
             folder, dtype=dtype, use_safetensors=True, trust_remote_code=False
         )
         self._network = network.to(self._device).eval().requires_grad_(False)
+        int8 = self._device == "cpu" and engine_int8.speed_up(network)
         # transformers renamed this argument during version 5.
         accepted = inspect.signature(network.forward).parameters
         self._cache_argument = "cache" if "cache" in accepted else "past_key_values"
@@ -60,7 +61,7 @@ class Engine:
             grammar=True,
             regex=True,
         )
-        return self._model, f"{self._device}, {str(dtype).removeprefix('torch.')}"
+        return self._model, f"{self._device}, {str(dtype).removeprefix('torch.')}{' and int8' * int8}"
 
     def complete(
         self, request: Request, owner: str, budget: int, report: Callable[[str | None], None]

@@ -1,0 +1,44 @@
+"""Faster writing on a CPU, from a second copy of the weights in eight bits.
+
+Writing one token means fetching every weight from memory, so smaller weights write faster. Only the weights
+are rounded: rounding activations too, as torch's dynamic quantisation does, ruins a small model. Reading a
+prompt is bound by arithmetic instead, and keeps the original weights.
+"""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+import torch
+
+#: For more tokens at once than this, the original weights are faster.
+_MOST_TOKENS = 8
+#: The copy takes a byte for each parameter, which a large model cannot spare.
+_MOST_PARAMETERS = 4e9
+
+
+def speed_up(network: Any) -> bool:
+    """Changes the network in place, where torch has a vectorised kernel for this. Returns whether it did."""
+    vectorised = sys.platform != "win32" and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+    if not (vectorised and hasattr(torch, "_weight_int8pack_mm")) or network.num_parameters() > _MOST_PARAMETERS:
+        return False
+    for layer in network.modules():
+        if type(layer) is torch.nn.Linear and layer.in_features % 32 == 0:  # The kernel assumes aligned rows.
+            _add_int8(layer)
+    return True
+
+
+def _add_int8(layer: Any) -> None:
+    scales = (layer.weight.abs().amax(dim=1).float().clamp(min=1e-8) / 127).bfloat16()
+    weights = layer.weight.div(scales.float()[:, None]).round_().clamp_(-127, 127).to(torch.int8)
+    original, bias, width = layer.forward, layer.bias, layer.in_features
+
+    def forward(given: Any) -> Any:
+        if given.numel() > _MOST_TOKENS * width:
+            return original(given)
+        rows = given.reshape(-1, width).to(torch.bfloat16, copy=True, memory_format=torch.contiguous_format)
+        result = torch._weight_int8pack_mm(rows, weights, scales).view(*given.shape[:-1], -1).to(given.dtype)
+        return result if bias is None else result + bias
+
+    layer.forward = forward
