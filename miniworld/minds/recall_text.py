@@ -53,7 +53,7 @@ def excerpt(text: str, topic: str, words: int) -> str:
     if speech := _SPEECH.fullmatch(text):
         return f'{speech[1]}{excerpt(speech[2], topic, words)}"'
     wanted = _stems(topic)
-    kept = {}
+    kept: dict[int, str] = {}
     for number, sentence in sorted(enumerate(sentences(text)), key=lambda it: -len(wanted & _stems(it[1]))):
         if len(sentence) > room:
             if not kept:

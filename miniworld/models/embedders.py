@@ -100,4 +100,4 @@ class OllamaEmbedder:
     async def close(self) -> None:
         client, self._client = self._client, None
         if client:
-            await client.close()
+            await client.__aexit__(None, None, None)

@@ -61,10 +61,14 @@ class Catalog:
         """The part of a question to embed."""
         return self._read(self._shelf(holdings), question).topic
 
-    def search(self, holdings: Holdings, question: Question, space: Space | None, packed: bytes) -> list[Hit]:
+    def search(
+        self, holdings: Holdings, question: Question, space: Space | None, packed: bytes
+    ) -> tuple[list[Hit], int]:
+        """The hits, and how many entries could not be compared by meaning."""
         shelf = self._shelf(holdings)
         cosines = shelf.similarities(self._in(space), unpack(packed, space)[0]) if space else None
-        return rank(shelf, self._words, question, self._read(shelf, question), cosines)
+        hits = rank(shelf, self._words, question, self._read(shelf, question), cosines)
+        return hits, len(shelf) if cosines is None else int(np.isnan(cosines).sum())
 
     def sample(self, holdings: Holdings, count: int, skip_latest: int, seed: int) -> list[Hit]:
         """Distinct older memories, drawn with a strong leaning to the important."""

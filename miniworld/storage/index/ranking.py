@@ -101,7 +101,7 @@ def _in_context(shelf: Shelf, direct: Scores) -> Scores:
     before, after = lent.copy(), lent.copy()
     np.copyto(before[1:], lent[:-1], where=follows)
     np.copyto(after[:-1], lent[1:], where=follows)
-    scores: Scores = direct + _TOPIC * topic + _PREVIOUS * before + _NEXT * after
+    scores = (direct + _TOPIC * topic + _PREVIOUS * before + _NEXT * after).astype(np.float32, copy=False)
     scores[1:] += _ANSWER * lent[:-1] * (follows & (shelf.table[ASKS, :-1] > 0))
     return scores
 

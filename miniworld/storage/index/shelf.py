@@ -186,7 +186,7 @@ class Shelf:
             self._loaded[rows] = True
         cosines: NDArray[np.float32] = self._matrix[:count] @ query
         cosines[~self._loaded[:count]] = nan
-        return cosines[self.rows]
+        return cosines.take(self.rows)
 
 
 def _day_of(path: str) -> float:

@@ -1,0 +1,85 @@
+"""Dreams and summaries: what a model is asked about old memories, and what is kept of its answer."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from miniworld.minds.recall_text import excerpt, sentences
+from miniworld.models.protocol import Message, Reply, Request, Seat
+from miniworld.storage.index.importance import importance
+from miniworld.storage.index.records import Hit
+from miniworld.storage.index.terms import STOP_WORDS, search_terms
+from miniworld.world.components.memory import Memories
+from miniworld.world.components.thinker import Thinker
+from miniworld.world.events import Memory
+from miniworld.world.objects import WorldObject
+from miniworld.world.text import clean, fill
+
+DREAM, SUMMARY = "dream", "summary"
+_SOURCE_ID = re.compile(r"\^m(\d{1,18})\]\]")
+_ENDED = re.compile(r"[.!?…。！？][\"”’)]*$")
+_MOST_SENTENCES = {DREAM: 2, SUMMARY: 4}
+_TEMPERATURE = {DREAM: 0.7, SUMMARY: 0.2}
+_ATTEMPTS = 3
+
+
+def most_important(hits: Sequence[Hit], owner: int, count: int) -> list[Hit]:
+    """Distinct memories, in their own order."""
+    latest = {hit.text: (number, hit.entry) for number, hit in enumerate(hits) if isinstance(hit.entry, Memory)}
+    best = sorted(latest.values(), key=lambda it: (importance(it[1], owner), it[0]))[-count:]
+    return [hits[number] for number, _ in sorted(best)]
+
+
+def last_source(character: WorldObject, kind: str) -> int:
+    """The id of the newest memory that any of its dreams, or summaries, drew on."""
+    notes = [note for note in Memories(character).notes.values() if note.get("kind") == kind]
+    return max((int(id) for note in notes for id in _SOURCE_ID.findall(str(note.get("sources")))), default=-1)
+
+
+def link(path: str, memory: Memory) -> str:
+    """An Obsidian link to a memory's line, or to its file if the line has no id."""
+    return f"[[{path[:-3]}{'' if memory.id is None else f'#^m{memory.id}'}]]"
+
+
+def note(kind: str, text: str, links: Iterable[str]) -> dict[str, Any]:
+    return {"text": text, "kind": kind, "sources": list(dict.fromkeys(links))}
+
+
+async def compose(seat: Seat, character: WorldObject, kind: str, sources: Sequence[Hit]) -> str:
+    """The text of a dream or a summary; empty if the model wrote nothing worth keeping."""
+    # Half of the context is left for the profile, the instructions and the reply.
+    words = min(50, seat.model.context_tokens // 3 // len(sources))
+    values = {
+        "name": character.name,
+        "profile": excerpt(Thinker(character).profile, "", 60),
+        "memories": "\n".join(f"- {excerpt(hit.text, '', words)}" for hit in sources),
+    }
+    world = character.world
+    opening = fill(world.text(f"prompt:{kind}-opening"), values).strip()
+    request = Request(
+        (Message("user", fill(world.text(f"prompt:{kind}"), values).strip()),),
+        prefill=opening,
+        max_tokens=45 * _MOST_SENTENCES[kind],
+        temperature=_TEMPERATURE[kind],
+    )
+    earlier = {note.get("text") for note in Memories(character).notes.values()}
+    for _ in range(_ATTEMPTS):
+        text = _whole_sentences(opening, await seat.complete(request), _MOST_SENTENCES[kind])
+        if text not in earlier and _draws_on(text.removeprefix(opening), sources):
+            return text
+    return ""
+
+
+def _whole_sentences(opening: str, reply: Reply, most: int) -> str:
+    written = re.sub(r"(?m)^\s*(?:[-*•]|\d+\.)\s+|\*+", "", clean(reply.text))
+    joint = "" if not opening or written[:1] in ",.;:" else " "
+    kept = list(dict.fromkeys(sentences(opening + joint + written.strip())))
+    if kept and reply.cut_off and not _ENDED.search(kept[-1]):
+        kept.pop()
+    return " ".join(kept[:most])
+
+
+def _draws_on(text: str, sources: Sequence[Hit]) -> bool:
+    """A platitude that touches none of the memories is not worth a note."""
+    remembered = {term[:5] for hit in sources for term in search_terms(hit.text) if term not in STOP_WORDS}
+    return any(term[:5] in remembered for term in search_terms(text) if term not in STOP_WORDS)
