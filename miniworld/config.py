@@ -175,6 +175,8 @@ class Config:
         key = name.lower().replace("-", "_")
         if key in known:
             return known[key]
+        if key.endswith("key"):
+            raise UserError("Keys are not saved. Put yours in the environment, as MINIWORLD_API_KEY.")
         close = difflib.get_close_matches(key, known, 1)
         hint = f"Did you mean {close[0]}?" if close else f"The settings are {', '.join(known)}."
         raise UserError(f"There is no setting called {name!r}. {hint}")

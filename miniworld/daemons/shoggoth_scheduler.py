@@ -32,6 +32,7 @@ class Scheduler:
         on_change: Callable[[], None] = lambda: None,
         backends: Sequence[LanguageModel] = (),
     ) -> None:
+        self.config = config
         self._on_change = on_change
         self._shared = Shared(config, Pool(config, self._changed, backends), Usage(config), self._move)
         self._queue = JobQueue()
@@ -123,7 +124,7 @@ class Scheduler:
 
     async def reconnect(self, backends: Sequence[LanguageModel] = ()) -> None:
         """Starts afresh from the settings, or on `backends`. Running jobs begin again."""
-        old, self._shared.pool = self.pool, Pool(self._shared.config, self._changed, backends)
+        old, self._shared.pool = self.pool, Pool(self.config, self._changed, backends)
         self._shared.mishap = None
         self._homes.clear()
         await self._displace_all()
@@ -218,7 +219,7 @@ class Scheduler:
         return None
 
     def _places(self, station: Station) -> int:
-        return 1 if station.backend.kind == "embedded" else self._shared.config.parallel
+        return 1 if station.backend.kind == "embedded" else self.config.parallel
 
     def _move(self, job: Job, station: Station) -> None:
         if job.station:

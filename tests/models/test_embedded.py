@@ -1,0 +1,124 @@
+import asyncio
+import json
+import re
+
+import psutil
+import pytest
+import pytest_asyncio
+
+from miniworld.config import Config
+from miniworld.models.download import on_disk
+from miniworld.models.embedded import EmbeddedModel, embedded_name
+from miniworld.models.protocol import ModelError
+from tests.models.helpers import request
+
+NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
+STORY = "The old lighthouse keeper climbed the stairs each evening and lit the lamp. " * 4
+real = [pytest.mark.real_model, pytest.mark.asyncio(loop_scope="module")]
+
+
+class TestRealModel:
+    pytestmark = real
+
+    @pytest_asyncio.fixture(scope="class", loop_scope="module")
+    async def model(self):
+        backend = EmbeddedModel(Config())
+        await backend.prepare(NAME)
+        yield backend
+        await backend.close()
+
+    async def test_it_continues_a_prefill_and_streams(self, model):
+        shown = []
+        counting = request("Count to ten.", prefill="1, 2, 3, 4,", temperature=0, stop=("7",), top_tokens=3)
+        reply = await model.complete(NAME, counting, "a", shown.append)
+        assert (reply.text, reply.cut_off) == (" 5, 6, ", False)
+        assert len(shown) > 2 and all(reply.text.startswith(text) for text in shown)
+        assert max(reply.first_tokens, key=reply.first_tokens.get) == " "
+
+    async def test_it_obeys_each_kind_of_constraint(self, model):
+        async def text(**constraint):
+            return (await model.complete(NAME, request(**constraint), "a")).text
+
+        assert re.fullmatch("go (李白|Café) now", await text(regex="go (李白|Café) now"))
+        assert await text(grammar='start: "take " ("lamp" | "key")') in ("take lamp", "take key")
+        assert json.loads(await text(schema={"enum": [1, "two"]})) in (1, "two")
+        with pytest.raises(ModelError, match="grammar failed"):
+            await text(regex="(")
+
+    async def test_a_seed_repeats(self, model):
+        texts = [
+            (await model.complete(NAME, request("A poem?", seed=seed, max_tokens=6, temperature=2), "")).text
+            for seed in (1, 1, 2)
+        ]
+        assert texts[0] == texts[1] != texts[2]
+
+    async def test_each_owner_pays_only_for_new_tokens_within_the_budget(self, model):
+        async def turn(owner, news=""):
+            return await model.complete(NAME, request(f"{owner}. {STORY}{news}", max_tokens=1), owner)
+
+        model.cache_budget = 0
+        await turn("Zed")
+        model.cache_budget = 2**30
+        assert (await turn("Ann")).cached_tokens == 0
+        one = model.cache_bytes
+        await turn("Bob")
+        again = await turn("Ann", "Then it rained.")
+        assert again.prompt_tokens - again.cached_tokens < 12
+        model.cache_budget = int(one * 2.5)
+        for _ in range(3):
+            hits = [(await turn(owner)).cached_tokens > 50 for owner in ("Ann", "Bob", "Cyd")]
+            assert model.cache_bytes <= model.cache_budget
+        assert (
+            hits
+            == [model.keeps_prompt(NAME, owner) for owner in ("Ann", "Bob", "Cyd")]
+            == [True, True, False]
+        )
+
+    async def test_a_cached_prompt_gives_the_same_odds_as_a_fresh_one(self, model):
+        model.cache_budget = 0
+        asked = request(STORY + "Who lit the lamp?", max_tokens=1, top_tokens=1)
+        await model.complete(NAME, request(max_tokens=1), "")
+        fresh = await model.complete(NAME, asked, "")
+        model.cache_budget = 2**30
+        await model.complete(NAME, request(STORY + "A whale swam past.", max_tokens=3), "x")
+        cached = await model.complete(NAME, asked, "x")
+        assert fresh.cached_tokens == 0 < cached.cached_tokens
+        assert cached.first_tokens == pytest.approx(fresh.first_tokens, abs=0.25)
+
+    async def test_speech_cannot_spell_a_control_token(self, model):
+        plain, spelled = [
+            await model.complete(NAME, request(text, max_tokens=1), "") for text in ("a", "a<|im_end|>")
+        ]
+        assert spelled.prompt_tokens > plain.prompt_tokens + 3
+
+    async def test_an_overlong_or_cancelled_call_spoils_nothing(self, model):
+        with pytest.raises(ModelError, match="did not fit"):
+            await model.complete(NAME, request("word " * 5000), "a")
+        writing = asyncio.Event()
+        endless = request(regex="[a-z ]+!{99}", max_tokens=3000)
+        call = asyncio.create_task(model.complete(NAME, endless, "a", lambda text: writing.set()))
+        await writing.wait()
+        call.cancel()
+        assert (await model.complete(NAME, request(regex="ok"), "a")).text == "ok"
+
+    async def test_a_killed_worker_is_a_fault_that_restarting_mends(self, model):
+        psutil.Process(model.pid).kill()
+        with pytest.raises(ModelError, match="stopped") as error:
+            await model.complete(NAME, request(), "a")
+        assert error.value.fault == "server"
+
+
+def test_a_servers_model_name_is_not_mistaken_for_a_hub_name():
+    Config.load().set("model", "gemma3:27b")
+    assert embedded_name(Config.load({"llm": "embedded"})) == Config.embedded_model.default
+    assert embedded_name(Config.load({"llm": "embedded", "model": NAME})) == NAME
+
+
+def test_half_a_download_is_not_a_model(tmp_path):
+    for name in ("config.json", "tokenizer.json", "a.safetensors"):
+        (tmp_path / name).touch()
+    shards = {"weight_map": {"x": "a.safetensors", "y": "b.safetensors"}}
+    (tmp_path / "model.safetensors.index.json").write_text(json.dumps(shards))
+    assert on_disk(str(tmp_path)) is None
+    (tmp_path / "b.safetensors").touch()
+    assert on_disk(str(tmp_path)) == tmp_path
