@@ -20,6 +20,8 @@ Call = TypeVar("Call")
 _MOST_SLOTS = 16
 #: Shorter prompts are read too quickly for their timing to tell a hit from a miss.
 _TELLING_CHARACTERS = 400
+#: After this many calls, what went before says little about the next.
+_LATELY = 12
 
 
 @dataclass
@@ -36,6 +38,11 @@ class _Record:
     used: int = 0
     #: For each of the owner's last calls that followed someone else's: was its prompt still there?
     kept: deque[bool] = field(default_factory=lambda: deque(maxlen=3))
+    calls_since_miss: int = 0
+
+    def note(self, kept: bool) -> None:
+        self.kept.append(kept)
+        self.calls_since_miss *= kept
 
 
 def _shared(one: str, other: str) -> int:
@@ -60,8 +67,9 @@ class Slots(Generic[Call]):
         self._patience = 2
 
     def keeps(self, owner: str) -> bool:
-        if self.full and len(self.slots) == 1 and self._takers() > 1:
-            return False
+        if self.full and len(self.slots) == 1:
+            lately = self._calls - _LATELY
+            return not any(other and other != owner and r.used > lately for other, r in self._owners.items())
         record = self._owners.get(owner)
         return record is None or record.kept.count(False) < 2
 
@@ -90,8 +98,11 @@ class Slots(Generic[Call]):
         else:
             slot = max(open_slots, key=lambda s: _shared(s.text, text))
         if owner and record.used and not had_slot:
-            record.kept.append(False)
+            record.note(False)
             self.misses += 1
+        record.calls_since_miss += 1
+        if record.calls_since_miss > _LATELY:
+            record.kept.clear()  # Shortened prompts show no hits, so a long one must be tried again.
         expected = _shared(slot.text, text)
         for other in self.slots:
             if other.owner == owner:
@@ -116,7 +127,7 @@ class Slots(Generic[Call]):
         self.hits += hit
         self.misses += not hit
         if followed_other or not hit:
-            self._owners[owner].kept.append(hit)
+            self._owners[owner].note(hit)
         self._surprises = 0 if hit else self._surprises + 1
         if self._surprises >= self._patience:
             # The model was unloaded, or another program uses the server. Settle in again, ever more rarely.
@@ -133,6 +144,3 @@ class Slots(Generic[Call]):
         since = self._owners[owner].used if self.full and owner in self._owners and owner else 0
         spare = [slot for slot in self.slots if not slot.owner or slot.used < since]
         return min(spare, key=lambda slot: (bool(slot.owner), slot.used), default=None)
-
-    def _takers(self) -> int:
-        return sum(1 for owner, record in self._owners.items() if owner and record.used > self._calls - 12)
