@@ -14,14 +14,16 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from miniworld.models.drafts import Draft
 from miniworld.models.protocol import Installed, Model, Reply
 
-WORDS = """amber anchor apple arch autumn barley basket bell bird boat book bread bridge brook candle cellar chalk
-clock cloud copper door dusk ember fern field flint fog gate glass harbour hearth hill honey ink ivy kettle ladder
-lamp leaf letter linen map meadow mill moon needle oak orchard path pebble pond rain reed river rope salt seed
-shadow snow stair stone thyme tide tower wheel willow window winter wool""".split()
+WORDS = """
+amber anchor apple arch autumn barley basket bell bird boat book bread bridge brook candle cellar chalk
+clock cloud copper door dusk ember fern field flint fog gate glass harbour hearth hill honey ink ivy
+kettle ladder lamp leaf letter linen map meadow mill moon needle oak orchard path pebble pond rain reed
+river rope salt seed shadow snow stair stone thyme tide tower wheel willow window winter wool
+"""
 
 
 def sentence(dice):
-    return " ".join(dice.sample(WORDS, 6)).capitalize() + "."
+    return " ".join(dice.sample(WORDS.split(), 6)).capitalize() + "."
 
 
 def matching(pattern, dice):

@@ -51,7 +51,7 @@ def free_port():
 
 
 class RealOllama:
-    """`with RealOllama(slots=4) as server:` starts one that has `models`; `kill` and `start` keep its port."""
+    """`with RealOllama() as server:` starts one that has `models`. `kill` and `start` keep its port."""
 
     def __init__(self, models=(SMALLEST,), slots=1):
         self.models = models

@@ -193,10 +193,14 @@ class Scheduler:
             self._running[job.owner] = job
             self._move(job, station)
             job.granted.set_result(station)
-        if self._queue.people_waiting and not any(job.displaced for job in self._running.values()):
-            if idle := next((job for job in self._running.values() if job.yields and job.task), None):
-                _displace(idle)
+        if self._queue.people_waiting:
+            self._make_way()
         self._on_change()
+
+    def _make_way(self) -> None:
+        idle = [job for job in self._running.values() if job.yields and job.task]
+        if idle and not any(job.displaced for job in idle):
+            _displace(idle[0])
 
     def _match(self) -> tuple[Job, Station] | None:
         """The next job that can start, and where. An owner stays where its prompt is cached."""

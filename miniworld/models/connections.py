@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import contextlib
 import functools
 import ipaddress
@@ -99,7 +98,7 @@ def explained(label: str, remedy: str) -> Iterator[None]:
     except (ConnectionError, httpx.ConnectError, httpx.ConnectTimeout) as error:
         detail = f" ({complaint(error)})" if "SSL" in str(error) else ""
         raise ModelError(f"{label} is not answering{detail}.", remedy, "server") from error
-    except (httpx.TimeoutException, asyncio.TimeoutError) as error:
+    except (httpx.TimeoutException, TimeoutError) as error:
         raise ModelError(f"{label} is not answering in time.", remedy, "server") from error
     except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
         raise ModelError(f"{label} broke off the connection.", remedy, "server") from error

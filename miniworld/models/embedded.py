@@ -69,10 +69,10 @@ class EmbeddedModel:
             if on_text and text is not None:
                 on_text(text)
 
-        reply: Reply
-        reply, self.cache_bytes, was_evicted = await self._call(
+        result: tuple[Reply, int, bool] = await self._call(
             "complete", request, owner, self.cache_budget, on_report=report
         )
+        reply, self.cache_bytes, was_evicted = result
         self._evicted[owner] = self._evicted.get(owner, 0) + 1 if was_evicted else 0
         return reply
 

@@ -171,6 +171,6 @@ def _hardware(wanted: str) -> tuple[str, Any]:
         return device, torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float16
     if device == "mps":
         return device, torch.float16
-    # With instructions for it bfloat16 reads several times faster than float32; without, several times slower.
+    # With instructions for it, bfloat16 reads twice as fast as float32; without, several times slower.
     abilities = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
     return device, torch.bfloat16 if abilities.get("avx512_bf16") else torch.float32

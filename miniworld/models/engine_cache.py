@@ -8,6 +8,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+#: Fewer shared tokens than this are read faster than a cache is copied.
+_WORTH_COPYING = 32
+
 
 @dataclass
 class Cached:
@@ -34,7 +37,7 @@ class PromptCaches:
 
     @contextlib.contextmanager
     def use(self, owner: str, prompt: list[int]) -> Iterator[Cached]:
-        """The owner's cache, cut back to what it shares with `prompt`. One that a failure spoils is dropped."""
+        """The owner's cache, cut back to what it shares with `prompt`. A failure drops it."""
         cached = self._rewind(self._kept.pop(owner, None), prompt) or self._borrow(prompt)
         try:
             yield cached
@@ -61,10 +64,10 @@ class PromptCaches:
     def _borrow(self, prompt: list[int]) -> Cached:
         """A newcomer starts from a copy of whichever cache shares most of its prompt."""
         best = max(self._kept.values(), key=lambda cached: _shared(cached.tokens, prompt), default=None)
-        if best and _shared(best.tokens, prompt) >= 32:
-            if borrowed := self._rewind(copy.deepcopy(best), prompt):
-                return borrowed
-        return Cached(self._new_cache(), [])
+        worth_it = best is not None and _shared(best.tokens, prompt) >= _WORTH_COPYING
+        return self._rewind(copy.deepcopy(best) if worth_it else None, prompt) or Cached(
+            self._new_cache(), []
+        )
 
     def _rewind(self, cached: Cached | None, prompt: list[int]) -> Cached | None:
         # The last token is always read again, for its logits.

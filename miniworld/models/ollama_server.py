@@ -155,7 +155,7 @@ class OllamaServer:
         return len(slots.slots)
 
     async def close(self) -> None:
-        await self._client.close()  # type: ignore[no-untyped-call]
+        await self._client.__aexit__(None, None, None)
         await self._http.aclose()
 
     def _thinks(self, loaded: _Loaded) -> bool:
@@ -174,7 +174,7 @@ class OllamaServer:
     async def _render(self, loaded: _Loaded, messages: tuple[Message, ...]) -> str | None:
         """The prompt as the model's template writes it; None from a server that will not tell."""
         roles = tuple(message.role for message in messages)
-        if roles not in loaded.layouts:  # Asked once for each order of roles, as every request costs 0.1 s.
+        if roles not in loaded.layouts:  # Asked once, as every request to Ollama costs 0.1 s.
             body = {
                 "model": loaded.model.name,
                 "messages": [{"role": role, "content": f"@@{at}@@"} for at, role in enumerate(roles)],
@@ -184,7 +184,9 @@ class OllamaServer:
                 "_debug_render_only": True,
             }
             answer = await self._http.post("/api/chat", json=body)
-            layout = answer.json().get("_debug_info", {}).get("rendered_template") if answer.is_success else None
+            layout = (
+                answer.json().get("_debug_info", {}).get("rendered_template") if answer.is_success else None
+            )
             if not isinstance(layout, str):
                 return None
             loaded.layouts[roles] = layout

@@ -55,9 +55,11 @@ class Station:
     def model(self, preferred: str | None = None) -> str | None:
         """The best model that is installed and working. A world may prefer one, but none that is remote."""
         usable = [found.name for name in self._wanted(preferred) if (found := self._usable(name))]
-        if preferred and not choice.find(preferred, self.installed):
-            if time.monotonic() - self._listed > _LISTING_SECONDS:
-                self._wake.set()
+        lacking = not all(
+            choice.find(name, self.installed) for name in (preferred, self._config.model) if name
+        )
+        if lacking and time.monotonic() - self._listed > _LISTING_SECONDS:
+            self._wake.set()  # It may have been pulled since.
         return next(iter(usable), None)
 
     def prepared(self, name: str | None) -> Model | None:

@@ -9,6 +9,7 @@ import pytest
 from miniworld.models.protocol import ModelError
 from tests.fakes import sentence
 from tests.models.helpers import ask, until
+from tests.real_ollama import SMALLEST
 
 pytestmark = pytest.mark.real_model
 DOOR = {
@@ -21,14 +22,14 @@ DOOR = {
 
 async def test_both_protocols_constrain_continue_and_repeat(ollama, schedule):
     server = ollama()
-    native = schedule(llm="auto", host=server.url, context_tokens=512)
+    native = schedule(model=SMALLEST, llm="auto", host=server.url, context_tokens=512)
     counted = await ask(native, text="Count to ten.", prefill="1, 2, 3, 4,", max_tokens=4, temperature=0)
     assert counted.text.startswith(" 5") and counted.cut_off
     spoken = await ask(native, prefill='Ada says,\n"', regex='(Yes|No)[.!]"\n', stop=("\n",))
     assert re.fullmatch('(Yes|No)[.!]"', spoken.text)
     with pytest.raises(ModelError, match="did not fit"):
         await ask(native, text="word " * 600)
-    for scheduler in (native, schedule(llm="openai", host=server.url)):
+    for scheduler in (native, schedule(model=SMALLEST, llm="openai", host=server.url)):
         replies = [
             await ask(scheduler, text="Pick a door.", schema=DOOR, seed=3, max_tokens=60) for _ in "ab"
         ]
@@ -39,19 +40,19 @@ async def test_both_protocols_constrain_continue_and_repeat(ollama, schedule):
 
 @pytest.mark.parametrize("slots", [1, 2])
 async def test_agents_keep_their_slots_or_are_told_that_they_cannot(ollama, schedule, slots):
-    scheduler = schedule(llm="ollama", host=ollama(slots).url, context_tokens=1024)
+    scheduler = schedule(model=SMALLEST, llm="ollama", host=ollama(slots).url, context_tokens=1024)
     for owner in "abc"[: slots + 1]:
         dice = random.Random(owner)
         await ask(scheduler, owner, text=" ".join(sentence(dice) for _ in range(5)), max_tokens=1)
         if owner == "b":
             assert scheduler.model_for("a").keeps_prompts == (slots == 2)
-    belief = scheduler.pool.stations[0].backend.slots("smollm2:135m")
+    belief = scheduler.pool.stations[0].backend.slots(SMALLEST)
     assert (len(belief.slots), belief.full) == (slots, True)
 
 
 async def test_no_agent_stops_for_one_killed_server_and_all_resume_after_both(ollama, schedule):
     one, other = ollama(), ollama()
-    scheduler = schedule(llm="ollama", host=[one.url, other.url], context_tokens=512)
+    scheduler = schedule(model=SMALLEST, llm="ollama", host=[one.url, other.url], context_tokens=512)
     turns, errors = Counter(), []
 
     async def agent(owner):
