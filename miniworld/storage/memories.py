@@ -147,7 +147,7 @@ def read_memories(folder: Folder, path: str, last: int | None = None) -> MemoryF
 
 def in_order(paths: Iterable[str]) -> list[str]:
     """Oldest first. Files that are not named for a day, such as `Childhood.md`, come before the rest."""
-    return sorted(filter(is_markdown, paths), key=lambda path: (_midnight(path) or float("-inf"), path))
+    return sorted(filter(is_markdown, paths), key=lambda path: (_midnight(path) or float("-inf"), path[:-3]))
 
 
 def read_recent(folder: Folder, paths: list[str], limit: int) -> MemoryFile:

@@ -1,0 +1,217 @@
+"""The files that make up an open world, and what each said when it was last read or written."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+from miniworld.storage.codec import Reading, read_note, stated_id
+from miniworld.storage.document import Document
+from miniworld.storage.faults import Fault
+from miniworld.storage.files import PRIVATE, Folder, Stamp, fold, safe_stem, stem_of
+from miniworld.storage.layout import HOME_OF, MEMORIES, NOTE_FILE, NOTES, TEXT_FILE, Layout
+from miniworld.storage.ledger import Known, Ledger
+from miniworld.storage.links import Links, Target, mentioned_keys
+from miniworld.world.fields import CHARACTER, WORLD
+from miniworld.world.world import ROOT_ID, World
+
+TRASH = f"{PRIVATE}/trash"
+# How many of the engine's own versions of a file a stale buffer is compared with.
+KEPT_VERSIONS = 32
+
+ReadTexts = Callable[[str, Document], dict[str, Any]]
+
+
+@dataclass(slots=True, eq=False)
+class Record:
+    """One file. A note or a text holds fields of the object `id`; any other file is that object."""
+
+    path: str
+    type: str
+    id: int
+    fields: dict[str, Any]
+    # The last good content. None until the file is first written.
+    document: Document | None = None
+    stamp: Stamp | None = None
+    # The file is unreadable at present, so it must not be overwritten.
+    broken: bool = False
+    # What came before `document`, back to the version that a person last saved.
+    versions: tuple[Document, ...] = ()
+    # A character's folder under notes/ and memories/, or a note's field.
+    key: str = ""
+
+    @property
+    def is_object(self) -> bool:
+        return self.type in HOME_OF
+
+    def wrote(self, document: Document, fields: dict[str, Any]) -> None:
+        if self.document is not None:
+            versions = (*[v for v in self.versions if v.raw != self.document.raw], self.document)
+            self.versions = versions[:1] + versions[1:][-KEPT_VERSIONS:]
+        self.document, self.fields, self.stamp = document, fields, None
+
+
+class Catalog:
+    def __init__(self, folder: Folder, world: World, read_texts: ReadTexts) -> None:
+        self.folder, self.world, self._read_texts = folder, world, read_texts
+        self.layout = Layout()
+        self.links = Links()
+        self.ledger = Ledger(folder)
+        self.files: dict[str, Record] = {}
+        self.objects: dict[int, Record] = {}
+        self.notes: defaultdict[int, dict[str, Record]] = defaultdict(dict)
+        self.faults: dict[str, list[Fault]] = {}
+        # Set while world.md is missing or of a newer format: nothing is read or written meanwhile.
+        self.suspended = False
+        # Fields that may differ from their files, by object.
+        self.dirty: defaultdict[int, set[str]] = defaultdict(set)
+        # Files whose links need mending, and the records that stand for no file yet.
+        self.outdated: set[Record] = set()
+        self.supplied: set[Record] = set()
+        self.owners: dict[str, int] = {}
+        self._mentions: defaultdict[str, set[Record]] = defaultdict(set)
+        self._taken: set[str] = set()
+        self._spellings: dict[str, str] = {}
+
+    @property
+    def root(self) -> Record:
+        return self.objects[ROOT_ID]
+
+    def add(self, record: Record) -> None:
+        self.files[record.path] = record
+        self._taken.add(fold(record.path))
+        if record.type == NOTE_FILE:
+            self.notes[record.id][record.key] = record
+        elif record.type != TEXT_FILE:
+            self.objects[record.id] = record
+
+    def release_path(self, record: Record) -> None:
+        if self.files.get(record.path) is record:
+            del self.files[record.path]
+            self._taken.discard(fold(record.path))
+            self.faults.pop(record.path, None)
+
+    def remove(self, record: Record) -> None:
+        self.release_path(record)
+        self.supplied.discard(record)
+        if record.type == NOTE_FILE and self.notes[record.id].get(record.key) is record:
+            del self.notes[record.id][record.key]
+        elif record.is_object:
+            del self.objects[record.id]
+            self.links.remove(record.id)
+            self.ledger.note(self._known(record)._replace(path=""))
+            self.set_folder(record, "")
+            for note in self.notes.pop(record.id, {}).values():
+                self.release_path(note)
+
+    def announce(self, record: Record, name: str) -> None:
+        """Makes an object's present path and name known to links and to the ledger."""
+        self.links.add(record.id, Target(record.path, record.type, name))
+        self.ledger.note(self._known(record))
+
+    def _known(self, record: Record) -> Known:
+        document = record.document
+        checksum = zlib.crc32(document.raw) if document and stated_id(document) is None else 0
+        return Known(record.id, record.path, checksum, record.key)
+
+    def mentioning(self, keys: Iterable[str]) -> list[Record]:
+        found = {record for key in keys for record in self._mentions.get(key, ())}
+        return sorted((r for r in found if self.files.get(r.path) is r), key=lambda record: record.path)
+
+    def read(self, record: Record, document: Document, start: int | None) -> tuple[dict[str, Any], Reading]:
+        """A version of a record's file as fields. A text's reader may raise Unreadable."""
+        reading = Reading(document, record.path, self.links)
+        if record.type == NOTE_FILE:
+            return {record.key: read_note(document)}, reading
+        if record.type == TEXT_FILE:
+            return self._read_texts(record.path, document), reading
+        return reading.fields(record.type, start), reading
+
+    def index(self, record: Record, reading: Reading) -> None:
+        """Takes note of the links and faults in a record's present content."""
+        document, keys = reading.document, reading.mentions
+        if "[[" in document.body or document.front.count("[[") > reading.wikilinks:
+            keys = keys | mentioned_keys(document.text)
+        for key in keys:
+            self._mentions[key].add(record)
+        if record.broken:
+            return
+        if record.is_object and (stated := stated_id(document)) not in (None, record.id):
+            holder = self.objects.get(stated or 0)
+            cause = f"Duplicate id: {holder.path if holder else 'another file'} has id {stated} too."
+            remedy = f"Delete this line, or make it `id: {record.id}`."
+            reading.faults.append(Fault(record.path, document.line_of("id"), cause, remedy))
+        self.set_faults(record.path, reading.faults)
+
+    def set_faults(self, path: str, faults: list[Fault]) -> None:
+        if faults:
+            self.faults[path] = faults
+        else:
+            self.faults.pop(path, None)
+
+    def survey_folders(self) -> None:
+        """Learns how the engine's folders are spelt here: `Rooms/` and `notes/eliza/` count too."""
+        self._spellings = {fold(entry.name): entry.name for entry in self.folder.entries() if entry.is_dir()}
+        for tree in (self.spelt(NOTES), self.spelt(MEMORIES)):
+            for entry in self.folder.entries(tree):
+                self._spellings[fold(f"{tree}/{entry.name}")] = f"{tree}/{entry.name}"
+
+    def spelt(self, folder: str) -> str:
+        return self._spellings.get(fold(folder), folder)
+
+    def home(self, tree: str, name: str) -> str:
+        """The path of a character's folder under notes/ or memories/."""
+        return self.spelt(f"{self.spelt(tree)}/{name}")
+
+    def has_home(self, name: str) -> bool:
+        return any(self.folder.exists(self.home(tree, name)) for tree in (NOTES, MEMORIES))
+
+    def owner_of(self, path: str) -> int | None:
+        parts = path.split("/")
+        return self.owners.get(fold(parts[1])) if len(parts) > 1 else None
+
+    def set_folder(self, record: Record, name: str) -> None:
+        if self.owners.get(fold(record.key)) == record.id:
+            del self.owners[fold(record.key)]
+        record.key = name
+        if name:
+            self.owners[fold(name)] = record.id
+
+    def due_folder(self, record: Record) -> str:
+        """Its file's name, with its id added if another character's file has that name too."""
+        stem = stem_of(record.path).rstrip(". ").lstrip(".") or "Unnamed"
+        numbered = f"{stem} ({record.id})"
+        taken = self.owners.get(fold(stem), record.id) != record.id
+        return numbered if taken or record.key == numbered or self.has_home(numbered) else stem
+
+    def free_path(self, folder: str, name: str, record: Record | None = None, type: str = "") -> str:
+        """A path for this name that no other file has, in any letter case."""
+        stem = safe_stem(name)
+        stems: Iterator[str] = (stem if number == 1 else f"{stem} {number}" for number in count(1))
+        for stem in stems:
+            path = f"{folder}/{stem}.md" if folder else f"{stem}.md"
+            if record and fold(record.path) == fold(path):
+                break
+            # A newcomer must not inherit the memories of someone whose file was deleted.
+            haunted = type == CHARACTER and (fold(stem) in self.owners or self.has_home(stem))
+            if fold(path) not in self._taken and not haunted and not self.folder.exists(path):
+                break
+        return path
+
+    def world_fields(self, record: Record) -> dict[str, Any]:
+        """What the world now holds of the fields that belong in a record's file."""
+        obj = self.world.get(record.id)
+        if obj is None:
+            return {}
+        if record.type == NOTE_FILE:
+            return {record.key: obj.fields[record.key]} if record.key in obj.fields else {}
+        return own_fields(obj.fields, record.type)
+
+
+def own_fields(fields: dict[str, Any], type: str) -> dict[str, Any]:
+    """An object's fields without its notes, or the world's without its texts."""
+    if type in (CHARACTER, WORLD):
+        return {key: value for key, value in fields.items() if ":" not in key}
+    return dict(fields)

@@ -1,0 +1,59 @@
+"""Which file had which id when last seen.
+
+It tells an original from its copy, keeps provisional ids steady for the journal, and lets a
+character's folders follow a rename that was made while the world was closed.
+"""
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from miniworld.storage.faults import MAX_ID, MAX_MEMORY_FILE_BYTES, Unreadable
+from miniworld.storage.files import PRIVATE, Folder
+
+LEDGER = f"{PRIVATE}/ids.jsonl"
+
+
+class Known(NamedTuple):
+    id: int
+    # Empty once the object is gone.
+    path: str
+    # A checksum of a file that states no id, by which it is recognised under a new name.
+    checksum: int = 0
+    folder: str = ""
+
+
+class Ledger:
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        self.known: dict[int, Known] = {}
+        self._unwritten: list[Known] = []
+        self._rows = 0
+        with suppress(Unreadable):
+            for line in (folder.content(LEDGER, MAX_MEMORY_FILE_BYTES) or b"").split(b"\n"):
+                with suppress(ValueError, TypeError, RecursionError):
+                    self._take(json.loads(line))
+
+    def _take(self, rows: Iterable[list[object]]) -> None:
+        for id, path, checksum, folder in rows:
+            self._rows += 1
+            if type(id) is int and 0 < id < 2 * MAX_ID and type(path) is str and type(checksum) is int:
+                self.known[id] = Known(id, path, checksum, folder if type(folder) is str else "")
+
+    def note(self, entry: Known) -> None:
+        if self.known.get(entry.id) != entry:
+            self.known[entry.id] = entry
+            self._unwritten.append(entry)
+
+    def write(self) -> None:
+        if not self._unwritten:
+            return
+        if self._rows > 2 * len(self.known) + 1000 or not self._folder.exists(LEDGER):
+            self._folder.write(LEDGER, json.dumps(list(self.known.values())).encode())
+            self._rows = len(self.known)
+        else:
+            # The line break comes first, which also fences off a line that a crash cut short.
+            self._folder.append(LEDGER, b"\n" + json.dumps(self._unwritten).encode())
+            self._rows += len(self._unwritten)
+        self._unwritten = []
