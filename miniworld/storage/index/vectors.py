@@ -31,7 +31,10 @@ class Chroma:
         # which may be a stranger's vault.
         for name in [name for name in os.environ if name.upper().startswith("CHROMA_") and not url]:
             del os.environ[name]
-        os.chdir(Path(__file__).parent)
+        with contextlib.chdir(Path(__file__).parent):
+            self._connect(folder, url)
+
+    def _connect(self, folder: Path, url: str | None) -> None:
         import chromadb
         from chromadb.utils import embedding_functions
 
