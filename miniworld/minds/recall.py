@@ -101,10 +101,10 @@ class Recall:
         """Returns once all that the character holds is embedded, or cannot be."""
         await self._follow_settings()
         if not self.space:
-            if not (await self.check(holdings)).texts or not self._start_loading():
-                return
-            assert self._loading
-            await asyncio.wait([self._loading])
+            if (await self.check(holdings)).texts:
+                self._start_loading()
+            if self._loading:
+                await asyncio.wait([self._loading])
         while self.embedder and self.space:
             async with self._embedding:
                 batch = (await self.check(holdings, BATCH)).batch
@@ -121,12 +121,11 @@ class Recall:
         await self._drop_embedder()
         await self.index.close()
 
-    def _start_loading(self) -> bool:
+    def _start_loading(self) -> None:
         if self.embedder and not self.is_loading and not self.space and time.monotonic() >= self._retry_at:
             self._loading = asyncio.create_task(self._load(self.embedder))
             self._loading.add_done_callback(lambda _: self._changed())
             self._changed()
-        return self.is_loading
 
     async def _load(self, embedder: Embedder) -> None:
         packed, opened = await asyncio.gather(
