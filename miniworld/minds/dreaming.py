@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from miniworld.minds.recall_text import excerpt, sentences
 from miniworld.models.protocol import Message, Reply, Request, Seat
 from miniworld.storage.index.importance import importance
-from miniworld.storage.index.records import Hit
 from miniworld.storage.index.terms import STOP_WORDS, search_terms
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import Thinker
@@ -16,43 +14,33 @@ from miniworld.world.objects import WorldObject
 from miniworld.world.text import clean, fill
 
 DREAM, SUMMARY = "dream", "summary"
-_SOURCE_ID = re.compile(r"\^m(\d{1,18})\]\]")
 _ENDED = re.compile(r"[.!?…。！？][\"”’)]*$")
 _MOST_SENTENCES = {DREAM: 2, SUMMARY: 4}
 _TEMPERATURE = {DREAM: 0.7, SUMMARY: 0.2}
 _ATTEMPTS = 3
 
 
-def most_important(hits: Sequence[Hit], owner: int, count: int) -> list[Hit]:
+def most_important(memories: Iterable[Memory], owner: int, count: int) -> list[Memory]:
     """Distinct memories, in their own order."""
-    latest = {hit.text: (number, hit.entry) for number, hit in enumerate(hits) if isinstance(hit.entry, Memory)}
+    latest = {memory.text: (number, memory) for number, memory in enumerate(memories)}
     best = sorted(latest.values(), key=lambda it: (importance(it[1], owner), it[0]))[-count:]
-    return [hits[number] for number, _ in sorted(best)]
+    return [memory for _, memory in sorted(best)]
 
 
 def last_source(character: WorldObject, kind: str) -> int:
     """The id of the newest memory that any of its dreams, or summaries, drew on."""
     notes = [note for note in Memories(character).notes.values() if note.get("kind") == kind]
-    return max((int(id) for note in notes for id in _SOURCE_ID.findall(str(note.get("sources")))), default=-1)
+    return max((id for note in notes for id in note.get("sources", ())), default=0)
 
 
-def link(path: str, memory: Memory) -> str:
-    """An Obsidian link to a memory's line, or to its file if the line has no id."""
-    return f"[[{path[:-3]}{'' if memory.id is None else f'#^m{memory.id}'}]]"
-
-
-def note(kind: str, text: str, links: Iterable[str]) -> dict[str, Any]:
-    return {"text": text, "kind": kind, "sources": list(dict.fromkeys(links))}
-
-
-async def compose(seat: Seat, character: WorldObject, kind: str, sources: Sequence[Hit]) -> str:
+async def compose(seat: Seat, character: WorldObject, kind: str, sources: Sequence[Memory]) -> str:
     """The text of a dream or a summary; empty if the model wrote nothing worth keeping."""
     # Half of the context is left for the profile, the instructions and the reply.
     words = min(50, seat.model.context_tokens // 3 // len(sources))
     values = {
         "name": character.name,
         "profile": excerpt(Thinker(character).profile, "", 60),
-        "memories": "\n".join(f"- {excerpt(hit.text, '', words)}" for hit in sources),
+        "memories": "\n".join(f"- {excerpt(memory.text, '', words)}" for memory in sources),
     }
     world = character.world
     opening = fill(world.text(f"prompt:{kind}-opening"), values).strip()
@@ -79,7 +67,7 @@ def _whole_sentences(opening: str, reply: Reply, most: int) -> str:
     return " ".join(kept[:most])
 
 
-def _draws_on(text: str, sources: Sequence[Hit]) -> bool:
+def _draws_on(text: str, sources: Sequence[Memory]) -> bool:
     """A platitude that touches none of the memories is not worth a note."""
-    remembered = {term[:5] for hit in sources for term in search_terms(hit.text) if term not in STOP_WORDS}
+    remembered = {term[:5] for memory in sources for term in search_terms(memory.text) if term not in STOP_WORDS}
     return any(term[:5] in remembered for term in search_terms(text) if term not in STOP_WORDS)

@@ -10,7 +10,7 @@ from miniworld.storage.files import Folder
 from miniworld.storage.index.query import Query, read_query, years_between
 from miniworld.storage.index.ranking import rank
 from miniworld.storage.index.records import Hit, Holdings, Question, Space, Stock
-from miniworld.storage.index.shelf import AT, IMPORTANCE, Shelf
+from miniworld.storage.index.shelf import AT, IMPORTANCE, Entry, Shelf
 from miniworld.storage.index.vectors import Chroma, Vectors, unpack
 from miniworld.storage.index.words import WordIndex
 from miniworld.world.events import Memory
@@ -70,7 +70,7 @@ class Catalog:
         hits = rank(shelf, self._words, question, self._read(shelf, question), cosines)
         return hits, len(shelf) if cosines is None else int(np.isnan(cosines).sum())
 
-    def sample(self, holdings: Holdings, count: int, skip_latest: int, seed: int) -> list[Hit]:
+    def sample(self, holdings: Holdings, count: int, skip_latest: int, seed: int) -> list[Entry]:
         """Distinct older memories, drawn with a strong leaning to the important."""
         shelf = self._shelf(holdings)
         older = np.unique(shelf.rows[: max(shelf.memories - skip_latest, 0)], return_index=True)[1]
@@ -78,23 +78,16 @@ class Catalog:
             return []
         older.sort()
         weights = shelf.table[IMPORTANCE, older] ** 4
-        drawn = np.random.default_rng(seed).choice(
-            older, min(count, len(older)), False, weights / weights.sum()
-        )
-        return [shelf.hit(position) for position in sorted(drawn.tolist())]
+        random = np.random.default_rng(seed)
+        drawn = random.choice(older, min(count, len(older)), replace=False, p=weights / weights.sum())
+        return [shelf[position] for position in sorted(drawn.tolist())]
 
-    def latest(self, holdings: Holdings, count: int) -> list[Hit]:
-        shelf = self._shelf(holdings)
-        return [shelf.hit(position) for position in range(max(shelf.memories - count, 0), shelf.memories)]
-
-    def stretch_after(self, holdings: Holdings, after: int, length: int, skip_latest: int) -> list[Hit]:
+    def stretch_after(self, holdings: Holdings, after: int, length: int, skip_latest: int) -> list[Memory]:
         """The first `length` numbered memories above the id `after`; none if too few are old enough."""
         shelf = self._shelf(holdings)
-        older = enumerate(islice(shelf.entries(), max(shelf.memories - skip_latest, 0)))
-        later = (
-            position for position, entry in older if isinstance(entry, Memory) and (entry.id or 0) > after
-        )
-        stretch = [shelf.hit(position) for position in islice(later, length)]
+        older = islice(shelf.entries(), max(shelf.memories - skip_latest, 0))
+        later = (entry for entry in older if isinstance(entry, Memory) and (entry.id or 0) > after)
+        stretch = list(islice(later, length))
         return stretch if len(stretch) == length else []
 
     def trim(self, budget: int) -> int:

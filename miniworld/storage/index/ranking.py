@@ -14,7 +14,6 @@ from miniworld.storage.index.query import DAY, Query
 from miniworld.storage.index.records import Hit, Passage, Question
 from miniworld.storage.index.shelf import ASKS, AT, IMPORTANCE, LENGTH, SOURCE, Shelf
 from miniworld.storage.index.words import WordIndex
-from miniworld.world.events import Memory
 
 Scores = NDArray[np.float32]
 Mask = NDArray[np.bool_]
@@ -152,8 +151,8 @@ def _distinct(shelf: Shelf, question: Question, scores: Scores, allowed: Mask) -
     """The best entries, with each text and each note only once."""
     hits: dict[tuple[bool, str], Hit] = {}
     for position in _descending(shelf, scores, allowed):
-        hit = shelf.hit(position, float(scores[position]))
-        entry: Memory | Passage = hit.entry
+        entry = shelf[position]
+        hit = Hit(entry, float(scores[position]))
         if hit.text not in question.known:
             hits.setdefault((True, entry.title) if isinstance(entry, Passage) else (False, entry.text), hit)
         if len(hits) == question.limit:

@@ -46,8 +46,6 @@ class Question(NamedTuple):
 class Hit(NamedTuple):
     entry: Memory | Passage
     score: float = 0.0
-    # The memory's file, within the vault; empty for a note or an unsaved memory.
-    file: str = ""
 
     @property
     def text(self) -> str:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from miniworld.storage.files import Folder, Stamp, stem_of
 from miniworld.storage.index.importance import importance
-from miniworld.storage.index.records import Hit, Holdings, Passage, Space
+from miniworld.storage.index.records import Holdings, Passage, Space
 from miniworld.storage.index.vectors import Vectors
 from miniworld.storage.index.words import WordIndex
 from miniworld.storage.memories import in_order, read_memories
@@ -34,7 +34,6 @@ ROW, AT, SOURCE, IMPORTANCE, ASKS, LENGTH = _FACTS = range(6)
 class _Section:
     """The entries of one file, or the unsaved memories, or the notes."""
 
-    name: str = ""
     stamp: Stamp | None = None
     entries: Sequence[Entry] = field(default_factory=list)
     table: Floats = field(default_factory=lambda: np.zeros((len(_FACTS), 0)))
@@ -83,7 +82,7 @@ class Shelf:
             return known
         memories, faults = read_memories(self._vault, path)
         section = self._section(known, memories, _day_of(path))
-        section.name, section.stamp = path, stamp
+        section.stamp = stamp
         section.unreadable = [f"{fault.path}:{fault.line}: {fault.cause} {fault.remedy}" for fault in faults]
         section.last_id = max((memory.id or 0 for memory in memories), default=-1)
         return section
@@ -140,10 +139,9 @@ class Shelf:
     def __len__(self) -> int:
         return self._starts[-1]
 
-    def hit(self, position: int, score: float = 0.0) -> Hit:
+    def __getitem__(self, position: int) -> Entry:
         number = bisect_right(self._starts, position) - 1
-        section = self._sections[number]
-        return Hit(section.entries[position - self._starts[number]], score, section.name)
+        return self._sections[number].entries[position - self._starts[number]]
 
     def entries(self) -> Iterator[Entry]:
         return (entry for section in self._sections for entry in section.entries)
