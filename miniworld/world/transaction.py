@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 from dataclasses import dataclass, field
 from functools import cached_property
 from random import Random
@@ -202,7 +202,7 @@ class Transaction:
         return memory
 
     def savepoint(self) -> tuple[int, ...]:
-        logs = (self.changes, self.events, self.memories, self.requests, self.output)
+        logs: tuple[Sized, ...] = (self.changes, self.events, self.memories, self.requests, self.output)
         return (self.world.next_id, self.world.next_event, *map(len, logs))
 
     def rollback(self, savepoint: tuple[int, ...]) -> None:

@@ -83,7 +83,7 @@ class World:
             if value is None:
                 return None
             # A rollback revives the very object that callers still hold.
-            obj = self.objects[id] = self._removed.pop(id, None) or WorldObject(self, id)
+            obj = self.objects[id] = self._removed.pop(id, WorldObject(self, id))
             self.next_id = max(self.next_id, id + 1)
         before = obj.fields.get(key)
         if value is None:

@@ -17,6 +17,9 @@ class Thinker(Component):
     think_interval = Field[float](
         Kind.SECONDS, 12, "Seconds between an agent's turns.", set_by=WIZARD, inherited=True
     )
+    talkativeness = Field[float](
+        Kind.NUMBER, 0.5, "How readily they speak unasked, from 0 to 1.", set_by=WIZARD, inherited=True
+    )
     model = Field(Kind.TEXT, "", "An installed model that they prefer.", set_by=WIZARD, inherited=True)
     temperature = Field[float | None](
         Kind.NUMBER, None, "A temperature that they prefer.", set_by=WIZARD, inherited=True

@@ -1,0 +1,1 @@
+"""Commands and the door they come through. Whatever a module here declares is registered by itself."""

@@ -1,0 +1,143 @@
+"""Finds the object or exit that some words mean."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+
+from miniworld.errors import Refusal
+from miniworld.world.components.location import spell_out
+from miniworld.world.fields import CHARACTER, ITEM, ROOM
+from miniworld.world.objects import WorldObject
+from miniworld.world.perception import in_reach, visible_exits
+from miniworld.world.text import listing
+
+_ARTICLE = re.compile(r"^(?:the|an?|my) (?=\S)")
+_ID = re.compile(r"#(\d{1,18})", re.ASCII)
+_MOST_LISTED = 6
+
+
+class Ambiguous(Refusal):
+    """The words fit several objects equally well."""
+
+
+@lru_cache(maxsize=32_768)
+def plain(name: str) -> str:
+    """A name without its article, letter case or accents."""
+    letters = unicodedata.normalize("NFKD", " ".join(name.casefold().split()))
+    return _ARTICLE.sub("", re.sub("[\u0300-\u036f]", "", letters))
+
+
+def best_matches(words: str, candidates: Sequence[WorldObject], *, exact: bool = False) -> list[WorldObject]:
+    """Those that fit best: by id, whole name, alias, whole word of a name, then the start of one."""
+    if by_id := _ID.fullmatch(words.strip()):
+        return [obj for obj in candidates if obj.id == int(by_id[1])]
+    wanted = plain(words)
+    if not wanted:
+        return []
+
+    def names(obj: WorldObject) -> Iterable[str]:
+        return map(plain, (obj.name, *obj.aliases))
+
+    tests: list[Callable[[WorldObject], bool]] = [
+        lambda obj: obj.name.casefold() == words.casefold(),
+        lambda obj: plain(obj.name) == wanted,
+        lambda obj: wanted in names(obj),
+        lambda obj: any(f" {wanted} " in f" {name} " for name in names(obj)),
+        lambda obj: any(name.startswith(wanted) for name in names(obj)),
+        lambda obj: any(f" {wanted}" in name for name in names(obj)),
+    ]
+    for fits in tests[: 4 if exact else None]:
+        if found := [obj for obj in candidates if fits(obj)]:
+            return found
+    return []
+
+
+def the_one(found: Sequence[WorldObject]) -> WorldObject | None:
+    if len(found) > 1:
+        labels = [obj.label for obj in found[:_MOST_LISTED]]
+        if len(found) > _MOST_LISTED:
+            labels.append(f"one of {len(found) - _MOST_LISTED} more")
+        raise Ambiguous(f"Which one do you mean: {listing(labels, 'or')}?")
+    return found[0] if found else None
+
+
+def _pronoun(actor: WorldObject, words: str) -> WorldObject | None:
+    return {"me": actor, "myself": actor, "self": actor, "here": actor.room}.get(words.casefold())
+
+
+def match_near(actor: WorldObject, words: str) -> WorldObject | None:
+    """Something that the actor can see or holds, the actor, or the room itself."""
+    room = actor.room
+    return (
+        _pronoun(actor, words)
+        or the_one(best_matches(words, [*in_reach(actor), actor]))
+        or the_one(best_matches(words, [room] if room else []))
+    )
+
+
+def find_near(actor: WorldObject, words: str) -> WorldObject:
+    found = match_near(actor, words)
+    if found is None:
+        raise Refusal(f'You see no "{words}" here.')
+    return found
+
+
+def company(actor: WorldObject) -> list[WorldObject]:
+    """The other characters whom the actor can address."""
+    room = actor.room
+    return [other for other in room.occupants if other is not actor] if room else []
+
+
+def match_anywhere(
+    actor: WorldObject, words: str, types: Sequence[str] = (ROOM, CHARACTER, ITEM)
+) -> WorldObject | None:
+    """An object of these types in the whole world. Of several that fit, one at hand wins."""
+    world = actor.world
+    by_id = _ID.fullmatch(words)
+    if direct := world.get(int(by_id[1])) if by_id else _pronoun(actor, words):
+        return direct if direct.type in types else None
+    found = [obj for obj in world.named(words) if obj.type in types]
+    found = found or best_matches(words, [obj for type in types for obj in world.of_type(type)])
+    at_hand = [obj for obj in found if obj.room is actor.room]
+    return the_one(at_hand or found)
+
+
+def find_anywhere(
+    actor: WorldObject, words: str, types: Sequence[str] = (ROOM, CHARACTER, ITEM)
+) -> WorldObject:
+    found = match_anywhere(actor, words, types)
+    if found is None:
+        raise Refusal(f'There is no {listing(types, "or")} called "{words}".')
+    return found
+
+
+def exit_called(actor: WorldObject, words: str) -> str | None:
+    """The exit with exactly this name or alias."""
+    exits = visible_exits(actor)
+    if words in exits:
+        return words
+    wanted = plain(spell_out(words))
+    named = (name for name in exits if plain(spell_out(name)) == wanted)
+    aliased = (
+        name
+        for name, way in exits.items()
+        if any(plain(spell_out(alias)) == wanted for alias in way.get("aliases", ()))
+    )
+    return next(named, None) or next(aliased, None)
+
+
+def match_exit(actor: WorldObject, words: str) -> str | None:
+    """An exit by its name, by the room that it leads to, or by the start of its name."""
+    if name := exit_called(actor, words):
+        return name
+    if spell_out(words) != words.casefold():
+        return None  # `e` means east, and never the start of "Eliza's Study".
+    exits = visible_exits(actor)
+    ways = {way["to"]: name for name, way in reversed(exits.items())}
+    if room := the_one(best_matches(words, [actor.world.objects[id] for id in sorted(ways)])):
+        return ways[room.id]
+    begun = [name for name in exits if plain(words) and f" {plain(words)}" in f" {plain(name)}"]
+    if len(begun) > 1:
+        raise Ambiguous(f"Which way do you mean: {listing(begun, 'or')}?")
+    return begun[0] if begun else None

@@ -1,0 +1,46 @@
+"""Splits `command args | reason`. What the words refer to is for `matching`."""
+
+import re
+from typing import NamedTuple
+
+from miniworld.errors import Refusal
+from miniworld.world.text import clean
+
+MAX_LINE = 16_000
+_SHORTCUTS = {"'": "say", '"': "say", ":": "emote", "?": "help"}
+_BAR = re.compile(r"(?<!\\)\|")
+_ARROW = re.compile(r"->|→")
+
+
+class Parsed(NamedTuple):
+    verb: str
+    args: str
+    reason: str
+
+
+def parse(line: str) -> Parsed:
+    if len(line) > MAX_LINE:
+        raise Refusal(f"That line has {len(line):,} characters; the limit is {MAX_LINE:,}.")
+    body, *reasons = (part.replace("\\|", "|").strip() for part in _BAR.split(clean(line), maxsplit=1))
+    reason = reasons[0] if reasons else ""
+    if body[:1] in _SHORTCUTS:
+        # People close the quote that they opened, and do not mean to say it.
+        closed = body[0] == body[-1] == '"' and body.count('"') == 2
+        return Parsed(_SHORTCUTS[body[0]], body[1 : -1 if closed else None].strip(), reason)
+    verb, *rest = body.split(maxsplit=1) or [""]
+    args = rest[0] if rest else ""
+    if arrow := _ARROW.search(verb):
+        verb, args = verb[: arrow.start()], body[arrow.start() :]
+    return Parsed(verb.casefold(), args, reason)
+
+
+def split_arrow(args: str) -> tuple[str, str | None]:
+    """What stands before and after the first `->`; the second is None without one."""
+    left, *right = _ARROW.split(args, maxsplit=1)
+    return left.strip(), right[0].strip() if right else None
+
+
+def compose(command: str, reason: str = "") -> str:
+    """The line that `parse` reads back as this command and this reason."""
+    parts = [command, reason] if reason else [command]
+    return " | ".join(part.replace("|", "\\|") for part in parts)

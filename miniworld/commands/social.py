@@ -1,0 +1,111 @@
+"""Speaking and gesturing."""
+
+import re
+from collections.abc import Iterator
+
+from miniworld.commands.call import Call
+from miniworld.commands.matching import best_matches, company, the_one
+from miniworld.commands.registry import Move, command
+from miniworld.errors import Refusal
+from miniworld.world.objects import WorldObject
+from miniworld.world.text import listing, one_line
+
+_LONGEST_NAME = 8  # words
+_NAME_ENDS = re.compile(r"\s*(?:->|→|[,:=])\s*|\s+|$")
+_CLAUSE_ENDS = re.compile(r"[,:;.!?，、。！？]")
+_GREETING = re.compile(r"^(?:hello|hi|hey|good (?:morning|afternoon|evening|day)|thanks|thank you) ", re.I)
+
+
+def addressee(actor: WorldObject, speech: str) -> WorldObject | None:
+    """Whom the speech calls by name, as in `Eliza, come here`, `Hello Eliza` or `Is it true, Eliza?`"""
+    clauses = [clause for part in _CLAUSE_ENDS.split(speech) if (clause := part.strip())]
+    calls = [_GREETING.sub("", clause) for clause in dict.fromkeys(clauses[:2] + clauses[-1:])]
+    for name in (name for name in calls if name.count(" ") < 4):
+        found = best_matches(name, company(actor), exact=True)
+        if len(found) == 1:
+            return found[0]
+    return None
+
+
+def _listener_and_speech(call: Call) -> tuple[WorldObject, str]:
+    """Reads `[to] <someone> <text>`, where a name may run to several words."""
+    args = re.sub(r"(?i)^(?:to|with)\s+", "", call.required())
+    present = company(call.actor)
+    cuts = list(_NAME_ENDS.finditer(args))[:_LONGEST_NAME]
+    marked = next((index for index, cut in enumerate(cuts) if cut[0].strip()), len(cuts))
+    for exact in (True, False):
+        for cut in reversed(cuts[: marked + 1]):
+            if listener := the_one(best_matches(args[: cut.start()], present, exact=exact)):
+                return listener, one_line(args[cut.end() :])
+    names = f"You can speak to {listing((other.name for other in present), 'or')}."
+    raise Refusal(f"Nobody of that name is here. {names if present else 'You are alone.'}")
+
+
+def _speak(call: Call, speech: str, listener: WorldObject | None) -> None:
+    call.tx.narrate("say.to" if listener else "say", call.actor, {"text": speech}, target=listener)
+
+
+def _anything_to_say(actor: WorldObject) -> Iterator[Move]:
+    if company(actor):
+        yield Move("say ", "speak", writes="speech", weight=2)
+
+
+@command("say", "<text>", category="social", offers=_anything_to_say)
+def say(call: Call) -> None:
+    """Speak to everyone in the room.
+
+    Begin or end with a name to address that person: `say Eliza, is it raining?`
+    A line that starts with ' or " is speech too.
+    """
+    speech = one_line(call.required())
+    _speak(call, speech, addressee(call.actor, speech))
+
+
+def _anyone_to_talk_to(actor: WorldObject) -> Iterator[Move]:
+    for other in company(actor):
+        yield Move(f"talk to {other.name} -> ", f"speak to {other.name}", writes="speech", target=other.id)
+
+
+@command("talk", "to <someone> [<text>]", category="social", aliases=["ask", "tell"], offers=_anyone_to_talk_to)
+def talk(call: Call) -> None:
+    """Speak to one person, aloud.
+
+    `talk to Moss How old is this place?` With no words, you turn to them and let them begin.
+    """
+    listener, speech = _listener_and_speech(call)
+    if speech:
+        _speak(call, speech, listener)
+    else:
+        call.tx.narrate("approach", call.actor, target=listener)
+
+
+def _anyone_to_confide_in(actor: WorldObject) -> Iterator[Move]:
+    others = company(actor)
+    for other in others if len(others) > 1 else ():
+        line = f"whisper to {other.name} -> "
+        yield Move(line, f"whisper to {other.name}", writes="speech", target=other.id, weight=0.1)
+
+
+@command("whisper", "<someone> <text>", category="social", offers=_anyone_to_confide_in)
+def whisper(call: Call) -> None:
+    """Say something that only one person hears.
+
+    Others see that you whisper, never what.
+    """
+    listener, speech = _listener_and_speech(call)
+    call.tx.narrate("whisper", call.actor, {"secret": speech or call.refuse_usage()}, target=listener)
+
+
+def _any_gesture(actor: WorldObject) -> Iterator[Move]:
+    yield Move("emote ", "do something small", writes="gesture", weight=0.7)
+
+
+@command("emote", "<action>", category="social", aliases=["pose"], offers=_any_gesture)
+def emote(call: Call) -> None:
+    """Act something out.
+
+    `emote waves.` shows your name followed by "waves." A line that starts with : does the same.
+    """
+    action = one_line(call.required())
+    joined = action.startswith(("'s ", "’s ", ","))
+    call.tx.narrate("emote.joined" if joined else "emote", call.actor, {"text": action})

@@ -1,0 +1,72 @@
+"""EventWeaver: delivers each event to the sessions of those who perceived it."""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from typing import Protocol
+
+from miniworld.commands.engine import Outcome
+from miniworld.daemons.hub import Daemon, Hub, Message, Viewer
+from miniworld.world.events import Event
+
+# How far back a session that lost its connection can catch up.
+_EVENTS_KEPT = 20_000
+
+
+class Observer(Viewer, Protocol):
+    def perceive(self, event: Event) -> None:
+        """Offers an event, of which the observer passes on only what it may know."""
+
+
+class EventWeaver(Daemon):
+    def __init__(self, hub: Hub) -> None:
+        super().__init__(hub)
+        self.history: deque[Event] = deque(maxlen=_EVENTS_KEPT)
+        self._behind: defaultdict[int, list[Observer]] = defaultdict(list)
+        self._watchers: list[Observer] = []
+        self._places: dict[Observer, list[list[Observer]]] = {}
+        self._holding_views: dict[Viewer, None] = {}
+
+    async def start(self) -> None:
+        self.hub.listeners.append(self._deliver)
+        self.hub.status_listeners.append(self.views_changed)
+
+    def attach(self, observer: Observer, characters: list[int], *, everywhere: bool = False) -> None:
+        """Offers the observer what these characters witness, or every event. Replaces earlier attachments."""
+        self.detach(observer)
+        places = [self._watchers] if everywhere else [self._behind[id] for id in dict.fromkeys(characters)]
+        self._places[observer] = places
+        for place in places:
+            place.append(observer)
+
+    def detach(self, observer: Observer) -> None:
+        for place in self._places.pop(observer, ()):
+            place.remove(observer)
+
+    def is_attended(self, character: int) -> bool:
+        return bool(self._behind.get(character))
+
+    def tell(self, character: int, message: Message) -> None:
+        """Sends a passing message, such as the draft of a reply, to this character's sessions."""
+        for observer in list(self._behind.get(character, ())):
+            observer.push(message)
+
+    def note_view(self, viewer: Viewer) -> None:
+        """Owes the viewer one `changed` message, so that a busy world cannot flood an idle screen."""
+        self._holding_views[viewer] = None
+
+    def views_changed(self) -> None:
+        viewers, self._holding_views = self._holding_views, {}
+        for viewer in viewers:
+            viewer.push({"type": "changed"})
+
+    def _deliver(self, outcome: Outcome) -> None:
+        behind = self._behind
+        for event in outcome.tx.events:
+            self.history.append(event)
+            involved = (event.actor, event.target, *event.onlookers)
+            observers = [observer for id in involved if id in behind for observer in behind[id]]
+            for observer in dict.fromkeys((*observers, *self._watchers)):
+                observer.perceive(event)
+        if outcome.tx.changes and self._holding_views:
+            self.views_changed()

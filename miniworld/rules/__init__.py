@@ -1,0 +1,1 @@
+"""Behaviour declared in markdown: verbs, triggers and reflexes."""

@@ -1,0 +1,1 @@
+"""Sessions: the whole interface between a front end and a world."""
