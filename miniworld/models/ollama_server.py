@@ -155,8 +155,9 @@ class OllamaServer:
         return len(slots.slots)
 
     async def close(self) -> None:
-        await self._client.__aexit__(None, None, None)
-        await self._http.aclose()
+        async with contextlib.AsyncExitStack() as clients:
+            clients.push_async_exit(self._client)
+            clients.push_async_exit(self._http)
 
     def _thinks(self, loaded: _Loaded) -> bool:
         return self._config.think and loaded.can_think
