@@ -1,0 +1,36 @@
+"""What an agent carries from one turn to the next besides its memories. None of it needs saving."""
+
+from __future__ import annotations
+
+from collections import deque
+from dataclasses import dataclass, field
+
+from miniworld.world.events import Memory
+
+
+@dataclass
+class Mind:
+    #: Turns taken, which seeds the next one.
+    turns: int = 0
+    #: The oldest memory in its prompt, and the room that the prompt was set in.
+    history_start: Memory | None = None
+    history_room: int | None = None
+    #: Its latest lines, without reasons, and the rooms that it has been in; the newest last.
+    lines: deque[str] = field(default_factory=lambda: deque(maxlen=12))
+    rooms: deque[int] = field(default_factory=lambda: deque(maxlen=6))
+    #: Turns taken and lines spoken since it came into this room.
+    turns_here: int = 0
+    spoken_here: int = 0
+    subjects: deque[str] = field(default_factory=lambda: deque(maxlen=8))
+    #: What its last command showed it, if that left no memory.
+    glimpse: str = ""
+    #: The number of the last event that it had a chance to answer.
+    heard_up_to: int = 0
+    #: The room that it is walking to, and why.
+    destination: int | None = None
+    errand: str = ""
+
+    def arrive(self, room: int) -> None:
+        if not self.rooms or self.rooms[-1] != room:
+            self.rooms.append(room)
+            self.turns_here = self.spoken_here = 0

@@ -1,0 +1,52 @@
+"""Makes what a model wrote fit to be spoken. Words are only ever taken away, never added."""
+
+import re
+
+from miniworld.minds.wording import sentences
+from miniworld.world.text import clean
+
+_ASSISTANT = re.compile(
+    r"\bas an? (?:ai|artificial|language model|assistant)\b|\b(?:language model|ai assistant|chatbot)\b"
+    r"|\bI(?:['’]m| am) (?:just |only )?an? (?:ai|assistant|text-based)\b|\b(?:hugging ?face|openai)\b"
+    r"|\bhow (?:can|may) I assist\b|\bI(?: cannot| can['’]t|['’]m unable to) (?:assist|comply|fulfil)",
+    re.IGNORECASE,
+)
+_ENDED = re.compile(r"[.!?…。！？][\"”')]*$")
+_DANGLING = re.compile(
+    r"(?:(?:^|[ ,]+)(?:a|an|the|and|or|but|to|of|in|on|at|for|with|about|from|by|as|if|that|so|is|are|was|has"
+    r"|his|her|their|my|your|our|its|some|who|what|why|how|when|where|which|because|he|she|they|I|be))+$"
+)
+
+
+def whole(text: str, cut_off: bool) -> str:
+    """Drops the sentence, or at least the word, that a token cap broke."""
+    if not cut_off or _ENDED.search(text):
+        return text
+    *complete, broken = sentences(text) or [""]
+    words = _DANGLING.sub("", broken.rpartition(" ")[0]).rstrip(",;:")
+    return " ".join(complete) or (f"{words}…" if words else "")
+
+
+def spoken(text: str, speaker: str, *, cut_off: bool = False, profile: str = "") -> str:
+    """The words without a speaker's label, narration or an assistant's disclaimers; perhaps nothing."""
+    text = " ".join(clean(text).split())
+    label = rf"(?:{re.escape(speaker)}|You|I)"
+    if narrated := re.match(rf'{label} (?:says?|asks?|repl\w+|answers?)\b[^"“]{{0,40}}["“]([^"”]+)', text):
+        text = narrated[1]
+    text = re.sub(rf"^\**{re.escape(speaker)}\**:\**\s*", "", text)
+    text = re.sub(r"(?<!\*)\*\w+ [^*]+\*(?!\*)|^\([^)]*\)", "", text).strip()
+    if quoted := re.fullmatch(r'["“]([^"“”]*)["”]?', text):
+        text = quoted[1].strip()
+    # A character who is written as a machine may say so.
+    if _ASSISTANT.search(text) and not re.search(r"\b(?:AI|assistant|robot|language model)\b", profile):
+        text = " ".join(sentence for sentence in sentences(text) if not _ASSISTANT.search(sentence))
+    text = whole(" ".join(text.split()), cut_off)
+    return text if re.search(r"\w", text) else ""
+
+
+def reason(text: str, *, cut_off: bool = False) -> str:
+    """A reason on one line, without the half of a phrase that a limit on its length left over."""
+    text = " ".join(clean(text).split()).strip('"')
+    if cut_off and not _ENDED.search(text):
+        text = text.rpartition(" ")[0]
+    return _DANGLING.sub("", text.rstrip(". ")).rstrip(",;:")
