@@ -10,7 +10,7 @@ import math
 import os
 import re
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Generic, Literal, Self, TypeVar, overload
 from urllib.parse import urlsplit
@@ -91,6 +91,10 @@ def show(value: object) -> str:
     if isinstance(value, list | tuple):
         return ", ".join(map(show, value))
     return "" if value is None else str(value)
+
+
+def _without_password(text: str) -> str:
+    return re.sub(r":[^\s:/@]+@", ":***@", text)
 
 
 class Setting(Generic[T]):
@@ -212,6 +216,23 @@ class Config:
         self._write(setting.name, list(parsed) if isinstance(parsed, tuple) else parsed)
         self._chosen.pop(setting.name, None)
         self._choose(setting, parsed, "file")
+
+    def change(self, name: str, typed: str) -> str:
+        """Sets what a person typed, where `default` takes a choice back, and says what came of it."""
+        setting = self.setting(name)
+        self.set(name, None if typed.strip().lower() == "default" else typed)
+        said = f"{setting.name} is now {show(self.get(name)) or 'unset'}."
+        if os.environ.get(setting.env):
+            said += f" At the next start ${setting.env} will override that."
+        return said
+
+    def table(self, names: Iterable[str]) -> str:
+        """A line for each setting: its name, its value and where that came from."""
+        rows = [(name, _without_password(show(self.get(name))) or "-", self.source(name)) for name in names]
+        left, middle = (max(len(row[column]) for row in rows) for column in (0, 1))
+        return "\n".join(
+            f"{name:{left}}  {value:{min(middle, 40)}}  {source}" for name, value, source in rows
+        )
 
     @property
     def api_key(self) -> str | None:

@@ -147,6 +147,9 @@ class ScriptedModel(Script):
     def keeps_prompt(self, name, owner):
         return self.abilities.get("keeps_prompts", True)
 
+    def cache_note(self, name):
+        return ""
+
     async def close(self):
         pass
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import logging
 import time
 import zlib
 from collections import Counter
@@ -16,8 +15,6 @@ from miniworld.models.pool import Pool
 from miniworld.models.protocol import Model, ModelError, OnText, Priority, Reply, Request
 from miniworld.models.stations import Station
 from miniworld.models.usage import Usage
-
-log = logging.getLogger(__name__)
 
 #: Seconds that a job may spend between calls, recall included, before it counts as stuck.
 STUCK_SECONDS = 300.0
@@ -105,7 +102,6 @@ class JobSeat:
                 return replace(await self._attempt(station, request, on_text), calls=attempts)
             except ModelError as error:
                 usage.failures += 1
-                log.info("A call for %s failed: %s", self._job.owner, error)
                 if error.fault == "request":
                     raise
                 if error.fault in _RETRY_PAUSES and station not in retried and attempts < _MOST_ATTEMPTS:

@@ -79,6 +79,9 @@ class EmbeddedModel:
     def keeps_prompt(self, name: str, owner: str) -> bool:
         return self._evicted.get(owner, 0) < 2
 
+    def cache_note(self, name: str) -> str:
+        return ""
+
     async def close(self) -> None:
         await self._worker.close()
         self.cache_bytes = 0

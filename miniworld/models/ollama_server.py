@@ -141,6 +141,14 @@ class OllamaServer:
     def keeps_prompt(self, name: str, owner: str) -> bool:
         return name not in self._loaded or self._loaded[name].slots.keeps(owner)
 
+    def cache_note(self, name: str) -> str:
+        slots = self.slots(name)
+        if slots is None or not slots.owners:
+            return ""
+        if slots.full and slots.owners > len(slots.slots):
+            return " ".join(too_few_slots(len(slots.slots), slots.owners))
+        return f"Prompts found in the server's cache: {slots.hits:,}; read again: {slots.misses:,}"
+
     def slots(self, name: str) -> Slots[Call] | None:
         return self._loaded[name].slots if name in self._loaded else None
 
@@ -315,6 +323,14 @@ class OllamaServer:
                 raise missing(self.kind, self.label, name) from error
             words = connections.complaint(error.error)
             raise connections.refusal(self.label, name, error.status_code, words) from error
+
+
+def too_few_slots(slots: int, agents: int) -> tuple[str, str]:
+    """The cause of slow turns, and its remedy."""
+    return (
+        f"It keeps {slots} prompt{'s' * (slots != 1)} for {agents} agents, who get shorter ones and take longer.",
+        f"If it has the memory, restart it with OLLAMA_NUM_PARALLEL={min(agents, 8)}.",
+    )
 
 
 def _installed(entry: ollama.ListResponse.Model) -> Installed:

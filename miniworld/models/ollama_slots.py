@@ -66,6 +66,10 @@ class Slots(Generic[Call]):
         self._surprises = 0
         self._patience = 2
 
+    @property
+    def owners(self) -> int:
+        return len(self._owners.keys() - {""})
+
     def keeps(self, owner: str) -> bool:
         if self.full and len(self.slots) == 1:
             lately = self._calls - _LATELY

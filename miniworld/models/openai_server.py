@@ -106,6 +106,9 @@ class OpenAIServer:
     def keeps_prompt(self, name: str, owner: str) -> bool:
         return True  # These servers keep many prefixes, and look after them themselves.
 
+    def cache_note(self, name: str) -> str:
+        return ""
+
     async def close(self) -> None:
         await self._http.aclose()
 

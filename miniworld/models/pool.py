@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import importlib
 import os
 from collections.abc import Callable, Sequence
@@ -126,10 +125,18 @@ class Pool:
 
 
 async def _any_usable(stations: list[Station]) -> bool:
-    async def usable(station: Station) -> bool:
-        with contextlib.suppress(ModelError):
-            await station.refresh()
-            return station.model() is not None
-        return False
+    return any(await asyncio.gather(*(station.look() for station in stations)))
 
-    return any(await asyncio.gather(*map(usable, stations)))
+
+async def survey(config: Config) -> list[Station]:
+    """What a pool would find, those that it would use first. Their connections are closed again."""
+    backends = [] if config.llm in ("off", "embedded") else await servers(config)
+    stations = [Station(backend, config) for backend in backends]
+    try:
+        if not await _any_usable(stations) and config.llm in ("auto", "embedded"):
+            stations.insert(0, Station(EmbeddedModel(config), config))
+            await stations[0].look()
+    finally:
+        for backend in backends:
+            await backend.close()
+    return stations

@@ -150,6 +150,9 @@ class LanguageModel(Protocol):
     def keeps_prompt(self, name: str, owner: str) -> bool:
         """Whether this owner's prompt is likely to be still cached at its next call."""
 
+    def cache_note(self, name: str) -> str:
+        """A sentence on how well prompts are being kept, if there is anything to say."""
+
     async def close(self) -> None: ...
 
 

@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
-import logging
 import time
 from collections.abc import Callable
 
 from miniworld.config import Config
 from miniworld.models import choice
 from miniworld.models.protocol import Installed, LanguageModel, Model, ModelError
-
-log = logging.getLogger(__name__)
 
 #: Asking a stopped server costs nothing, so agents resume within moments of its return.
 _SERVER_PAUSES = (0.25, 0.5, 1.0, 2.0)
@@ -27,7 +23,9 @@ _MOST_TO_CHOOSE_FROM = 12
 
 
 class Station:
-    def __init__(self, backend: LanguageModel, config: Config, on_change: Callable[[], None]) -> None:
+    def __init__(
+        self, backend: LanguageModel, config: Config, on_change: Callable[[], None] = lambda: None
+    ) -> None:
         self.backend = backend
         self.installed: list[Installed] = []
         self.up = False
@@ -86,7 +84,6 @@ class Station:
     def failed(self, name: str, error: ModelError) -> None:
         if error.fault == "model":
             self._benched[name] = (time.monotonic() + _BENCH_SECONDS, error)
-            log.warning("%s", error)
         if self.up and (error.fault != "model" or not self.model()):
             self._go_down(error)
             self._wake.set()
@@ -101,14 +98,24 @@ class Station:
             while self.up:
                 await self._wake.wait()
                 self._wake.clear()
-                with contextlib.suppress(ModelError):  # The next call will find out, and say so.
-                    if self.up:
-                        await self.refresh()
+                if self.up:
+                    await self.look()
 
-    async def refresh(self) -> list[Installed]:
+    async def look(self) -> bool:
+        """Lists the installed models again, and returns whether one would do. It loads nothing."""
+        try:
+            await self._list()
+        except ModelError as error:
+            if not self.up:  # Otherwise the next call will find out.
+                self.problem = error
+            return False
+        if not self.up:
+            self.problem = None
+        return self.model() is not None
+
+    async def _list(self) -> None:
         self._listed = time.monotonic()
         self.installed = await self.backend.installed()
-        return self.installed
 
     async def check(self) -> None:
         """One attempt to come up."""
@@ -116,11 +123,11 @@ class Station:
         if self.problem and self.problem.fault == "server":
             self._prepared.clear()  # It may have restarted, with empty caches.
         try:
-            await self.refresh()
+            await self._list()
             while not self.up:
                 name = self.model()
                 if name is None:
-                    raise self.detour or self._nothing_to_choose()
+                    raise self.why_no_model()
                 try:
                     await self.prepare(name)
                     self.up, self.problem = True, None
@@ -133,8 +140,6 @@ class Station:
         self._on_change()
 
     def _go_down(self, error: ModelError) -> None:
-        if str(error) != str(self.problem):
-            log.warning("%s", error)
         if self.problem and self.problem.cause != error.cause:
             self._failures = 0
         self.up, self.problem = False, error
@@ -178,7 +183,9 @@ class Station:
         until, error = self._benched.get(found.name, (0.0, None))
         return error if time.monotonic() < until else None
 
-    def _nothing_to_choose(self) -> ModelError:
+    def why_no_model(self) -> ModelError:
+        if detour := self.detour:
+            return detour.again()
         if choice.suitable(self.installed):
             cause = f"{self.backend.label} offers {len(self.installed)} models."
             return ModelError(cause, "Choose one: miniworld config model NAME", "model")

@@ -14,7 +14,7 @@ _HOUR = 3600.0
 
 class Usage:
     def __init__(self, config: Config, clock: Callable[[], float] = time.monotonic) -> None:
-        self.calls = 0
+        self.answered = 0
         self.failures = 0
         self.empty = 0
         self.prompt_tokens = 0
@@ -29,10 +29,10 @@ class Usage:
 
     def begin(self) -> None:
         """Counts a call as it is sent, so that calls in flight count against the cap."""
-        self.calls += 1
         self._charge(1, 0)
 
     def end(self, reply: Reply, seconds: float) -> None:
+        self.answered += 1
         self.prompt_tokens += reply.prompt_tokens
         self.output_tokens += reply.output_tokens
         self.seconds += seconds

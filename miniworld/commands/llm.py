@@ -1,0 +1,32 @@
+"""Seeing and changing the language model from inside the world."""
+
+import re
+
+from miniworld.commands.call import Call
+from miniworld.commands.parser import parse
+from miniworld.commands.registry import command
+from miniworld.errors import Refusal
+from miniworld.world.fields import WIZARD
+
+
+@command("@llm-status", category="admin", role=WIZARD)
+def llm_status(call: Call) -> None:
+    """Show the language model, its servers and its queue, and why agents rest if they do."""
+    call.request("llm-status")
+
+
+@command("@llm-config", "[<setting> [<value>]]", category="admin", role=WIZARD)
+def llm_config(call: Call) -> None:
+    """Show or change the language model's settings.
+
+    A change holds at once and is saved with your own settings, not with the world.
+    For example `@llm-config model gemma3:4b`; the value `default` takes a choice back.
+    """
+    # A world's rules can make a wizard act, and a world must not choose where prompts go.
+    typed = call.tx.input
+    if typed.actor != call.actor.id or parse(typed.line)[:2] != (call.command.name, call.args):
+        raise Refusal("Settings change only when a wizard types the command.")
+    words = (
+        re.fullmatch(r"([\w-]*?)(?:\s*(?:->|=)\s*|\s+|$)(.*)", call.args, re.DOTALL) or call.refuse_usage()
+    )
+    call.request("llm-config", name=words[1], value=words[2])
