@@ -16,7 +16,9 @@ from miniworld.world.text import listing
 
 def passable_exits(actor: WorldObject, room: WorldObject) -> dict[str, WorldObject]:
     """Where the actor could walk from this room, by exit."""
-    ways = {name: actor.world.objects[way["to"]] for name, way in exits_of(room).items() if not way.get("locked")}
+    ways = {
+        name: actor.world.objects[way["to"]] for name, way in exits_of(room).items() if not way.get("locked")
+    }
     return {name: beyond for name, beyond in ways.items() if may_enter(actor, beyond)}
 
 

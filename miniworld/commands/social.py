@@ -66,7 +66,9 @@ def _anyone_to_talk_to(actor: WorldObject) -> Iterator[Move]:
         yield Move(f"talk to {other.name} -> ", f"speak to {other.name}", writes="speech", target=other.id)
 
 
-@command("talk", "to <someone> [<text>]", category="social", aliases=["ask", "tell"], offers=_anyone_to_talk_to)
+@command(
+    "talk", "to <someone> [<text>]", category="social", aliases=["ask", "tell"], offers=_anyone_to_talk_to
+)
 def talk(call: Call) -> None:
     """Speak to one person, aloud.
 
