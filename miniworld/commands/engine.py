@@ -18,6 +18,7 @@ from miniworld.world.objects import WorldObject
 from miniworld.world.perception import visible_exits
 from miniworld.world.text import one_line
 from miniworld.world.transaction import Input, Transaction
+from miniworld.world.watcher import actor_of
 from miniworld.world.world import World
 
 LINE, TICK = "line", "tick"
@@ -53,7 +54,7 @@ def apply_input(
     start = tx.savepoint()
     try:
         if input.kind == LINE:
-            actor = world.get(input.actor)
+            actor = actor_of(world, input)
             if actor is None or actor.type != CHARACTER:
                 raise Refusal("That character is no longer in the world.")
             outcome.command = run_line(tx, registry, actor, input.line)

@@ -32,9 +32,9 @@ class EventWeaver(Daemon):
         self.hub.status_listeners.append(self.views_changed)
 
     def attach(self, observer: Observer, characters: list[int], *, everywhere: bool = False) -> None:
-        """Offers the observer what these characters witness, or every event. Replaces earlier attachments."""
+        """Offers the observer what these characters witness, and perhaps all else, in place of before."""
         self.detach(observer)
-        places = [self._watchers] if everywhere else [self._behind[id] for id in dict.fromkeys(characters)]
+        places = [self._behind[id] for id in dict.fromkeys(characters)] + [self._watchers] * everywhere
         self._places[observer] = places
         for place in places:
             place.append(observer)

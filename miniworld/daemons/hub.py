@@ -7,7 +7,7 @@ import logging
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, TypeVar
 
 from miniworld.commands.engine import Outcome
 from miniworld.commands.registry import Registry
@@ -16,6 +16,7 @@ from miniworld.world.objects import WorldObject
 from miniworld.world.transaction import Request
 from miniworld.world.world import World
 
+D = TypeVar("D", bound="Daemon")
 Message = dict[str, Any]
 Level = Literal["ok", "busy", "warning", "error"]
 
@@ -52,6 +53,7 @@ class Hub:
         self.registry = registry
         # Live, the clock runs and agents take turns by themselves. Otherwise time moves only when told to.
         self.live = live
+        self.daemons: list[Daemon] = []
         self.handlers: dict[str, Handler] = {}
         self.views: dict[str, View] = {}
         # Called in order after each input that left a mark. They must be quick, and apply no input.
@@ -61,6 +63,10 @@ class Hub:
         # Not from `getLogger`, so that two worlds in one process keep separate logs.
         self.log = logging.Logger("miniworld", logging.INFO)
         self.log.addHandler(logging.NullHandler())
+
+    def get(self, kind: type[D]) -> D:
+        """This world's daemon of that class."""
+        return next(daemon for daemon in self.daemons if isinstance(daemon, kind))
 
     def report(self, part: str, text: str, level: Level = "ok", *, public: str | None = None) -> None:
         """Sets one part of the status line, or clears it with empty text.
@@ -85,6 +91,7 @@ class Daemon:
 
     def __init__(self, hub: Hub) -> None:
         self.hub = hub
+        hub.daemons.append(self)
         self._tasks: set[asyncio.Task[None]] = set()
 
     async def start(self) -> None:

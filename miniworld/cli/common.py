@@ -1,0 +1,119 @@
+"""What subcommands share: their options, finding the vault, and how they print."""
+
+from __future__ import annotations
+
+import functools
+import json
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from miniworld.config import LLM_CHOICES, Config
+from miniworld.errors import UserError
+from miniworld.world.text import clean
+
+if TYPE_CHECKING:
+    from miniworld.runtime import Runtime
+
+REFUSED, CANNOT_START, INTERRUPTED = 1, 2, 130
+_MODEL_FLAGS = ("llm", "model", "host", "seed")
+
+
+def warn(text: str) -> None:
+    click.echo(clean(text), err=True)
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, ensure_ascii=False))
+
+
+def holds_world(folder: Path) -> bool:
+    return folder.is_dir() and any(path.name.lower() == "world.md" for path in folder.iterdir())
+
+
+@dataclass
+class Options:
+    vault: Path | None = None
+    scratch: bool = False
+    flags: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def named_folder(self) -> Path | None:
+        chosen = self.vault or os.environ.get("MINIWORLD_VAULT")
+        return Path(chosen).expanduser().absolute() if chosen else None
+
+    @property
+    def folder(self) -> Path:
+        """Where the vault is, or would be."""
+        return self.named_folder or (Path.cwd() if holds_world(Path.cwd()) else Path.home() / "Miniworld")
+
+    def existing_vault(self) -> Path:
+        """The vault's folder. A new or empty one is given the starter world first."""
+        from miniworld.cli.init import install_world, is_bundled
+
+        folder = self.folder
+        if is_bundled(folder):
+            raise UserError(f"{folder} ships with Miniworld. Play a copy: miniworld init --vault DIR")
+        if holds_world(folder):
+            return folder
+        if folder.is_file():
+            raise UserError(f"{folder} is a file. A vault is the folder that holds world.md.")
+        if folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
+            raise UserError(f'{folder} has no world.md. To make it a world: miniworld init --vault "{folder}"')
+        install_world("starter", folder)
+        warn(f"Your world is new, and lives in {folder}")
+        return folder
+
+    @functools.cached_property
+    def config(self) -> Config:
+        config = Config.load(self.flags)
+        for warning in config.warnings:
+            warn(warning)
+        return config
+
+    def runtime(self, *, live: bool) -> Runtime:
+        """The world, to be opened with `async with`."""
+        from miniworld.runtime import Runtime
+
+        config = self.config  # A bad setting should stop us before a world is created.
+        return Runtime(self.existing_vault(), config, live=live)
+
+
+def world_options(*, thinks: bool = False, scratch: bool = False) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Gives a subcommand `--vault`, and perhaps the model flags and `--scratch`, as one argument, `options`.
+
+    They may stand before the subcommand's name as well as after it.
+    """
+    declared = [click.option("--vault", type=click.Path(path_type=Path), metavar="DIR", help="The world's folder.")]
+    if scratch:
+        declared += [click.option("--scratch", is_flag=True, help="Work on a copy, to keep or throw away.")]
+    if thinks:
+        declared += [
+            click.option("--llm", type=click.Choice(LLM_CHOICES), help="Where agents think."),
+            click.option("--model", metavar="NAME", help="The language model."),
+            click.option("--host", metavar="URL", multiple=True, help="A model server; repeat for several."),
+            click.option("--seed", type=click.IntRange(0), metavar="N", help="Makes chance repeatable."),
+        ]
+
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(function)
+        def collect(**values: Any) -> Any:
+            context = click.get_current_context()
+            outer = context.find_object(Options) or Options()
+            given = {name: values.pop(name) for name in _MODEL_FLAGS if thinks}
+            context.obj = Options(
+                values.pop("vault") or outer.vault,
+                values.pop("scratch", False) or outer.scratch,
+                outer.flags | {name: value for name, value in given.items() if value not in (None, ())},
+            )
+            return function(options=context.obj, **values)
+
+        for option in reversed(declared):
+            collect = option(collect)
+        return collect
+
+    return decorate

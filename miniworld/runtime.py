@@ -1,0 +1,133 @@
+"""Starts a world's daemons in dependency order, hands out sessions, and stops it all in reverse."""
+
+from __future__ import annotations
+
+import logging.handlers
+import os
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from pathlib import Path
+from typing import Self
+from weakref import WeakSet
+
+from miniworld.commands import registry
+from miniworld.commands.matching import best_matches, the_one
+from miniworld.config import Config
+from miniworld.daemons.event_weaver import EventWeaver
+from miniworld.daemons.hub import Hub
+from miniworld.daemons.shoggoth import Shoggoth
+from miniworld.daemons.text_manager import default_texts
+from miniworld.daemons.world_keeper import WorldKeeper, standard_registry
+from miniworld.errors import UserError
+from miniworld.sessions.session import Session
+from miniworld.sessions.views import install_views
+from miniworld.world.fields import CHARACTER, PLAYER
+from miniworld.world.objects import WorldObject
+from miniworld.world.world import World
+
+_LOG_BYTES = 2_000_000
+
+
+class Runtime:
+    """An open world. `session` and `command` are public; its attributes are not."""
+
+    def __init__(self, path: Path, config: Config, *, live: bool) -> None:
+        self.world = World(default_texts())
+        self.hub = hub = Hub(path, config, self.world, standard_registry(), live=live)
+        self.keeper = WorldKeeper(hub)
+        self.weaver = EventWeaver(hub)
+        self.shoggoth = Shoggoth(hub)
+        self._in_order = [self.keeper, self.weaver, self.shoggoth]
+        install_views(hub)
+        self._sessions: WeakSet[Session] = WeakSet()
+        self._exits = AsyncExitStack()
+
+    async def __aenter__(self) -> Self:
+        async with AsyncExitStack() as exits:
+            exits.callback(self._close_log)
+            for daemon in self._in_order:
+                exits.push_async_callback(daemon.stop)
+                await daemon.start()
+                if daemon is self.keeper:
+                    self._open_log()
+            exits.push_async_callback(self._close_sessions)
+            self._exits = exits.pop_all()
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self._exits.aclose()
+
+    def character(self, name: str | None = None) -> WorldObject:
+        """The character with this name, alias or `#id`; by default the world's player."""
+        everyone = self.world.of_type(CHARACTER)
+        found = self.world.player if name is None else the_one(best_matches(name, everyone))
+        if found is None:
+            known = ", ".join(other.name for other in everyone[:12]) + (", ..." if everyone[12:] else "")
+            raise UserError(f'There is no character called "{name}". This world has: {known}')
+        return found
+
+    def session(self, name: str | None = None) -> Session:
+        """A session as that character, by default the world's player."""
+        return self.seat(self.character(name).id)
+
+    def seat(self, character: int | None, *, wizard: bool = False) -> Session:
+        """A session by id, or with no body: a spectator, or with `wizard` one who may see everything."""
+        session = Session(self.keeper, self.weaver, character, wizard=wizard)
+        self._sessions.add(session)
+        return session
+
+    def command(
+        self,
+        name: str,
+        usage: str = "",
+        *,
+        category: str = "custom",
+        aliases: Iterable[str] = (),
+        role: str = PLAYER,
+    ) -> Callable[[registry.Run], registry.Run]:
+        """Decorates a function of one `Call` as a command of this world. Its docstring is its help."""
+        declare = registry.command(name, usage, category=category, aliases=aliases, role=role)
+
+        def register(run: registry.Run) -> registry.Run:
+            self.hub.registry.add(declare(run))
+            return run
+
+        return register
+
+    async def _close_sessions(self) -> None:
+        for session in list(self._sessions):
+            await session.close()
+
+    def _open_log(self) -> None:
+        file = self.hub.path / ".miniworld" / "logs" / "miniworld.log"
+        # A world plays on without a log, whether its disk is read-only or a link points out of the vault.
+        with suppress(OSError):
+            if file.resolve().is_relative_to(self.hub.path.resolve()):
+                file.parent.mkdir(parents=True, exist_ok=True)
+                handler = logging.handlers.RotatingFileHandler(file, "a", _LOG_BYTES, 1, "utf-8")
+                handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+                self.hub.log.addHandler(handler)
+
+    def _close_log(self) -> None:
+        for handler in self.hub.log.handlers:
+            handler.close()
+
+
+@asynccontextmanager
+async def open(
+    path: str | os.PathLike[str],
+    *,
+    llm: str | None = None,
+    model: str | None = None,
+    host: str | Sequence[str] | None = None,
+    seed: int | None = None,
+    live: bool = True,
+) -> AsyncIterator[Runtime]:
+    """Opens the world in a folder, and saves it on the way out.
+
+    Whatever is not given comes from the user's settings. With `live=False` agents take no turns,
+    and the clock moves one step for each line.
+    """
+    config = Config.load({"llm": llm, "model": model, "host": host, "seed": seed})
+    async with Runtime(Path(path).expanduser().absolute(), config, live=live) as runtime:
+        yield runtime

@@ -1,0 +1,34 @@
+import os
+
+import pytest
+
+from tests.support import Stage, copy_world, open_world
+
+_KEPT = ("MINIWORLD_TEST_",)
+_CLEARED = ("MINIWORLD_", "OLLAMA_", "OPENAI_")
+
+
+@pytest.fixture(autouse=True)
+def own_settings(monkeypatch, tmp_path_factory):
+    """No test reads the user's settings, opens their world or meets a model server that it did not start."""
+    for name in list(os.environ):
+        if name.startswith(_CLEARED) and not name.startswith(_KEPT):
+            monkeypatch.delenv(name)
+    folder = tmp_path_factory.mktemp("user")
+    monkeypatch.setenv("MINIWORLD_CONFIG_DIR", str(folder / "config"))
+    monkeypatch.setenv("MINIWORLD_VAULT", str(folder / "world"))
+    monkeypatch.setenv("MINIWORLD_LLM", "off")
+    monkeypatch.setenv("MINIWORLD_EMBEDDER", "off")
+
+
+@pytest.fixture
+def starter(tmp_path):
+    """A fresh copy of the starter world's folder."""
+    return copy_world("starter", tmp_path / "world")
+
+
+@pytest.fixture
+async def stage(starter) -> Stage:
+    """The starter world, open, with agents at rest."""
+    async with open_world(starter) as opened:
+        yield opened

@@ -1,0 +1,93 @@
+"""Opens worlds for tests, and plays transcripts on them."""
+
+import os
+import subprocess
+import sys
+from contextlib import asynccontextmanager
+from pathlib import Path
+from textwrap import dedent
+
+from miniworld.cli.init import install_world
+from miniworld.config import Config
+from miniworld.runtime import Runtime
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def copy_world(name, folder):
+    install_world(name, folder)
+    return folder
+
+
+def write_files(folder, files):
+    for name, text in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else dedent(text).lstrip("\n").encode())
+    return folder
+
+
+class Stage:
+    def __init__(self, runtime):
+        self.runtime = runtime
+        self.hub, self.world, self.path = runtime.hub, runtime.world, runtime.hub.path
+        self._sessions = {}
+
+    def session(self, name=None):
+        id = self.runtime.character(name).id
+        if id not in self._sessions:
+            self._sessions[id] = self.runtime.seat(id)
+        return self._sessions[id]
+
+    def __getitem__(self, name):
+        (obj,) = self.world.named(name)
+        return obj
+
+    async def do(self, line, by=None):
+        """Runs a line that must succeed, and returns its output."""
+        reply = await self.session(by).send(line)
+        assert reply.ok, f"{line!r} was refused: {reply.output}"
+        return reply.output
+
+    async def refused(self, line, by=None):
+        reply = await self.session(by).send(line)
+        assert not reply.ok, f"{line!r} was accepted: {reply.output}"
+        return reply.output
+
+    def heard(self, name=None):
+        """The texts of the events that this character's session has received since last asked."""
+        return [message["text"] for message in self.session(name).drain() if message["type"] == "event"]
+
+    async def play(self, transcript):
+        """Plays `> line` or `Name> line`. Each line below one must be in its reply; after `! `, in a refusal."""
+        steps = []
+        for row in filter(None, map(str.strip, dedent(transcript).splitlines())):
+            by, marker, line = row.partition("> ")
+            if marker and (not by or self.world.named(by)):
+                steps.append((by or None, line, []))
+            else:
+                steps[-1][2].append(row)
+        for by, line, expected in steps:
+            refusal = any(row.startswith("! ") for row in expected)
+            output = await (self.refused if refusal else self.do)(line, by)
+            for row in expected:
+                assert row.removeprefix("! ") in output, f"{line!r} answered:\n{output}"
+
+
+@asynccontextmanager
+async def open_world(path, *, live=False, **settings):
+    async with Runtime(Path(path), Config.load(settings), live=live) as runtime:
+        yield Stage(runtime)
+
+
+def cli(*args, input=None, cwd=None, timeout=300):
+    """Runs `miniworld` in a process of its own."""
+    return subprocess.run(
+        [sys.executable, "-m", "miniworld", *map(str, args)],
+        input=input or "",
+        cwd=cwd,
+        env={**os.environ, "PYTHONPATH": str(ROOT)},
+        capture_output=True,
+        encoding="utf-8",
+        timeout=timeout,
+    )
