@@ -45,7 +45,9 @@ class _Subcommands(click.Group):
         return found
 
 
-@click.group(cls=_Subcommands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Subcommands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="miniworld-moo", prog_name="miniworld")
 @click.option("--plain", is_flag=True, help="Play in plain lines, for screen readers and simple terminals.")
 @click.option("--watch", is_flag=True, help="Watch the world with no body in it.")

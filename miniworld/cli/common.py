@@ -63,7 +63,9 @@ class Options:
         if folder.is_file():
             raise UserError(f"{folder} is a file. A vault is the folder that holds world.md.")
         if folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
-            raise UserError(f'{folder} has no world.md. To make it a world: miniworld init --vault "{folder}"')
+            raise UserError(
+                f'{folder} has no world.md. To make it a world: miniworld init --vault "{folder}"'
+            )
         install_world("starter", folder)
         warn(f"Your world is new, and lives in {folder}")
         return folder
@@ -83,12 +85,16 @@ class Options:
         return Runtime(self.existing_vault(), config, live=live)
 
 
-def world_options(*, thinks: bool = False, scratch: bool = False) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+def world_options(
+    *, thinks: bool = False, scratch: bool = False
+) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Gives a subcommand `--vault`, and perhaps the model flags and `--scratch`, as one argument, `options`.
 
     They may stand before the subcommand's name as well as after it.
     """
-    declared = [click.option("--vault", type=click.Path(path_type=Path), metavar="DIR", help="The world's folder.")]
+    declared = [
+        click.option("--vault", type=click.Path(path_type=Path), metavar="DIR", help="The world's folder.")
+    ]
     if scratch:
         declared += [click.option("--scratch", is_flag=True, help="Work on a copy, to keep or throw away.")]
     if thinks:

@@ -38,7 +38,9 @@ def install_world(name: str, folder: Path) -> list[Path]:
 
 @click.command()
 @click.argument("folder", required=False, type=click.Path(path_type=Path), metavar="[DIR]")
-@click.option("--world", "name", default="starter", metavar="NAME", help=f"One of: {', '.join(bundled_worlds())}.")
+@click.option(
+    "--world", "name", default="starter", metavar="NAME", help=f"One of: {', '.join(bundled_worlds())}."
+)
 @world_options()
 def init(options: Options, folder: Path | None, name: str) -> int:
     """Put a bundled world in a new or existing folder. Nothing is overwritten."""

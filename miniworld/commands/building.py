@@ -67,7 +67,9 @@ def _room_to_dig(actor: WorldObject) -> Iterator[Move]:
         yield Move("@dig ", "build a new room", writes="name", weight=0.15)
 
 
-@command("@dig", "<name> [-> <description>]", category="building", role=BUILDER, offers=_room_to_dig, undoable=True)
+@command(
+    "@dig", "<name> [-> <description>]", category="building", role=BUILDER, offers=_room_to_dig, undoable=True
+)
 def dig(call: Call) -> None:
     """Create a room.
 
@@ -120,11 +122,18 @@ def _rooms_to_join(actor: WorldObject) -> Iterator[Move]:
     free = [way for way in ABBREVIATIONS.values() if _exit_named(here, way) is None]
     for room in actor.world.owned_by(actor.id) if free and may_change(actor, here) else ():
         if room.type == ROOM and room is not here and not Location(room).exits:
-            yield Move(f"@exit {free[0]} to #{room.id}", f"open a way to {room.name}", target=room.id, weight=3)
+            yield Move(
+                f"@exit {free[0]} to #{room.id}", f"open a way to {room.name}", target=room.id, weight=3
+            )
 
 
 @command(
-    "@exit", "<name> to <room> [one-way]", category="building", role=BUILDER, offers=_rooms_to_join, undoable=True
+    "@exit",
+    "<name> to <room> [one-way]",
+    category="building",
+    role=BUILDER,
+    offers=_rooms_to_join,
+    undoable=True,
 )
 def open_exit(call: Call) -> None:
     """Open an exit from this room, and the way back.
@@ -211,11 +220,18 @@ def teleport(call: Call) -> None:
 def _room_to_describe(actor: WorldObject) -> Iterator[Move]:
     room = actor.room
     if room and not room.description and may_change(actor, room) and may_rewrite(actor, room):
-        yield Move("@describe here -> ", f"describe {room.name}", writes="description", target=room.id, weight=3)
+        yield Move(
+            "@describe here -> ", f"describe {room.name}", writes="description", target=room.id, weight=3
+        )
 
 
 @command(
-    "@describe", "[<thing>] -> <text>", category="building", role=BUILDER, offers=_room_to_describe, undoable=True
+    "@describe",
+    "[<thing>] -> <text>",
+    category="building",
+    role=BUILDER,
+    offers=_room_to_describe,
+    undoable=True,
 )
 def describe(call: Call) -> None:
     """Set the description of something, or of this room.
@@ -284,5 +300,7 @@ def spawn(call: Call) -> None:
     Only they and wizards can read it. Give them a face for others to see with @describe.
     """
     name, profile = call.arrow()
-    agent = create_owned(call, CHARACTER, name, {"location": call.room.id, "mind": "agent", "profile": profile})
+    agent = create_owned(
+        call, CHARACTER, name, {"location": call.room.id, "mind": "agent", "profile": profile}
+    )
     call.tx.narrate("spawn", call.actor, {"id": agent.id}, target=agent)

@@ -37,7 +37,9 @@ def _page(entry: Command) -> str:
     if entry.role != PLAYER:
         notes.append(f"Needs the {entry.role} role.")
     # Docstrings are wrapped for the source, and each screen has its own width.
-    paragraphs = [part if part.startswith(" ") else part.replace("\n", " ") for part in entry.help.split("\n\n")]
+    paragraphs = [
+        part if part.startswith(" ") else part.replace("\n", " ") for part in entry.help.split("\n\n")
+    ]
     return "\n".join(filter(None, [entry.synopsis, *paragraphs, " ".join(notes)]))
 
 

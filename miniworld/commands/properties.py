@@ -67,7 +67,9 @@ def _list(call: Call, obj: WorldObject) -> None:
     lines = [obj.label]
     for key, field in fields_of(obj.type).items():
         if key in obj.fields and field.kind is Kind.MAP:
-            lines += [f"  {key}.{name}: {_shown(call, None, value)}" for name, value in obj.fields[key].items()]
+            lines += [
+                f"  {key}.{name}: {_shown(call, None, value)}" for name, value in obj.fields[key].items()
+            ]
         elif key in obj.fields and key != "name" and field.kind not in (*_PROSE, Kind.EXITS):
             lines.append(f"  {key}: {_shown(call, field, obj.fields[key])}")
     call.reply("\n".join(lines))

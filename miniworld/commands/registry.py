@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import pkgutil
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from importlib import import_module
@@ -131,6 +132,8 @@ class Registry:
         self.guards: list[Guard] = []
         self.reactions: list[Reaction] = []
         self.verb_sources: list[VerbSource] = []
+        # Hooks of the kinds that other modules declare, such as `deed`.
+        self.hooks: defaultdict[str, list[Any]] = defaultdict(list)
         self._by_word: dict[str, Command] = {}
 
     @classmethod
@@ -156,7 +159,7 @@ class Registry:
                 "reaction": self.reactions,
                 "verbs": self.verb_sources,
             }
-            hooks[declaration.kind].append(declaration.function)
+            hooks.get(declaration.kind, self.hooks[declaration.kind]).append(declaration.function)
 
     def _add_command(self, new: Command) -> None:
         words = [word.casefold() for word in (new.name, *new.aliases)]
@@ -181,4 +184,7 @@ class Registry:
 
     def moves_of(self, actor: WorldObject) -> list[tuple[Command, Move]]:
         offering = [(entry, entry.offers) for entry in self.available_to(actor) if entry.offers]
-        return [(entry, move) for entry, offers in offering for move in offers(actor)]
+        moves = [(entry, move) for entry, offers in offering for move in offers(actor)]
+        for sift in self.hooks["sieve"]:
+            moves = sift(self, actor, moves)
+        return moves

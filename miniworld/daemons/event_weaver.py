@@ -65,7 +65,9 @@ class EventWeaver(Daemon):
         for event in outcome.tx.events:
             self.history.append(event)
             involved = (event.actor, event.target, *event.onlookers)
-            observers = [observer for id in involved if id is not None and id in behind for observer in behind[id]]
+            observers = [
+                observer for id in involved if id is not None and id in behind for observer in behind[id]
+            ]
             for observer in dict.fromkeys((*observers, *self._watchers)):
                 observer.perceive(event)
         if outcome.tx.changes and self._holding_views:

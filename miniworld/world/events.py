@@ -41,6 +41,8 @@ class Event:
     onlookers: tuple[int, ...] = ()
     # The plain values that filled the message, such as the words of a speech, and ids that rules need.
     data: dict[str, Any] = field(default_factory=dict)
+    # Whether its room was private at the time.
+    private: bool = False
 
     def text_for(self, viewer: int | None) -> str:
         """What this character perceived; empty if nothing."""

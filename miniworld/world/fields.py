@@ -31,6 +31,7 @@ class Kind(Enum):
     DATA = auto()  # any plain data; links inside it stay text
     PROSE = auto()  # the body before the first `##`
     SECTION = auto()  # the text under `## heading`
+    SOURCE = auto()  # the markdown under `## heading`, exactly as typed
     SECTIONS = auto()  # {heading: text} for the sections that no field claims; never written
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from random import Random
 from typing import Any, NamedTuple, TypeVar
 
+from miniworld.world.components.location import Location
 from miniworld.world.components.memory import Memories
 from miniworld.world.events import Event, Memory, Remembered
 from miniworld.world.fields import CHARACTER, Field
@@ -73,6 +74,8 @@ class Transaction:
         self.output: list[str] = []
         # Structured extras for the reply, such as `{"quit": True}`.
         self.data: dict[str, Any] = {}
+        # What hooks keep from one call to the next within this input. Never stored or shown.
+        self.scratch: dict[str, Any] = {}
         world.clock = max(world.clock, input.at)
 
     @cached_property
@@ -169,6 +172,7 @@ class Transaction:
             others_text,
             tuple([obj.id for obj in present]),
             dict(data or {}),
+            room is not None and room.get(Location.private),
         )
         self.world.next_event += 1
         self.events.append(event)

@@ -18,6 +18,7 @@ T = TypeVar("T", bool, int, float, str)
 ROOT_ID = 0
 # Enough for any prompt's history. Older memories are read from disk through the index.
 RECENT_MEMORIES = 400
+_INDEXED = ("type", "location", "name", "owner", "prototype")
 
 
 class World:
@@ -32,7 +33,10 @@ class World:
         self.default_texts = default_texts or {}
         # How often each key has been written on any object: a cheap way to know that a cache is stale.
         self.revisions: defaultdict[str, int] = defaultdict(int)
-        self._indexes: dict[str, dict[Any, list[int]]] = {"type": {}, "location": {}, "name": {}, "owner": {}}
+        self._indexes: dict[str, dict[Any, list[int]]] = {key: {} for key in _INDEXED}
+        self._holders: dict[str, set[int]] = {}
+        # What other modules work out from the objects and keep, each under a name of its own.
+        self.caches: dict[str, Any] = {}
         self._removed: dict[int, WorldObject] = {}
         self.put(ROOT_ID, "type", WORLD)
         self.root = self.objects[ROOT_ID]
@@ -51,6 +55,15 @@ class World:
 
     def owned_by(self, id: int) -> list[WorldObject]:
         return self._look_up("owner", id)
+
+    def heirs_of(self, id: int) -> list[WorldObject]:
+        return self._look_up("prototype", id)
+
+    def having(self, key: str) -> set[int]:
+        """The ids of the objects that set this field. Only the first call for a key reads them all."""
+        if key not in self._holders:
+            self._holders[key] = {id for id, obj in self.objects.items() if key in obj.fields}
+        return self._holders[key]
 
     def _look_up(self, key: str, value: Any) -> list[WorldObject]:
         objects = self.objects
@@ -93,6 +106,8 @@ class World:
         self.revisions[key] += 1
         if key in self._indexes:
             self._reindex(id, key, before, value)
+        if key in self._holders:
+            (self._holders[key].discard if value is None else self._holders[key].add)(id)
         if not obj.fields:
             self._removed[id] = self.objects.pop(id)
         return before
