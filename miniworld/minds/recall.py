@@ -15,8 +15,6 @@ from miniworld.storage.index.client import IndexClient, IndexUnavailable
 from miniworld.storage.index.records import Hit, Holdings, Question, Space, Stock
 from miniworld.world.text import counted
 
-log = logging.getLogger(__name__)
-
 # About half a second of embedding, which is the longest that a query waits behind the backlog.
 BATCH = 64
 _RETRY_AFTER = 60.0
@@ -31,7 +29,7 @@ class Found(NamedTuple):
 class Recall:
     """Starts no process until it is asked something."""
 
-    def __init__(self, index: IndexClient, config: Config, changed: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, index: IndexClient, config: Config, log: logging.Logger, changed: Callable[[], None] = lambda: None) -> None:
         self.index = index
         self.embedder: Embedder | None = choose_embedder(config)
         # Known once the embedder has loaded.
@@ -43,6 +41,7 @@ class Recall:
         self.budget = 2**30
         self.cache_bytes = 0
         self._config = config
+        self._log = log
         self._chosen = config.embedder
         self._changed = changed
         self._loading: asyncio.Task[None] | None = None
@@ -83,15 +82,27 @@ class Recall:
         why = self.problem or ("the embedder is loading." if self.embedder else "the embedder is off.")
         return Found(hits, f"Searched by words only: {why}")
 
-    async def check(self, holdings: Holdings, batch: int = 0) -> Stock:
-        """Reads a character's files and compares them with the index."""
+    async def audit(self, holdings: Holdings) -> Stock:
+        """Compares a character's files with the index, without waiting for the embedder."""
+        await self._follow_settings()
+        if self.space or self.problem or not self.embedder:
+            return await self._check(holdings, self.space)
+        stock = await self._check(holdings, None)
         try:
-            stock: Stock = await self.index.call("take_stock", holdings, self.space, batch, self.budget)
+            stored = await self.index.call("stored_space", self.embedder.name) if stock.texts else None
         except IndexUnavailable as error:
-            if not self.space:
+            self._fail(error)
+            return stock
+        return await self._check(holdings, stored) if stored else stock._replace(backlog=stock.texts)
+
+    async def _check(self, holdings: Holdings, space: Space | None, batch: int = 0) -> Stock:
+        try:
+            stock: Stock = await self.index.call("take_stock", holdings, space, batch, self.budget)
+        except IndexUnavailable as error:
+            if not space:
                 raise
             self._fail(error)
-            return await self.check(holdings)
+            return await self._check(holdings, None)
         self.stocks[holdings.owner] = stock._replace(batch=())
         self.cache_bytes = stock.cache_bytes
         self._changed()
@@ -101,13 +112,13 @@ class Recall:
         """Returns once all that the character holds is embedded, or cannot be."""
         await self._follow_settings()
         if not self.space:
-            if (await self.check(holdings)).texts:
+            if (await self._check(holdings, None)).texts:
                 self._start_loading()
             if self._loading:
                 await asyncio.wait([self._loading])
         while self.embedder and self.space:
             async with self._embedding:
-                batch = (await self.check(holdings, BATCH)).batch
+                batch = (await self._check(holdings, self.space, BATCH)).batch
                 if not batch or not (space := self.space):
                     return
                 try:
@@ -141,7 +152,7 @@ class Recall:
 
     def _fail(self, error: Exception) -> None:
         if str(error) != self.problem:
-            log.warning("Recall is by words only. %s", error)
+            self._log.warning("Recall is by words only. %s", error)
         self.space, self.problem = None, str(error)
         self._retry_at = time.monotonic() + _RETRY_AFTER
         self._changed()

@@ -1,48 +1,19 @@
-"""Words what was recalled: whole for the index, short for a prompt, dated for a reader."""
+"""Words what was recalled: short for a prompt, dated for a reader."""
 
 import re
 
-from miniworld.storage.index.records import Hit, Passage
+from miniworld.minds.wording import sentences
+from miniworld.storage.index.records import Hit
+from miniworld.world.components.vector_store import Passage
 from miniworld.storage.index.terms import STOP_WORDS, search_terms
 from miniworld.world.clock import to_datetime
 from miniworld.world.components.memory import Memories
 from miniworld.world.objects import WorldObject
 
-_SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|(?<=[.!?…][\"”])\s+|(?<=[。！？])|\s*\n\s*")
 _SPEECH = re.compile(r'([^"\n]{1,80}, ")(.*)"', re.DOTALL)
-# An embedder reads a few hundred tokens, and blurs what it is given into one point.
-_PASSAGE_LENGTH = 500
 # With its space. Counting by characters also serves scripts that have no spaces.
 _WORD_LENGTH = 6
 _MARKS = {"dream": "(a dream) ", "summary": "(a summary) "}
-
-
-def sentences(text: str) -> list[str]:
-    return [sentence for sentence in _SENTENCE_END.split(text.strip()) if sentence]
-
-
-def passages_of(character: WorldObject) -> tuple[Passage, ...]:
-    """Its notes, each long one in parts that all carry the title."""
-    passages = []
-    for title, note in Memories(character).notes.items():
-        kind = note.get("kind")
-        for part in _parts(str(note.get("text", ""))):
-            if kind in ("dream", "summary"):
-                passages.append(Passage(title, part, kind))
-            else:
-                passages.append(Passage(title, f"{title}: {part}" if part else title))
-    return tuple(passages)
-
-
-def _parts(text: str) -> list[str]:
-    if len(text) <= _PASSAGE_LENGTH:
-        return [text]
-    parts = [""]
-    for sentence in sentences(text):
-        if parts[-1] and len(parts[-1]) + len(sentence) > _PASSAGE_LENGTH:
-            parts.append("")
-        parts[-1] = f"{parts[-1]} {sentence}".lstrip()
-    return parts
 
 
 def excerpt(text: str, topic: str, words: int) -> str:

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from miniworld.storage.index.catalog import Catalog
-from miniworld.storage.index.records import Holdings, Passage, Question, Space
+from miniworld.storage.index.records import Holdings, Question, Space
+from miniworld.world.components.vector_store import Passage
 from miniworld.world.clock import from_datetime
 from miniworld.world.events import Memory
 

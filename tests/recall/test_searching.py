@@ -1,6 +1,7 @@
 """Recall with its real worker and Chroma, and an embedder that knows a few synonyms."""
 
 import asyncio
+import logging
 import os
 import shutil
 import socket
@@ -17,6 +18,7 @@ from miniworld.storage.index.client import IndexClient
 from miniworld.storage.index.records import Holdings, Question
 from miniworld.world.events import Memory
 
+log = logging.getLogger(__name__)
 LINES = ["The hound sleeps.", "Rain falls.", "Bread rises."]
 
 
@@ -61,7 +63,7 @@ async def open_recall(tmp_path):
     opened = []
 
     def open_one(chroma_url=None):
-        recall = Recall(IndexClient(tmp_path, chroma_url), Config())
+        recall = Recall(IndexClient(tmp_path, chroma_url, log), Config(), log)
         recall.embedder = Thesaurus()
         opened.append(recall)
         return recall
@@ -93,7 +95,7 @@ async def test_each_text_is_embedded_once_and_the_cache_outlives_its_worker_and_
 async def test_it_says_when_it_searched_by_words_only(open_recall, monkeypatch):
     recall = open_recall()
     recall.embedder.gate.clear()
-    await recall.check(held())
+    assert (await recall.audit(held())).backlog == 3
     assert await find(recall, "hound", patience=0.3) == (
         ["The hound sleeps."],
         "Searched by words only: the embedder is loading.",

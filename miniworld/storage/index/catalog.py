@@ -39,6 +39,9 @@ class Catalog:
         """Imports Chroma, which can happen while the embedder loads."""
         self.open_chroma()
 
+    def stored_space(self, model: str) -> Space | None:
+        return self.open_chroma().space_of(model)
+
     def take_stock(self, holdings: Holdings, space: Space | None, batch: int, budget: int) -> Stock:
         """Indexes the words of what is new, and tells what has yet to be embedded."""
         shelf = self._shelf(holdings)

@@ -10,8 +10,6 @@ from typing import Any
 
 from miniworld.worker import Worker, WorkerError
 
-log = logging.getLogger(__name__)
-
 _CATALOG = "miniworld.storage.index.catalog:Catalog"
 # One matrix product is bound by memory, and further threads would only take cores from the model.
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
@@ -24,7 +22,8 @@ class IndexUnavailable(Exception):
 
 
 class IndexClient:
-    def __init__(self, vault: Path, chroma_url: str | None) -> None:
+    def __init__(self, vault: Path, chroma_url: str | None, log: logging.Logger) -> None:
+        self._log = log
         self._vault = vault.resolve()
         self._folder = self._vault / ".miniworld" / "cache" / "index"
         self._chroma_url = chroma_url
@@ -54,7 +53,7 @@ class IndexClient:
                             f"The Chroma server at {self._chroma_url} failed: {cause.rstrip('.')}. "
                             "Start it, or unset chroma_url."
                         ) from error
-                    log.info("The search index failed in %s: %s", method, cause)
+                    self._log.info("The search index failed in %s: %s", method, cause)
                 await remedy()
         raise IndexUnavailable(f"The search index cannot be built in {self._folder}: {cause}")
 
@@ -69,7 +68,7 @@ class IndexClient:
             self._stand_in = tempfile.TemporaryDirectory(
                 prefix="miniworld-index-", ignore_cleanup_errors=True
             )
-            log.warning("%s is not a writable folder of the vault; the index will not be kept.", self._folder)
+            self._log.warning("%s is not a writable folder of the vault; the index will not be kept.", self._folder)
             self._folder = Path(self._stand_in.name).resolve()
         self._worker = Worker(_CATALOG, self._vault, self._folder, self._chroma_url, env=_ONE_THREAD)
         return self._worker
@@ -81,7 +80,7 @@ class IndexClient:
 
     async def _discard(self) -> None:
         await self._stop_worker()
-        log.warning("The search index was damaged. It is being rebuilt from the markdown.")
+        self._log.warning("The search index was damaged. It is being rebuilt from the markdown.")
         self.rebuilds += 1
         await asyncio.to_thread(shutil.rmtree, self._folder, ignore_errors=True)
 

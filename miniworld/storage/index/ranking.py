@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from miniworld.storage.index.query import DAY, Query
-from miniworld.storage.index.records import Hit, Passage, Question
+from miniworld.storage.index.records import Hit, Question
+from miniworld.world.components.vector_store import Passage
 from miniworld.storage.index.shelf import ASKS, AT, IMPORTANCE, LENGTH, SOURCE, Shelf
 from miniworld.storage.index.words import WordIndex
 

@@ -2,16 +2,8 @@
 
 from typing import NamedTuple
 
+from miniworld.world.components.vector_store import Passage
 from miniworld.world.events import Memory
-
-
-class Passage(NamedTuple):
-    """A note, or one part of a long note."""
-
-    title: str
-    text: str
-    # `note`, or `dream` or `summary` for what a model derived from memories.
-    kind: str = "note"
 
 
 class Holdings(NamedTuple):

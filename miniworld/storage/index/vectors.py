@@ -52,6 +52,13 @@ class Chroma:
                 self.client = chromadb.PersistentClient(folder / "chroma", settings)
             self.batch_size: int = self.client.get_max_batch_size()
 
+    def space_of(self, model: str) -> Space | None:
+        """The space in which this model's vectors are stored, if there is just one."""
+        with self.blame():
+            names = [collection.name for collection in self.client.list_collections()]
+        sizes = [name.removeprefix(_prefix(model)) for name in names if name.startswith(_prefix(model))]
+        return Space(model, int(sizes[0])) if len(sizes) == 1 else None
+
     @contextlib.contextmanager
     def blame(self) -> Iterator[None]:
         try:
@@ -70,7 +77,7 @@ class Vectors:
         self._chroma = chroma
         # What is known of each text, by its id in the word index.
         self._state = np.zeros(0, np.int8)
-        name = f"miniworld-{digest(space.model).hex()[:16]}-{space.dimensions}"
+        name = f"{_prefix(space.model)}{space.dimensions}"
         with chroma.blame():
             self._collection: Any = chroma.client.get_or_create_collection(
                 name, configuration=_SPARSE_GRAPH, embedding_function=None
@@ -116,6 +123,10 @@ class Vectors:
         needed = int(ids.max(initial=0)) + 1
         if needed > len(self._state):
             self._state = np.pad(self._state, (0, 2 * needed - len(self._state)))
+
+
+def _prefix(model: str) -> str:
+    return f"miniworld-{digest(model).hex()[:16]}-"
 
 
 def unpack(packed: bytes, space: Space) -> NDArray[np.float32]:

@@ -1,0 +1,243 @@
+"""Librarian: keeps the search index up with the world, and answers `recall`."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+from miniworld.commands.engine import Outcome
+from miniworld.commands.recap import recap_for
+from miniworld.daemons.hub import Answer, Daemon, Hub, Level, Message, Viewer
+from miniworld.errors import UserError
+from miniworld.minds.recall import BATCH, Found, Recall
+from miniworld.minds.recall_text import for_prompt, for_reader
+from miniworld.minds.turn import Turn
+from miniworld.storage.files import Folder, Stamp
+from miniworld.storage.index.client import IndexClient, IndexUnavailable
+from miniworld.storage.index.records import Hit, Holdings, Question
+from miniworld.world.components.memory import NOTE, Memories
+from miniworld.world.components.vector_store import Passage, VectorStore
+from miniworld.world.events import Memory
+from miniworld.world.fields import CHARACTER
+from miniworld.world.objects import WorldObject
+from miniworld.world.text import counted
+from miniworld.world.transaction import Request
+
+# In a live world, the seconds that a person's search and an agent's turn wait for the backlog.
+PATIENCE = 45.0
+_TURN_PATIENCE = 0.5
+# New lines gather for this long, so that they are embedded in batches.
+_GATHER = 3.0
+# The least time between looks for files that were changed by hand. Each search looks for itself.
+_LOOK_EVERY = 10.0
+_LONGEST_QUERY = 1000
+# How many memories enter a prompt and the words of each, for a small model and for a large one.
+_RECALLED = {True: (2, 25), False: (5, 60)}
+_UNAVAILABLE = "Memories cannot be searched just now."
+
+
+class Archive(Protocol):
+    def memory_folder(self, character: int, /) -> Path | str | None: ...
+    def unsaved_memories(self, character: int, /) -> Sequence[Memory]: ...
+
+
+class Librarian(Daemon):
+    """In a live world it indexes as things happen. Otherwise it does nothing until a search."""
+
+    def __init__(self, hub: Hub, archive: Archive) -> None:
+        super().__init__(hub)
+        self._archive = archive
+        self._files = Folder(hub.path)
+        index = IndexClient(hub.path, hub.config.chroma_url, hub.log)
+        self.recall = Recall(index, hub.config, hub.log, self._report_health)
+        self._stale: dict[int, None] = {}
+        self._has_work = asyncio.Event()
+        self._broken = ""
+        # What an agent looked for on its last turn, since the reply to a command reaches no prompt.
+        self._sought: dict[int, str] = {}
+
+    async def start(self) -> None:
+        self.hub.handlers["recall"] = self._answer_recall
+        self.hub.views["recap"] = self._view_recap
+        self.hub.listeners.append(self._notice)
+        if self.hub.live:
+            for character in self.hub.world.of_type(CHARACTER):
+                if Memories(character).recent or Memories(character).notes:
+                    self._mark_stale(character.id)
+            self.spawn(self._keep_up())
+            self.spawn(self._watch_files())
+        self._report_health()
+
+    async def stop(self) -> None:
+        await super().stop()
+        await self.recall.close()
+
+    def holdings(self, character: WorldObject) -> Holdings:
+        unsaved = tuple(self._archive.unsaved_memories(character.id))
+        return Holdings(character.id, self._folder_of(character), unsaved, VectorStore(character).passages)
+
+    async def search(
+        self,
+        character: WorldObject,
+        text: str,
+        limit: int = 10,
+        *,
+        known: frozenset[str] = frozenset(),
+        strict: bool = False,
+        patience: float = PATIENCE,
+    ) -> Found:
+        """Raises `IndexUnavailable` if not even words can be searched."""
+        world = self.hub.world
+        names = {other.id: other.name for other in world.of_type(CHARACTER)}
+        question = Question(text[:_LONGEST_QUERY], world.clock, names, limit, known, strict)
+        # Where time stands still between inputs, what is found must not depend on how long it took.
+        return await self.recall.search(self.holdings(character), question, patience if self.hub.live else None)
+
+    async def add_recalled(self, turn: Turn) -> None:
+        """Puts older memories that fit the moment into an agent's prompt."""
+        memories = Memories(turn.agent)
+        sought = self._sought.get(turn.agent.id)
+        query = sought or turn.query
+        known = frozenset(memory.text for memory in turn.history)
+        older = memories.notes or any(memory.text not in known for memory in memories.recent)
+        if not (query.strip() and older and turn.uses("recall")):
+            return
+        count, words = _RECALLED[turn.small]
+        try:
+            found = await self.search(
+                turn.agent, query, count, known=known, strict=not sought, patience=_TURN_PATIENCE
+            )
+        except IndexUnavailable as error:
+            self._break_down(error)
+            return
+        for hit in found.hits:
+            turn.know("recalled", for_prompt(hit, query, words), score=round(hit.score, 2))
+
+    def refusal(self, error: IndexUnavailable, viewer: Viewer | None) -> UserError:
+        self._break_down(error)
+        return UserError(str(error) if viewer and viewer.is_wizard else _UNAVAILABLE)
+
+    def shortfall(self, found: Found, viewer: Viewer | None) -> str:
+        """The cause may name servers and paths, which are for wizards."""
+        if found.shortfall and self.recall.problem and not (viewer and viewer.is_wizard):
+            return "Searched by words only."
+        return found.shortfall
+
+    def character(self, id: int | None) -> WorldObject:
+        if (character := self.hub.world.get(id)) is None:
+            raise UserError("That character is no longer in the world.")
+        return character
+
+    async def _answer_recall(self, request: Request, viewer: Viewer | None) -> Answer:
+        character, query = self.character(request.actor), request.data["query"]
+        if viewer is None:
+            self._sought[character.id] = query
+            return Answer()
+        try:
+            found = await self.search(character, query)
+        except IndexUnavailable as error:
+            raise self.refusal(error, viewer) from error
+        lines = ["You recall:", *map(for_reader, found.hits)] if found.hits else ["Nothing comes to mind."]
+        lines.append(self.shortfall(found, viewer))
+        return Answer("\n".join(lines).strip(), {"hits": [_as_data(hit) for hit in found.hits]})
+
+    async def _view_recap(self, viewer: Viewer, args: dict[str, Any]) -> Message:
+        """Empty for a newcomer, who has nothing to come back to."""
+        character = viewer.character
+        return {"text": recap_for(character) if character and Memories(character).recent else ""}
+
+    def _folder_of(self, character: WorldObject) -> str | None:
+        folder = self._archive.memory_folder(character.id)
+        if isinstance(folder, Path):
+            return folder.relative_to(self._files.root).as_posix()
+        return folder
+
+    def _notice(self, outcome: Outcome) -> None:
+        tx = outcome.tx
+        if self._sought and tx.input.actor is not None:
+            self._sought.pop(tx.input.actor, None)
+        if self.hub.live:
+            for _, owners in tx.memories:
+                for owner in owners:
+                    self._mark_stale(owner)
+            for change in tx.changes:
+                if change.key.startswith(NOTE):
+                    self._mark_stale(change.id)
+
+    def _mark_stale(self, owner: int) -> None:
+        self._stale[owner] = None
+        self._has_work.set()
+
+    async def _keep_up(self) -> None:
+        while await self._has_work.wait():
+            await asyncio.sleep(_GATHER)
+            self._has_work.clear()
+            try:
+                for owner in list(self._stale):
+                    del self._stale[owner]
+                    if character := self.hub.world.get(owner):
+                        await self.recall.catch_up(self.holdings(character))
+                self._broken = ""
+            except IndexUnavailable as error:
+                self._break_down(error)
+                await asyncio.sleep(60)
+            self._report_health()
+
+    async def _watch_files(self) -> None:
+        seen: dict[int, dict[str, Stamp | None]] = {}
+        pause = _GATHER
+        while True:
+            await asyncio.sleep(pause)
+            folders = {other.id: self._folder_of(other) for other in self.hub.world.of_type(CHARACTER)}
+            began = time.monotonic()
+            stamps = await asyncio.to_thread(self._stamps, folders)
+            pause = max(_LOOK_EVERY, 100 * (time.monotonic() - began))
+            for owner in folders:
+                if stamps.get(owner, {}) != seen.get(owner, {}):
+                    self._mark_stale(owner)
+            seen = stamps
+
+    def _stamps(self, folders: dict[int, str | None]) -> dict[int, dict[str, Stamp | None]]:
+        return {
+            owner: {path: self._files.stamp(path) for path in self._files.walk(folder)}
+            for owner, folder in folders.items()
+            if folder
+        }
+
+    def _break_down(self, error: IndexUnavailable) -> None:
+        self._broken = str(error)
+        self._report_health()
+
+    def _report_health(self) -> None:
+        public, detail, level = self._health()
+        self.hub.report("memory", f"{public}. {detail}" if detail else public, level, public=public)
+
+    def _health(self) -> tuple[str, str, Level]:
+        recall = self.recall
+        stocks = [stock for owner, stock in recall.stocks.items() if self.hub.world.get(owner)]
+        if self._broken:
+            return "memory: cannot be searched", self._broken, "error"
+        if recall.problem:
+            return "memory: words only", recall.problem, "warning"
+        if recall.is_loading:
+            return "memory: loading the embedder", "", "busy"
+        if behind := [stock for stock in stocks if stock.backlog > BATCH]:
+            left, texts = sum(stock.backlog for stock in behind), sum(stock.texts for stock in behind)
+            return f"memory: indexing, {1 - left / texts:.0%} of {texts:,}", "", "busy"
+        if unreadable := sum(len(stock.unreadable) for stock in stocks):
+            return f"memory: {counted(unreadable, 'unreadable line')}", "See @memory-status", "warning"
+        if self._stale and not stocks:
+            return "memory: checking", "", "busy"
+        return "memory ok", "", "ok"
+
+
+def _as_data(hit: Hit) -> dict[str, str]:
+    """A dream is a note too, and `derived` tells it from what was witnessed."""
+    entry = hit.entry
+    if not isinstance(entry, Passage):
+        return {"kind": "memory", "text": entry.text}
+    derived = {} if entry.kind == "note" else {"derived": entry.kind}
+    return {"kind": "note", "text": entry.text, "title": entry.title, **derived}

@@ -1,0 +1,51 @@
+"""A character's notes as the search index takes them.
+
+The vectors themselves are a cache outside the world: the Librarian keeps one for each distinct text.
+"""
+
+import re
+from typing import NamedTuple
+
+from miniworld.world.components.memory import Memories
+from miniworld.world.fields import CHARACTER, Component
+
+# The kinds of note that a model derives from memories.
+DREAM, SUMMARY = DERIVED = ("dream", "summary")
+# An embedder reads a few hundred tokens, and blurs all that it reads into one point.
+_PASSAGE_LENGTH = 500
+_BREAK = re.compile(r"(?<=[.!?…])(?=\s)|(?<=[。！？\n])")
+
+
+class Passage(NamedTuple):
+    """A note, or one part of a long note."""
+
+    title: str
+    text: str
+    kind: str = "note"
+
+
+class VectorStore(Component):
+    types = (CHARACTER,)
+
+    @property
+    def passages(self) -> tuple[Passage, ...]:
+        """Each part of a note carries its title, but for dreams and summaries, whose titles are dates."""
+        return tuple(
+            Passage(title, part, note["kind"])
+            if note.get("kind") in DERIVED
+            else Passage(title, f"{title}: {part}" if part else title)
+            for title, note in Memories(self.obj).notes.items()
+            for part in _parts(note.get("text", ""))
+        )
+
+
+def _parts(text: str) -> list[str]:
+    if len(text) <= _PASSAGE_LENGTH:
+        return [text]
+    parts = [""]
+    for sentence in _BREAK.split(text):
+        for piece in re.findall(rf"(?s).{{1,{_PASSAGE_LENGTH}}}(?:\s|\Z)|.{{{_PASSAGE_LENGTH}}}", sentence):
+            if len(parts[-1]) + len(piece) > _PASSAGE_LENGTH:
+                parts.append("")
+            parts[-1] += piece
+    return [part.strip() for part in parts if part.strip()]
