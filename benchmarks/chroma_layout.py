@@ -87,7 +87,9 @@ class Separate(Layout):
     def build(self):
         self.collections = []
         for owner, heard in enumerate(self.heard):
-            self.collections.append(self.chroma.client.create_collection(f"of-{owner}", embedding_function=None))
+            self.collections.append(
+                self.chroma.client.create_collection(f"of-{owner}", embedding_function=None)
+            )
             self.collections[-1].add(list(map(str, heard)), self.lines[heard])
 
     def search(self, owner):
@@ -109,7 +111,9 @@ async def main(options):
         for name, worker in workers.items():
             ram, disk, files = await worker.call("cost")
             first, later = (statistics.median(times[name, visit]) for visit in range(2))
-            print(f"{name:9}{built[name]:9.1f}{first:17.2f}{later:10.2f}{ram / 1e6:8.0f}{disk / 1e6:9.0f}{files:12}")
+            print(
+                f"{name:9}{built[name]:9.1f}{first:17.2f}{later:10.2f}{ram / 1e6:8.0f}{disk / 1e6:9.0f}{files:12}"
+            )
             await worker.close()
 
 

@@ -36,7 +36,10 @@ def _lately(character: WorldObject) -> list[str]:
     recent = [memory for memory in Memories(character).recent if memory.kind != "reason"][-_LOOK_BACK:]
     latest = {memory.text: number for number, memory in enumerate(recent)}.values()
     chosen = sorted(latest, key=lambda number: (recent[number].kind not in ("saw", "did"), number))[-_LINES:]
-    lines = [f"  {_when(recent[number], character.world.clock)}{_brief(recent[number].text)}" for number in sorted(chosen)]
+    lines = [
+        f"  {_when(recent[number], character.world.clock)}{_brief(recent[number].text)}"
+        for number in sorted(chosen)
+    ]
     return ["Lately:", *lines] if lines else []
 
 
@@ -53,7 +56,9 @@ def _brief(text: str) -> str:
 
 
 def _residents(wizard: WorldObject) -> list[str]:
-    others = [other for other in wizard.world.of_type(CHARACTER) if other is not wizard and Memories.kept_by(other)]
+    others = [
+        other for other in wizard.world.of_type(CHARACTER) if other is not wizard and Memories.kept_by(other)
+    ]
     others.sort(key=lambda other: (other.room is not wizard.room, not Thinker(other).uses_model))
     lines = [f"  {_whereabouts(other)}" for other in others[:_RESIDENTS]]
     if len(others) > _RESIDENTS:

@@ -91,7 +91,12 @@ class Dreamer(Daemon):
         return told
 
     async def _keep(
-        self, dreamer: WorldObject, kind: str, read: Sequence[Memory], cited: Sequence[Memory], priority: Priority
+        self,
+        dreamer: WorldObject,
+        kind: str,
+        read: Sequence[Memory],
+        cited: Sequence[Memory],
+        priority: Priority,
     ) -> str:
         text: str = await self._shoggoth.submit(
             f"dream:{dreamer.id}",

@@ -55,7 +55,7 @@ class Librarian(Daemon):
         self.recall = Recall(index, hub.config, hub.log, self._report_health)
         self._stale: dict[int, None] = {}
         self._has_work = asyncio.Event()
-        self._broken = ""
+        self._broken = False
         # What an agent looked for on its last turn, since the reply to a command reaches no prompt.
         self._sought: dict[int, str] = {}
 
@@ -94,7 +94,9 @@ class Librarian(Daemon):
         names = {other.id: other.name for other in world.of_type(CHARACTER)}
         question = Question(text[:_LONGEST_QUERY], world.clock, names, limit, known, strict)
         # Where time stands still between inputs, what is found must not depend on how long it took.
-        return await self.recall.search(self.holdings(character), question, patience if self.hub.live else None)
+        return await self.recall.search(
+            self.holdings(character), question, patience if self.hub.live else None
+        )
 
     async def add_recalled(self, turn: Turn) -> None:
         """Puts older memories that fit the moment into an agent's prompt."""
@@ -180,7 +182,7 @@ class Librarian(Daemon):
                     del self._stale[owner]
                     if character := self.hub.world.get(owner):
                         await self.recall.catch_up(self.holdings(character))
-                self._broken = ""
+                self._broken = False
             except IndexUnavailable as error:
                 self._break_down(error)
                 await asyncio.sleep(60)
@@ -208,30 +210,32 @@ class Librarian(Daemon):
         }
 
     def _break_down(self, error: IndexUnavailable) -> None:
-        self._broken = str(error)
+        self.hub.log.error("%s", error)
+        self._broken = True
         self._report_health()
 
     def _report_health(self) -> None:
-        public, detail, level = self._health()
-        self.hub.report("memory", f"{public}. {detail}" if detail else public, level, public=public)
+        text, level = self._health()
+        hint = " (@memory-status)" if level in ("warning", "error") else ""
+        self.hub.report("memory", text + hint, level, public=text)
 
-    def _health(self) -> tuple[str, str, Level]:
+    def _health(self) -> tuple[str, Level]:
         recall = self.recall
         stocks = [stock for owner, stock in recall.stocks.items() if self.hub.world.get(owner)]
         if self._broken:
-            return "memory: cannot be searched", self._broken, "error"
+            return "memory: cannot be searched", "error"
         if recall.problem:
-            return "memory: words only", recall.problem, "warning"
+            return "memory: words only", "warning"
         if recall.is_loading:
-            return "memory: loading the embedder", "", "busy"
+            return "memory: loading the embedder", "busy"
         if behind := [stock for stock in stocks if stock.backlog > BATCH]:
             left, texts = sum(stock.backlog for stock in behind), sum(stock.texts for stock in behind)
-            return f"memory: indexing, {1 - left / texts:.0%} of {texts:,}", "", "busy"
+            return f"memory: indexing, {1 - left / texts:.0%} of {texts:,}", "busy"
         if unreadable := sum(len(stock.unreadable) for stock in stocks):
-            return f"memory: {counted(unreadable, 'unreadable line')}", "See @memory-status", "warning"
+            return f"memory: {counted(unreadable, 'unreadable line')}", "warning"
         if self._stale and not stocks:
-            return "memory: checking", "", "busy"
-        return "memory ok", "", "ok"
+            return "memory: checking", "busy"
+        return "memory ok", "ok"
 
 
 def _as_data(hit: Hit) -> dict[str, str]:

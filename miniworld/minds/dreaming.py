@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
-from miniworld.minds.recall_text import excerpt
-from miniworld.minds.wording import harmless, sentences
+from miniworld.minds.recall_text import excerpt, whole_sentences
+from miniworld.minds.wording import harmless
 from miniworld.models.protocol import Message, Reply, Request, Seat
 from miniworld.storage.index.importance import importance
 from miniworld.storage.index.terms import STOP_WORDS, search_terms
@@ -15,9 +15,8 @@ from miniworld.world.components.thinker import Thinker
 from miniworld.world.components.vector_store import DREAM, SUMMARY
 from miniworld.world.events import Memory
 from miniworld.world.objects import WorldObject
-from miniworld.world.text import clean, fill
+from miniworld.world.text import fill
 
-_ENDED = re.compile(r"[.!?…。！？][\"”’)]*$")
 _MOST_SENTENCES = {DREAM: 3, SUMMARY: 4}
 _TEMPERATURE = {DREAM: 0.7, SUMMARY: 0.2}
 _ATTEMPTS = 3
@@ -55,7 +54,9 @@ def last_source(character: WorldObject, kind: str) -> int:
 async def compose(seat: Seat, character: WorldObject, kind: str, sources: Sequence[Memory]) -> str:
     """The text of a dream or a summary; empty if the model wrote nothing worth keeping."""
     if kind == SUMMARY and (seat.model.billions or _CAN_SUMMARISE) < _CAN_SUMMARISE:
-        return " ".join(excerpt(memory.text, "", 25) for memory in most_important(sources, character.id, _QUOTED))
+        return " ".join(
+            excerpt(memory.text, "", 25) for memory in most_important(sources, character.id, _QUOTED)
+        )
     # Half of the context is left for the profile, the instructions and the reply.
     words = min(50, seat.model.context_tokens // 3 // len(sources))
     values = {
@@ -74,7 +75,7 @@ async def compose(seat: Seat, character: WorldObject, kind: str, sources: Sequen
     )
     earlier = {note.get("text") for note in Memories(character).notes.values()}
     for _ in range(_ATTEMPTS):
-        text = _whole_sentences(opening, await seat.complete(request), _MOST_SENTENCES[kind])
+        text = _continued(opening, await seat.complete(request), _MOST_SENTENCES[kind])
         if text not in earlier and _draws_on(text.removeprefix(opening), sources):
             return text
     return ""
@@ -87,16 +88,15 @@ def _subject(character: WorldObject, sources: Sequence[Memory]) -> str:
     return others.most_common(1)[0][0] if others else "all this"
 
 
-def _whole_sentences(opening: str, reply: Reply, most: int) -> str:
-    written = re.sub(r"(?m)^\s*(?:[-*•]|\d+\.)\s+|\*+", "", clean(reply.text))
-    joint = "" if not opening or written[:1] in ",.;:'’" else " "
-    kept = list(dict.fromkeys(sentences(opening + joint + written.strip())))
-    if kept and reply.cut_off and not _ENDED.search(kept[-1]):
-        kept.pop()
-    return " ".join(kept[:most])
+def _continued(opening: str, reply: Reply, most: int) -> str:
+    written = re.sub(r"(?m)^\s*(?:[-*•]|\d+\.)\s+|\*+", "", reply.text).strip()
+    joint = "" if written[:1] in ",.;:'’" else " "
+    return whole_sentences(opening + joint + written, reply.cut_off, most)
 
 
 def _draws_on(text: str, sources: Sequence[Memory]) -> bool:
     """A platitude that touches none of the memories is not worth a note."""
-    remembered = {term[:5] for memory in sources for term in search_terms(memory.text) if term not in STOP_WORDS}
+    remembered = {
+        term[:5] for memory in sources for term in search_terms(memory.text) if term not in STOP_WORDS
+    }
     return any(term[:5] in remembered for term in search_terms(text) if term not in STOP_WORDS)

@@ -29,7 +29,13 @@ class Found(NamedTuple):
 class Recall:
     """Starts no process until it is asked something."""
 
-    def __init__(self, index: IndexClient, config: Config, log: logging.Logger, changed: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self,
+        index: IndexClient,
+        config: Config,
+        log: logging.Logger,
+        changed: Callable[[], None] = lambda: None,
+    ) -> None:
         self.index = index
         self.embedder: Embedder | None = choose_embedder(config)
         # Known once the embedder has loaded.
@@ -40,9 +46,7 @@ class Recall:
         self.stocks: dict[int, Stock] = {}
         self.budget = 2**30
         self.cache_bytes = 0
-        self._config = config
         self._log = log
-        self._chosen = config.embedder
         self._changed = changed
         self._loading: asyncio.Task[None] | None = None
         self._retry_at = 0.0
@@ -84,7 +88,6 @@ class Recall:
 
     async def audit(self, holdings: Holdings) -> Stock:
         """Compares a character's files with the index, without waiting for the embedder."""
-        await self._follow_settings()
         if self.space or self.problem or not self.embedder:
             return await self._check(holdings, self.space)
         stock = await self._check(holdings, None)
@@ -110,7 +113,6 @@ class Recall:
 
     async def catch_up(self, holdings: Holdings) -> None:
         """Returns once all that the character holds is embedded, or cannot be."""
-        await self._follow_settings()
         if not self.space:
             if (await self._check(holdings, None)).texts:
                 self._start_loading()
@@ -129,7 +131,12 @@ class Recall:
                     self._fail(error)
 
     async def close(self) -> None:
-        await self._drop_embedder()
+        embedder, self.embedder = self.embedder, None
+        if self._loading:
+            self._loading.cancel()
+            await asyncio.wait([self._loading])
+        if embedder:
+            await embedder.close()
         await self.index.close()
 
     def _start_loading(self) -> None:
@@ -156,22 +163,6 @@ class Recall:
         self.space, self.problem = None, str(error)
         self._retry_at = time.monotonic() + _RETRY_AFTER
         self._changed()
-
-    async def _follow_settings(self) -> None:
-        if self._config.embedder != self._chosen:
-            self._chosen = self._config.embedder
-            async with self._embedding:
-                await self._drop_embedder()
-                self.embedder = choose_embedder(self._config)
-                self.space, self.problem, self._retry_at = None, "", 0.0
-
-    async def _drop_embedder(self) -> None:
-        embedder, self.embedder = self.embedder, None
-        if self._loading:
-            self._loading.cancel()
-            await asyncio.wait([self._loading])
-        if embedder:
-            await embedder.close()
 
 
 def _require_size(packed: bytes, count: int, space: Space) -> None:

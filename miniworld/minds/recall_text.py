@@ -4,15 +4,15 @@ import re
 
 from miniworld.minds.wording import sentences
 from miniworld.storage.index.records import Hit
-from miniworld.world.components.vector_store import Passage
 from miniworld.storage.index.terms import STOP_WORDS, search_terms
 from miniworld.world.clock import to_datetime
-from miniworld.world.components.memory import Memories
-from miniworld.world.objects import WorldObject
+from miniworld.world.components.vector_store import Passage
+from miniworld.world.text import clean
 
 _SPEECH = re.compile(r'([^"\n]{1,80}, ")(.*)"', re.DOTALL)
 # With its space. Counting by characters also serves scripts that have no spaces.
 _WORD_LENGTH = 6
+_ENDED = re.compile(r"[.!?…。！？][\"”’)]*$")
 _MARKS = {"dream": "(a dream) ", "summary": "(a summary) "}
 
 
@@ -37,6 +37,15 @@ def excerpt(text: str, topic: str, words: int) -> str:
 
 def _stems(text: str) -> set[str]:
     return {term[:5] for term in search_terms(text) if term not in STOP_WORDS}
+
+
+def whole_sentences(written: str, cut_off: bool, most: int) -> str:
+    """A model's text without repeats, or the stump that its token cap left."""
+    kept = list(dict.fromkeys(sentences(clean(written))))
+    if kept and cut_off and not _ENDED.search(kept[-1]):
+        stump = kept.pop()
+        kept = kept or [stump.rpartition(" ")[0] + "…"]
+    return " ".join(kept[:most])
 
 
 def for_prompt(hit: Hit, topic: str, words: int) -> str:

@@ -7,8 +7,8 @@ import pytest
 
 from miniworld.storage.index.catalog import Catalog
 from miniworld.storage.index.records import Holdings, Question, Space
-from miniworld.world.components.vector_store import Passage
 from miniworld.world.clock import from_datetime
+from miniworld.world.components.vector_store import Passage
 from miniworld.world.events import Memory
 
 NOW = from_datetime(datetime(2026, 6, 1, 12))
@@ -65,7 +65,8 @@ def test_words_are_found_in_any_script_and_inflection(library, line, query):
 
 
 @pytest.mark.parametrize(
-    "query", ['"', "AND OR NOT (", "words: x*", "NEAR(a b)", "'; DROP TABLE texts", "\u0301", "", "31 February 0000"]
+    "query",
+    ['"', "AND OR NOT (", "words: x*", "NEAR(a b)", "'; DROP TABLE texts", "\u0301", "", "31 February 0000"],
 )
 def test_no_query_is_search_syntax(library, query):
     library.write(FILLER)
@@ -129,7 +130,9 @@ def test_a_date_in_the_question_prefers_that_time(library, when):
 
 def test_old_trifles_fade_while_old_confidences_do_not(library):
     secret = "Tom whispers that the ferry will not sail again before the autumn."
-    library.write([f"09:00 {secret} (kind:: confided) (to:: 1)", "14:00 A ferry docks. (kind:: saw)"], "2025-01-01")
+    library.write(
+        [f"09:00 {secret} (kind:: confided) (to:: 1)", "14:00 A ferry docks. (kind:: saw)"], "2025-01-01"
+    )
     library.write(["09:00 A ferry waits. (kind:: saw)"], "2026-05-31")
     found = library.find("ferry")
     assert found[-1] == "A ferry docks."

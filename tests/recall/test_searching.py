@@ -73,7 +73,9 @@ async def open_recall(tmp_path):
         await recall.close()
 
 
-async def test_each_text_is_embedded_once_and_the_cache_outlives_its_worker_and_its_damage(open_recall, tmp_path):
+async def test_each_text_is_embedded_once_and_the_cache_outlives_its_worker_and_its_damage(
+    open_recall, tmp_path
+):
     recall = open_recall()
     for found in await asyncio.gather(*(find(recall, "dog", owner) for owner in range(1, 11))):
         assert found == (["The hound sleeps."], "")
@@ -105,7 +107,10 @@ async def test_it_says_when_it_searched_by_words_only(open_recall, monkeypatch):
 
     monkeypatch.setattr("miniworld.minds.recall._RETRY_AFTER", 0)
     recall.embedder.error = ModelError("It broke.", "Mend it.")
-    assert await find(recall, "hound") == (["The hound sleeps."], "Searched by words only: It broke. Mend it.")
+    assert await find(recall, "hound") == (
+        ["The hound sleeps."],
+        "Searched by words only: It broke. Mend it.",
+    )
 
     recall.embedder.error, recall.embedder.dimensions = None, 128
     assert await find(recall, "dog") == (["The hound sleeps."], "")
@@ -123,7 +128,9 @@ async def test_a_chroma_server_that_is_down_costs_no_cache(open_recall):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Needs symbolic links, and deletes open files")
-async def test_a_cache_that_is_garbage_deleted_or_a_link_harms_nothing(open_recall, tmp_path_factory, tmp_path):
+async def test_a_cache_that_is_garbage_deleted_or_a_link_harms_nothing(
+    open_recall, tmp_path_factory, tmp_path
+):
     cache = tmp_path / ".miniworld" / "cache"
     (cache / "index").mkdir(parents=True)
     (cache / "index" / "words-1.sqlite3").write_bytes(b"not a database" * 500)

@@ -68,7 +68,9 @@ class IndexClient:
             self._stand_in = tempfile.TemporaryDirectory(
                 prefix="miniworld-index-", ignore_cleanup_errors=True
             )
-            self._log.warning("%s is not a writable folder of the vault; the index will not be kept.", self._folder)
+            self._log.warning(
+                "%s is not a writable folder of the vault; the index will not be kept.", self._folder
+            )
             self._folder = Path(self._stand_in.name).resolve()
         self._worker = Worker(_CATALOG, self._vault, self._folder, self._chroma_url, env=_ONE_THREAD)
         return self._worker

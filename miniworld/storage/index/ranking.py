@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from miniworld.storage.index.query import DAY, Query
 from miniworld.storage.index.records import Hit, Question
-from miniworld.world.components.vector_store import Passage
 from miniworld.storage.index.shelf import ASKS, AT, IMPORTANCE, LENGTH, SOURCE, Shelf
 from miniworld.storage.index.words import WordIndex
+from miniworld.world.components.vector_store import Passage
 
 Scores = NDArray[np.float32]
 Mask = NDArray[np.bool_]
