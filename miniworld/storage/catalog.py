@@ -3,13 +3,14 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
 from miniworld.storage.codec import Reading, read_note, stated_id
 from miniworld.storage.document import Document
-from miniworld.storage.faults import Fault
+from miniworld.storage.faults import Fault, Unreadable
 from miniworld.storage.files import PRIVATE, Folder, Stamp, fold, safe_stem, stem_of
 from miniworld.storage.layout import HOME_OF, MEMORIES, NOTE_FILE, NOTES, TEXT_FILE, Layout
 from miniworld.storage.ledger import Known, Ledger
@@ -70,6 +71,8 @@ class Catalog:
         # Files whose links need mending, and the records that stand for no file yet.
         self.outdated: set[Record] = set()
         self.supplied: set[Record] = set()
+        # From an earlier run: the last good text of files that were then broken.
+        self.last_good: dict[str, str] = {}
         self.owners: dict[str, int] = {}
         self._mentions: defaultdict[str, set[Record]] = defaultdict(set)
         self._taken: set[str] = set()
@@ -78,6 +81,12 @@ class Catalog:
     @property
     def root(self) -> Record:
         return self.objects[ROOT_ID]
+
+    def fallback(self, path: str, raw: bytes) -> Document:
+        """What stands in for a file that is already broken when it is first read."""
+        with suppress(KeyError, Unreadable):
+            return Document(self.last_good[path].encode(errors="replace"))
+        return Document.salvage(raw)
 
     def add(self, record: Record) -> None:
         self.files[record.path] = record
@@ -101,18 +110,17 @@ class Catalog:
         elif record.is_object:
             del self.objects[record.id]
             self.links.remove(record.id)
-            self.ledger.note(self._known(record)._replace(path=""))
+            self.ledger.note(self._known(record, record.document)._replace(path=""))
             self.set_folder(record, "")
             for note in self.notes.pop(record.id, {}).values():
                 self.release_path(note)
 
-    def announce(self, record: Record, name: str) -> None:
+    def announce(self, record: Record, name: str, document: Document | None = None) -> None:
         """Makes an object's present path and name known to links and to the ledger."""
         self.links.add(record.id, Target(record.path, record.type, name))
-        self.ledger.note(self._known(record))
+        self.ledger.note(self._known(record, document or record.document))
 
-    def _known(self, record: Record) -> Known:
-        document = record.document
+    def _known(self, record: Record, document: Document | None) -> Known:
         checksum = zlib.crc32(document.raw) if document and stated_id(document) is None else 0
         return Known(record.id, record.path, checksum, record.key)
 
@@ -136,6 +144,8 @@ class Catalog:
             keys = keys | mentioned_keys(document.text)
         for key in keys:
             self._mentions[key].add(record)
+        if self.links.former and self.links.mend(document.text) != document.text:
+            self.outdated.add(record)
         if record.broken:
             return
         if record.is_object and (stated := stated_id(document)) not in (None, record.id):

@@ -46,10 +46,10 @@ class Ledger:
             self.known[entry.id] = entry
             self._unwritten.append(entry)
 
-    def write(self) -> None:
-        if not self._unwritten:
+    def write(self, *, whole: bool = False) -> None:
+        if not self._unwritten and not whole:
             return
-        if self._rows > 2 * len(self.known) + 1000 or not self._folder.exists(LEDGER):
+        if whole or self._rows > 2 * len(self.known) + 1000 or not self._folder.exists(LEDGER):
             self._folder.write(LEDGER, json.dumps(list(self.known.values())).encode())
             self._rows = len(self.known)
         else:

@@ -1,0 +1,146 @@
+"""Brings a world level with its files: all of them at opening, and afterwards those that changed."""
+
+from collections.abc import Iterable
+
+from miniworld.errors import UserError
+from miniworld.storage import trash
+from miniworld.storage.catalog import Catalog, Record
+from miniworld.storage.diary import Diary
+from miniworld.storage.document import Document
+from miniworld.storage.faults import Fault, Unreadable
+from miniworld.storage.files import Folder, is_hidden, is_markdown
+from miniworld.storage.intake import Intake
+from miniworld.storage.layout import MEMORY_FILE, WORLD_FILE, NewerFormat, refuse_newer
+from miniworld.world.fields import CHARACTER
+
+
+def world_file(folder: Folder) -> str:
+    """Its name as it is spelt in this folder."""
+    if folder.exists(WORLD_FILE):
+        return WORLD_FILE
+    return next((entry.name for entry in folder.entries() if entry.name.lower() == WORLD_FILE), WORLD_FILE)
+
+
+def require_world(folder: Folder) -> None:
+    """Refuses a folder that this version must not touch, before anything is created in it."""
+    try:
+        raw = folder.content(world_file(folder))
+    except Unreadable as error:
+        raise UserError(str(error.at(WORLD_FILE))) from error
+    if raw is None:
+        raise UserError(f"{folder.root} has no {WORLD_FILE}. Make it a world with `miniworld init`.")
+    refuse_newer(Document.salvage(raw))
+
+
+def _read_root(catalog: Catalog, intake: Intake) -> bool:
+    """True if every file must be looked at again."""
+    path = world_file(catalog.folder)
+    known = None if intake.opening else catalog.root.document
+    raw, stamp, fault = b"", None, None
+    try:
+        raw, stamp = catalog.folder.read(path)
+        if known and known.raw != raw and not raw.strip():
+            raise Unreadable("The file is empty.", "Put its text back, or write `format: 1` in it.")
+        document = known if known and known.raw == raw and not catalog.root.broken else Document(raw)
+        refuse_newer(document)
+    except (FileNotFoundError, NewerFormat) as error:
+        cause = str(error) if isinstance(error, NewerFormat) else "The file is missing."
+        if intake.opening:
+            raise UserError(cause) from error
+        catalog.suspended = True
+        catalog.set_faults(catalog.root.path, [Fault(path, 1, cause, "Files are left alone until it is put back.")])
+        return False
+    except Unreadable as error:
+        fault, document = error.at(path), known or catalog.fallback(path, raw)
+    was_suspended, catalog.suspended = catalog.suspended, False
+    remapped = intake.read_root(path, document, stamp, bool(fault))
+    if fault:
+        catalog.set_faults(path, [fault])
+    return remapped or was_suspended
+
+
+def every_path(catalog: Catalog) -> list[str]:
+    """The files that may matter. Among a person's own notes, only mapped ones do."""
+    layout, paths = catalog.layout, []
+    if layout.tags or layout.folders:
+        return list(catalog.folder.walk())
+    for entry in catalog.folder.entries():
+        if layout.type_by_path(f"{entry.name}/x.md"):
+            paths += [entry.name] if entry.is_symlink() else catalog.folder.walk(entry.name)
+    return paths
+
+
+def changed_paths(catalog: Catalog, diary: Diary) -> set[str]:
+    """Every path that is not as it was last seen, found without the watcher's help."""
+    present = {*every_path(catalog), *catalog.files, *catalog.faults, *diary.known_files()}
+    return {
+        path
+        for path in present
+        if (record := catalog.files.get(path)) is None or record.stamp != catalog.folder.stamp(path)
+        if catalog.layout.type_by_path(path) != MEMORY_FILE or diary.has_changed(path)
+    }
+
+
+def load(catalog: Catalog, diary: Diary) -> Intake:
+    intake = Intake(catalog, opening=True)
+    _read_root(catalog, intake)
+    catalog.survey_folders()
+    intake.read_attachments(intake.read_objects(every_path(catalog)))
+    intake.merge()
+    world = catalog.world
+    for id, key, value in intake.edit.puts:
+        world.put(id, key, value)
+    for known in list(catalog.ledger.known.values()):
+        if known.id not in catalog.objects:
+            catalog.ledger.note(known._replace(path=""))
+    return intake
+
+
+def load_memories(catalog: Catalog, diary: Diary) -> None:
+    world = catalog.world
+    for character in world.of_type(CHARACTER):
+        if recent := diary.recent_of(character.id):
+            world.recent[character.id].extend(recent)
+            world.next_event = max(world.next_event, max(memory.id or 0 for memory in recent) + 1)
+
+
+def _expand(catalog: Catalog, diary: Diary, paths: Iterable[str]) -> set[str]:
+    """A folder that came, went or moved stands for all that is or was in it."""
+    files = {path for path in paths if path and not is_hidden(path)}
+    folders = {path for path in files if not is_markdown(path)}
+    if folders:
+        catalog.survey_folders()
+        inside = tuple(folder + "/" for folder in folders)
+        files.update(path for folder in folders for path in catalog.folder.walk(folder))
+        known = (*catalog.files, *catalog.faults, *diary.known_files())
+        files.update(path for path in known if path.startswith(inside))
+    return {path for path in files if is_markdown(path) or (catalog.folder.root / path).is_symlink() or path in catalog.faults}
+
+
+def absorb(
+    catalog: Catalog, diary: Diary, paths: Iterable[str], reread: Iterable[Record], trust_latest: bool
+) -> Intake:
+    intake = Intake(catalog, trust_latest=trust_latest)
+    everything = _read_root(catalog, intake)
+    if catalog.suspended:
+        return intake
+    files = _expand(catalog, diary, [*paths, *([*every_path(catalog), *catalog.files] if everything else [])])
+    attachments = intake.read_objects(files)
+    arrived = [record for record in intake.created if record.type == CHARACTER]
+    for record in intake.deleted:
+        trash.keep_deleted(catalog, record)
+    for record in arrived:
+        trash.return_homes(catalog, record)
+    intake.read_attachments(attachments)
+    intake.merge(reread)
+    owners = {record.id for record in arrived}
+    for path in filter(diary.has_changed, sorted(intake.memory_files)):
+        if (owner := catalog.owner_of(path)) is not None:
+            diary.notice_edit(path, owner, trust_latest=trust_latest)
+            owners.add(owner)
+    for owner in sorted(owners):
+        recent = diary.recent_of(owner)
+        if [(m.id, m.text) for m in recent] != [(m.id, m.text) for m in catalog.world.recent.get(owner, ())]:
+            intake.edit.recent[owner] = recent
+            intake.note_memories(recent)
+    return intake

@@ -1,0 +1,44 @@
+"""A world's whole state as plain data, for the head of a journal file and for comparing two worlds."""
+
+import hashlib
+import json
+from typing import Any
+
+from miniworld.storage.journal import encode
+from miniworld.storage.layout import Counters
+from miniworld.world.events import Memory
+from miniworld.world.world import World
+
+
+def fingerprint(world: World) -> str:
+    """The same for any two worlds whose objects hold the same, whatever the order of their keys."""
+    objects = {id: obj.fields for id, obj in world.objects.items()}
+    text = json.dumps(objects, sort_keys=True, check_circular=False, separators=(",", ":"))
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def dump(world: World) -> str:
+    # Those who share a room share most memories, so each is written once.
+    memories: dict[Memory, int] = {}
+    recent = [
+        (owner, [memories.setdefault(memory, len(memories)) for memory in held])
+        for owner, held in world.recent.items()
+    ]
+    return encode(
+        {
+            "counters": Counters.of(world),
+            "objects": [(id, obj.fields) for id, obj in world.objects.items()],
+            "memories": list(memories),
+            "recent": recent,
+        }
+    )
+
+
+def load(world: World, state: dict[str, Any]) -> None:
+    for id, fields in state["objects"]:
+        for key, value in fields.items():
+            world.put(id, key, value)
+    memories = [Memory(*memory) for memory in state["memories"]]
+    for owner, indexes in state["recent"]:
+        world.recent[owner].extend(memories[index] for index in indexes)
+    Counters(*state["counters"]).raise_in(world)

@@ -1,0 +1,236 @@
+"""An open vault: loads a world, journals its inputs, saves it and takes in edits. It has no tasks."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from miniworld.errors import UserError
+from miniworld.storage import batch, conflicts, journal, lock, reader, state, trash
+from miniworld.storage.catalog import Catalog, ReadTexts, Record
+from miniworld.storage.diary import Diary
+from miniworld.storage.edits import Edit
+from miniworld.storage.faults import Fault, Unreadable
+from miniworld.storage.files import Folder
+from miniworld.storage.journal import Journal
+from miniworld.storage.layout import CONFLICTS_FILE, Counters, read_counters
+from miniworld.storage.merge import Conflict
+from miniworld.storage.recovery import CHECKPOINT, MALFORMED, Checkpoint, Recovery, Tail, unsaved_changes
+from miniworld.storage.saving import Save
+from miniworld.world.components.memory import NOTE
+from miniworld.world.transaction import Transaction
+from miniworld.world.world import World
+
+
+class DiskError(UserError):
+    """The disk is full, read-only or otherwise refuses to store the world."""
+
+
+class Vault:
+    def __init__(self, path: Path, world: World, read_texts: ReadTexts) -> None:
+        self.folder, self.world = Folder(path), world
+        self._read_texts = read_texts
+        self.journal = Journal(self.folder)
+        # Things to tell the person, which the daemon takes away.
+        self.notices: list[str] = []
+        self.save_failures: list[Fault] = []
+        self._lock: FileLock | None = None
+        self._checkpoint = Checkpoint()
+        self._last_fields: dict[int, dict[str, Any]] = {}
+        self._conflicts: list[Conflict] = []
+        self._recovery_faults: list[Fault] = []
+
+    @contextmanager
+    def writing(self, what: str) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise DiskError(
+                f"{what}, because {self.folder.root} cannot be written: {error.strerror or error}. "
+                "Free some space or make the folder writable, and try again."
+            ) from error
+
+    def load(self) -> None:
+        """Fills the world with the files and whatever the journal adds to them. It writes nothing."""
+        reader.require_world(self.folder)
+        self._load(Checkpoint.read(self.folder))
+
+    def _load(self, checkpoint: Checkpoint | None) -> Tail | None:
+        catalog = self.catalog = Catalog(self.folder, self.world, self._read_texts)
+        self.diary = Diary(catalog)
+        tail = Tail(self.folder, checkpoint) if checkpoint else None
+        if tail:
+            catalog.last_good = tail.checkpoint.last_good
+            tail.counters._replace(clock=0).raise_in(self.world)
+        reader.load(catalog, self.diary)
+        if tail:
+            if self.world.clock == tail.checkpoint.stated_clock or tail.checkpoint.steps:
+                tail.counters.raise_in(self.world)
+            try:
+                recovery = Recovery(catalog, self.diary, tail)
+            except MALFORMED as error:
+                raise UserError(
+                    f"The journal in {self.folder.root / journal.JOURNAL} makes no sense. "
+                    "Move that folder and saved.json away to open the world as it was last saved."
+                ) from error
+            self._last_fields, self._conflicts = recovery.last_fields, recovery.conflicts
+            self._recovery_faults = tail.faults
+        reader.load_memories(catalog, self.diary)
+        return tail
+
+    def open(self) -> None:
+        """Takes the lock, loads, and makes ready to journal."""
+        reader.require_world(self.folder)
+        try:
+            with self.writing("The world cannot be opened"):
+                self._lock = lock.acquire(self.folder)
+                checkpoint = Checkpoint.read(self.folder)
+                if checkpoint:
+                    batch.run(self.folder, batch.from_data(checkpoint.steps), repeating=True)
+                self._start_journal(self._load(checkpoint))
+        except BaseException:
+            self.release()
+            raise
+
+    def _start_journal(self, tail: Tail | None) -> None:
+        self.catalog.ledger.write()
+        self._keep_conflicts()
+        self.notices += map(str, self._recovery_faults)
+        if tail:
+            self.journal.position = tail.end
+            old = tail.checkpoint
+            size = (self.folder.stamp(journal.path_of(old.position.file)) or (0, 0))[1]
+            if tail.end == old.position and size == old.position.offset and self._is_as_closed(old):
+                self.journal.resume(old.position, old.entries_start)
+                self._checkpoint = replace(old, closed_as="")
+                return
+        self.begin_journal_file()
+
+    def _is_as_closed(self, checkpoint: Checkpoint) -> bool:
+        return checkpoint.counters == Counters.of(self.world) and checkpoint.closed_as == state.fingerprint(self.world)
+
+    def begin_journal_file(self, **about: Any) -> None:
+        """Starts a file from the present state. No save may be under way."""
+        self.journal.begin(state.dump(self.world), **about)
+        self.write_checkpoint(self.checkpoint())
+        self.journal.prune()
+
+    def seal_journal(self) -> str:
+        """Records the state that a replay must have reached by this point."""
+        fingerprint = state.fingerprint(self.world)
+        self.journal.append({"reached": fingerprint}, is_input=False)
+        return fingerprint
+
+    def record(self, tx: Transaction) -> None:
+        """Journals an applied input. If this raises, the input must be rolled back and refused."""
+        if tx.input.kind == "tick" and not (tx.changes or tx.events or tx.memories):
+            return
+        try:
+            self.journal.append(journal.entry_of(tx))
+        except OSError:
+            with self.writing("That was not done"):
+                raise
+        dirty = self.catalog.dirty
+        for id, key, before, _ in tx.changes:
+            if ":" not in key or key.startswith(NOTE):
+                dirty[id].add(key)
+            if id not in self.world.objects and before is not None and tx.input.kind != "edit":
+                self._last_fields.setdefault(id, {})[key] = before
+        self.diary.unsaved += tx.memories
+
+    @property
+    def has_unsaved(self) -> bool:
+        return bool(self.diary.unsaved or self.catalog.outdated or any(self.catalog.dirty.values()))
+
+    @property
+    def faults(self) -> list[Fault]:
+        return sorted([*(fault for faults in self.catalog.faults.values() for fault in faults), *self.save_failures])
+
+    def checkpoint(self) -> Checkpoint:
+        catalog = self.catalog
+        broken = (catalog.files.get(path) for path in catalog.faults)
+        return Checkpoint(
+            self.journal.position,
+            self.journal.entries_start,
+            Counters.of(self.world),
+            read_counters(catalog.root.document, []).clock if catalog.root.document else 0.0,
+            unsaved_changes(catalog),
+            list(self.diary.unsaved),
+            last_good={r.path: r.document.text for r in broken if r and r.broken and r.document and r.document.raw},
+        )
+
+    def write_checkpoint(self, checkpoint: Checkpoint) -> None:
+        """Safe in a thread."""
+        self.journal.sync()
+        self.folder.write(CHECKPOINT, checkpoint.encoded())
+        self._checkpoint = checkpoint
+
+    def plan_save(self) -> Save:
+        catalog = self.catalog
+        for id in list(catalog.dirty):
+            if id in self.world.objects and id not in catalog.objects:
+                trash.revive(catalog, id)
+        last_fields, self._last_fields = self._last_fields, {}
+        return Save(catalog, self.diary, last_fields)
+
+    def run_save(self, save: Save) -> None:
+        """Safe in a thread. The steps are put on record first, so that a crash cannot leave half of them."""
+        if not save.steps:
+            return
+        try:
+            self.catalog.ledger.write()
+            self.write_checkpoint(replace(self._checkpoint, steps=list(map(batch.as_data, save.steps))))
+        except (OSError, Unreadable) as error:
+            for step in save.steps:
+                step.error = getattr(error, "strerror", None) or str(error)
+            return
+        batch.run(self.folder, save.steps)
+
+    def finish_save(self, save: Save) -> None:
+        save.finish()
+        self.save_failures = save.failures
+        self._conflicts += save.conflicts
+        self._keep_conflicts()
+
+    def absorb(self, paths: Iterable[str], reread: Iterable[Record] = (), *, trust_latest: bool = False) -> Edit:
+        """Reads these files. The edit must be applied before anything else is absorbed or saved."""
+        intake = reader.absorb(self.catalog, self.diary, paths, reread, trust_latest)
+        self._conflicts += intake.conflicts
+        self._keep_conflicts()
+        with suppress(OSError, Unreadable):
+            self.catalog.ledger.write()
+        return intake.edit
+
+    def _keep_conflicts(self) -> None:
+        if self._conflicts:
+            # They wait here if the disk is full.
+            with suppress(OSError, Unreadable):
+                conflicts.keep(self.catalog, self._conflicts)
+                paths = ", ".join(sorted({conflict.path for conflict in self._conflicts})[:3])
+                self.notices.append(f"You and the world both changed {paths}. The other value is in {CONFLICTS_FILE}.")
+                self._conflicts = []
+
+    def restore_private_folder(self) -> None:
+        """Starts again after `.miniworld` was deleted, as `git clean -x` does."""
+        if not self.folder.exists(lock.LOCK):
+            self._lock = lock.acquire(self.folder)
+        self.catalog.ledger.write(whole=True)
+        self.begin_journal_file()
+
+    def close(self) -> None:
+        """Call it after the last save."""
+        try:
+            with self.writing("The world was not closed cleanly"):
+                fingerprint = self.seal_journal()
+                self.write_checkpoint(replace(self.checkpoint(), closed_as=fingerprint))
+        finally:
+            self.release()
+
+    def release(self) -> None:
+        self.journal.close()
+        if self._lock:
+            self._lock.release()
+            self._lock = None
