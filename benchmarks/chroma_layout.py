@@ -1,6 +1,6 @@
 """Compares three ways to lay out many characters' memories in Chroma.
 
-    python benchmarks/chroma_layout.py [--characters 1000] [--memories 100] [--witnesses 5]
+    python -m benchmarks.chroma_layout [--characters 1000] [--memories 100] [--witnesses 5]
 
 Each line has several witnesses. The vectors are random, as only their number matters here. Each layout is
 built in a process of its own; the searches then take turns, so that a busy machine slows them alike.
@@ -9,7 +9,6 @@ built in a process of its own; the searches then take turns, so that a busy mach
 import argparse
 import asyncio
 import statistics
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -17,11 +16,9 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-sys.path[:0] = [str(Path(__file__).resolve().parents[1]), str(Path(__file__).resolve().parent)]
-
-from miniworld.storage.index.records import Space  # noqa: E402
-from miniworld.storage.index.vectors import Chroma, Vectors  # noqa: E402
-from miniworld.worker import Worker  # noqa: E402
+from miniworld.storage.index.records import Space
+from miniworld.storage.index.vectors import Chroma, Vectors
+from miniworld.worker import Worker
 
 DIMENSIONS = 384
 
@@ -100,7 +97,9 @@ async def main(options):
     sizes = (options.characters, options.memories, options.witnesses)
     with tempfile.TemporaryDirectory() as folder:
         names = ("Shared", "Filtered", "Separate")
-        workers = {name: Worker(f"chroma_layout:{name}", f"{folder}/{name}", *sizes) for name in names}
+        workers = {
+            name: Worker(f"benchmarks.chroma_layout:{name}", f"{folder}/{name}", *sizes) for name in names
+        }
         built = {name: await worker.call("timed", "build") for name, worker in workers.items()}
         times = {(name, visit): [] for name in names for visit in range(2)}
         for visit in range(2):
@@ -112,7 +111,8 @@ async def main(options):
             ram, disk, files = await worker.call("cost")
             first, later = (statistics.median(times[name, visit]) for visit in range(2))
             print(
-                f"{name:9}{built[name]:9.1f}{first:17.2f}{later:10.2f}{ram / 1e6:8.0f}{disk / 1e6:9.0f}{files:12}"
+                f"{name:9}{built[name]:9.1f}{first:17.2f}{later:10.2f}"
+                f"{ram / 1e6:8.0f}{disk / 1e6:9.0f}{files:12}"
             )
             await worker.close()
 

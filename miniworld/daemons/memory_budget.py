@@ -31,7 +31,7 @@ class Shares(NamedTuple):
     """Bytes for the embedded model's prompt caches, for the search index and for recent memories."""
 
     prompts: int
-    index: int
+    search: int
     recent: int
 
 
@@ -57,7 +57,7 @@ class MemoryBudget(Daemon):
         ram = measure()
         shares = divide(ram, self._shoggoth.cache_bytes + recall.cache_bytes, self.hub.config.memory_share)
         self._shoggoth.set_cache_budget(shares.prompts)
-        recall.budget = shares.index
+        recall.budget = shares.search
         affordable = shares.recent // (_MEMORY_BYTES * max(len(world.recent), 1))
         limit = max(min(affordable // 100 * 100, RECENT_MEMORIES), _FEWEST_RECENT)
         # Recent memories shape prompts, so a repeatable run must not let other programs decide them.
@@ -119,7 +119,7 @@ class MemoryBudget(Daemon):
             f"Embedder: {recall.problem or embedder}",
             f"RAM: {size(ram.available)} free of {size(ram.total)}"
             + (", the container's limit." if ram.limited else "."),
-            f"Caches: search index {size(recall.cache_bytes)} of {size(shares.index)}, "
+            f"Caches: search index {size(recall.cache_bytes)} of {size(shares.search)}, "
             f"prompts {size(self._shoggoth.cache_bytes)} of {size(shares.prompts)}, "
             f"the latest {self.hub.world.recent_limit} memories of each character.",
         ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from miniworld.config import Config
@@ -100,4 +100,5 @@ class OllamaEmbedder:
     async def close(self) -> None:
         client, self._client = self._client, None
         if client:
-            await client.__aexit__(None, None, None)
+            close: Callable[[], Awaitable[None]] = client.close
+            await close()

@@ -185,7 +185,8 @@ class Shelf:
             self._loaded[rows] = True
         cosines: NDArray[np.float32] = self._matrix[:count] @ query
         cosines[~self._loaded[:count]] = nan
-        return cosines.take(self.rows)
+        cosines = cosines[self.rows]
+        return cosines
 
 
 def _day_of(path: str) -> float:
