@@ -59,7 +59,7 @@ class Stage:
         return [message["text"] for message in self.session(name).drain() if message["type"] == "event"]
 
     async def play(self, transcript):
-        """Plays `> line` or `Name> line`. Each line below one must be in its reply; after `! `, in a refusal."""
+        """Plays `> line` or `Name> line`. The lines below it are in its reply, or after `! ` its refusal."""
         steps = []
         for row in filter(None, map(str.strip, dedent(transcript).splitlines())):
             by, marker, line = row.partition("> ")
