@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from miniworld.commands.call import Call
 from miniworld.commands.matching import find_anywhere
+from miniworld.commands.profile_history import rewrite_profile
 from miniworld.commands.registry import Move, command
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.identity import Identity
@@ -18,11 +19,6 @@ def _profile_of(character: WorldObject) -> str:
     pace = f", thinks every {thinker.think_interval:g} s" if thinker.mind == AGENT else ""
     heading = f"{character.label}: mind {thinker.mind}, role {Actor(character).role}{pace}"
     return f"{heading}\n{thinker.profile or 'No profile yet.'}"
-
-
-def _rewrite_profile(call: Call, character: WorldObject, text: str) -> None:
-    require_rewrite(call.actor, character)
-    call.tx.set(character, Thinker.stated_profile, text)
 
 
 @command("@my-profile", category="self")
@@ -44,8 +40,11 @@ def _new_profile(actor: WorldObject) -> Iterator[Move]:
 
 @command("@set-profile", "-> <text>", category="self", offers=_new_profile, undoable=True)
 def set_profile(call: Call) -> None:
-    """Rewrite your profile. Only you and wizards can read it."""
-    _rewrite_profile(call, call.actor, call.text())
+    """Rewrite your profile. Only you and wizards can read it.
+
+    Every version is kept: see `@profile-history`.
+    """
+    rewrite_profile(call, call.actor, call.text())
     call.tx.narrate("profile", call.actor)
 
 
@@ -74,5 +73,5 @@ def edit_profile(call: Call) -> None:
     """Rewrite anyone's profile. It shapes their very next turn."""
     words, text = call.arrow()
     character = find_anywhere(call.actor, words, [CHARACTER])
-    _rewrite_profile(call, character, text)
+    rewrite_profile(call, character, text)
     call.reply(f"{character.name} has a new profile.")

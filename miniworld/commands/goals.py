@@ -1,0 +1,159 @@
+"""Goals and appointments: setting them, hearing of them, and keeping them."""
+
+from miniworld.commands.call import Call
+from miniworld.commands.matching import find_anywhere
+from miniworld.commands.registry import Registry, command, reaction
+from miniworld.errors import Refusal
+from miniworld.world import goals
+from miniworld.world.clock import to_datetime
+from miniworld.world.components.identity import Identity
+from miniworld.world.components.society import Society
+from miniworld.world.components.thinker import AGENT, Thinker
+from miniworld.world.events import Event
+from miniworld.world.fields import CHARACTER
+from miniworld.world.goals import DONE, DROPPED, OPEN, Goal, appointments_of, goals_of
+from miniworld.world.objects import WorldObject
+from miniworld.world.occasions import Occasion, called_off_in, occasion_in
+from miniworld.world.relationships import warmth
+from miniworld.world.rights import may_read_mind, require_rewrite
+from miniworld.world.text import one_line
+from miniworld.world.transaction import Transaction
+
+# Talk must not grow a file without end: so many heard appointments stay open, and so many after they close.
+_HEARD_KEPT = 6
+_LONGEST_QUOTE = 240
+
+
+def whose_mind(call: Call, name: str) -> WorldObject:
+    """The character named, or the actor, if the actor may read their private sections."""
+    character = find_anywhere(call.actor, name, (CHARACTER,)) if name else call.actor
+    if not may_read_mind(call.actor, character):
+        raise Refusal(f"Only {character.name} and wizards may know that.")
+    return character
+
+
+def _open_goals(character: WorldObject) -> list[Goal]:
+    return [goal for goal in goals_of(character) if goal.state == OPEN]
+
+
+def _understood(character: WorldObject, goal: Goal) -> str:
+    occasion = goal.occasion(character)
+    if occasion is None:
+        return " (names no room, so it is no appointment)" if goal.when else ""
+    tense = (
+        "was"
+        if occasion.end <= character.world.clock
+        else "next"
+        if goal.when and goal.when.repeats
+        else "due"
+    )
+    return f" ({tense} {to_datetime(occasion.start):%a %d %b %H:%M}, {occasion.room.name})"
+
+
+@command("goals", "[<character>]", category="memory")
+def list_goals(call: Call) -> None:
+    """List what you mean to do, and when each appointment falls.
+
+    A wizard can name anyone. Goals are the `## Goals` section of a character's file.
+    """
+    character = whose_mind(call, call.args)
+    listed = enumerate(_open_goals(character), 1)
+    lines = [f"{number}. {goal.text}{_understood(character, goal)}" for number, goal in listed]
+    nothing = (
+        "You have no goals. Set one: plan <goal>"
+        if character is call.actor
+        else f"{character.name} has no goals."
+    )
+    call.reply("\n".join(lines) or nothing)
+
+
+@command("plan", "<goal>", category="memory", undoable=True)
+def plan(call: Call) -> None:
+    """Set yourself a goal.
+
+    With a room and a time it is an appointment: `plan Meet Moss in the Library tomorrow at noon`.
+    With no day it repeats daily, and with a weekday weekly. Agents keep theirs by the world clock.
+    """
+    require_rewrite(call.actor, call.actor)
+    goal = Goal(0, one_line(call.required()))
+    call.tx.set(call.actor, Society.goals, goals.with_goal(Society(call.actor).goals, goal.text))
+    call.tx.narrate("plan", call.actor, {"secret": goal.text + _understood(call.actor, goal)})
+
+
+@command("@drop-goal", "<number>", category="memory", undoable=True)
+def drop_goal(call: Call) -> None:
+    """Give up one of your goals, by its number in `goals`."""
+    require_rewrite(call.actor, call.actor)
+    numbered = {str(number): goal for number, goal in enumerate(_open_goals(call.actor), 1)}
+    goal = numbered.get(call.required().rstrip("."))
+    if goal is None:
+        raise Refusal("You have no goal of that number. `goals` lists them.")
+    _mark(call.tx, call.actor, goal, DROPPED)
+    call.reply(f"Given up: {goal.text}")
+
+
+def _mark(tx: Transaction, character: WorldObject, goal: Goal, state: str) -> None:
+    tx.set(character, Society.goals, goals.with_change(Society(character).goals, goal, state=state))
+
+
+@reaction
+def keep_diaries(tx: Transaction, registry: Registry) -> None:
+    for event in tx.events:
+        actor = tx.world.get(event.actor)
+        if actor is None:
+            continue
+        if event.kind in ("say", "whisper"):
+            _hear(tx, event, actor)
+        if Society.goals.key in actor.fields and not Identity(actor).locked:
+            _review(tx, actor)
+
+
+def _hear(tx: Transaction, event: Event, speaker: WorldObject) -> None:
+    whispered = event.kind == "whisper"
+    words = str(event.data.get("secret" if whispered else "text", ""))
+    occasion = occasion_in(tx.world, words, event.at, tx.world.get(event.room))
+    off = None if occasion else called_off_in(tx.world, words)
+    if occasion is None and off is None:
+        return
+    for id in (event.actor, event.target) if whispered else event.witnesses:
+        hearer = tx.world.get(id)
+        if hearer is None or Thinker(hearer).mind != AGENT or Identity(hearer).locked:
+            continue
+        if occasion and warmth(hearer, speaker) >= 0 and _is_free(hearer, occasion):
+            quote = words if len(words) <= _LONGEST_QUOTE else words[:_LONGEST_QUOTE] + "…"
+            teller = "you" if hearer is speaker else speaker.name
+            text = goals.heard_of(occasion, teller, quote, whispered=whispered)
+            tx.set(hearer, Society.goals, goals.with_goal(Society(hearer).goals, text))
+        for goal, planned in appointments_of(hearer) if off else ():
+            if planned.room is off and goal.told_by and goal.state == OPEN:
+                _mark(tx, hearer, goal, DROPPED)
+                break
+
+
+def _is_free(character: WorldObject, occasion: Occasion) -> bool:
+    """The first promise stands. A daily habit gives way."""
+    promised = [
+        (goal, other) for goal, other in appointments_of(character) if goal.when and not goal.when.repeats
+    ]
+    if sum(bool(goal.told_by) for goal, _ in promised) >= _HEARD_KEPT:
+        return False
+    return not any(other.start < occasion.end and occasion.start < other.end for _, other in promised)
+
+
+def _review(tx: Transaction, character: WorldObject) -> None:
+    """Dates what says `tomorrow`, ticks what is kept and strikes out what was missed."""
+    now = tx.world.clock
+    for goal in _open_goals(character):
+        when = goal.when
+        if when is None or when.repeats or (occasion := goal.occasion(character)) is None:
+            continue
+        if when.is_relative:
+            section = goals.with_change(Society(character).goals, goal, occasion=occasion)
+            tx.set(character, Society.goals, section)
+        elif now >= occasion.end:
+            _mark(tx, character, goal, DROPPED)
+        elif now >= occasion.start and character.room is occasion.room:
+            _mark(tx, character, goal, DONE)
+    closed = [goal for goal in goals_of(character) if goal.state != OPEN and goal.told_by]
+    if len(closed) > _HEARD_KEPT:
+        tx.set(character, Society.goals, goals.without(Society(character).goals, closed[:-_HEARD_KEPT]))

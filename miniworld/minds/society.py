@@ -1,0 +1,124 @@
+"""How goals, relationships and news bear on an agent's turn. They suggest; the model chooses and speaks."""
+
+from itertools import islice
+
+from miniworld.minds.aids import aid_on
+from miniworld.minds.news import News, news_of, stated
+from miniworld.minds.turn import Influence, Turn
+from miniworld.minds.wording import shorten
+from miniworld.world.clock import to_datetime
+from miniworld.world.components.memory import Memories
+from miniworld.world.components.thinker import Thinker
+from miniworld.world.goals import OPEN, Goal, appointments_of, goals_of, time_to_leave
+from miniworld.world.objects import WorldObject
+from miniworld.world.occasions import Occasion
+from miniworld.world.relationships import relationship, warmth
+
+# Items in a prompt and tokens to an item, for a small model and for a large one.
+_GOALS = {True: 2, False: 8}
+_PEOPLE = {True: 1, False: 5}
+_TOKENS = {True: 28, False: 90}
+
+# Against about 1 for all ordinary deeds together, and 1 to 3 for small talk.
+_APPOINTMENT, _NEWS = 20.0, 14.0
+_STAYING, _SEEKING_COMPANY = 0.03, 4.0
+_BY_WARMTH = {1: 1.5, 0: 1.0, -1: 0.3}
+# Each line to a listener that leaves the news out halves the wish to tell it, so that nobody harps.
+_TRIES = 4
+
+
+def _due(agent: WorldObject) -> tuple[Goal, Occasion] | None:
+    """The appointment that it is time for. A promise comes before a habit."""
+    due = [
+        (goal, occasion)
+        for goal, occasion in appointments_of(agent)
+        if time_to_leave(agent, occasion) <= agent.world.clock
+        and (goal.state == OPEN or agent.room is occasion.room)
+    ]
+    return min(due, key=lambda pair: bool(pair[0].when and pair[0].when.repeats), default=None)
+
+
+def next_alarm(agent: WorldObject) -> float | None:
+    """When the agent must be awake to set out for an appointment. It may be past already."""
+    if not goals_of(agent) or not aid_on(agent.world, "goals"):
+        return None
+    times = (
+        time_to_leave(agent, occasion)
+        for goal, occasion in appointments_of(agent)
+        if goal.state == OPEN and agent.room is not occasion.room
+    )
+    return min(times, default=None)
+
+
+async def pursue_goals(turn: Turn) -> None:
+    agent = turn.agent
+    if not goals_of(agent) or not turn.uses("goals"):
+        return
+    # A small model would speak of an appointment on every turn if it read of one on every turn.
+    shown = (g for g in goals_of(agent) if g.state == OPEN and not (turn.small and g.occasion(agent)))
+    for goal in islice(shown, _GOALS[turn.small]):
+        text = (
+            goal.text
+            if goal.text.startswith(("You", "I "))
+            else f"You mean to {goal.text[0].lower()}{goal.text[1:]}"
+        )
+        turn.know("goals", shorten(text, _TOKENS[turn.small]), stable=True)
+    if due := _due(agent):
+        occasion = due[1]
+        if agent.room is occasion.room:
+            turn.weigh("go", _STAYING)
+        else:
+            thought = f"You are expected in {occasion.room.name} at {to_datetime(occasion.start):%H:%M}."
+            turn.urge(thought, line=f"go {occasion.room.name}", weight=_APPOINTMENT, source="appointment")
+
+
+async def regard_company(turn: Turn) -> None:
+    known = [(other, found) for other in turn.company if (found := relationship(turn.agent, other))]
+    for other, found in known:
+        turn.weigh(f"talk to {other.name}", _BY_WARMTH[found.warmth])
+    speaker = turn.addressed.source if turn.addressed else None
+    known.sort(key=lambda pair: (pair[0].id != speaker, not pair[1].warmth))
+    # Where a small model is concerned, a mere acquaintance is not worth the words.
+    told = [(other, found) for other, found in known if found.warmth or not turn.small]
+    for other, found in told[: _PEOPLE[turn.small]]:
+        parts = [found.latest or found.text] if turn.small else [found.text, found.latest]
+        text = shorten(" ".join(filter(None, parts)), _TOKENS[turn.small])
+        turn.know("relationships", text if other.name in text else f"{other.name}: {text}")
+
+
+async def share_news(turn: Turn) -> None:
+    if not turn.uses("sharing"):
+        return
+    agent, items = turn.agent, news_of(turn.agent)
+    listeners = [other for other in turn.company if Memories.kept_by(other)]
+    for news in items:
+        # Those who stand in the middle of an occasion need not be told of it.
+        if news.occasion and news.occasion.room is agent.room and news.occasion.start <= turn.world.clock:
+            continue
+        wishes = [(_wish_to_tell(agent, news, other), other) for other in listeners]
+        wish, listener = max(wishes, key=lambda pair: pair[0], default=(0.0, agent))
+        if wish:
+            turn.urge(stated(news, agent), to=listener, weight=_NEWS * wish, source="sharing")
+            return
+        if news.occasion and _is_fresh(news):
+            turn.weigh("go", _SEEKING_COMPANY)
+            return
+
+
+def _is_fresh(news: News) -> bool:
+    """Whether its holder still wants to go and find somebody to tell."""
+    return sum(telling.kind == "said" for telling in news.tellings) < _TRIES
+
+
+def _wish_to_tell(agent: WorldObject, news: News, listener: WorldObject) -> float:
+    if news.has_reached(listener):
+        return 0.0
+    since = (memory for memory in Memories(agent).recent if (memory.at or 0) >= (news.memory.at or 0))
+    tries = sum(memory.kind == "said" and memory.to == listener.id for memory in since)
+    if tries >= _TRIES:
+        return 0.0
+    readiness = min(1.0, 0.25 + 1.5 * max(0.0, Thinker(agent).talkativeness))
+    return news.importance**2 * readiness * _BY_WARMTH[warmth(agent, listener)] * 0.5**tries
+
+
+INFLUENCES: tuple[Influence, ...] = (pursue_goals, regard_company, share_news)

@@ -1,0 +1,15 @@
+"""The private sections of a character's file that tie it to others, to its future and to its past."""
+
+from miniworld.world.fields import CHARACTER, Component, Field, Kind
+
+
+class Society(Component):
+    types = (CHARACTER,)
+
+    goals = Field(Kind.SECTION, "", "What they mean to do.", heading="Goals", set_by=None)
+    relationships = Field(
+        Kind.SECTION, "", "Whom they know, and how they feel.", heading="Relationships", set_by=None
+    )
+    profile_history = Field(
+        Kind.SECTION, "", "Every profile that they have had.", heading="Profile history", set_by=None
+    )

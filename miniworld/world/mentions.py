@@ -1,0 +1,54 @@
+"""Finds the room that a sentence names."""
+
+import re
+import unicodedata
+from weakref import WeakKeyDictionary
+
+from miniworld.world.fields import ROOM
+from miniworld.world.objects import WorldObject
+from miniworld.world.world import World
+
+_LEADS_TO_A_PLACE = {"in", "at", "to", "into", "inside", "on", "by", "near"}
+_ARTICLES = {"the", "a", "an"}
+_LONGEST_NAME = 8  # words
+
+_Names = dict[tuple[str, ...], int]
+_room_names: WeakKeyDictionary[World, tuple[tuple[int, ...], _Names]] = WeakKeyDictionary()
+
+
+def plain_words(text: str) -> tuple[str, ...]:
+    """Its words without letter case or accents. Each character of Chinese or Japanese is one word."""
+    letters = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
+    return tuple(re.findall(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+", letters))
+
+
+def _names_of_rooms(world: World) -> _Names:
+    revision = tuple(world.revisions[key] for key in ("type", "name", "aliases"))
+    known = _room_names.get(world)
+    if known is None or known[0] != revision:
+        rooms = world.of_type(ROOM)[::-1]
+        # Later entries win: names over aliases, and the oldest of two rooms with one name.
+        called = [(alias, room) for room in rooms for alias in room.aliases]
+        called += [(room.name, room) for room in rooms]
+        names = {_without_article(plain_words(name)): room.id for name, room in called}
+        known = _room_names[world] = revision, names
+    return known[1]
+
+
+def _without_article(words: tuple[str, ...]) -> tuple[str, ...]:
+    return words[1:] if len(words) > 1 and words[0] in _ARTICLES else words
+
+
+def room_named_in(world: World, text: str) -> WorldObject | None:
+    """The first room that follows a word such as `in` or `at`, else the first named at all."""
+    names, words = _names_of_rooms(world), plain_words(text)
+    first = None
+    for start in range(len(words)):
+        for end in range(min(len(words), start + _LONGEST_NAME), start, -1):
+            if (id := names.get(words[start:end])) is not None:
+                before = [word for word in words[max(0, start - 2) : start] if word not in _ARTICLES]
+                if before and before[-1] in _LEADS_TO_A_PLACE:
+                    return world.objects[id]
+                first = first or world.objects[id]
+                break
+    return first
