@@ -80,6 +80,11 @@ def _address(text: str) -> str:
     return text.rstrip("/")
 
 
+def _name_or_folder(text: str) -> str:
+    """A folder is made absolute, as the setting outlives the current directory."""
+    return os.path.abspath(os.path.expanduser(text)) if text.startswith((".", "~")) else text
+
+
 def _addresses(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(_address(part) for part in re.split(r"[,\s]+", text) if part))
 
@@ -139,7 +144,9 @@ class Config:
     host = Setting[tuple[str, ...]]((), _addresses, "Model servers; several share the load.")
     fallback_model = Setting[str | None](None, str, "The server's model to use while the first one fails.")
     embedded_model = Setting(
-        "HuggingFaceTB/SmolLM2-360M-Instruct", str, "The model run without a server: a hub name or a folder."
+        "HuggingFaceTB/SmolLM2-360M-Instruct",
+        _name_or_folder,
+        "The model run without a server: a hub name or a folder.",
     )
     device = Setting("auto", _choice("auto", "cpu", "cuda", "mps"), "Where the embedded model runs.")
     seed = Setting[int | None](None, _whole(0), "Makes `run` repeatable.")
@@ -157,7 +164,7 @@ class Config:
     )
     embedder = Setting(
         "sentence-transformers/all-MiniLM-L6-v2",
-        str,
+        _name_or_folder,
         "The model behind recall: a hub name, a folder, ollama:NAME or off.",
     )
     chroma_url = Setting[str | None](None, _address, "A Chroma server to hold the search index.")

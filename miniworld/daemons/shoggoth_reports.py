@@ -38,6 +38,8 @@ def status_line(scheduler: Scheduler) -> tuple[str, Level, str]:
     kind = pool.working[0].backend.kind
     where = f"{len(pool.working)} of {len(pool.stations)} servers" if len(pool.stations) > 1 else kind
     troubles = [scheduler.mishap, *(station.problem or station.detour for station in pool.stations)]
+    if scheduler.config.host:  # The user has said that there is a server.
+        troubles += [station.problem or station.why_no_model() for station in pool.passed_over]
     if trouble := next(filter(None, troubles), None):
         return f"{names} ({where}). {trouble}", "warning", names
     return f"{names} ({where})", "ok", names

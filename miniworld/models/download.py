@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import io
 import json
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -24,37 +25,55 @@ def size_in_words(size: float) -> str:
 
 def on_disk(name: str) -> Path | None:
     """The folder that holds the whole model, if this machine has one. It touches no network."""
-    folder = Path(name).expanduser()
-    if not _is_hub_name(name) or folder.is_dir():
+    if not is_hub_name(name):
+        folder = Path(name).expanduser()
         return folder if _is_whole(folder) else None
     import huggingface_hub
 
-    cached = huggingface_hub.try_to_load_from_cache(name, "config.json")
+    try:
+        cached = huggingface_hub.try_to_load_from_cache(name, "config.json")
+    except ValueError:  # The hub has further rules for names.
+        return None
     return Path(cached).parent if isinstance(cached, str) and _is_whole(Path(cached).parent) else None
+
+
+def size_to_fetch(name: str) -> int:
+    return sum(file.file_size for file in _files(name) if file.will_download)
 
 
 def fetch(name: str, report: Callable[[str], None]) -> Path:
     if folder := on_disk(name):
         return folder
-    if not _is_hub_name(name) or Path(name).is_dir():
-        cause = (
-            f"{name} is neither a hub name nor a folder with a config, a tokenizer and safetensors weights."
-        )
+    if not is_hub_name(name):
+        cause = f"{name} is neither a hub name nor a folder with a tokenizer and safetensors weights."
         raise ModelError(cause, CHOOSE_ANOTHER, "model")
     import huggingface_hub
 
-    wanted = {"allow_patterns": _WANTED, "ignore_patterns": _UNWANTED}
-    try:
-        files = huggingface_hub.snapshot_download(name, dry_run=True, **wanted)
-        if not any(file.filename.endswith(".safetensors") for file in files):
-            raise ModelError(f"{name} has no safetensors weights.", CHOOSE_ANOTHER, "model")
-        total = sum(file.file_size for file in files if file.will_download)
-        progress = _Progress(name, total, report)
+    files = _files(name)
+    progress = _Progress(name, sum(file.file_size for file in files if file.will_download), report)
+    with _explained(name):
         for file in sorted(files, key=lambda file: file.file_size):
             path = huggingface_hub.hf_hub_download(name, file.filename, tqdm_class=progress.bar())
-        return Path(path).parent
-    except ModelError:
-        raise
+    return Path(path).parent
+
+
+def _files(name: str) -> list[Any]:
+    import huggingface_hub
+
+    with _explained(name):
+        quiet = _Progress(name, 0, lambda text: None).bar()
+        files: list[Any] = huggingface_hub.snapshot_download(
+            name, dry_run=True, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, tqdm_class=quiet
+        )
+    if not any(file.filename.endswith(".safetensors") for file in files):
+        raise ModelError(f"{name} has no safetensors weights.", CHOOSE_ANOTHER, "model")
+    return files
+
+
+@contextlib.contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
     except Exception as error:  # The hub client's errors share no base class.
         raise _explain(name, error) from error
 
@@ -104,7 +123,8 @@ def _explain(name: str, error: BaseException) -> ModelError:
     return ModelError(f"Cannot download {name}.", "Connect to the internet, or start Ollama.", "model")
 
 
-def _is_hub_name(name: str) -> bool:
+def is_hub_name(name: str) -> bool:
+    """Such a name is never a folder: the current one may be a stranger's vault. Write `./name` for that."""
     return bool(re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", name, re.ASCII))
 
 

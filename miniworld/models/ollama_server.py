@@ -328,7 +328,7 @@ class OllamaServer:
 def too_few_slots(slots: int, agents: int) -> tuple[str, str]:
     """The cause of slow turns, and its remedy."""
     return (
-        f"It keeps {slots} prompt{'s' * (slots != 1)} for {agents} agents, who get shorter ones and take longer.",
+        f"It keeps {slots} prompt{'s' * (slots != 1)} for {agents} agents, which makes turns slower.",
         f"If it has the memory, restart it with OLLAMA_NUM_PARALLEL={min(agents, 8)}.",
     )
 

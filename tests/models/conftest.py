@@ -1,20 +1,9 @@
-import os
-
 import pytest
 
 from miniworld.config import Config
 from miniworld.daemons.shoggoth_scheduler import Scheduler
 from tests import real_ollama
 from tests.fakes import FakeServer
-
-
-@pytest.fixture(autouse=True)
-def own_settings(tmp_path, monkeypatch):
-    for name in list(os.environ):
-        if name.startswith(("MINIWORLD_", "OPENAI_", "OLLAMA_")) and not name.startswith("MINIWORLD_TEST_"):
-            monkeypatch.delenv(name)
-    monkeypatch.setenv("MINIWORLD_CONFIG_DIR", str(tmp_path / "settings"))
-    monkeypatch.setenv("MINIWORLD_EMBEDDER", "off")
 
 
 @pytest.fixture
@@ -29,7 +18,6 @@ async def schedule():
     made = []
 
     def make(*backends, **settings):
-        assert backends or settings.get("host") or settings["llm"] != "auto", "no default address in tests"
         made.append(Scheduler(Config.load(settings), backends=backends))
         return made[-1]
 

@@ -1,0 +1,48 @@
+"""`miniworld config`: the user's settings."""
+
+import click
+
+from miniworld.cli.common import REFUSED, Options, warn, world_options
+from miniworld.config import Config, show
+from miniworld.errors import UserError
+
+
+def _reference() -> str:
+    return "\b\nSettings:\n" + "\n".join(
+        f"  {name:16} {each.help}" for name, each in Config.settings().items()
+    )
+
+
+@click.command(epilog=_reference(), context_settings={"ignore_unknown_options": True})
+@click.argument("name", required=False)
+@click.argument("value", nargs=-1)
+@world_options(thinks=True)
+def config(options: Options, name: str | None, value: tuple[str, ...]) -> int:
+    """Show or change your settings.
+
+    Alone it lists them, each with where it comes from. With a NAME it prints that value, and with a VALUE
+    it saves it. The value `default` takes a choice back.
+    """
+    if name and "=" in name:
+        name, _, first = name.partition("=")
+        value = (first, *value)
+    if value and name:
+        # Not loaded, so that a bad value in the file can be put right.
+        settings = Config()
+        try:
+            click.echo(settings.change(name, " ".join(value).removeprefix("= ")))
+        except UserError as error:
+            warn(str(error))
+            return REFUSED
+        return 0
+    settings = options.config
+    if name is None:
+        click.echo(settings.table(Config.settings()))
+        click.echo(f"\nThe file is {settings.path}\nChange a setting: miniworld config NAME VALUE")
+        return 0
+    try:
+        click.echo(show(settings.get(name)))
+    except UserError as error:
+        warn(str(error))
+        return REFUSED
+    return 0
