@@ -1,0 +1,163 @@
+"""The world's end of the wire protocol."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import fields
+
+from miniworld.errors import UserError
+from miniworld.gateways import wire
+from miniworld.gateways.limits import Limits
+from miniworld.gateways.visit import Farewell, Visit
+from miniworld.gateways.wire import Channel, LineDead
+from miniworld.sessions.protocol import Message, Reply
+
+_REPLY_FIELDS = [field.name for field in fields(Reply)]
+_MOST_IN_FLIGHT = 16
+_MESSAGES_PER_FRAME = 200
+# How long a closing world waits for slow work, such as a dream, and then for the client to hang up.
+_FINISH_SECONDS, _LINGER_SECONDS = 3.0, 1.0
+
+
+class TryLater(UserError):
+    """A refusal at the door that may not last."""
+
+
+async def relay(channel: Channel, admit: Callable[[Message], Visit], limits: Limits) -> None:
+    """Serves one client until either end hangs up. `admit` judges its hello, and may raise `UserError`."""
+    with suppress(LineDead, TimeoutError):
+        async with asyncio.timeout(limits.login_seconds):
+            hello = await wire.read(channel, dict)
+        try:
+            if hello.get("protocol") != wire.PROTOCOL:
+                raise UserError("That world runs another version of Miniworld. Use the same at both ends.")
+            visit = admit(hello)
+        except UserError as refusal:
+            await _say_goodbye(channel, Farewell(str(refusal), isinstance(refusal, TryLater)))
+            return
+        try:
+            await _Relay(channel, visit, limits).run(hello)
+        finally:
+            await visit.close()
+
+
+async def _say_goodbye(channel: Channel, farewell: Farewell) -> None:
+    async with asyncio.timeout(_LINGER_SECONDS):
+        await wire.write(channel, [{"type": "bye", **farewell._asdict()}])
+        # To close on unread input would reset the connection, and the goodbye could be lost with it.
+        while True:
+            await channel.receive()
+
+
+class _Relay:
+    def __init__(self, channel: Channel, visit: Visit, limits: Limits) -> None:
+        self._channel = channel
+        self._visit = visit
+        self._limits = limits
+        self._in_flight: dict[asyncio.Task[None], object] = {}
+
+    async def run(self, hello: Message) -> None:
+        visit = self._visit
+        await wire.write(self._channel, [self._welcome(hello)])
+        reader, writer = asyncio.create_task(self._read()), asyncio.create_task(self._write())
+        try:
+            await asyncio.wait((reader, writer, visit.dismissed), return_when=asyncio.FIRST_COMPLETED)
+            if visit.dismissed.done():
+                reader.cancel()
+                await self._finish(_FINISH_SECONDS if visit.dismissed.result().retry else 0)
+                await visit.close()
+                if await writer:
+                    await _say_goodbye(self._channel, visit.dismissed.result())
+        finally:
+            tasks = [reader, writer, *self._in_flight]
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+
+    def _welcome(self, hello: Message) -> Message:
+        visit, runtime = self._visit, self._visit.runtime
+        after = hello.get("after")
+        if isinstance(after, int):
+            history = runtime.weaver.history
+            same_run = hello.get("run") == visit.doorkeeper.run
+            # All that a restarted world remembers has happened since this client left.
+            after = after if same_run else 0
+            visit.catch_up(after)
+            forgotten = len(history) == history.maxlen and history[0].number > after + 1
+            if visit.overflowed or forgotten:
+                missed, visit.overflowed = visit.drain()[-_MESSAGES_PER_FRAME:], False
+                for message in [{"type": "notice", "text": "Too much has happened to repeat it all."}, *missed]:
+                    visit.push(message)
+        else:
+            after = runtime.world.next_event - 1
+        # The client adds this to its next hello, and keeps `after` up to date.
+        resume = {"run": visit.doorkeeper.run, "after": after}
+        if visit.character_id is not None:
+            resume["character"] = f"#{visit.character_id}"
+        return {"type": "welcome", "resume": resume}
+
+    async def _read(self) -> None:
+        visit = self._visit
+        with suppress(LineDead):
+            while True:
+                request = await wire.read(self._channel, dict)
+                if not isinstance(request.get("id"), int):
+                    return
+                if isinstance(line := request.get("line"), str):
+                    await visit.pace_line(line)
+                else:
+                    await visit.pace_view(len(str(request)))
+                if len(self._in_flight) >= _MOST_IN_FLIGHT:
+                    await asyncio.wait(self._in_flight, return_when=asyncio.FIRST_COMPLETED)
+                # Tasks begin in the order of their making, so lines apply in the order sent.
+                task = asyncio.create_task(self._answer(request))
+                self._in_flight[task] = request["id"]
+                task.add_done_callback(self._in_flight.pop)
+
+    async def _answer(self, request: Message) -> None:
+        answer: Message = {"type": "answer", "id": request["id"]}
+        try:
+            answer["result"] = await self._serve(request)
+        except UserError as refusal:
+            answer["error"] = str(refusal)
+        except Exception:
+            # A view's arguments are a stranger's JSON, and whatever they cause must end here.
+            self._visit.runtime.hub.log.exception("Could not answer a client")
+            answer["error"] = "The world could not make sense of that request."
+        # Through the inbox, so that it follows the events that it caused.
+        self._visit.push(answer)
+
+    async def _serve(self, request: Message) -> Message:
+        match request:
+            case {"type": "line", "line": str(line)}:
+                reply = await self._visit.send(line)
+                return {name: getattr(reply, name) for name in _REPLY_FIELDS}
+            case {"type": "view", "name": str(name), "args": dict(args)}:
+                return await self._visit.view(name, **args)
+        raise UserError("That is neither a line nor a view.")
+
+    async def _write(self) -> bool:
+        """Whether it delivered everything up to the session's close."""
+        visit = self._visit
+        with suppress(LineDead, TimeoutError):
+            while not visit.overflowed:
+                await visit.wait()
+                if visit.overflowed:
+                    break
+                messages = visit.drain()
+                if not messages and visit.closed:
+                    return True
+                for start in range(0, len(messages), _MESSAGES_PER_FRAME):
+                    async with asyncio.timeout(self._limits.stall_seconds):
+                        await wire.write(self._channel, messages[start : start + _MESSAGES_PER_FRAME])
+        return False
+
+    async def _finish(self, seconds: float) -> None:
+        """Answers all that was begun, so that the client can tell it from what was not."""
+        if self._in_flight:
+            await asyncio.wait(self._in_flight, timeout=seconds)
+        for task, id in list(self._in_flight.items()):
+            if task.cancel():
+                self._visit.push({"type": "answer", "id": id, "error": "The session ended before that did."})

@@ -1,0 +1,78 @@
+"""A session that came in by one of the doors."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from contextlib import suppress
+from typing import NamedTuple
+
+from miniworld.commands.hosting import HOST_ONLY
+from miniworld.commands.parser import parse
+from miniworld.daemons.doorkeeper import Doorkeeper, Presence
+from miniworld.errors import Refusal
+from miniworld.gateways.limits import Throttle
+from miniworld.runtime import Runtime
+from miniworld.sessions.protocol import Reply
+from miniworld.sessions.session import Session
+
+# A line costs one more for each so many characters, since everybody in the room must be sent them.
+_CHARACTERS_PER_LINE = 1000
+_VIEW_COST = 0.1
+
+
+class Farewell(NamedTuple):
+    text: str
+    # Whether it is worth coming back.
+    retry: bool = False
+
+
+class Visit(Session):
+    """A `guest` has their character's rights in the world, and none over the machine that it runs on."""
+
+    def __init__(
+        self,
+        runtime: Runtime,
+        character: int | None,
+        *,
+        door: str,
+        wizard: bool = False,
+        guest: bool = True,
+        throttles: tuple[Throttle, Throttle] | None = None,
+    ) -> None:
+        super().__init__(runtime.keeper, runtime.weaver, character, wizard=wizard)
+        self.runtime = runtime
+        self.character_id = character
+        self.guest = guest
+        # Views have their own, so that a screen's refreshing never holds up typing.
+        self.line_throttle, self.view_throttle = throttles or (None, None)
+        self.dismissed: asyncio.Future[Farewell] = asyncio.get_running_loop().create_future()
+        self.doorkeeper = runtime.hub.get(Doorkeeper)
+        self.presence = self.doorkeeper.present[self] = Presence(door)
+
+    async def pace_line(self, line: str) -> None:
+        if self.line_throttle:
+            await self.line_throttle.spend(1 + len(line) // _CHARACTERS_PER_LINE)
+
+    async def pace_view(self, size: int = 0) -> None:
+        if self.view_throttle:
+            await self.view_throttle.spend(_VIEW_COST * (1 + size // _CHARACTERS_PER_LINE))
+
+    async def send(self, line: str) -> Reply:
+        self.presence.active_at = time.monotonic()
+        if self.guest:
+            with suppress(Refusal):  # The engine refuses it too, in the usual way.
+                command = self.runtime.hub.registry.find(parse(line).verb)
+                if command and command.name in HOST_ONLY:
+                    refusal = f"Only the host may use {command.name}, on the machine where the world runs."
+                    return self.runtime.keeper.reply(self.character_id, False, refusal)
+        return await super().send(line)
+
+    def dismiss(self, text: str, *, retry: bool = False) -> None:
+        """Asks its door to say goodbye and hang up."""
+        if not self.dismissed.done():
+            self.dismissed.set_result(Farewell(text, retry))
+
+    async def close(self) -> None:
+        self.doorkeeper.present.pop(self, None)
+        await super().close()
