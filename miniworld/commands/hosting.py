@@ -20,7 +20,9 @@ def typed_by_a_person(call: Call) -> None:
     if call.command.name in HOST_ONLY:
         given = call.tx.input
         verb, args, _ = parse(given.line)
-        typed = given.actor == call.actor.id and call.registry.find(verb) is call.command and args == call.args
+        typed = (
+            given.actor == call.actor.id and call.registry.find(verb) is call.command and args == call.args
+        )
         if not typed or not Thinker(call.actor).is_person:
             raise Refusal(f"{call.command.name} works only when a person types it, as their own character.")
 

@@ -21,7 +21,7 @@ from miniworld.gateways.visit import Visit
 from miniworld.gateways.wire import Channel, LineDead
 from miniworld.runtime import Runtime
 from miniworld.sessions.protocol import Message
-from miniworld.storage.faults import AlreadyOpen
+from miniworld.storage.lock import VaultInUse
 from miniworld.world.fields import CHARACTER
 
 # Whoever holds the lock may be loading or saving a large world, with no socket just then.
@@ -105,7 +105,7 @@ class _Approach:
         while self._runtime is None:
             try:
                 self._runtime = await self._exits.enter_async_context(self._open())
-            except AlreadyOpen:
+            except VaultInUse:
                 with suppress(FileNotFoundError, ConnectionError, LineDead):
                     return await self._dial_holder()
                 if time.monotonic() > deadline:

@@ -88,7 +88,10 @@ class _Relay:
             forgotten = len(history) == history.maxlen and history[0].number > after + 1
             if visit.overflowed or forgotten:
                 missed, visit.overflowed = visit.drain()[-_MESSAGES_PER_FRAME:], False
-                for message in [{"type": "notice", "text": "Too much has happened to repeat it all."}, *missed]:
+                for message in [
+                    {"type": "notice", "text": "Too much has happened to repeat it all."},
+                    *missed,
+                ]:
                     visit.push(message)
         else:
             after = runtime.world.next_event - 1
