@@ -1,6 +1,7 @@
 """Speaking and gesturing."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from miniworld.commands.call import Call
@@ -12,6 +13,7 @@ from miniworld.world.text import listing, one_line
 
 _LONGEST_NAME = 8  # words
 _NAME_ENDS = re.compile(r"\s*(?:->|→|[,:=])\s*|\s+|$")
+_PLAIN_NAME = re.compile(r"[\w.'’-]+(?: [\w.'’-]+){0,5}")
 _CLAUSE_ENDS = re.compile(r"[,:;.!?，、。！？]")
 _GREETING = re.compile(r"^(?:hello|hi|hey|good (?:morning|afternoon|evening|day)|thanks|thank you) ", re.I)
 
@@ -45,9 +47,19 @@ def _speak(call: Call, speech: str, listener: WorldObject | None) -> None:
     call.tx.narrate("say.to" if listener else "say", call.actor, {"text": speech}, target=listener)
 
 
+def _among_several(actor: WorldObject) -> Iterator[tuple[WorldObject, str]]:
+    """Each of a group, with words that mean that one alone: the name if it is plain and unique."""
+    others = company(actor)
+    namesakes = Counter(other.name.casefold() for other in others)
+    for other in others if len(others) > 1 else ():
+        clear = namesakes[other.name.casefold()] == 1 and _PLAIN_NAME.fullmatch(other.name)
+        yield other, other.name if clear else f"#{other.id}"
+
+
 def _anything_to_say(actor: WorldObject) -> Iterator[Move]:
-    if company(actor):
-        yield Move("say ", "speak", writes="speech", weight=2)
+    others = company(actor)
+    if len(others) == 1:
+        yield Move("say ", f"speak to {others[0].name}", writes="speech", target=others[0].id)
 
 
 @command("say", "<text>", category="social", offers=_anything_to_say)
@@ -62,8 +74,8 @@ def say(call: Call) -> None:
 
 
 def _anyone_to_talk_to(actor: WorldObject) -> Iterator[Move]:
-    for other in company(actor):
-        yield Move(f"talk to {other.name} -> ", f"speak to {other.name}", writes="speech", target=other.id)
+    for other, name in _among_several(actor):
+        yield Move(f"talk to {name} -> ", f"speak to {other.name}", writes="speech", target=other.id)
 
 
 @command(
@@ -82,10 +94,9 @@ def talk(call: Call) -> None:
 
 
 def _anyone_to_confide_in(actor: WorldObject) -> Iterator[Move]:
-    others = company(actor)
-    for other in others if len(others) > 1 else ():
-        line = f"whisper to {other.name} -> "
-        yield Move(line, f"whisper to {other.name}", writes="speech", target=other.id, weight=0.1)
+    for other, name in _among_several(actor):
+        line = f"whisper to {name} -> "
+        yield Move(line, f"whisper to {other.name}", writes="speech", target=other.id, weight=0.03)
 
 
 @command("whisper", "<someone> <text>", category="social", offers=_anyone_to_confide_in)

@@ -10,7 +10,8 @@ from miniworld.world.events import Memory
 
 @dataclass
 class Mind:
-    #: Turns taken, which seeds the next one.
+    #: How far the world had got when it opened, and the turns taken since. They seed the next turn.
+    opened_at: int = 0
     turns: int = 0
     #: The oldest memory in its prompt, and the room that the prompt was set in.
     history_start: Memory | None = None
@@ -26,9 +27,10 @@ class Mind:
     glimpse: str = ""
     #: The number of the last event that it had a chance to answer.
     heard_up_to: int = 0
-    #: The room that it is walking to, and why.
+    #: The number of the last event in which someone turned to it without a word.
+    beckoned: int = 0
+    #: The room that it is walking to.
     destination: int | None = None
-    errand: str = ""
 
     def arrive(self, room: int) -> None:
         if not self.rooms or self.rooms[-1] != room:

@@ -48,12 +48,17 @@ def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
     return len(one & other) / len(one | other) if one or other else 0.0
 
 
+def echoes(line: str, earlier: Iterable[str]) -> bool:
+    """Whether a line has much the same words as one of the others."""
+    return any(_overlap(words_of(line), words_of(other)) >= 0.6 for other in earlier)
+
+
 def repeats(line: str, earlier: Iterable[str]) -> bool:
     """Whether a line says again what one of the others said: reworded, reordered, or as a part of it."""
     meant = gist(line)
     for other in earlier:
         shared = len(meant & gist(other))
-        if _overlap(words_of(line), words_of(other)) >= 0.6:
+        if echoes(line, [other]):
             return True
         if shared >= 3 and shared >= 0.75 * min(len(meant), len(gist(other))):
             return True

@@ -2,7 +2,7 @@
 
 import re
 
-from miniworld.minds.wording import sentences
+from miniworld.minds.wording import i_as, sentences
 from miniworld.world.text import clean
 
 _ASSISTANT = re.compile(
@@ -50,3 +50,14 @@ def reason(text: str, *, cut_off: bool = False) -> str:
     if cut_off and not _ENDED.search(text):
         text = text.rpartition(" ")[0]
     return _DANGLING.sub("", text.rstrip(". ")).rstrip(",;:")
+
+
+def gesture(text: str, actor: str, *, cut_off: bool = False) -> str:
+    """What follows the actor's name in an emote."""
+    text = " ".join(clean(text).split()).strip('*"() ')
+    text = re.sub(rf"^(?:{re.escape(actor)}|She|He)\b:? *", "", text)
+    if text.startswith("I "):
+        text = i_as(actor, text).removeprefix(f"{actor} ")
+    text = whole(text, cut_off)
+    text = _DANGLING.sub("", text.removesuffix(".")) + "." * text.endswith(".")
+    return text[0].lower() + text[1:] if re.search(r"\w", text) else ""

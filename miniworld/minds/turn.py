@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from random import Random
 
+from miniworld.commands.matching import company
 from miniworld.minds.aids import aid_on
 from miniworld.world.events import Memory
 from miniworld.world.objects import WorldObject
@@ -43,6 +44,8 @@ class Turn:
     addressed: Memory | None = None
     #: What the moment is about, as text to search with.
     query: str = ""
+    #: People's characters whom nobody is playing. They are no company.
+    absent: frozenset[int] = frozenset()
     knowledge: list[Knowledge] = field(default_factory=list)
     urges: list[Urge] = field(default_factory=list)
     weights: dict[str, float] = field(default_factory=dict)
@@ -53,8 +56,7 @@ class Turn:
 
     @property
     def company(self) -> list[WorldObject]:
-        room = self.agent.room
-        return [other for other in room.occupants if other is not self.agent] if room else []
+        return [other for other in company(self.agent) if other.id not in self.absent]
 
     def uses(self, aid: str) -> bool:
         return aid_on(self.world, aid)
@@ -68,14 +70,20 @@ class Turn:
             self.knowledge.append(Knowledge(name, text.strip(), stable, score))
 
     def urge(
-        self, text: str, *, to: WorldObject | None = None, line: str = "", weight: float = 1.0, source: str = ""
+        self,
+        text: str,
+        *,
+        to: WorldObject | None = None,
+        line: str = "",
+        weight: float = 1.0,
+        source: str = "",
     ) -> None:
         """Puts something on the agent's mind. All ordinary deeds together weigh about 1."""
         self.urges.append(Urge(text, to, line, weight, source))
 
     def weigh(self, verb_or_line: str, factor: float) -> None:
         """Makes moves likelier or less likely to be on the menu; 0 removes them."""
-        key = verb_or_line.casefold()
+        key = verb_or_line.casefold().rstrip(" ->")
         self.weights[key] = self.weights.get(key, 1.0) * factor
 
 

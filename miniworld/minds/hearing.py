@@ -1,0 +1,63 @@
+"""Decides which lines are meant for an agent."""
+
+from __future__ import annotations
+
+from itertools import islice
+
+from miniworld.commands.matching import company, plain
+from miniworld.minds.mind import Mind
+from miniworld.minds.novelty import SPOKEN, words_of
+from miniworld.minds.wording import quoted_words
+from miniworld.world.components.memory import Memories
+from miniworld.world.components.thinker import AGENT, Thinker
+from miniworld.world.events import Memory
+from miniworld.world.objects import WorldObject
+
+#: A line with this many memories after it is past answering.
+_ATTENTION = 16
+
+
+def from_person(agent: WorldObject, memory: Memory | None) -> bool:
+    speaker = agent.world.get(memory.source) if memory else None
+    return speaker is not None and Thinker(speaker).is_person
+
+
+def unanswered(agent: WorldObject, mind: Mind) -> Memory | None:
+    """The latest line aimed at the agent by someone who is still here. A person's goes before an agent's."""
+    recent = list(islice(reversed(Memories(agent).recent), _ATTENTION))
+    aimed: list[Memory] = []
+    for index, memory in enumerate(recent):
+        if memory.id is None or memory.id <= mind.heard_up_to:
+            break
+        if memory.source == agent.id:
+            # In a world just opened, only the agent's own last words tell what has been answered.
+            if not mind.heard_up_to and memory.kind in ("said", "confided"):
+                break
+            continue
+        speaker = agent.world.get(memory.source)
+        spoken = memory.kind in ("heard", "confided") or memory.id == mind.beckoned
+        if spoken and speaker and speaker.room is agent.room:
+            if memory.to == agent.id or (
+                not memory.to and _meant_for(agent, speaker, memory, recent[index:])
+            ):
+                aimed.append(memory)
+    return next((memory for memory in aimed if from_person(agent, memory)), aimed[0] if aimed else None)
+
+
+def _meant_for(agent: WorldObject, speaker: WorldObject, memory: Memory, earlier: list[Memory]) -> bool:
+    """Whether it falls to this agent to answer what was said to the room."""
+    listeners = company(speaker)
+    if len(listeners) == 1:
+        return True
+    if not Thinker(speaker).is_person:
+        return False
+    thinkers = [listener for listener in listeners if Thinker(listener).uses_model]
+    said = words_of(plain(quoted_words(memory.text)))
+    if named := [other for other in thinkers if words_of(plain(other.name)) <= said]:
+        return agent in named
+    present = {other.id for other in thinkers}
+    for before in earlier:
+        if before.kind in SPOKEN and before.to == speaker.id and before.source in present:
+            return before.source == agent.id
+    agents = [other for other in thinkers if Thinker(other).mind == AGENT]
+    return agent is max(agents, key=lambda other: Thinker(other).talkativeness, default=None)

@@ -1,0 +1,162 @@
+"""The prompt for small models: a scene to be continued by one line.
+
+Told to be a character, a small model narrates or offers help. Shown a script that breaks off at an opening
+quote, it speaks the part. A regular expression ends the line and has it give its reason.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from miniworld.minds import speech
+from miniworld.minds.answers import evidence_for, question_put
+from miniworld.minds.history import worded
+from miniworld.minds.menu import Option
+from miniworld.minds.moment import Moment
+from miniworld.minds.prompt import Decision, Prompt, decided, known, persona
+from miniworld.minds.subjects import subject
+from miniworld.minds.wording import harmless, shorten, you_as
+from miniworld.models.protocol import Message, Reply, Request
+from miniworld.world.text import listing, one_line
+
+# These keep to what both llguidance and llama.cpp understand.
+_LETTER = r'[^"\n.!?*()<>]'
+_SENTENCE = rf"[A-Z]{_LETTER}+[.!?]"
+# Only a short sentence may be followed by another, which keeps a line to about twenty words.
+_LINE = rf"([A-Z]{_LETTER}{{1,44}}[.!?] ){{0,2}}{_SENTENCE}"
+_ANY_LINE = r'[^"\n]+'
+_REASON = r"[a-z]+( [a-zA-Z']+){0,8}"
+_MOST_TOKENS = 64
+#: Facts come out right only when the model takes its likeliest words.
+_FAITHFUL = 0.15
+
+
+def _literal(text: str) -> str:
+    """A pattern for this text. What either engine might misread matches any character instead."""
+    return "".join(
+        letter if letter.isalnum() or letter in " ',:-" else "[.]" if letter == "." else r'[^"\n]'
+        for letter in text
+    )
+
+
+def script_prompt(moment: Moment, menu: Sequence[Option], *, again: bool = False) -> Prompt:
+    agent, budget = moment.agent, moment.budget
+    name, option = agent.name, menu[0]
+    sections = persona(moment)
+    system = moment.words("prompt:script", profile="\n".join(filter(None, sections.values())))
+    description = shorten(one_line(moment.seen["description"]), budget.line * 2 // 3)
+    setting = moment.words("prompt:script-scene", room=moment.seen["name"], description=description)
+    if "language" in sections:
+        setting += f" {sections['language']}"
+    history = "\n".join(worded(memory, name, budget) for memory in moment.turn.history)
+    sections |= {"setting": setting, "history": history}
+    messages = [Message("system", system), Message("user", setting)]
+
+    listener = option.listener.name if option.listener else ""
+    raised = direction = ""
+    if option.is_speech and option.urge:
+        direction = moment.words("prompt:script-news", listener=listener, news=option.urge.text)
+    elif option.is_speech and (evidence := evidence_for(moment)):
+        direction = question_put(agent, listener, moment.question, evidence)
+    if direction:
+        # A small model gets a fact right only when it is asked for that and nothing else.
+        messages += [Message("assistant", history or "…"), Message("user", direction)]
+        sections["direction"] = direction
+        cue = moment.words("text:cue.tell" if option.urge else "text:cue.recall", listener=listener)
+        prefill = f'{cue}\n"'
+    else:
+        if option.urge:
+            raised = option.urge.text
+        elif option.move.writes in ("speech", "thought", "note", "query"):
+            raised = subject(moment)
+        asides = _asides(moment, raised)
+        sections |= asides
+        cue = _cue(moment, menu)
+        prefill = "\n".join(filter(None, (history, *asides.values(), cue))) + '\n"'
+    sections["cue"] = cue
+
+    aim = moment.words("text:cue.aim")
+    faithful = min(moment.temperature, 0.01 if again else _FAITHFUL + 0.2 * bool(option.urge))
+    request = Request(
+        tuple(Message(message.role, harmless(message.content)) for message in messages),
+        prefill=harmless(prefill),
+        regex=_pattern(moment, menu, aim) if moment.model.regex else None,
+        stop=("\n",),
+        max_tokens=_MOST_TOKENS,
+        temperature=faithful if direction else moment.temperature + 0.15 * again,
+        top_p=0.9,
+        repeat_penalty=1.0 if direction else 1.1,
+    )
+    return Prompt(
+        request,
+        sections,
+        menu,
+        lambda reply: _read(moment, menu, aim, reply),
+        lambda text: text.partition('"')[0] if option.is_speech else "",
+        raised,
+    )
+
+
+def _asides(moment: Moment, raised: str) -> dict[str, str]:
+    """What passes through the character's head, as lines of narration."""
+    name = moment.agent.name
+    asides: dict[str, str] = {}
+    for item in known(moment, stable=False):
+        text = you_as(name, item.text)
+        if item.name == "recalled":
+            text = moment.words("text:cue.remembers", memory=text)
+        part = f"{item.name} now"
+        asides[part] = f"{asides.get(part, '')}\n{text}".strip()
+    if moment.mind.glimpse:
+        asides["glimpse"] = you_as(name, shorten(one_line(moment.mind.glimpse), moment.budget.passing))
+    if raised:
+        asides["subject"] = you_as(name, raised)
+    return asides
+
+
+def _cue(moment: Moment, menu: Sequence[Option]) -> str:
+    option = menu[0]
+    if not option.move.writes:
+        return moment.words("text:cue.choose", moves=listing((each.move.phrase for each in menu), "or"))
+    kind = option.move.writes
+    if option.is_speech:
+        if moment.question and option.listener is moment.asker:
+            kind = "answer"
+        elif option.verb == "whisper":
+            kind = "whisper"
+        elif not moment.person_waits and moment.turn.random.random() < 0.3:
+            kind = "ask"
+    values = {"listener": option.listener.name if option.listener else "", "move": option.move.phrase}
+    return moment.words(f"text:cue.{kind}", **values) or moment.words("text:cue.write", **values)
+
+
+def _pattern(moment: Moment, menu: Sequence[Option], aim: str) -> str:
+    writes = menu[0].move.writes
+    if not writes:
+        phrases = "|".join(_literal(option.move.phrase) for option in menu)
+        return rf"I will ({phrases}), because I want to {_REASON}[.]\n"
+    english = moment.agent.world.setting("language", "English").casefold() == "english"
+    if writes == "gesture":
+        body = rf"{_literal(moment.agent.name)} [a-z]+s(,? [a-zA-Z']+){{1,12}}[.]"
+    elif writes == "name":
+        body = "The( [A-Z][a-z]+){1,3}" if menu[0].verb.startswith("@") else "[a-zA-Z]+( [a-zA-Z]+){0,3}"
+    elif not english:
+        body = _ANY_LINE
+    else:
+        body = _LINE if writes == "speech" else _SENTENCE
+    return rf'{body}" {_literal(aim)} to {_REASON}[.]\n'
+
+
+def _read(moment: Moment, menu: Sequence[Option], aim: str, reply: Reply) -> Decision | None:
+    option = menu[0]
+    if option.move.writes:
+        words, closed, rest = reply.text.partition('"')
+        found = re.search(rf"{_literal(aim)} (.+)", rest)
+        why = speech.reason(found[1], cut_off=reply.cut_off) if found else ""
+        return decided(moment, option, words, why, reply.cut_off and not closed)
+    for option in sorted(menu, key=lambda each: -len(each.move.phrase)):
+        if found := re.search(rf"{_literal(option.move.phrase)}(?:,? because I want)?(.*)", reply.text, re.I):
+            why = speech.reason(found[1].partition('"')[0].lstrip(",. "), cut_off=reply.cut_off)
+            return decided(moment, option, "", why, False)
+    return None
