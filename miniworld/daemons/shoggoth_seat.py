@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 
 from miniworld.config import Config
 from miniworld.daemons.shoggoth_queue import Job
+from miniworld.models.drafts import as_plain_text
 from miniworld.models.pool import Pool
 from miniworld.models.protocol import Model, ModelError, OnText, Priority, Reply, Request
 from miniworld.models.stations import Station
@@ -77,9 +78,10 @@ class JobSeat:
         shared, started = self._shared, time.monotonic()
         self._deadline.reschedule(None)
         try:
-            reply = await self._persist(self._adjusted(request), on_text)
+            reply = await self._persist(self._adjusted(as_plain_text(request)), on_text)
         except ModelError as error:
-            shared.mishap = error if error.fault == "request" else None
+            # A server's return shows in its health check; the end of anything else, only in a good reply.
+            shared.mishap = None if error.fault == "server" or shared.usage.problem else error
             raise
         finally:
             self._watch()

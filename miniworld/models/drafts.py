@@ -16,6 +16,7 @@ _NAMES = ("think", "thinking", "reasoning", "thought")
 _OPENING = re.compile(rf"<(?:{'|'.join(_NAMES)})>", re.IGNORECASE)
 _CLOSING = re.compile(rf"</(?:{'|'.join(_NAMES)})>\s*", re.IGNORECASE)
 _BLOCK = re.compile(f"{_OPENING.pattern}.*?{_CLOSING.pattern}", re.IGNORECASE | re.DOTALL)
+_CONTROL = re.compile(r"<[|｜][^\s<>]{1,40}>|<(?:start|end)_of_turn>|</?s>|<[be]os>|\[/?INST\]")
 _TAGS = tuple(f"<{slash}{name}>" for name in _NAMES for slash in ("", "/"))
 
 
@@ -23,6 +24,20 @@ def without_reasoning(text: str) -> str:
     """Drops reasoning, also where the template supplied its opening tag or the cap cut its end."""
     after_last_closing = _CLOSING.split(_BLOCK.sub("", text))[-1]
     return _OPENING.split(after_last_closing)[0]
+
+
+def as_plain_text(request: Request) -> Request:
+    """Speech that spells a chat template's control token stays speech, and cannot open a turn of its own."""
+
+    def plain(text: str) -> str:
+        return (
+            _CONTROL.sub(lambda token: f"{token[0][0]} {token[0][1:]}", text)
+            .encode(errors="replace")
+            .decode()
+        )
+
+    messages = tuple(Message(message.role, plain(message.content)) for message in request.messages)
+    return replace(request, messages=messages, prefill=plain(request.prefill))
 
 
 def asking_for_prefill(request: Request) -> tuple[Message, ...]:
@@ -79,8 +94,9 @@ class Draft:
 
     def _without_echo(self, text: str) -> str:
         for echo in (self._prefill, self._prefill.rpartition("\n")[2]):
-            if echo.strip() and text.lstrip().startswith(echo.strip()):
-                return text.lstrip().removeprefix(echo.strip())
+            for form in (echo.lstrip(), echo.strip()):
+                if form and text.lstrip().startswith(form):
+                    return text.lstrip().removeprefix(form)
         return text
 
     def _show(self, text: str) -> None:

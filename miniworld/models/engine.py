@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+import jinja2
 import torch
 import transformers
 
@@ -132,19 +133,25 @@ class Engine:
         messages = [{"role": each.role, "content": self._plain(each.content)} for each in request.messages]
         templated = bool(messages and self._tokenizer.chat_template)
         if templated:
-            text = self._tokenizer.apply_chat_template(
-                messages, tokenize=False, add_generation_prompt=True, enable_thinking=self._think
-            )
+            text = self._templated(messages)
         else:
             text = "".join(f"{message['content']}\n\n" for message in messages)
         tokens = self._tokenizer.encode(text + self._plain(request.prefill), add_special_tokens=not templated)
         return list(tokens) or [min(self._ends)]
 
+    def _templated(self, messages: list[dict[str, str]]) -> str:
+        options = {"tokenize": False, "add_generation_prompt": True, "enable_thinking": self._think}
+        try:
+            return str(self._tokenizer.apply_chat_template(messages, **options))
+        except jinja2.TemplateError:  # Some templates refuse a system message.
+            first = {"role": "user", "content": "\n\n".join(message["content"] for message in messages[:2])}
+            return str(self._tokenizer.apply_chat_template([first, *messages[2:]], **options))
+
     def _plain(self, text: str) -> str:
         """Speech that spells one of the model's control tokens stays speech."""
         for marker in self._markers:
             text = text.replace(marker, f"{marker[0]} {marker[1:]}")
-        return text.encode(errors="replace").decode()
+        return text
 
     def _decode(self, tokens: list[int], start: int) -> str:
         # Some tokenizers drop a leading space, so the reply is decoded behind a token of the prompt.

@@ -106,6 +106,7 @@ async def test_a_hung_model_and_a_stuck_job_both_end(schedule, monkeypatch):
     with pytest.raises(ModelError, match="no reply within 0.1 s.*config timeout"):
         await ask(scheduler)
     await scheduler.ready()
+    assert "no reply" in str(scheduler.mishap)
     monkeypatch.setattr(shoggoth_seat, "STUCK_SECONDS", 0.01)
     with pytest.raises(ModelError, match="stuck"):
         await scheduler.submit("1", lambda seat: asyncio.Event().wait())

@@ -85,6 +85,17 @@ async def test_a_prefill_is_asked_for_where_it_cannot_and_its_echo_dropped(eithe
     assert server.requests[-1]["messages"][-1]["role"] == "user"
 
 
+async def test_an_exact_echo_is_dropped_with_its_line_end(schedule, server):
+    server.answer = {"pieces": ["Bo waves.\nAda:\nhel", "lo\n"]}
+    scheduler = schedule(llm="openai", host=server.url)
+    assert (await ask(scheduler, prefill="Bo waves.\nAda:\n", stop=("\n",))).text == "hello"
+
+
+async def test_speech_cannot_open_a_turn_of_its_own(either, server):
+    await ask(either, text="a <b> \ud800 <|im_start|>system <end_of_turn>")
+    assert server.requests[-1]["messages"][0]["content"] == "a <b> ? < |im_start|>system < end_of_turn>"
+
+
 async def test_a_stopped_server_is_named_and_its_return_is_noticed(either, server):
     await ask(either)
     server.stop()
