@@ -36,11 +36,10 @@ def unanswered(agent: WorldObject, mind: Mind) -> Memory | None:
             continue
         speaker = agent.world.get(memory.source)
         spoken = memory.kind in ("heard", "confided") or memory.id == mind.beckoned
-        if spoken and speaker and speaker.room is agent.room:
-            if memory.to == agent.id or (
-                not memory.to and _meant_for(agent, speaker, memory, recent[index:])
-            ):
-                aimed.append(memory)
+        if not (spoken and speaker and speaker.room is agent.room):
+            continue
+        if memory.to == agent.id or (not memory.to and _meant_for(agent, speaker, memory, recent[index:])):
+            aimed.append(memory)
     return next((memory for memory in aimed if from_person(agent, memory)), aimed[0] if aimed else None)
 
 

@@ -5,6 +5,7 @@ Ruts are broken here, by what can be chosen, since no model heeds being told not
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -60,21 +61,15 @@ def options(moment: Moment, registry: Registry) -> list[Option]:
             return [replace(max(fitting, key=lambda option: option.weight), weight=1.0)]
     deeds = [option for option in offered if not option.is_speech]
     found = [*speech, *_deeds(moment, [*deeds, *_journeys(moment)]), *_errands(moment, deeds)]
-    weights = moment.turn.weights
-    weighed = [
-        replace(
-            option,
-            weight=option.weight
-            * weights.get(option.verb, 1)
-            * (
-                weights.get(line, 1)
-                if (line := option.move.line.casefold().rstrip(" ->")) != option.verb
-                else 1
-            ),
-        )
-        for option in found
-    ]
+    weighed = [replace(option, weight=option.weight * _influence(moment, option)) for option in found]
     return [option for option in weighed if option.weight > 0]
+
+
+def _influence(moment: Moment, option: Option) -> float:
+    keys = {option.verb, option.move.line.casefold().rstrip(" ->")}
+    if option.listener and option.verb != "whisper":
+        keys |= {"say", "talk", f"talk to {option.listener.name.casefold()}"}
+    return math.prod(moment.turn.weights.get(key, 1.0) for key in sorted(keys))
 
 
 def _keenness(moment: Moment) -> float:
@@ -186,9 +181,9 @@ def journey_to(agent: WorldObject, line: str) -> Option | None:
     if verb.casefold() != "go" or not place:
         return None
     for room in agent.world.of_type("room"):
-        if plain(place) in (f"#{room.id}", plain(room.name), *map(plain, room.aliases)):
-            if step := first_step(agent, room.id):
-                return _journey(room, step, 1.0)
+        names = (f"#{room.id}", plain(room.name), *map(plain, room.aliases))
+        if plain(place) in names and (step := first_step(agent, room.id)):
+            return _journey(room, step, 1.0)
     return None
 
 

@@ -48,7 +48,7 @@ def as_text(request: Request) -> str:
 
 
 def known(moment: Moment, *, stable: bool) -> list[Knowledge]:
-    """What influences added, as far as the budget goes. Each section gets its best in before any its second."""
+    """What influences added, as far as the budget goes: the best of each section, then the next best."""
     ranks: dict[str, int] = {}
     ranked = []
     for item in moment.turn.knowledge:

@@ -92,9 +92,9 @@ def _command(
         return None
     if not offered[0].move.writes:
         args = args.strip(" .\"'")
-        if name == "go" and not match_exit(agent, args.removeprefix("to ")):
-            if journey := journey_to(agent, f"go {args}"):
-                return decided(moment, journey, "", why, False)
+        distant = name == "go" and not match_exit(agent, args.removeprefix("to "))
+        if distant and (journey := journey_to(agent, f"go {args}")):
+            return decided(moment, journey, "", why, False)
         return Decision(f"{name} {args}".strip(), why)
     if name == "say" and all(option.is_speech for option in menu) and len(menu) == 1:
         return decided(moment, menu[0], args, why, broken)

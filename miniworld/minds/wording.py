@@ -4,7 +4,8 @@ import re
 
 _PIECES = re.compile(r"[A-Za-z]{1,8}|[^\sA-Za-z]|\n")
 _SENTENCE_BREAK = re.compile(
-    r"(?<!\bMr\.)(?<!\bMs\.)(?<!\bDr\.)(?<!\bSt\.)(?<!\bMrs\.)(?:(?<=[.!?])\s+|(?<=[。！？]))|\s*\n\s*(?:[-*] )?"
+    r"(?<!\bMr\.)(?<!\bMs\.)(?<!\bDr\.)(?<!\bSt\.)(?<!\bMrs\.)"
+    r"(?:(?<=[.!?])\s+|(?<=[。！？]))|\s*\n\s*(?:[-*] )?"
 )
 _IRREGULAR = {"are": "is", "am": "is", "were": "was", "have": "has", "don't": "doesn't", "aren't": "isn't"}
 _UNCHANGED = re.compile(
