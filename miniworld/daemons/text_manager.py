@@ -1,10 +1,23 @@
 """TextManager: message templates, prompts and lore, reloaded when their files change."""
 
+import difflib
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from miniworld.bundled import bundled
+from miniworld.daemons.hub import Daemon
+from miniworld.storage import prose
+from miniworld.storage.codec import normal
+from miniworld.storage.document import Document
+from miniworld.storage.faults import Fault
+from miniworld.storage.files import stem_of
+from miniworld.storage.yaml_read import plain
+from miniworld.world.text import clean, listing, placeholders
 
 _MESSAGE = re.compile(r"^[-*+] +`?([\w-]+(?:\.[\w-]+)+)`?:[ \t]*(.*?)[ \t\r]*$", re.MULTILINE)
+_COMMENT = re.compile(r"%%[\s\S]*?(?:%%|\Z)")
+_EVERY_MESSAGE_HAS = {"actor", "target"}
 
 
 def default_texts() -> dict[str, str]:
@@ -15,3 +28,57 @@ def default_texts() -> dict[str, str]:
     for path in sorted(bundled("prompts").glob("*.md")):
         texts[f"prompt:{path.stem}"] = path.read_text("utf-8").strip()
     return texts
+
+
+class TextReader:
+    """Reads a file under text/, prompts/ or lore/ as fields of the world itself."""
+
+    def __init__(self, defaults: Mapping[str, str]) -> None:
+        self._defaults = defaults
+
+    def __call__(self, path: str, document: Document, faults: list[Fault]) -> dict[str, Any]:
+        folder, _, name = path[:-3].partition("/")
+        first_line = document.text.count("\n") - document.body.count("\n") + 1
+        if folder.lower() == "lore":
+            keys = {normal(key): value for key, value in plain(document.data).items() if value is not None}
+            text = prose.display(prose.split_title(document.body)[1])
+            return {f"lore:{clean(name)}": keys | {"text": text}}
+        if folder.lower() == "prompts":
+            key = f"prompt:{stem_of(path).lower()}"
+            text = clean(_COMMENT.sub("", prose.without_gm(document.body, []))).strip()
+            faults += self._check(key, text, path, first_line)
+            return {key: text}
+        body = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), document.body)
+        fields = {}
+        line, position = first_line, 0
+        for match in _MESSAGE.finditer(body):
+            line, position = line + body.count("\n", position, match.start()), match.start()
+            key = f"text:{match[1].lower()}"
+            fields[key] = clean(match[2])
+            faults += self._check(key, fields[key], path, line) if len(faults) < 20 else []
+        return fields
+
+    def _check(self, key: str, text: str, path: str, line: int) -> list[Fault]:
+        kind, _, name = key.partition(":")
+        # A message may be given a wording for its target or onlookers that it does not have by default.
+        family = re.sub(r"\.(actor|target|others)$", ".", key)
+        kin = [other for other in self._defaults if other == key or (family != key and other.startswith(family))]
+        if not kin:
+            names = [other.partition(":")[2] for other in self._defaults if other.startswith(kind)]
+            close = difflib.get_close_matches(name, names, 1)
+            remedy = f"Did you mean `{close[0]}`?" if close else "It is not used."
+            what = "message" if kind == "text" else kind
+            return [Fault(path, line, f"There is no {what} called `{name}`.", remedy, True)]
+        known = {word for other in kin for word in placeholders(self._defaults[other])}
+        known |= _EVERY_MESSAGE_HAS if kind == "text" else set()
+        remedy = f"It may use {listing(f'{{{word}}}' for word in sorted(known)) or 'no placeholder'}."
+        unknown = sorted(placeholders(text) - known)
+        return [Fault(path, line, f"{{{word}}} may be shown as typed.", remedy, True) for word in unknown]
+
+
+class TextManager(Daemon):
+    """MarkdownVault watches the files and has them read here, so an edit is journalled like any other."""
+
+    @property
+    def reader(self) -> TextReader:
+        return TextReader(self.hub.world.default_texts)

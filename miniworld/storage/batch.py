@@ -16,6 +16,10 @@ def digest(data: bytes | None) -> str:
     return "" if data is None else hashlib.sha256(data).hexdigest()[:32]
 
 
+def _digest_of(folder: Folder, path: str) -> str:
+    return digest(folder.content(path, MAX_MEMORY_FILE_BYTES))
+
+
 @dataclass
 class Step:
     path: str
@@ -35,17 +39,29 @@ class Write(Step):
     data: bytes
 
     def run(self, folder: Folder, repeating: bool) -> bool:
-        if (present := digest(folder.content(self.path))) != self.expected:
+        if (present := _digest_of(folder, self.path)) != self.expected:
             return present == digest(self.data)
         staged = folder.stage(self.path, self.data)
         try:
             # Syncing took long enough for an editor to have saved.
-            if digest(folder.content(self.path)) != self.expected:
+            if _digest_of(folder, self.path) != self.expected:
                 return False
             os.replace(staged, folder.root / self.path)
         finally:
             staged.unlink(missing_ok=True)
         return True
+
+
+@dataclass
+class Remove(Step):
+    """Deletes a file that a snapshot has just taken a copy of."""
+
+    expected: str
+
+    def run(self, folder: Folder, repeating: bool) -> bool:
+        if _digest_of(folder, self.path) == self.expected:
+            folder.locate(self.path).unlink(missing_ok=True)
+        return not folder.exists(self.path)
 
 
 @dataclass
@@ -120,6 +136,8 @@ def run(folder: Folder, steps: list[Step], *, repeating: bool = False) -> None:
 def as_data(step: Step) -> list[Any]:
     if isinstance(step, Move):
         return ["move", step.path, step.to, step.insist]
+    if isinstance(step, Remove):
+        return ["remove", step.path, step.expected, ""]
     assert isinstance(step, Write | Append)
     text = step.data.decode("latin-1")
     return ["write", step.path, step.expected, text] if isinstance(step, Write) else ["append", step.path, step.offset, text]
@@ -134,6 +152,8 @@ def from_data(rows: Iterable[list[Any]]) -> list[Step]:
                 raise ValueError(place)
         if kind == "move":
             steps.append(Move(path, detail, bool(content)))
+        elif kind == "remove":
+            steps.append(Remove(path, str(detail)))
         elif kind == "write":
             steps.append(Write(path, str(detail), content.encode("latin-1")))
         else:

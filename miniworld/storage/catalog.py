@@ -22,7 +22,7 @@ TRASH = f"{PRIVATE}/trash"
 # How many of the engine's own versions of a file a stale buffer is compared with.
 KEPT_VERSIONS = 32
 
-ReadTexts = Callable[[str, Document], dict[str, Any]]
+ReadTexts = Callable[[str, Document, list[Fault]], dict[str, Any]]
 
 
 @dataclass(slots=True, eq=False)
@@ -71,6 +71,8 @@ class Catalog:
         # Files whose links need mending, and the records that stand for no file yet.
         self.outdated: set[Record] = set()
         self.supplied: set[Record] = set()
+        # Those whose id is to be written though nothing else has changed.
+        self.pinned: set[Record] = set()
         # From an earlier run: the last good text of files that were then broken.
         self.last_good: dict[str, str] = {}
         self.owners: dict[str, int] = {}
@@ -129,12 +131,12 @@ class Catalog:
         return sorted((r for r in found if self.files.get(r.path) is r), key=lambda record: record.path)
 
     def read(self, record: Record, document: Document, start: int | None) -> tuple[dict[str, Any], Reading]:
-        """A version of a record's file as fields. A text's reader may raise Unreadable."""
+        """A version of a record's file as fields."""
         reading = Reading(document, record.path, self.links)
         if record.type == NOTE_FILE:
             return {record.key: read_note(document)}, reading
         if record.type == TEXT_FILE:
-            return self._read_texts(record.path, document), reading
+            return self._read_texts(record.path, document, reading.faults), reading
         return reading.fields(record.type, start), reading
 
     def index(self, record: Record, reading: Reading) -> None:

@@ -21,7 +21,7 @@ from miniworld.world.values import read_flag, read_number, read_seconds
 # What a link to a former name reads as when saving, so that it differs from any id and is written anew.
 OUTDATED = -1
 _ANYTHING = (ROOM, CHARACTER, ITEM)
-_IN_BODY = (Kind.PROSE, Kind.SECTION, Kind.SECTIONS)
+_IN_BODY = (Kind.PROSE, Kind.SECTION, Kind.SOURCE, Kind.SECTIONS)
 _EXPECTED = {
     Kind.TEXT: "text",
     Kind.NAMES: "a list of names",
@@ -112,9 +112,9 @@ class Reading:
             if field.kind is Kind.PROSE:
                 if public:
                     fields[field.key] = public
-            elif sections and field.kind is Kind.SECTION:
-                title = section_named(sections, field.heading)
-                if title is not None and (text := sections.pop(title)):
+            elif sections and field.heading and (title := section_named(sections, field.heading)):
+                shown = sections.pop(title)
+                if text := self.document.source(title) if field.kind is Kind.SOURCE else shown:
                     fields[field.key] = text
         if sections:
             fields.update((field.key, sections) for field in declared if field.kind is Kind.SECTIONS)
@@ -295,7 +295,7 @@ class Writing:
                 texts.update((after or {}) if not old else {})
             elif (before or "") != (after or ""):
                 texts[field.heading or None] = after or ""
-        return document.body_with(texts)
+        return document.body_with(texts, [f.heading for f in _declared(type)[1] if f.kind is Kind.SOURCE])
 
 
 def note_title(document: Document, path: str) -> str:

@@ -11,7 +11,14 @@ from miniworld.storage.document import decode
 from miniworld.storage.faults import MAX_MEMORY_FILE_BYTES, Unreadable
 from miniworld.storage.files import Stamp
 from miniworld.storage.layout import MEMORIES
-from miniworld.storage.memories import day_of, format_memory, in_order, parse_memories, read_memories, read_recent
+from miniworld.storage.memories import (
+    day_of,
+    format_memory,
+    in_order,
+    parse_memories,
+    read_memories,
+    read_recent,
+)
 from miniworld.world.events import Memory, Remembered
 
 # An editor's buffer may lack this many of our latest additions to a file, and they are put back.
@@ -56,6 +63,9 @@ class Diary:
 
     def known_files(self) -> list[str]:
         return [path for path, stamp in self._seen.items() if stamp]
+
+    def knows(self, path: str) -> bool:
+        return bool(self._seen.get(path))
 
     def has_changed(self, path: str) -> bool:
         return self._folder.stamp(path) != self._seen.get(path)

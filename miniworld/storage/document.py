@@ -6,7 +6,7 @@ import codecs
 import locale
 import logging
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -17,6 +17,7 @@ from miniworld.storage import prose
 from miniworld.storage.faults import MAX_LINE_LENGTH, Unreadable
 from miniworld.storage.yaml_edit import edit_yaml, line_of
 from miniworld.storage.yaml_read import read_yaml
+from miniworld.world.text import clean
 
 # It takes an empty file for one that it failed to decode, and says so.
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
@@ -93,6 +94,12 @@ class Document:
                 found[key] = "\n\n".join(filter(None, [found.get(key), prose.display(markdown)]))
         return found
 
+    def source(self, heading: str) -> str:
+        """The markdown under a heading as it was typed, less any GM part."""
+        parts = (p for p in prose.sections(self.body) if p.title is not None and _alike(p.title, heading))
+        typed = (prose.without_gm(clean(self.body[p.start : p.end]), []).rstrip().lstrip("\n") for p in parts)
+        return "\n".join(filter(None, typed))
+
     def edited(self, data: dict[str, Any] | None = None, body: str | None = None) -> Document:
         """A copy with this front matter and this body, in the file's own encoding and line ends."""
         newline = self.newline
@@ -112,11 +119,14 @@ class Document:
                 return Document(raw)
         return Document(text.encode(errors="replace"))
 
-    def body_with(self, texts: Mapping[str | None, str]) -> str:
-        """The body with new display text under these headings; None is the public part."""
+    def body_with(self, texts: Mapping[str | None, str], verbatim: Collection[str] = ()) -> str:
+        """The body with new text under these headings; None is the public part.
+
+        It is display text, but for the `verbatim` headings, where it is markdown.
+        """
         body = self.body
         for title, text in texts.items():
-            body = _with_section(body, title, text, self.newline)
+            body = _with_section(body, title, text, self.newline, title in verbatim)
         return body
 
 
@@ -128,7 +138,7 @@ def section_named(sections: Mapping[str | None, str], heading: str) -> str | Non
     return next((title for title in sections if title is not None and _alike(title, heading)), None)
 
 
-def _with_section(body: str, title: str | None, text: str, newline: str) -> str:
+def _with_section(body: str, title: str | None, text: str, newline: str, verbatim: bool) -> str:
     parts = prose.sections(body)
     matches = parts[:1] if title is None else [p for p in parts[1:] if _alike(p.title or "", title)]
     if not matches:
@@ -137,10 +147,10 @@ def _with_section(body: str, title: str | None, text: str, newline: str) -> str:
         if body.strip():
             body = prose.close_hidden(body if body.endswith("\n") else body + newline)
             body += "" if body.endswith(newline * 2) else newline
-        return body + f"## {title}\n{prose.escape(text)}\n".replace("\n", newline)
+        return body + f"## {title}\n{text if verbatim else prose.escape(text)}\n".replace("\n", newline)
     for part in reversed(matches):
         head, old = prose.split_title(body[: part.end]) if title is None else ("", body[part.start : part.end])
-        new = prose.rewrite(old, text if part is matches[0] else "", newline)
+        new = (prose.replace_source if verbatim else prose.rewrite)(old, text if part is matches[0] else "", newline)
         before, after = body[: part.start] + head, body[part.end :]
         if title is not None and not new.strip():
             before, new = body[: part.heading_start], ""

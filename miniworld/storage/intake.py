@@ -4,14 +4,15 @@ Opening a world is the case in which every file is new.
 """
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from miniworld.commands.edits import Edit
 from miniworld.storage.catalog import Catalog, Record
 from miniworld.storage.codec import lookup, name_in, note_title, stated_id
 from miniworld.storage.document import Document
-from miniworld.storage.edits import Edit
 from miniworld.storage.faults import Unreadable
 from miniworld.storage.files import Stamp, fold, is_hidden, is_markdown, stem_of
 from miniworld.storage.layout import (
@@ -38,6 +39,16 @@ _SUPPLIED = {
 }
 
 
+class Origin(Enum):
+    """What changed the files."""
+
+    OPENING = auto()
+    # Its buffer may be older than the file that it replaced.
+    EDITOR = auto()
+    CHECKOUT = auto()
+    RESTORE = auto()
+
+
 class Found(NamedTuple):
     path: str
     type: str
@@ -47,17 +58,20 @@ class Found(NamedTuple):
 
 
 class Intake:
-    """One pass over some paths. `trust_latest` says that no editor's buffer is behind the changes."""
+    """One pass over some paths. `ancestors` gives, where it is known, the text that was typed over."""
 
-    def __init__(self, catalog: Catalog, *, opening: bool = False, trust_latest: bool = False) -> None:
+    def __init__(self, catalog: Catalog, origin: Origin, ancestors: Mapping[str, Document] | None = None) -> None:
         self.catalog, self.world = catalog, catalog.world
-        self.opening, self.trust_latest = opening, trust_latest
+        self.origin, self.opening = origin, origin is Origin.OPENING
+        self._ancestors = ancestors or {}
+        self.found_news = False
         self.edit = Edit()
         self.conflicts: list[Conflict] = []
         self.deleted: list[Record] = []
         self.created: list[Record] = []
         self.memory_files: set[str] = set()
         self._changed: dict[Record, Document] = {}
+        self._arriving: set[int] = set()
         self.defaults: dict[str, int] = {}
 
     def read_root(self, path: str, document: Document, stamp: Stamp | None, broken: bool) -> bool:
@@ -315,7 +329,7 @@ class Intake:
     def note_memories(self, memories: list[Memory]) -> None:
         """Memories that came from elsewhere may have numbers that this world has not reached."""
         following = max((memory.id or 0 for memory in memories), default=0) + 1
-        counters = self.edit.counters or Counters()
+        counters = Counters(*self.edit.counters or ())
         if following > max(self.world.next_event, counters.next_event):
             self.edit.counters = counters._replace(next_event=following)
 
@@ -336,12 +350,10 @@ class Intake:
         for record in [*reread, *catalog.mentioning(shifted), catalog.root]:
             if record.document is not None and catalog.files.get(record.path) is record:
                 self._changed.setdefault(record, record.document)
+        self._arriving.update(record.id for record in self.created)
         for record, document in self._changed.items():
-            try:
-                self._merge_file(record, document)
-            except Unreadable as error:
-                record.broken = True
-                catalog.set_faults(record.path, [error.at(record.path)])
+            self._merge_file(record, document)
+        self.found_news |= bool(self.edit)
 
     def _fields(self, record: Record, document: Document, *, present: bool = False) -> dict[str, Any]:
         fields, reading = self.catalog.read(record, document, self.defaults["start"])
@@ -363,22 +375,35 @@ class Intake:
             record.document, record.fields = document, typed
             return
         bases = [record.fields]
-        if record.versions and record.document and document is not record.document and not self.trust_latest:
+        is_new_text = document is not record.document
+        versions = [self._ancestors[record.path]] if record.path in self._ancestors else []
+        if not versions and record.versions and record.document and is_new_text and self.origin is Origin.EDITOR:
+            versions = likely_ancestors(document, [*record.versions, record.document])
+        if versions:
             # The name is in the path, which an editor's buffer does not hold.
             name = {key: record.fields[key] for key in ("name", "type") if key in record.fields}
             bases = [
                 record.fields if version is record.document else self._fields(record, version) | name
-                for version in likely_ancestors(document, [*record.versions, record.document])
+                for version in versions
             ]
         obj = self.world.get(record.id)
         ours = obj.fields if obj else {}
+        if obj is None and record.id not in self._arriving:
+            # Destroyed, and not yet in the trash. Typing into its file calls it back.
+            if not (is_new_text and record.is_object):
+                record.document = document
+                return
+            bases = [{}]
+            self._arriving.add(record.id)
+            self.edit.puts += [(n.id, *field) for n in catalog.notes[record.id].values() for field in n.fields.items()]
         merge = Merge(record.path, record.type)
         changes = merge.fields(bases, typed, ours)
         if ours.get("location") in self.edit.destroy and changes.get("location") == self.defaults["start"]:
             # Destroying its place finds it a better one.
             del changes["location"]
         self.edit.puts += [(record.id, key, value) for key, value in changes.items()]
-        if document is not record.document:
+        if is_new_text:
+            self.found_news = True
             self.conflicts += merge.conflicts
             record.versions = ()
         record.document, record.fields = document, typed

@@ -7,6 +7,7 @@ checksum that covers the line before it too, which shows up a line that was chan
 import json
 import os
 import re
+import threading
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -66,8 +67,8 @@ def entry_of(tx: Transaction) -> dict[str, Any]:
     return entry
 
 
-def read(folder: Folder, start: Position) -> Iterator[Line]:
-    """The lines of one file from a position on."""
+def read(folder: Folder, start: Position, only: bytes = b"") -> Iterator[Line]:
+    """The lines of one file from a position on. Those without `only` in them are left unread."""
     try:
         descriptor = os.open(folder.locate(path_of(start.file)), os.O_RDONLY | BINARY | getattr(os, "O_NONBLOCK", 0))
     except (OSError, Unreadable):
@@ -82,7 +83,7 @@ def read(folder: Folder, start: Position) -> Iterator[Line]:
             content, stated = None, position.sum
             with suppress(ValueError, RecursionError):
                 stated = int(line[-11:-3], 16)
-                if zlib.crc32(line[:-_SUM_LENGTH], position.sum) == stated:
+                if only in line and zlib.crc32(line[:-_SUM_LENGTH], position.sum) == stated:
                     content = json.loads(line)
             counted = position.entries + (position.offset > 0)
             entries = content.get("n", counted) if content else counted
@@ -94,6 +95,8 @@ class Journal:
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
         self._descriptor = -1
+        # Syncing happens in threads, and must not meet a descriptor that is being closed.
+        self._syncing = threading.Lock()
         self.position = Position()
         self.synced = Position()
         self._entries_start = 0
@@ -142,10 +145,11 @@ class Journal:
         return not self._folder.exists(path_of(self.position.file))
 
     def sync(self) -> None:
-        position = self.position
-        if self._descriptor >= 0 and position != self.synced:
-            os.fsync(self._descriptor)
-            self.synced = position
+        with self._syncing:
+            position = self.position
+            if self._descriptor >= 0 and position != self.synced:
+                os.fsync(self._descriptor)
+                self.synced = position
 
     def prune(self) -> None:
         """Drops the oldest files past the bounds. Call it only once nothing needs them for recovery."""
@@ -157,6 +161,7 @@ class Journal:
                     self._folder.locate(path_of(file)).unlink()
 
     def close(self) -> None:
-        if self._descriptor >= 0:
-            os.close(self._descriptor)
-            self._descriptor = -1
+        with self._syncing:
+            if self._descriptor >= 0:
+                os.close(self._descriptor)
+                self._descriptor = -1

@@ -2,14 +2,10 @@
 
 from filelock import FileLock, Timeout
 
-from miniworld.errors import UserError
+from miniworld.storage.faults import AlreadyOpen
 from miniworld.storage.files import PRIVATE, Folder
 
 LOCK = f"{PRIVATE}/lock"
-
-
-class VaultInUse(UserError):
-    """Another process, or another world in this one, has the vault open."""
 
 
 def acquire(folder: Folder) -> FileLock:
@@ -18,7 +14,7 @@ def acquire(folder: Folder) -> FileLock:
     try:
         lock.acquire()
     except Timeout:
-        raise VaultInUse(
+        raise AlreadyOpen(
             f"{folder.root} is already open in another Miniworld. Close that one first, "
             "or play on a copy with --scratch."
         ) from None

@@ -69,7 +69,7 @@ def is_secret(title: str | None) -> bool:
     return title is not None and bool(_GM.match(title))
 
 
-def _without_gm(text: str, hidden: list[str]) -> str:
+def without_gm(text: str, hidden: list[str]) -> str:
     kept, position, depth = [], 0, 0
     for level, title, start, _ in _headings(text):
         if depth and level <= depth:
@@ -114,7 +114,7 @@ def display(markdown: str, hidden: list[str] | None = None) -> str:
         return text.strip()
     secret: list[str] = []
     hidden = [] if hidden is None else hidden
-    shown = _inline(_without_gm(text, secret), hidden)
+    shown = _inline(without_gm(text, secret), hidden)
     hidden += secret
     return shown
 
@@ -165,3 +165,10 @@ def rewrite(markdown: str, text: str, newline: str) -> str:
         if display(result, kept) == text and kept == hidden:
             break
     return (lead + result + tail if result else tail[1:]).replace("\n", newline)
+
+
+def replace_source(markdown: str, source: str, newline: str) -> str:
+    secret: list[str] = []
+    without_gm(clean(markdown), secret)
+    kept = "\n\n".join(filter(None, [source, *secret]))
+    return (kept + "\n").replace("\n", newline) if kept else ""

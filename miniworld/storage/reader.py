@@ -1,6 +1,8 @@
 """Brings a world level with its files: all of them at opening, and afterwards those that changed."""
 
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
 from miniworld.errors import UserError
 from miniworld.storage import trash
@@ -9,9 +11,11 @@ from miniworld.storage.diary import Diary
 from miniworld.storage.document import Document
 from miniworld.storage.faults import Fault, Unreadable
 from miniworld.storage.files import Folder, is_hidden, is_markdown
-from miniworld.storage.intake import Intake
-from miniworld.storage.layout import MEMORY_FILE, WORLD_FILE, NewerFormat, refuse_newer
+from miniworld.storage.intake import Intake, Origin
+from miniworld.storage.layout import MEMORIES, MEMORY_FILE, WORLD_FILE, NewerFormat, refuse_newer
 from miniworld.world.fields import CHARACTER
+
+_CLOCK_GRAIN_NS = 3 * 10**9
 
 
 def world_file(folder: Folder) -> str:
@@ -70,19 +74,39 @@ def every_path(catalog: Catalog) -> list[str]:
     return paths
 
 
-def changed_paths(catalog: Catalog, diary: Diary) -> set[str]:
-    """Every path that is not as it was last seen, found without the watcher's help."""
-    present = {*every_path(catalog), *catalog.files, *catalog.faults, *diary.known_files()}
-    return {
-        path
-        for path in present
-        if (record := catalog.files.get(path)) is None or record.stamp != catalog.folder.stamp(path)
-        if catalog.layout.type_by_path(path) != MEMORY_FILE or diary.has_changed(path)
-    }
+def all_paths(catalog: Catalog, diary: Diary) -> set[str]:
+    """Every path that might have changed, for when the watcher cannot say."""
+    return {*every_path(catalog), *catalog.files, *catalog.faults, *diary.known_files()}
+
+
+def not_as_seen(catalog: Catalog, diary: Diary, paths: Iterable[str]) -> set[str]:
+    """Leaves out the files that hold what we last read or wrote."""
+
+    def differs(path: str) -> bool:
+        if catalog.layout.type_by_path(path) == MEMORY_FILE and is_markdown(path):
+            return diary.has_changed(path)
+        record = catalog.files.get(path)
+        if record is None or record.document is None or record.broken or catalog.suspended:
+            return True
+        # Two writes within one tick of the file system's clock have one stamp.
+        stamp = catalog.folder.stamp(path)
+        if stamp and stamp == record.stamp and time.time_ns() - stamp[0] > _CLOCK_GRAIN_NS:
+            return False
+        with suppress(Unreadable):
+            return catalog.folder.content(path) != record.document.raw
+        return True
+
+    return set(filter(differs, paths))
+
+
+def world_paths(catalog: Catalog) -> set[str]:
+    """The files that are part of the world, as against a person's own."""
+    folder = catalog.folder
+    return {*catalog.files, *folder.walk(catalog.spelt(MEMORIES))}
 
 
 def load(catalog: Catalog, diary: Diary) -> Intake:
-    intake = Intake(catalog, opening=True)
+    intake = Intake(catalog, Origin.OPENING)
     _read_root(catalog, intake)
     catalog.survey_folders()
     intake.read_attachments(intake.read_objects(every_path(catalog)))
@@ -118,9 +142,9 @@ def _expand(catalog: Catalog, diary: Diary, paths: Iterable[str]) -> set[str]:
 
 
 def absorb(
-    catalog: Catalog, diary: Diary, paths: Iterable[str], reread: Iterable[Record], trust_latest: bool
+    catalog: Catalog, diary: Diary, paths: Iterable[str], reread: Iterable[Record], origin: Origin, ancestors: Mapping[str, Document] | None
 ) -> Intake:
-    intake = Intake(catalog, trust_latest=trust_latest)
+    intake = Intake(catalog, origin, ancestors)
     everything = _read_root(catalog, intake)
     if catalog.suspended:
         return intake
@@ -129,14 +153,14 @@ def absorb(
     arrived = [record for record in intake.created if record.type == CHARACTER]
     for record in intake.deleted:
         trash.keep_deleted(catalog, record)
-    for record in arrived:
+    for record in arrived if origin is not Origin.RESTORE else ():
         trash.return_homes(catalog, record)
     intake.read_attachments(attachments)
     intake.merge(reread)
     owners = {record.id for record in arrived}
     for path in filter(diary.has_changed, sorted(intake.memory_files)):
         if (owner := catalog.owner_of(path)) is not None:
-            diary.notice_edit(path, owner, trust_latest=trust_latest)
+            diary.notice_edit(path, owner, trust_latest=origin is not Origin.EDITOR)
             owners.add(owner)
     for owner in sorted(owners):
         recent = diary.recent_of(owner)

@@ -1,6 +1,6 @@
 """An open vault: loads a world, journals its inputs, saves it and takes in edits. It has no tasks."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -10,19 +10,24 @@ from filelock import FileLock
 
 from miniworld.errors import UserError
 from miniworld.storage import batch, conflicts, journal, lock, reader, state, trash
-from miniworld.storage.catalog import Catalog, ReadTexts, Record
+from miniworld.storage.catalog import TRASH, Catalog, ReadTexts, Record
 from miniworld.storage.diary import Diary
-from miniworld.storage.edits import Edit
-from miniworld.storage.faults import Fault, Unreadable
-from miniworld.storage.files import Folder
+from miniworld.storage.document import Document, decode
+from miniworld.storage.faults import MAX_FILE_BYTES, MAX_MEMORY_FILE_BYTES, Fault, Unreadable
+from miniworld.storage.files import Folder, is_markdown
+from miniworld.storage.intake import Intake, Origin
 from miniworld.storage.journal import Journal
-from miniworld.storage.layout import CONFLICTS_FILE, Counters, read_counters
+from miniworld.storage.layout import CONFLICTS_FILE, Counters, read_counters, refuse_newer
 from miniworld.storage.merge import Conflict
 from miniworld.storage.recovery import CHECKPOINT, MALFORMED, Checkpoint, Recovery, Tail, unsaved_changes
 from miniworld.storage.saving import Save
 from miniworld.world.components.memory import NOTE
 from miniworld.world.transaction import Transaction
 from miniworld.world.world import World
+
+# No editor saves this many files in the same instant.
+_FILES_IN_A_CHECKOUT = 8
+_GIT_LAG_NS = 10**8
 
 
 class DiskError(UserError):
@@ -37,6 +42,10 @@ class Vault:
         # Things to tell the person, which the daemon takes away.
         self.notices: list[str] = []
         self.save_failures: list[Fault] = []
+        self.restore_failures: list[Fault] = []
+        # Changed paths that could not be taken in yet.
+        self.postponed: set[str] = set()
+        self._edited = False
         self._lock: FileLock | None = None
         self._checkpoint = Checkpoint()
         self._last_fields: dict[int, dict[str, Any]] = {}
@@ -124,12 +133,16 @@ class Vault:
         self.journal.append({"reached": fingerprint}, is_input=False)
         return fingerprint
 
-    def record(self, tx: Transaction) -> None:
-        """Journals an applied input. If this raises, the input must be rolled back and refused."""
-        if tx.input.kind == "tick" and not (tx.changes or tx.events or tx.memories):
-            return
+    def record(self, tx: Transaction, undo_role: str | None = None) -> None:
+        """Journals an applied input. If this raises, the input must be rolled back and refused.
+
+        `undo_role` marks it as one that `@undo` takes back, for somebody with that role.
+        """
+        entry = journal.entry_of(tx)
+        if undo_role and tx.changes:
+            entry["undo"] = undo_role
         try:
-            self.journal.append(journal.entry_of(tx))
+            self.journal.append(entry)
         except OSError:
             with self.writing("That was not done"):
                 raise
@@ -144,6 +157,20 @@ class Vault:
     @property
     def has_unsaved(self) -> bool:
         return bool(self.diary.unsaved or self.catalog.outdated or any(self.catalog.dirty.values()))
+
+    @property
+    def needs_save(self) -> bool:
+        """As `has_unsaved`, but not for changes that only wait for a broken file to be mended."""
+        news = self.journal.position != self._checkpoint.position or self.diary.unsaved or self.catalog.outdated
+        return bool(news or self.save_failures or self.postponed or self._edited)
+
+    @property
+    def unsaved_faults(self) -> list[Fault]:
+        """Why some changes are in the journal alone."""
+        catalog = self.catalog
+        waiting = [r for path in catalog.faults if (r := catalog.files.get(path)) and r.broken and catalog.dirty.get(r.id)]
+        waiting += [catalog.root] if catalog.suspended else []
+        return self.save_failures + [fault for record in waiting for fault in catalog.faults.get(record.path, ())]
 
     @property
     def faults(self) -> list[Fault]:
@@ -173,7 +200,7 @@ class Vault:
         for id in list(catalog.dirty):
             if id in self.world.objects and id not in catalog.objects:
                 trash.revive(catalog, id)
-        last_fields, self._last_fields = self._last_fields, {}
+        last_fields, self._last_fields, self._edited = self._last_fields, {}, False
         return Save(catalog, self.diary, last_fields)
 
     def run_save(self, save: Save) -> None:
@@ -195,14 +222,68 @@ class Vault:
         self._conflicts += save.conflicts
         self._keep_conflicts()
 
-    def absorb(self, paths: Iterable[str], reread: Iterable[Record] = (), *, trust_latest: bool = False) -> Edit:
+    def absorb(self, paths: Iterable[str], reread: Iterable[Record], origin: Origin, ancestors: Mapping[str, Document] | None) -> Intake:
         """Reads these files. The edit must be applied before anything else is absorbed or saved."""
-        intake = reader.absorb(self.catalog, self.diary, paths, reread, trust_latest)
+        intake = reader.absorb(self.catalog, self.diary, paths, reread, origin, ancestors)
+        self._edited |= intake.found_news and self.has_unsaved
         self._conflicts += intake.conflicts
         self._keep_conflicts()
         with suppress(OSError, Unreadable):
             self.catalog.ledger.write()
-        return intake.edit
+        return intake
+
+    def looks_unfinished(self, path: str) -> bool:
+        """Whether an editor may be half way through saving this."""
+        stamp = self.folder.stamp(path)
+        known = path in self.catalog.files or self.diary.knows(path)
+        return bool(path) and (known and not stamp[1] if stamp else known or "." not in path.rpartition("/")[2])
+
+    def origin_of(self, paths: set[str]) -> Origin:
+        """Git writes its index after the files that it checks out."""
+        written = [stamp[0] for path in paths if is_markdown(path) and (stamp := self.folder.stamp(path))]
+        index = self.folder.stamp(".git/index")
+        by_git = written and index and 0 <= index[0] - max(written) < _GIT_LAG_NS
+        return Origin.CHECKOUT if by_git or len(written) >= _FILES_IN_A_CHECKOUT else Origin.EDITOR
+
+    def text_of(self, path: str) -> str:
+        return decode(self.folder.content(path) or b"")[0]
+
+    def write_text(self, path: str, text: str) -> None:
+        """Refuses, with the line, what would be a broken file."""
+        raw = text.encode(errors="replace")
+        try:
+            if not text.strip() or len(raw) > MAX_FILE_BYTES:
+                raise Unreadable("The text is empty or too long.", "To remove something, use @destroy.")
+            document = Document(raw)
+        except Unreadable as error:
+            raise UserError(str(error.at(path))) from error
+        if path == self.catalog.root.path:
+            refuse_newer(document)
+        with self.writing(f"{path} was not saved"):
+            self.folder.write(path, raw)
+
+    def replace_files(self, files: Mapping[str, bytes]) -> set[str]:
+        """Makes the world's files these and no others, and returns the paths that changed."""
+        ours = reader.world_paths(self.catalog)
+        steps: list[batch.Step] = []
+        for path in [*sorted(ours - files.keys()), *sorted(files)]:
+            with suppress(Unreadable):
+                present = self.folder.content(path, MAX_MEMORY_FILE_BYTES)
+                if present == files.get(path):
+                    continue
+                if path not in files:
+                    steps.append(batch.Remove(path, batch.digest(present)))
+                    continue
+                if path not in ours and present is not None:
+                    # It has left the world since, so the snapshot just taken does not hold it.
+                    steps.append(batch.Move(path, f"{TRASH}/replaced/{path}", insist=True))
+                steps.append(batch.Write(path, batch.digest(present if path in ours else None), files[path]))
+        with self.writing("Nothing was restored"):
+            self.write_checkpoint(replace(self.checkpoint(), steps=list(map(batch.as_data, steps))))
+        batch.run(self.folder, steps)
+        remedy = "Mend that, and restore again."
+        self.restore_failures = [Fault(s.path, 1, f"{s.error or 'It changed meanwhile'}.", remedy) for s in steps if not s.done]
+        return {step.path for step in steps}
 
     def _keep_conflicts(self) -> None:
         if self._conflicts:

@@ -1,9 +1,10 @@
-"""The input by which a change to the files, or an undo, reaches the world."""
+"""The input by which a change to the files reaches the world."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from miniworld.storage.layout import Counters
+from miniworld.commands.registry import job
 from miniworld.world import lifecycle
 from miniworld.world.events import Memory
 from miniworld.world.fields import CHARACTER, ITEM, ROOM
@@ -21,7 +22,8 @@ class Edit:
     destroy: list[int] = field(default_factory=list)
     # The recent memories of characters whose memory files changed.
     recent: dict[int, list[Memory]] = field(default_factory=dict)
-    counters: Counters | None = None
+    # Least values for the clock, the next id and the next event.
+    counters: tuple[float, int, int] | None = None
 
     def __bool__(self) -> bool:
         return bool(self.puts or self.destroy or self.recent or self.counters)
@@ -31,8 +33,8 @@ class Edit:
         return {"puts": self.puts, "destroy": self.destroy, "recent": recent, "counters": self.counters}
 
 
-def apply_edit(tx: Transaction) -> None:
-    data = tx.input.data or {}
+@job(EDIT)
+def apply_edit(tx: Transaction, data: Mapping[str, Any]) -> None:
     world = tx.world
     for id, key, value in data.get("puts", ()):
         tx.put(id, key, value)
@@ -45,11 +47,12 @@ def apply_edit(tx: Transaction) -> None:
         world.recent[owner].clear()
         world.recent[owner].extend(Memory(*memory) for memory in memories)
     if data.get("counters"):
-        Counters(*data["counters"]).raise_in(world)
-    _show_changes(tx, typed)
+        held = (world.clock, world.next_id, world.next_event)
+        world.clock, world.next_id, world.next_event = map(max, held, data["counters"])
+    show_changes(tx, typed)
 
 
-def _show_changes(tx: Transaction, changes: list[Change]) -> None:
+def show_changes(tx: Transaction, changes: list[Change]) -> None:
     """Tells those present what they can see has changed, and nothing of what is private."""
     before: dict[int, dict[str, Any]] = {}
     for change in changes:
