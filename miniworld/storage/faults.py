@@ -26,10 +26,6 @@ class Fault(NamedTuple):
         return f"{self.path}:{self.line}: {'warning: ' if self.warning else ''}{self.cause} {self.remedy}"
 
 
-class AlreadyOpen(UserError):
-    """Another process, or another world in this one, has the vault open."""
-
-
 class Unreadable(UserError):
     """A file cannot be understood, or cannot be changed without harm to the rest of it."""
 

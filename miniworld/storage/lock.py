@@ -2,10 +2,14 @@
 
 from filelock import FileLock, Timeout
 
-from miniworld.storage.faults import AlreadyOpen
+from miniworld.errors import UserError
 from miniworld.storage.files import PRIVATE, Folder
 
 LOCK = f"{PRIVATE}/lock"
+
+
+class VaultInUse(UserError):
+    """Another process, or another world in this one, has the vault open."""
 
 
 def acquire(folder: Folder) -> FileLock:
@@ -14,7 +18,7 @@ def acquire(folder: Folder) -> FileLock:
     try:
         lock.acquire()
     except Timeout:
-        raise AlreadyOpen(
+        raise VaultInUse(
             f"{folder.root} is already open in another Miniworld. Close that one first, "
             "or play on a copy with --scratch."
         ) from None
