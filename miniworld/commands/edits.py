@@ -24,13 +24,14 @@ class Edit:
     recent: dict[int, list[Memory]] = field(default_factory=dict)
     # Least values for the clock, the next id and the next event.
     counters: tuple[float, int, int] | None = None
+    # Whether those present remember seeing it. A world put back to an earlier state must not.
+    remembered: bool = True
 
     def __bool__(self) -> bool:
         return bool(self.puts or self.destroy or self.recent or self.counters)
 
     def as_data(self) -> dict[str, Any]:
-        recent = list(self.recent.items())
-        return {"puts": self.puts, "destroy": self.destroy, "recent": recent, "counters": self.counters}
+        return vars(self) | {"recent": list(self.recent.items())}
 
 
 @job(EDIT)
@@ -50,6 +51,8 @@ def apply_edit(tx: Transaction, data: Mapping[str, Any]) -> None:
         held = (world.clock, world.next_id, world.next_event)
         world.clock, world.next_id, world.next_event = map(max, held, data["counters"])
     show_changes(tx, typed)
+    if not data.get("remembered", True):
+        tx.memories.clear()
 
 
 def show_changes(tx: Transaction, changes: list[Change]) -> None:
@@ -79,7 +82,9 @@ def _visible(exits: dict[str, Any] | None) -> dict[str, int]:
     return {name: way["to"] for name, way in (exits or {}).items() if not way.get("hidden")}
 
 
-def _show(tx: Transaction, what: str, obj: WorldObject, place: WorldObject | None, old_name: str = "") -> None:
+def _show(
+    tx: Transaction, what: str, obj: WorldObject, place: WorldObject | None, old_name: str = ""
+) -> None:
     if place is None or place.type != ROOM or not place.occupants or obj.fields.get("hidden"):
         return
     values = {

@@ -72,7 +72,9 @@ def take_back(tx: Transaction, data: Mapping[str, Any]) -> None:
         net[change.id, change.key] = change._replace(before=net.get(change[:2], change).before)
     lives = [change for change in net.values() if change.key == "type"]
     created = {change.id for change in lives if change.before is None}
-    revived = {change.id for change in lives if change.after is None and change.id not in world.objects} - created
+    revived = {
+        change.id for change in lives if change.after is None and change.id not in world.objects
+    } - created
     if revived:
         require_quota(actor)
     kept = []

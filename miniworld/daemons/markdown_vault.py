@@ -59,7 +59,7 @@ class MarkdownVault(Daemon):
             restore=self._serve_restore,
             undo=self._serve_undo,
         )
-        hub.views["faults"] = self._view_faults
+        hub.views.update(faults=self._view_faults, history=self._view_history)
 
     async def start(self) -> None:
         self.store.open()
@@ -100,7 +100,9 @@ class MarkdownVault(Daemon):
         if "disk" in self.hub.status:
             self.hub.report("disk", "")
         # Links in other files, and the rules that use them, should not lag behind a rename.
-        if outcome.tx.changes and any(change.key == "name" and change.before for change in outcome.tx.changes):
+        if outcome.tx.changes and any(
+            change.key == "name" and change.before for change in outcome.tx.changes
+        ):
             self._urgent = True
 
     @property
@@ -119,7 +121,9 @@ class MarkdownVault(Daemon):
         """Returns how many files were written. Raises UserError, naming the file, if any could not be."""
         written = await self._alone(self._save)
         if self.store.catalog.suspended or self.store.unsaved_faults:
-            raise UserError("\n".join(["Not everything could be saved.", *map(str, self.store.unsaved_faults[:10])]))
+            raise UserError(
+                "\n".join(["Not everything could be saved.", *map(str, self.store.unsaved_faults[:10])])
+            )
         return written
 
     async def refresh(self) -> None:
@@ -296,6 +300,13 @@ class MarkdownVault(Daemon):
             raise Refusal("Only a wizard may see what is wrong in the files.")
         return {"faults": [fault._asdict() for fault in self.faults]}
 
+    async def _view_history(self, viewer: Viewer, arguments: dict[str, Any]) -> Message:
+        """The command line's way in. Only the owner of the vault is given a wizard's seat with no body."""
+        if not viewer.is_wizard or viewer.character or arguments.get("action") not in ("snapshot", "restore"):
+            raise Refusal("Only the host may do that.")
+        request = Request(arguments["action"], None, {"name": str(arguments.get("name", ""))})
+        return {"text": (await self.hub.handlers[request.kind](request, viewer)).text}
+
     async def _serve_save(self, request: Request, viewer: Viewer | None) -> Answer:
         try:
             written = await self.save()
@@ -303,7 +314,9 @@ class MarkdownVault(Daemon):
             if viewer and viewer.is_wizard:
                 raise
             raise Refusal("Not everything could be saved. A wizard can see why.") from None
-        return Answer(f"Saved {counted(written, 'file')}." if written else "Saved: the files were up to date.")
+        return Answer(
+            f"Saved {counted(written, 'file')}." if written else "Saved: the files were up to date."
+        )
 
     async def _take_snapshot(self, name: str, run: Callable[..., Coroutine[Any, Any, None]]) -> str:
         store = self.store
@@ -312,7 +325,13 @@ class MarkdownVault(Daemon):
         with store.writing("No snapshot was taken"):
             store.seal_journal()
             store.begin_journal_file(snapshot=name)
-            await run(snapshots.take, store.folder, name, reader.world_paths(store.catalog), store.journal.position.file)
+            await run(
+                snapshots.take,
+                store.folder,
+                name,
+                reader.world_paths(store.catalog),
+                store.journal.position.file,
+            )
         return name
 
     async def _serve_snapshot(self, request: Request, viewer: Viewer | None) -> Answer:
@@ -337,7 +356,9 @@ class MarkdownVault(Daemon):
             self._absorb(paths, origin=Origin.RESTORE)
             await self._save(_here)
             if store.restore_failures:
-                raise UserError("\n".join([f"{name} is only partly restored.", *map(str, store.restore_failures)]))
+                raise UserError(
+                    "\n".join([f"{name} is only partly restored.", *map(str, store.restore_failures)])
+                )
             return Answer(f"Restored {name}. What was here is kept: restore {before}")
 
         return await self._alone(restore)

@@ -32,7 +32,9 @@ class Watcher:
         loop = asyncio.get_running_loop()
         if self._thread is None:
             await asyncio.sleep(_START_DELAY)
-            self._thread = threading.Thread(target=self._watch, args=(loop,), name="vault watcher", daemon=True)
+            self._thread = threading.Thread(
+                target=self._watch, args=(loop,), name="vault watcher", daemon=True
+            )
             self._thread.start()
         await self._stirred.wait()
         began = loop.time()

@@ -62,7 +62,9 @@ class TextReader:
         kind, _, name = key.partition(":")
         # A message may be given a wording for its target or onlookers that it does not have by default.
         family = re.sub(r"\.(actor|target|others)$", ".", key)
-        kin = [other for other in self._defaults if other == key or (family != key and other.startswith(family))]
+        kin = [
+            other for other in self._defaults if other == key or (family != key and other.startswith(family))
+        ]
         if not kin:
             names = [other.partition(":")[2] for other in self._defaults if other.startswith(kind)]
             close = difflib.get_close_matches(name, names, 1)

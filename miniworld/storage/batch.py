@@ -61,6 +61,9 @@ class Remove(Step):
     def run(self, folder: Folder, repeating: bool) -> bool:
         if _digest_of(folder, self.path) == self.expected:
             folder.locate(self.path).unlink(missing_ok=True)
+            if self.path.count("/") > 1:
+                with suppress(OSError):
+                    folder.locate(self.path).parent.rmdir()
         return not folder.exists(self.path)
 
 
@@ -140,7 +143,11 @@ def as_data(step: Step) -> list[Any]:
         return ["remove", step.path, step.expected, ""]
     assert isinstance(step, Write | Append)
     text = step.data.decode("latin-1")
-    return ["write", step.path, step.expected, text] if isinstance(step, Write) else ["append", step.path, step.offset, text]
+    return (
+        ["write", step.path, step.expected, text]
+        if isinstance(step, Write)
+        else ["append", step.path, step.offset, text]
+    )
 
 
 def from_data(rows: Iterable[list[Any]]) -> list[Step]:
@@ -148,7 +155,9 @@ def from_data(rows: Iterable[list[Any]]) -> list[Step]:
     steps: list[Step] = []
     for kind, path, detail, content in rows:
         for place in (path, detail) if kind == "move" else (path,):
-            if "/." in "/" + place.removeprefix(".miniworld/trash/") or not (kind == "move" or is_markdown(place)):
+            if "/." in "/" + place.removeprefix(".miniworld/trash/") or not (
+                kind == "move" or is_markdown(place)
+            ):
                 raise ValueError(place)
         if kind == "move":
             steps.append(Move(path, detail, bool(content)))

@@ -95,10 +95,16 @@ class Reading:
                 if value is not None:
                     fields[field.key] = value
         for key, line in self.document.repeated:
-            self.faults.append(Fault(self.path, line, f"`{key}` is given twice.", "The later one counts.", True))
+            self.faults.append(
+                Fault(self.path, line, f"`{key}` is given twice.", "The later one counts.", True)
+            )
         if type != WORLD:
             fields["name"] = name_in(self.document, self.path)
-        if "location" in in_front and "location" not in fields and (type == CHARACTER or lookup(data, "location")):
+        if (
+            "location" in in_front
+            and "location" not in fields
+            and (type == CHARACTER or lookup(data, "location"))
+        ):
             self.mentions.add("")
             if start is not None:
                 fields["location"] = start
@@ -173,7 +179,9 @@ class Reading:
         for typed, inner in raw.items():
             key = normal(typed)
             if key in EXIT_KEYS and not is_blank(inner):
-                way[key] = self._value(EXIT_KEYS[key], inner, (*where, typed), (ROOM,) if key == "to" else _ANYTHING)
+                way[key] = self._value(
+                    EXIT_KEYS[key], inner, (*where, typed), (ROOM,) if key == "to" else _ANYTHING
+                )
         return {key: value for key, value in way.items() if value is not None} if way.get("to") else None
 
     def _link(self, raw: str, where: Where, types: Collection[str]) -> int | None:
@@ -196,7 +204,11 @@ class Reading:
 
 def _items(raw: Any) -> list[str] | None:
     if isinstance(raw, str):
-        raw = [item.strip() for item in re.findall(r"\s*(\[\[.*?\]\]|[^,]+)", raw)] if type(raw) is Bare else [raw]
+        raw = (
+            [item.strip() for item in re.findall(r"\s*(\[\[.*?\]\]|[^,]+)", raw)]
+            if type(raw) is Bare
+            else [raw]
+        )
     if not isinstance(raw, list) or not all(isinstance(item, str) for item in raw):
         return None
     return [item for item in raw if not is_blank(item)]
@@ -230,7 +242,12 @@ class Writing:
         self.displaced: list[tuple[str, Any]] = []
 
     def front(
-        self, data: dict[str, Any], type: str, old: Mapping[str, Any], now: Mapping[str, Any], new: Mapping[str, Any]
+        self,
+        data: dict[str, Any],
+        type: str,
+        old: Mapping[str, Any],
+        now: Mapping[str, Any],
+        new: Mapping[str, Any],
     ) -> dict[str, Any]:
         data = dict(data)
         for key, field in _declared(type)[0].items():
@@ -257,7 +274,9 @@ class Writing:
             usable = old is not None
             value = self._encode(kind, new)
             if kind is Kind.LINKS and (items := _items(raw)):
-                dangling = [i for i in items if not self.links.candidates(i) and self.links.renamed(i) is None]
+                dangling = [
+                    i for i in items if not self.links.candidates(i) and self.links.renamed(i) is None
+                ]
                 value = [*(value or []), *dangling] if len(items) > len(old or ()) and dangling else value
         if not usable and not is_blank(raw):
             self.displaced.append((key, raw))
@@ -275,7 +294,9 @@ class Writing:
             return
         way = dict(raw) if isinstance(raw, dict) else {} if is_blank(raw) else {"to": raw}
         for key, kind in EXIT_KEYS.items():
-            self._patch(way, typed_key(way, key), kind, (old or {}).get(key), (now or {}).get(key), new.get(key))
+            self._patch(
+                way, typed_key(way, key), kind, (old or {}).get(key), (now or {}).get(key), new.get(key)
+            )
         exits[name] = way["to"] if list(way) == ["to"] and not isinstance(raw, dict) else way
 
     def _encode(self, kind: Kind, value: Any) -> Any:

@@ -12,7 +12,9 @@ from miniworld.storage.yaml_edit import inline
 from miniworld.world.components import fields_of
 from miniworld.world.fields import Kind
 
-_INTRODUCTION = "Values that were replaced while two of you wrote at once. Take what you want, then delete this file.\n"
+_INTRODUCTION = (
+    "Values that were replaced while two of you wrote at once. Take what you want, then delete this file.\n"
+)
 
 
 def _shown(catalog: Catalog, conflict: Conflict) -> str:

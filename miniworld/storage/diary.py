@@ -97,7 +97,9 @@ class Diary:
                 if (owner, day) not in saved:
                     home = self.folder_of(owner)
                     paths = [path for path in self._folder.walk(home) if f"/{day}" in path] if home else []
-                    saved[owner, day] = {m.id for path in paths for m in read_memories(self._folder, path).memories}
+                    saved[owner, day] = {
+                        m.id for path in paths for m in read_memories(self._folder, path).memories
+                    }
             if rest := tuple(owner for owner in owners if memory.id not in saved[owner, day]):
                 self.unsaved.append(Remembered(memory, rest))
 

@@ -149,8 +149,12 @@ def _with_section(body: str, title: str | None, text: str, newline: str, verbati
             body += "" if body.endswith(newline * 2) else newline
         return body + f"## {title}\n{text if verbatim else prose.escape(text)}\n".replace("\n", newline)
     for part in reversed(matches):
-        head, old = prose.split_title(body[: part.end]) if title is None else ("", body[part.start : part.end])
-        new = (prose.replace_source if verbatim else prose.rewrite)(old, text if part is matches[0] else "", newline)
+        head, old = (
+            prose.split_title(body[: part.end]) if title is None else ("", body[part.start : part.end])
+        )
+        new = (prose.replace_source if verbatim else prose.rewrite)(
+            old, text if part is matches[0] else "", newline
+        )
         before, after = body[: part.start] + head, body[part.end :]
         if title is not None and not new.strip():
             before, new = body[: part.heading_start], ""

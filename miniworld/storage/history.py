@@ -39,7 +39,12 @@ def last_undoable(folder: Folder, actor: int | None) -> dict[str, Any] | None:
             if input.kind == "undo" and input.data:
                 undone.add(input.data["entry"])
             elif input.actor == actor and "undo" in entry and entry["n"] not in undone:
-                return {"entry": entry["n"], "line": input.line, "role": entry["undo"], "changes": entry["changes"]}
+                return {
+                    "entry": entry["n"],
+                    "line": input.line,
+                    "role": entry["undo"],
+                    "changes": entry["changes"],
+                }
     return None
 
 
@@ -51,7 +56,9 @@ def story(folder: Folder) -> Iterator[Scene]:
             entry = line.content or {}
             if "state" in entry:
                 names = {id: fields.get("name", "") for id, fields in entry["state"]["objects"]}
-            names.update((id, name) for id, key, _, name in entry.get("changes", ()) if key == "name" and name)
+            names.update(
+                (id, name) for id, key, _, name in entry.get("changes", ()) if key == "name" and name
+            )
             for room, text in entry.get("story", ()):
                 yield Scene(entry["counters"][0], names.get(room, "Elsewhere"), text)
 

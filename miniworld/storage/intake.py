@@ -60,12 +60,14 @@ class Found(NamedTuple):
 class Intake:
     """One pass over some paths. `ancestors` gives, where it is known, the text that was typed over."""
 
-    def __init__(self, catalog: Catalog, origin: Origin, ancestors: Mapping[str, Document] | None = None) -> None:
+    def __init__(
+        self, catalog: Catalog, origin: Origin, ancestors: Mapping[str, Document] | None = None
+    ) -> None:
         self.catalog, self.world = catalog, catalog.world
         self.origin, self.opening = origin, origin is Origin.OPENING
         self._ancestors = ancestors or {}
         self.found_news = False
-        self.edit = Edit()
+        self.edit = Edit(remembered=origin is Origin.EDITOR)
         self.conflicts: list[Conflict] = []
         self.deleted: list[Record] = []
         self.created: list[Record] = []
@@ -122,7 +124,9 @@ class Intake:
         self._supply()
         return [path for path in attachments if not (catalog.files.get(path) or catalog.root).is_object]
 
-    def _find(self, path: str, type: str | None, record: Record | None, *, note: bool = False) -> Found | None:
+    def _find(
+        self, path: str, type: str | None, record: Record | None, *, note: bool = False
+    ) -> Found | None:
         catalog = self.catalog
         raw, stamp, fault = b"", None, None
         known = record.document if record else None
@@ -191,7 +195,9 @@ class Intake:
             self._changed[record] = found.document
             placed.append(record)
         for record in gone.values():
-            self.deleted.append(Record(record.path, record.type, record.id, {}, record.document, key=record.key))
+            self.deleted.append(
+                Record(record.path, record.type, record.id, {}, record.document, key=record.key)
+            )
             self._keep_unsaved(record)
             self.edit.destroy.append(record.id)
             catalog.remove(record)
@@ -268,7 +274,9 @@ class Intake:
                 continue
             present = self.world.root.fields.get(key)
             if present not in links.targets or links.targets[present].type != type:
-                present = min(filter(self._can_stand_in, self._of_type(type)), default=None, key=lambda r: r.id)
+                present = min(
+                    filter(self._can_stand_in, self._of_type(type)), default=None, key=lambda r: r.id
+                )
                 present = present.id if present else self._invent(type)
             self.defaults[key] = present
 
@@ -309,7 +317,12 @@ class Intake:
             type, known = catalog.layout.type_by_path(path), catalog.files.get(path)
             owner = ROOT_ID if type == TEXT_FILE else catalog.owner_of(path) if type == NOTE_FILE else None
             found = None if owner is None else self._find(path, type, known, note=True)
-            if known and found and known.id == owner and known.key in ("", NOTE + note_title(found.document, path)):
+            if (
+                known
+                and found
+                and known.id == owner
+                and known.key in ("", NOTE + note_title(found.document, path))
+            ):
                 self._update(known, found)
                 continue
             if known and known.document is not None:
@@ -377,7 +390,13 @@ class Intake:
         bases = [record.fields]
         is_new_text = document is not record.document
         versions = [self._ancestors[record.path]] if record.path in self._ancestors else []
-        if not versions and record.versions and record.document and is_new_text and self.origin is Origin.EDITOR:
+        if (
+            not versions
+            and record.versions
+            and record.document
+            and is_new_text
+            and self.origin is Origin.EDITOR
+        ):
             versions = likely_ancestors(document, [*record.versions, record.document])
         if versions:
             # The name is in the path, which an editor's buffer does not hold.
@@ -395,7 +414,9 @@ class Intake:
                 return
             bases = [{}]
             self._arriving.add(record.id)
-            self.edit.puts += [(n.id, *field) for n in catalog.notes[record.id].values() for field in n.fields.items()]
+            self.edit.puts += [
+                (n.id, *field) for n in catalog.notes[record.id].values() for field in n.fields.items()
+            ]
         merge = Merge(record.path, record.type)
         changes = merge.fields(bases, typed, ours)
         if ours.get("location") in self.edit.destroy and changes.get("location") == self.defaults["start"]:

@@ -70,7 +70,9 @@ def entry_of(tx: Transaction) -> dict[str, Any]:
 def read(folder: Folder, start: Position, only: bytes = b"") -> Iterator[Line]:
     """The lines of one file from a position on. Those without `only` in them are left unread."""
     try:
-        descriptor = os.open(folder.locate(path_of(start.file)), os.O_RDONLY | BINARY | getattr(os, "O_NONBLOCK", 0))
+        descriptor = os.open(
+            folder.locate(path_of(start.file)), os.O_RDONLY | BINARY | getattr(os, "O_NONBLOCK", 0)
+        )
     except (OSError, Unreadable):
         return
     position = start

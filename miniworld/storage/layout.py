@@ -105,7 +105,13 @@ def read_layout(document: Document, faults: list[Fault]) -> Layout:
         else:
             type = _type_named(key)
         for source in sources:
-            if not key or not type or not isinstance(source, str) or is_blank(source) or not source.strip("/.#"):
+            if (
+                not key
+                or not type
+                or not isinstance(source, str)
+                or is_blank(source)
+                or not source.strip("/.#")
+            ):
                 remedy = 'Write `character: [NPCs/, "#npc"]`, with a tag in quotes; likewise room and item.'
                 line = document.line_of(typed_key(document.data, "types"), key)
                 faults.append(Fault(WORLD_FILE, line, "This entry of `types` is not understood.", remedy))

@@ -99,7 +99,9 @@ class Links:
         if not found and (number := _ID.fullmatch(text)):
             found = [id for id in [int(number[1])] if id in targets and targets[id].type in types]
         if len(found) > 1:
-            found.sort(key=lambda id: (_RANK[targets[id].type], targets[id].path.count("/"), targets[id].path))
+            found.sort(
+                key=lambda id: (_RANK[targets[id].type], targets[id].path.count("/"), targets[id].path)
+            )
         return found
 
     def renamed(self, link: str) -> int | None:

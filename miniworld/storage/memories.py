@@ -86,7 +86,9 @@ def _parse_item(lines: list[str], midnight: float | None) -> Memory:
         hour, minute, second, text, kind, source, to, id = usual.groups()
         if text.isprintable():
             moment = midnight + int(hour) * 3600 + int(minute) * 60 + int(second)
-            return Memory(int(id), moment, text, kind, int(source) if source else None, int(to) if to else None)
+            return Memory(
+                int(id), moment, text, kind, int(source) if source else None, int(to) if to else None
+            )
     item = _ITEM.match(lines[0])
     assert item
     at, start = None, item.end()
@@ -99,7 +101,9 @@ def _parse_item(lines: list[str], midnight: float | None) -> Memory:
     parts += [re.sub(r"^(?:  ?|\t)", "", line) for line in lines[1:]]
     if not found:
         parts[-1] = _take_trailer(parts[-1], found)
-    ids = [int(v) if re.fullmatch(r"[0-9]{1,18}", v := found.get(k, "")) else None for k in ("id", "from", "to")]
+    ids = [
+        int(v) if re.fullmatch(r"[0-9]{1,18}", v := found.get(k, "")) else None for k in ("id", "from", "to")
+    ]
     return Memory(ids[0], at, prose.display("\n".join(parts)), found.get("kind", ""), ids[1], ids[2])
 
 
@@ -127,7 +131,9 @@ def parse_memories(text: str, path: str, last: int | None = None) -> MemoryFile:
         elif current is not None and line[0] in " \t":
             current += [""] * blanks + [line]
         elif re.match(r"[<=>]{7}", line):
-            faults.append(Fault(path, number, "Git conflict marker.", "Delete it; both sides are remembered."))
+            faults.append(
+                Fault(path, number, "Git conflict marker.", "Delete it; both sides are remembered.")
+            )
         elif line.strip():
             faults.append(Fault(path, number, "This line is not a memory.", "Start it with `- `.", True))
             current = None

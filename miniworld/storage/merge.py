@@ -91,7 +91,9 @@ class Merge:
             bases = [base if isinstance(base, dict) else {} for base in bases]
             typed, ours = typed or {}, ours or {}
             merged = {
-                name: self.value((*where, name), [base.get(name) for base in bases], typed.get(name), ours.get(name))
+                name: self.value(
+                    (*where, name), [base.get(name) for base in bases], typed.get(name), ours.get(name)
+                )
                 for name in typed | ours
             }
             merged = {name: value for name, value in merged.items() if value is not None}

@@ -52,7 +52,9 @@ def _read_root(catalog: Catalog, intake: Intake) -> bool:
         if intake.opening:
             raise UserError(cause) from error
         catalog.suspended = True
-        catalog.set_faults(catalog.root.path, [Fault(path, 1, cause, "Files are left alone until it is put back.")])
+        catalog.set_faults(
+            catalog.root.path, [Fault(path, 1, cause, "Files are left alone until it is put back.")]
+        )
         return False
     except Unreadable as error:
         fault, document = error.at(path), known or catalog.fallback(path, raw)
@@ -138,11 +140,20 @@ def _expand(catalog: Catalog, diary: Diary, paths: Iterable[str]) -> set[str]:
         files.update(path for folder in folders for path in catalog.folder.walk(folder))
         known = (*catalog.files, *catalog.faults, *diary.known_files())
         files.update(path for path in known if path.startswith(inside))
-    return {path for path in files if is_markdown(path) or (catalog.folder.root / path).is_symlink() or path in catalog.faults}
+    return {
+        path
+        for path in files
+        if is_markdown(path) or (catalog.folder.root / path).is_symlink() or path in catalog.faults
+    }
 
 
 def absorb(
-    catalog: Catalog, diary: Diary, paths: Iterable[str], reread: Iterable[Record], origin: Origin, ancestors: Mapping[str, Document] | None
+    catalog: Catalog,
+    diary: Diary,
+    paths: Iterable[str],
+    reread: Iterable[Record],
+    origin: Origin,
+    ancestors: Mapping[str, Document] | None,
 ) -> Intake:
     intake = Intake(catalog, origin, ancestors)
     everything = _read_root(catalog, intake)

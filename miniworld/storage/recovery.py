@@ -104,7 +104,9 @@ class Tail:
                 self.end = line.after
                 if not line.torn and not self._take_entry(line.content):
                     cause = f"Entry {line.after.entries} is damaged, and what it did may be lost."
-                    self.faults.append(Fault(journal.path_of(start.file), 1, cause, "The rest was recovered.", True))
+                    self.faults.append(
+                        Fault(journal.path_of(start.file), 1, cause, "The rest was recovered.", True)
+                    )
 
     def _take_entry(self, entry: dict[str, Any] | None) -> bool:
         try:
@@ -134,7 +136,9 @@ class Recovery:
             obj = self._world.get(id)
             if obj and "location" in obj.fields and obj.location is None:
                 self._world.put(id, "location", self._world.root.fields.get("start"))
-        diary.unsaved = [Remembered(m, kept) for m, owners in tail.memories if (kept := self._existing(owners))]
+        diary.unsaved = [
+            Remembered(m, kept) for m, owners in tail.memories if (kept := self._existing(owners))
+        ]
         diary.drop_saved()
 
     def _existing(self, ids: tuple[int, ...]) -> tuple[int, ...]:
@@ -161,10 +165,14 @@ class Recovery:
             if holder is not None and holder.broken:
                 on_disk = values[0]
             by_entry = record is not None and merges_by_entry(record.type, key)
-            world.put(id, key, self._settle(holder.path if holder else path, (key,), values, on_disk, by_entry))
+            world.put(
+                id, key, self._settle(holder.path if holder else path, (key,), values, on_disk, by_entry)
+            )
             self._catalog.dirty[id].add(key)
 
-    def _settle(self, path: str, where: tuple[str, ...], values: list[Any], on_disk: Any, by_entry: bool) -> Any:
+    def _settle(
+        self, path: str, where: tuple[str, ...], values: list[Any], on_disk: Any, by_entry: bool
+    ) -> Any:
         # Only an interrupted save can have left one of the later values in a file.
         ours = values if self._tail.checkpoint.steps else [values[0], values[-1]]
         if any(same(on_disk, value) for value in ours):
@@ -174,7 +182,9 @@ class Recovery:
             tables = [value if isinstance(value, dict) else {} for value in values]
             on_disk = on_disk or {}
             merged = {
-                name: self._settle(path, (*where, name), [table.get(name) for table in tables], on_disk.get(name), True)
+                name: self._settle(
+                    path, (*where, name), [table.get(name) for table in tables], on_disk.get(name), True
+                )
                 for name in on_disk | tables[-1]
             }
             return {name: value for name, value in merged.items() if value is not None} or None
@@ -189,7 +199,9 @@ class Recovery:
         self.last_fields[id] = {key: values[-2] for key, values in fields.items() if values[-2] is not None}
         if obj:
             # What was typed into it since goes to the trash with it.
-            typed = {k: v for k, v in obj.fields.items() if not any(same(v, old) for old in fields.get(k, ()))}
+            typed = {
+                k: v for k, v in obj.fields.items() if not any(same(v, old) for old in fields.get(k, ()))
+            }
             self.last_fields[id].update(typed)
             for key in list(obj.fields):
                 self._world.put(id, key, None)

@@ -57,7 +57,9 @@ class Save:
         self.reread = catalog.mentioning(catalog.links.take_shifted())
         due.update(self.reread)
         for id, keys in self._dirty.items():
-            due.update(filter(None, (self._place_note(id, key) for key in sorted(keys) if key.startswith(NOTE))))
+            due.update(
+                filter(None, (self._place_note(id, key) for key in sorted(keys) if key.startswith(NOTE)))
+            )
         self._appends = self._diary.plan()
         self.steps += [step for step, _, _ in self._appends]
         for record in sorted(due, key=lambda record: record.path):
@@ -66,7 +68,11 @@ class Save:
         for record in destroyed:
             self._discard(record)
         for record in sorted(due, key=lambda record: record.path):
-            if record.type == CHARACTER and record not in destroyed and catalog.objects.get(record.id) is record:
+            if (
+                record.type == CHARACTER
+                and record not in destroyed
+                and catalog.objects.get(record.id) is record
+            ):
                 self._move_homes(record)
         if self.steps or catalog.root in due:
             self._write(catalog.root)
@@ -130,7 +136,9 @@ class Save:
     def _discard(self, record: Record) -> None:
         catalog = self.catalog
         homes = [catalog.home(tree, record.key) for tree in (NOTES, MEMORIES) if record.key]
-        self.steps += [Move(path, f"{TRASH}/{record.id}/{path}", insist=True) for path in (record.path, *homes)]
+        self.steps += [
+            Move(path, f"{TRASH}/{record.id}/{path}", insist=True) for path in (record.path, *homes)
+        ]
         catalog.remove(record)
 
     def _write(self, record: Record) -> None:
@@ -141,7 +149,9 @@ class Save:
                 return
             document, fields = self._render(record, old or Document())
             if len(document.raw) > MAX_FILE_BYTES:
-                raise Unreadable(f"It would pass {MAX_FILE_BYTES // 2**20} MB.", "Move some of its text elsewhere.")
+                raise Unreadable(
+                    f"It would pass {MAX_FILE_BYTES // 2**20} MB.", "Move some of its text elsewhere."
+                )
         except Unreadable as error:
             self.failures.append(Fault(record.path, 1, f"Not saved: {error.cause}", error.remedy))
             self._hold(record)
@@ -173,21 +183,32 @@ class Save:
         unchanged = repr(data) == repr(document.data) and body == document.body
         if record.type == WORLD and (self.steps or not unchanged):
             data = self._with_counters(data, fields)
-        elif unchanged and record not in self.catalog.pinned and record.document is not None and record.fields.get("name") == fields.get("name"):
+        elif (
+            unchanged
+            and record not in self.catalog.pinned
+            and record.document is not None
+            and record.fields.get("name") == fields.get("name")
+        ):
             return document, fields
         elif record.is_object:
             data = self._with_id(record, document, data)
         return document.edited(data, body), fields
 
-    def _render_object(self, record: Record, document: Document, new: dict[str, Any]) -> tuple[dict[str, Any], str]:
+    def _render_object(
+        self, record: Record, document: Document, new: dict[str, Any]
+    ) -> tuple[dict[str, Any], str]:
         links = self.catalog.links
         old = record.fields if record.document is not None else {}
-        now = Reading(document, record.path, links, saving=True).fields(record.type, self.catalog.root.fields["start"])
+        now = Reading(document, record.path, links, saving=True).fields(
+            record.type, self.catalog.root.fields["start"]
+        )
         if record.type == WORLD:
             now = old | now
         writing = Writing(links)
         data = writing.front(document.data, record.type, old, now, new)
-        self.conflicts += [Conflict(record.path, (key,), raw, "the world needed this key") for key, raw in writing.displaced]
+        self.conflicts += [
+            Conflict(record.path, (key,), raw, "the world needed this key") for key, raw in writing.displaced
+        ]
         name = new.get("name", "")
         if record.is_object and name_in(document, record.path) != name:
             data.pop(key := typed_key(data, "name"), None)
@@ -207,10 +228,16 @@ class Save:
         for key, value in {"format": FORMAT, **missing}.items():
             if value and lookup(data, key) is None:
                 data[typed_key(data, key)] = value
-        counters = {"clock": Bare(timestamp(world.clock)), "next_id": world.next_id, "next_event": world.next_event}
+        counters = {
+            "clock": Bare(timestamp(world.clock)),
+            "next_id": world.next_id,
+            "next_event": world.next_event,
+        }
         return data | {typed_key(data, key): value for key, value in counters.items()}
 
-    def _render_note(self, record: Record, document: Document, note: dict[str, Any]) -> tuple[dict[str, Any], str]:
+    def _render_note(
+        self, record: Record, document: Document, note: dict[str, Any]
+    ) -> tuple[dict[str, Any], str]:
         old = record.fields.get(record.key, {})
         data, body = dict(document.data), document.body
         title = record.key.removeprefix(NOTE)
@@ -220,23 +247,36 @@ class Save:
             if note.get(key) is None and key in old:
                 data.pop(typed_key(data, key), None)
             elif note.get(key) != old.get(key):
-                data[typed_key(data, key)] = self._cite(record.id, note[key]) if key == "sources" else note[key]
+                data[typed_key(data, key)] = (
+                    self._cite(record.id, note[key]) if key == "sources" else note[key]
+                )
         if note.get("text", "") != old.get("text", ""):
             body = prose.rewrite(body, note.get("text", ""), document.newline)
         home = self._diary.folder_of(record.id)
         if isinstance(sources := data.get("sources"), list) and home:
-            data["sources"] = [re.sub(r"(?i)^\[\[memories/[^/]+/", lambda _: f"[[{home}/", s) if isinstance(s, str) and s.startswith("[[") else s for s in sources]
+            data["sources"] = [
+                re.sub(r"(?i)^\[\[memories/[^/]+/", lambda _: f"[[{home}/", s)
+                if isinstance(s, str) and s.startswith("[[")
+                else s
+                for s in sources
+            ]
         return data, body
 
     def _cite(self, owner: int, ids: list[Any]) -> list[Any]:
         """Links that lead to these memories in Obsidian."""
         home = self._diary.folder_of(owner) or ""
         wanted = {id for id in ids if isinstance(id, int)}
-        places = {m.id: f"{home}/{timestamp(m.at)[:10]}" for m in self.world.recent.get(owner, ()) if m.id in wanted and m.at}
+        places = {
+            m.id: f"{home}/{timestamp(m.at)[:10]}"
+            for m in self.world.recent.get(owner, ())
+            if m.id in wanted and m.at
+        }
         for path in reversed(in_order(self.catalog.folder.walk(home))):
             if wanted <= places.keys():
                 break
-            places.update((m.id, path[:-3]) for m in read_memories(self.catalog.folder, path).memories if m.id in wanted)
+            places.update(
+                (m.id, path[:-3]) for m in read_memories(self.catalog.folder, path).memories if m.id in wanted
+            )
         return [f"[[{places[id]}#^m{id}]]" if id in places else id for id in ids]
 
     def finish(self) -> None:

@@ -44,7 +44,9 @@ def listed(folder: Folder) -> list[Snapshot]:
             with suppress(*_DAMAGE), zipfile.ZipFile(entry.path) as archive:
                 about = json.loads(archive.comment)
                 files = len(archive.namelist())
-                snapshot = Snapshot(str(about["taken"]), str(about["name"]), path, files, int(about["journal"]))
+                snapshot = Snapshot(
+                    str(about["taken"]), str(about["name"]), path, files, int(about["journal"])
+                )
             found.append(snapshot)
     return sorted(found)
 
@@ -60,7 +62,10 @@ def find(folder: Folder, name: str) -> Snapshot:
         if fold(snapshot.name) == fold(name.strip("\"'")) or snapshot.name == name:
             return snapshot
     known = ", ".join(snapshot.name for snapshot in snapshots[-10:])
-    raise Refusal(f'There is no snapshot called "{name}". ' + (f"There are: {known}" if known else "None has been taken."))
+    raise Refusal(
+        f'There is no snapshot called "{name}". '
+        + (f"There are: {known}" if known else "None has been taken.")
+    )
 
 
 def _unused(folder: Folder, stem: str) -> str:
@@ -74,7 +79,9 @@ def new_name(folder: Folder, wanted: str) -> str:
     if not wanted:
         return _unused(folder, f"{datetime.now():%Y-%m-%d-%H%M%S}")
     if len(wanted) > 80 or wanted.startswith("-") or not wanted.isprintable():
-        raise Refusal("A snapshot's name is one line of at most 80 characters, and does not start with a dash.")
+        raise Refusal(
+            "A snapshot's name is one line of at most 80 characters, and does not start with a dash."
+        )
     if _unused(folder, wanted) != wanted:
         raise Refusal(f'There is already a snapshot called "{wanted}". Choose another name.')
     return wanted

@@ -119,7 +119,9 @@ class Vault:
         self.begin_journal_file()
 
     def _is_as_closed(self, checkpoint: Checkpoint) -> bool:
-        return checkpoint.counters == Counters.of(self.world) and checkpoint.closed_as == state.fingerprint(self.world)
+        return checkpoint.counters == Counters.of(self.world) and checkpoint.closed_as == state.fingerprint(
+            self.world
+        )
 
     def begin_journal_file(self, **about: Any) -> None:
         """Starts a file from the present state. No save may be under way."""
@@ -161,20 +163,30 @@ class Vault:
     @property
     def needs_save(self) -> bool:
         """As `has_unsaved`, but not for changes that only wait for a broken file to be mended."""
-        news = self.journal.position != self._checkpoint.position or self.diary.unsaved or self.catalog.outdated
+        news = (
+            self.journal.position != self._checkpoint.position or self.diary.unsaved or self.catalog.outdated
+        )
         return bool(news or self.save_failures or self.postponed or self._edited)
 
     @property
     def unsaved_faults(self) -> list[Fault]:
         """Why some changes are in the journal alone."""
         catalog = self.catalog
-        waiting = [r for path in catalog.faults if (r := catalog.files.get(path)) and r.broken and catalog.dirty.get(r.id)]
+        waiting = [
+            r
+            for path in catalog.faults
+            if (r := catalog.files.get(path)) and r.broken and catalog.dirty.get(r.id)
+        ]
         waiting += [catalog.root] if catalog.suspended else []
-        return self.save_failures + [fault for record in waiting for fault in catalog.faults.get(record.path, ())]
+        return self.save_failures + [
+            fault for record in waiting for fault in catalog.faults.get(record.path, ())
+        ]
 
     @property
     def faults(self) -> list[Fault]:
-        return sorted([*(fault for faults in self.catalog.faults.values() for fault in faults), *self.save_failures])
+        return sorted(
+            [*(fault for faults in self.catalog.faults.values() for fault in faults), *self.save_failures]
+        )
 
     def checkpoint(self) -> Checkpoint:
         catalog = self.catalog
@@ -186,7 +198,9 @@ class Vault:
             read_counters(catalog.root.document, []).clock if catalog.root.document else 0.0,
             unsaved_changes(catalog),
             list(self.diary.unsaved),
-            last_good={r.path: r.document.text for r in broken if r and r.broken and r.document and r.document.raw},
+            last_good={
+                r.path: r.document.text for r in broken if r and r.broken and r.document and r.document.raw
+            },
         )
 
     def write_checkpoint(self, checkpoint: Checkpoint) -> None:
@@ -222,7 +236,13 @@ class Vault:
         self._conflicts += save.conflicts
         self._keep_conflicts()
 
-    def absorb(self, paths: Iterable[str], reread: Iterable[Record], origin: Origin, ancestors: Mapping[str, Document] | None) -> Intake:
+    def absorb(
+        self,
+        paths: Iterable[str],
+        reread: Iterable[Record],
+        origin: Origin,
+        ancestors: Mapping[str, Document] | None,
+    ) -> Intake:
         """Reads these files. The edit must be applied before anything else is absorbed or saved."""
         intake = reader.absorb(self.catalog, self.diary, paths, reread, origin, ancestors)
         self._edited |= intake.found_news and self.has_unsaved
@@ -236,7 +256,9 @@ class Vault:
         """Whether an editor may be half way through saving this."""
         stamp = self.folder.stamp(path)
         known = path in self.catalog.files or self.diary.knows(path)
-        return bool(path) and (known and not stamp[1] if stamp else known or "." not in path.rpartition("/")[2])
+        return bool(path) and (
+            known and not stamp[1] if stamp else known or "." not in path.rpartition("/")[2]
+        )
 
     def origin_of(self, paths: set[str]) -> Origin:
         """Git writes its index after the files that it checks out."""
@@ -282,7 +304,9 @@ class Vault:
             self.write_checkpoint(replace(self.checkpoint(), steps=list(map(batch.as_data, steps))))
         batch.run(self.folder, steps)
         remedy = "Mend that, and restore again."
-        self.restore_failures = [Fault(s.path, 1, f"{s.error or 'It changed meanwhile'}.", remedy) for s in steps if not s.done]
+        self.restore_failures = [
+            Fault(s.path, 1, f"{s.error or 'It changed meanwhile'}.", remedy) for s in steps if not s.done
+        ]
         return {step.path for step in steps}
 
     def _keep_conflicts(self) -> None:
@@ -291,7 +315,9 @@ class Vault:
             with suppress(OSError, Unreadable):
                 conflicts.keep(self.catalog, self._conflicts)
                 paths = ", ".join(sorted({conflict.path for conflict in self._conflicts})[:3])
-                self.notices.append(f"You and the world both changed {paths}. The other value is in {CONFLICTS_FILE}.")
+                self.notices.append(
+                    f"You and the world both changed {paths}. The other value is in {CONFLICTS_FILE}."
+                )
                 self._conflicts = []
 
     def restore_private_folder(self) -> None:

@@ -189,7 +189,9 @@ def _attempts(text: str, old: dict[str, Any], new: dict[str, Any], newline: str)
     if top.block:
         yield _apply(text, list(_splices(text, top, old, new, newline)))
         # Anchors or repeated keys got in the way: write out the keys concerned, leaving the comments.
-        changed = {key for key in old | new if key not in old or key not in new or not same(old[key], new[key])}
+        changed = {
+            key for key in old | new if key not in old or key not in new or not same(old[key], new[key])
+        }
         kept = {key: value for key, value in old.items() if key not in changed}
         cut = _apply(text, list(_splices(text, top, old, kept, newline)))
         yield cut + "".join(_entry(k, v, 0, newline) + newline for k, v in new.items() if k in changed)
@@ -197,7 +199,9 @@ def _attempts(text: str, old: dict[str, Any], new: dict[str, Any], newline: str)
     yield "".join(comments) + "".join(_entry(key, value, 0, newline) + newline for key, value in new.items())
 
 
-def edit_yaml(text: str, old: dict[str, Any], new: dict[str, Any], newline: str) -> tuple[str, dict[str, Any]]:
+def edit_yaml(
+    text: str, old: dict[str, Any], new: dict[str, Any], newline: str
+) -> tuple[str, dict[str, Any]]:
     """Text that reads as `new`, and what it reads as. No result is trusted until it has been read back."""
     problem = Unreadable("The front matter cannot hold a value.", "Give it a simpler one.")
     for attempt in _attempts(text, old, new, newline):
