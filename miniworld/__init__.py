@@ -7,13 +7,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from miniworld.api import open
     from miniworld.commands.call import Call
     from miniworld.errors import Refusal, UserError
-    from miniworld.runtime import Runtime, open
+    from miniworld.gateways.remote import connect
+    from miniworld.runtime import Runtime
     from miniworld.sessions.protocol import Reply
     from miniworld.sessions.session import Session
 
-__all__ = ["Call", "Refusal", "Reply", "Runtime", "Session", "UserError", "open"]
+__all__ = ["Call", "Refusal", "Reply", "Runtime", "Session", "UserError", "connect", "open"]
 
 # Imported on first use: worker processes import this package too, and need none of it.
 _HOMES = {
@@ -23,7 +25,8 @@ _HOMES = {
     "Runtime": "runtime",
     "Session": "sessions.session",
     "UserError": "errors",
-    "open": "runtime",
+    "connect": "gateways.remote",
+    "open": "api",
 }
 
 

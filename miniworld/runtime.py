@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import logging.handlers
-import os
-from collections.abc import AsyncIterator, Callable, Iterable, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from collections.abc import Callable, Iterable
+from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 from typing import Self
 from weakref import WeakSet
@@ -13,12 +12,19 @@ from weakref import WeakSet
 from miniworld.commands import registry
 from miniworld.commands.matching import best_matches, the_one
 from miniworld.config import Config
+from miniworld.daemons.doorkeeper import Doorkeeper
+from miniworld.daemons.dreamer import Dreamer
 from miniworld.daemons.event_weaver import EventWeaver
 from miniworld.daemons.hub import Hub
+from miniworld.daemons.librarian import Librarian
+from miniworld.daemons.markdown_vault import MarkdownVault
+from miniworld.daemons.memory_budget import MemoryBudget
+from miniworld.daemons.residents import Residents
 from miniworld.daemons.shoggoth import Shoggoth
-from miniworld.daemons.text_manager import default_texts
+from miniworld.daemons.text_manager import TextManager, default_texts
 from miniworld.daemons.world_keeper import WorldKeeper, standard_registry
 from miniworld.errors import UserError
+from miniworld.minds.lore import add_lore
 from miniworld.sessions.session import Session
 from miniworld.sessions.views import install_views
 from miniworld.world.fields import CHARACTER, PLAYER
@@ -35,9 +41,20 @@ class Runtime:
         self.world = World(default_texts())
         self.hub = hub = Hub(path, config, self.world, standard_registry(), live=live)
         self.keeper = WorldKeeper(hub)
+        self.texts = TextManager(hub)
+        self.vault = MarkdownVault(hub, self.keeper, self.texts)
         self.weaver = EventWeaver(hub)
         self.shoggoth = Shoggoth(hub)
-        self._in_order = [self.keeper, self.weaver, self.shoggoth]
+        self.librarian = Librarian(hub, self.vault)
+        self.budget = MemoryBudget(hub, self.shoggoth, self.librarian)
+        self.dreamer = Dreamer(hub, self.keeper, self.shoggoth, self.librarian)
+        self.residents = Residents(hub, self.keeper, self.weaver, self.shoggoth)
+        self.residents.influences += [self.librarian.add_recalled, add_lore]
+        self.residents.between_turns.append(self.dreamer.dream_if_due)
+        self._in_order = [
+            self.texts, self.vault, self.keeper, self.weaver, self.shoggoth,
+            self.librarian, self.budget, self.dreamer, self.residents, Doorkeeper(hub),
+        ]  # fmt: skip
         install_views(hub)
         self._sessions: WeakSet[Session] = WeakSet()
         self._exits = AsyncExitStack()
@@ -111,23 +128,3 @@ class Runtime:
     def _close_log(self) -> None:
         for handler in self.hub.log.handlers:
             handler.close()
-
-
-@asynccontextmanager
-async def open(
-    path: str | os.PathLike[str],
-    *,
-    llm: str | None = None,
-    model: str | None = None,
-    host: str | Sequence[str] | None = None,
-    seed: int | None = None,
-    live: bool = True,
-) -> AsyncIterator[Runtime]:
-    """Opens the world in a folder, and saves it on the way out.
-
-    Whatever is not given comes from the user's settings. With `live=False` agents take no turns,
-    and the clock moves one step for each line.
-    """
-    config = Config.load({"llm": llm, "model": model, "host": host, "seed": seed})
-    async with Runtime(Path(path).expanduser().absolute(), config, live=live) as runtime:
-        yield runtime

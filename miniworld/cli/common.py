@@ -5,7 +5,8 @@ from __future__ import annotations
 import functools
 import json
 import os
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,6 +19,7 @@ from miniworld.world.text import clean
 
 if TYPE_CHECKING:
     from miniworld.runtime import Runtime
+    from miniworld.sessions.protocol import SessionLike
 
 REFUSED, CANNOT_START, INTERRUPTED = 1, 2, 130
 _MODEL_FLAGS = ("llm", "model", "host", "seed")
@@ -77,12 +79,32 @@ class Options:
             warn(warning)
         return config
 
-    def runtime(self, *, live: bool) -> Runtime:
-        """The world, to be opened with `async with`."""
+    @asynccontextmanager
+    async def runtime(self, *, live: bool) -> AsyncIterator[Runtime]:
+        """Opens the world in this process, and lets other programs of its owner join it."""
+        from miniworld.gateways.attach import attachable
         from miniworld.runtime import Runtime
 
         config = self.config  # A bad setting should stop us before a world is created.
-        return Runtime(self.existing_vault(), config, live=live)
+        with self._vault_in_use() as path:
+            async with Runtime(path, config, live=live) as runtime, attachable(runtime):
+                yield runtime
+
+    @asynccontextmanager
+    async def join(
+        self, *, character: str | None = None, bodiless: bool = False, live: bool
+    ) -> AsyncIterator[SessionLike]:
+        """A session on the world, whether or not another program has it open."""
+        from miniworld.gateways.attach import join
+
+        config = self.config
+        with self._vault_in_use() as path:
+            async with join(path, config, character=character, bodiless=bodiless, live=live) as session:
+                yield session
+
+    @contextmanager
+    def _vault_in_use(self) -> Iterator[Path]:
+        yield self.existing_vault()
 
 
 def world_options(

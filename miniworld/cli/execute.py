@@ -56,8 +56,7 @@ async def _given_lines(lines: Sequence[str]) -> AsyncIterator[str]:
 
 async def _execute(options: Options, name: str | None, as_json: bool, lines: Sequence[str]) -> int:
     status = 0
-    async with options.runtime(live=False) as runtime:
-        session = runtime.session(name)
+    async with options.join(character=name, live=False) as session:
         async for line in _given_lines(lines) if lines else typed_lines():
             reply = await session.send(line)
             if as_json:
