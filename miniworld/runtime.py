@@ -10,7 +10,7 @@ from typing import Self
 from weakref import WeakSet
 
 from miniworld.commands import registry
-from miniworld.commands.matching import best_matches, the_one
+from miniworld.commands.matching import find_character
 from miniworld.config import Config
 from miniworld.daemons.doorkeeper import Doorkeeper
 from miniworld.daemons.dreamer import Dreamer
@@ -23,11 +23,10 @@ from miniworld.daemons.residents import Residents
 from miniworld.daemons.shoggoth import Shoggoth
 from miniworld.daemons.text_manager import TextManager, default_texts
 from miniworld.daemons.world_keeper import WorldKeeper, standard_registry
-from miniworld.errors import UserError
 from miniworld.minds.lore import add_lore
 from miniworld.sessions.session import Session
 from miniworld.sessions.views import install_views
-from miniworld.world.fields import CHARACTER, PLAYER
+from miniworld.world.fields import PLAYER
 from miniworld.world.objects import WorldObject
 from miniworld.world.world import World
 
@@ -75,13 +74,7 @@ class Runtime:
         await self._exits.aclose()
 
     def character(self, name: str | None = None) -> WorldObject:
-        """The character with this name, alias or `#id`; by default the world's player."""
-        everyone = self.world.of_type(CHARACTER)
-        found = self.world.player if name is None else the_one(best_matches(name, everyone))
-        if found is None:
-            known = ", ".join(other.name for other in everyone[:12]) + (", ..." if everyone[12:] else "")
-            raise UserError(f'There is no character called "{name}". This world has: {known}')
-        return found
+        return find_character(self.world, name)
 
     def session(self, name: str | None = None) -> Session:
         """A session as that character, by default the world's player."""

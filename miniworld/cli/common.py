@@ -16,6 +16,7 @@ import click
 from miniworld.config import LLM_CHOICES, Config
 from miniworld.errors import UserError
 from miniworld.world.text import clean
+from miniworld.world.world import World
 
 if TYPE_CHECKING:
     from miniworld.runtime import Runtime
@@ -37,6 +38,16 @@ def holds_world(folder: Path) -> bool:
     return folder.is_dir() and any(path.name.lower() == "world.md" for path in folder.iterdir())
 
 
+def read_world(folder: Path) -> World:
+    """A copy of the world in memory. It takes no lock and writes nothing."""
+    from miniworld.daemons.text_manager import TextReader, default_texts
+    from miniworld.storage.vault import Vault
+
+    world = World(default_texts())
+    Vault(folder, world, TextReader(world.default_texts)).load()
+    return world
+
+
 @dataclass
 class Options:
     vault: Path | None = None
@@ -53,8 +64,8 @@ class Options:
         """Where the vault is, or would be."""
         return self.named_folder or (Path.cwd() if holds_world(Path.cwd()) else Path.home() / "Miniworld")
 
-    def existing_vault(self) -> Path:
-        """The vault's folder. A new or empty one is given the starter world first."""
+    def existing_vault(self, new_world: str = "starter") -> Path:
+        """The vault's folder. A new or empty one is given a bundled world first."""
         from miniworld.cli.init import install_world, is_bundled
 
         folder = self.folder
@@ -68,7 +79,7 @@ class Options:
             raise UserError(
                 f'{folder} has no world.md. To make it a world: miniworld init --vault "{folder}"'
             )
-        install_world("starter", folder)
+        install_world(new_world, folder)
         warn(f"Your world is new, and lives in {folder}")
         return folder
 
@@ -80,13 +91,13 @@ class Options:
         return config
 
     @asynccontextmanager
-    async def runtime(self, *, live: bool) -> AsyncIterator[Runtime]:
+    async def runtime(self, *, live: bool, new_world: str = "starter") -> AsyncIterator[Runtime]:
         """Opens the world in this process, and lets other programs of its owner join it."""
         from miniworld.gateways.attach import attachable
         from miniworld.runtime import Runtime
 
         config = self.config  # A bad setting should stop us before a world is created.
-        with self._vault_in_use() as path:
+        with self._vault_in_use(new_world) as path:
             async with Runtime(path, config, live=live) as runtime, attachable(runtime):
                 yield runtime
 
@@ -103,8 +114,8 @@ class Options:
                 yield session
 
     @contextmanager
-    def _vault_in_use(self) -> Iterator[Path]:
-        yield self.existing_vault()
+    def _vault_in_use(self, new_world: str = "starter") -> Iterator[Path]:
+        yield self.existing_vault(new_world)
 
 
 def world_options(

@@ -11,6 +11,7 @@ from miniworld.world.fields import CHARACTER, ITEM, ROOM
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import in_reach, visible_exits
 from miniworld.world.text import listing
+from miniworld.world.world import World
 
 _ARTICLE = re.compile(r"^(?:the|an?|my) (?=\S)")
 _ID = re.compile(r"#(\d{1,18})", re.ASCII)
@@ -109,6 +110,17 @@ def find_anywhere(
     found = match_anywhere(actor, words, types)
     if found is None:
         raise Refusal(f'There is no {listing(types, "or")} called "{words}".')
+    return found
+
+
+def find_character(world: World, name: str | None) -> WorldObject:
+    """The character with this name, alias or `#id`; by default the world's player."""
+    everyone = world.of_type(CHARACTER)
+    found = world.player if name is None else the_one(best_matches(name, everyone))
+    if found is None:
+        known = ", ".join(other.name for other in everyone[:_MOST_LISTED])
+        more = " and others" if everyone[_MOST_LISTED:] else ""
+        raise Refusal(f'There is no character called "{name}". This world has: {known}{more}')
     return found
 
 

@@ -1,0 +1,38 @@
+"""`miniworld export`: the world as JSON, a map, a story or a character card."""
+
+from __future__ import annotations
+
+
+import click
+
+from miniworld.cli.common import REFUSED, Options, print_json, read_world, warn, world_options
+from miniworld.commands.export import export_objects
+from miniworld.commands.maps.printing import mermaid
+from miniworld.commands.matching import find_character
+from miniworld.errors import UserError
+from miniworld.importers.cards import write_card
+
+
+@click.command()
+@click.option("--map", "as_map", is_flag=True, help="The rooms and exits, as a Mermaid diagram.")
+@click.option("--story", is_flag=True, help="What has happened, as a markdown chronicle.")
+@click.option("--card", metavar="NAME", help="That character, as a V2 character card.")
+@world_options()
+def export(options: Options, as_map: bool, story: bool, card: str | None) -> int:
+    """Print the world's objects as JSON, or the world in another form."""
+    if as_map + story + (card is not None) > 1:
+        raise click.UsageError("Choose one of --map, --story and --card.")
+    # The files and the journal together hold all that has been acknowledged, even while the world is open.
+    vault = options.existing_vault()
+    world = read_world(vault)
+    if card is not None:
+        try:
+            print_json(write_card(find_character(world, card)))
+        except UserError as error:
+            warn(str(error))
+            return REFUSED
+    elif as_map:
+        click.echo(mermaid(world))
+    else:
+        print_json(export_objects(world))
+    return 0
