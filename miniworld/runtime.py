@@ -54,6 +54,7 @@ class Runtime:
             self.texts, self.vault, self.keeper, self.weaver, self.shoggoth,
             self.librarian, self.budget, self.dreamer, self.residents, Doorkeeper(hub),
         ]  # fmt: skip
+        self.vault.notice_listeners.append(self._tell_wizards)
         install_views(hub)
         self._sessions: WeakSet[Session] = WeakSet()
         self._exits = AsyncExitStack()
@@ -103,6 +104,11 @@ class Runtime:
             return run
 
         return register
+
+    def _tell_wizards(self, text: str) -> None:
+        for session in list(self._sessions):
+            if session.is_wizard:
+                session.push({"type": "notice", "text": text})
 
     async def _close_sessions(self) -> None:
         for session in list(self._sessions):

@@ -5,8 +5,8 @@ from __future__ import annotations
 import functools
 import json
 import os
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +16,6 @@ import click
 from miniworld.config import LLM_CHOICES, Config
 from miniworld.errors import UserError
 from miniworld.world.text import clean
-from miniworld.world.world import World
 
 if TYPE_CHECKING:
     from miniworld.runtime import Runtime
@@ -34,24 +33,21 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value, ensure_ascii=False))
 
 
+def warn_of_faults(status: Mapping[str, Mapping[str, Any]]) -> None:
+    """Says what the status line would say of the vault's files."""
+    if "vault" in status:
+        warn(status["vault"]["text"])
+
+
 def holds_world(folder: Path) -> bool:
     return folder.is_dir() and any(path.name.lower() == "world.md" for path in folder.iterdir())
-
-
-def read_world(folder: Path) -> World:
-    """A copy of the world in memory. It takes no lock and writes nothing."""
-    from miniworld.daemons.text_manager import TextReader, default_texts
-    from miniworld.storage.vault import Vault
-
-    world = World(default_texts())
-    Vault(folder, world, TextReader(world.default_texts)).load()
-    return world
 
 
 @dataclass
 class Options:
     vault: Path | None = None
     scratch: bool = False
+    keep: Path | None = None
     flags: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -99,6 +95,7 @@ class Options:
         config = self.config  # A bad setting should stop us before a world is created.
         with self._vault_in_use(new_world) as path:
             async with Runtime(path, config, live=live) as runtime, attachable(runtime):
+                warn_of_faults(runtime.hub.status)
                 yield runtime
 
     @asynccontextmanager
@@ -115,7 +112,11 @@ class Options:
 
     @contextmanager
     def _vault_in_use(self, new_world: str = "starter") -> Iterator[Path]:
-        yield self.existing_vault(new_world)
+        from miniworld.cli.scratch import on_a_copy
+
+        vault = self.existing_vault(new_world)
+        with on_a_copy(vault, self.keep) if self.scratch or self.keep else nullcontext(vault) as path:
+            yield path
 
 
 def world_options(
@@ -129,7 +130,12 @@ def world_options(
         click.option("--vault", type=click.Path(path_type=Path), metavar="DIR", help="The world's folder.")
     ]
     if scratch:
-        declared += [click.option("--scratch", is_flag=True, help="Work on a copy, to keep or throw away.")]
+        declared += [
+            click.option("--scratch", is_flag=True, help="Work on a copy, to keep or throw away."),
+            click.option(
+                "--keep", type=click.Path(path_type=Path), metavar="DIR", help="Work on a copy, kept here."
+            ),
+        ]
     if thinks:
         declared += [
             click.option("--llm", type=click.Choice(LLM_CHOICES), help="Where agents think."),
@@ -147,6 +153,7 @@ def world_options(
             context.obj = Options(
                 values.pop("vault") or outer.vault,
                 values.pop("scratch", False) or outer.scratch,
+                values.pop("keep", None) or outer.keep,
                 outer.flags | {name: value for name, value in given.items() if value not in (None, ())},
             )
             return function(options=context.obj, **values)

@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Sequence
 
 import click
 
-from miniworld.cli.common import REFUSED, Options, print_json, world_options
+from miniworld.cli.common import REFUSED, Options, print_json, warn_of_faults, world_options
 from miniworld.sessions.protocol import Reply
 
 # The extras of a reply that are part of the JSON contract. The rest are for our own front ends.
@@ -57,6 +57,7 @@ async def _given_lines(lines: Sequence[str]) -> AsyncIterator[str]:
 async def _execute(options: Options, name: str | None, as_json: bool, lines: Sequence[str]) -> int:
     status = 0
     async with options.join(character=name, live=False) as session:
+        warn_of_faults((await session.view("status"))["parts"])
         async for line in _given_lines(lines) if lines else typed_lines():
             reply = await session.send(line)
             if as_json:

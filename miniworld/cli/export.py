@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-
 import click
 
-from miniworld.cli.common import REFUSED, Options, print_json, read_world, warn, world_options
+from miniworld.cli.common import REFUSED, Options, print_json, warn, world_options
 from miniworld.commands.export import export_objects
 from miniworld.commands.maps.printing import mermaid
 from miniworld.commands.matching import find_character
+from miniworld.daemons.markdown_vault_closed import read_vault
 from miniworld.errors import UserError
 from miniworld.importers.cards import write_card
+from miniworld.storage.history import chronicle
 
 
 @click.command()
@@ -23,14 +24,19 @@ def export(options: Options, as_map: bool, story: bool, card: str | None) -> int
     if as_map + story + (card is not None) > 1:
         raise click.UsageError("Choose one of --map, --story and --card.")
     # The files and the journal together hold all that has been acknowledged, even while the world is open.
-    vault = options.existing_vault()
-    world = read_world(vault)
+    vault = read_vault(options.existing_vault())
+    world = vault.world
+    for fault in vault.faults:
+        if not fault.warning:
+            warn(str(fault))
     if card is not None:
         try:
             print_json(write_card(find_character(world, card)))
         except UserError as error:
             warn(str(error))
             return REFUSED
+    elif story:
+        click.echo(chronicle(vault.folder, world.root.name or vault.folder.root.name))
     elif as_map:
         click.echo(mermaid(world))
     else:

@@ -10,10 +10,11 @@ from typing import Any
 import click
 
 from miniworld.bundled import bundled_worlds
-from miniworld.cli.common import REFUSED, Options, holds_world, read_world, warn, world_options
+from miniworld.cli.common import REFUSED, Options, holds_world, warn, world_options
 from miniworld.commands.engine import Outcome, apply_input
 from miniworld.commands.importing import IMPORT
 from miniworld.commands.matching import best_matches, the_one
+from miniworld.daemons.markdown_vault_closed import read_vault
 from miniworld.daemons.world_keeper import standard_registry
 from miniworld.errors import Refusal, UserError
 from miniworld.importers.detect import read_source
@@ -71,7 +72,9 @@ async def _add(options: Options, draft: Draft, room: str | None) -> str:
 @click.command("import")
 @click.argument("path", type=click.Path(path_type=Path))
 @click.option("--room", metavar="NAME", help="Where it arrives; by default the start room.")
-@click.option("--as-rooms", is_flag=True, help="Take any folder: folders become rooms, and text files things.")
+@click.option(
+    "--as-rooms", is_flag=True, help="Take any folder: folders become rooms, and text files things."
+)
 @click.option("--dry-run", is_flag=True, help="Show what would come in, and change nothing.")
 @world_options()
 def import_(options: Options, path: Path, room: str | None, as_rooms: bool, dry_run: bool) -> int:
@@ -81,7 +84,7 @@ def import_(options: Options, path: Path, room: str | None, as_rooms: bool, dry_
     or a folder of MOOLLM rooms. Nothing is overwritten, and importing twice adds nothing.
     """
     vault = options.folder
-    world = read_world(vault if holds_world(vault) else bundled_worlds()["empty"])
+    world = read_vault(vault if holds_world(vault) else bundled_worlds()["empty"]).world
     user = world.player.name if world.player else "the visitor"
     try:
         draft = read_source(path, vault=vault, user=user, as_rooms=as_rooms)

@@ -53,7 +53,9 @@ def _lay_exits(tx: Transaction, drafts: list[Any], placed: dict[str, WorldObject
         returns = any(back.get("to") == room.id for back in Location(beyond).exits.values())
         if way.get("both_ways") and not returns:
             opposite = OPPOSITES.get(name.casefold(), room.name)
-            _add_exit(tx, beyond, room.name if opposite in Location(beyond).exits else opposite, {"to": room.id})
+            _add_exit(
+                tx, beyond, room.name if opposite in Location(beyond).exits else opposite, {"to": room.id}
+            )
 
 
 @job(IMPORT)

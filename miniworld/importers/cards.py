@@ -45,7 +45,9 @@ def _appearance(description: str) -> str:
         looks = f"{looks[:1].upper()}{looks[1:]}." if looks else ""
     else:
         sentences = re.split(r"(?<=[.!?])\s+|\n", description)
-        looks = next((line for line in sentences if _FEATURES.search(line) and not re.search(r'[*"\[]', line)), "")
+        looks = next(
+            (line for line in sentences if _FEATURES.search(line) and not re.search(r'[*"\[]', line)), ""
+        )
     return looks if len(looks) <= _LONGEST_APPEARANCE else ""
 
 
@@ -78,7 +80,9 @@ def read_card(card: dict[str, Any], user: str) -> Draft:
     key = fingerprint("card", name, *(as_text(data.get(part)) for part in ("description", *_LABELS)))
     fields = {
         "mind": AGENT,
-        "description": as_text(ours["description"]) if "description" in ours else _appearance(text("description")),
+        "description": as_text(ours["description"])
+        if "description" in ours
+        else _appearance(text("description")),
         "profile": profile,
         "aliases": as_names(ours.get("aliases")) or ([spoken_name] if spoken_name != name else []),
         "think_interval": read_seconds(ours.get("think_interval")),
@@ -87,7 +91,9 @@ def read_card(card: dict[str, Any], user: str) -> Draft:
         "card": {part: value for part, value in kept.items() if value},
     }
     draft.add(Thing(key, CHARACTER, name, fields))
-    add_lorebook(draft, _mapping(data.get("character_book")), name, character=spoken_name, user=user, holder=key)
+    add_lorebook(
+        draft, _mapping(data.get("character_book")), name, character=spoken_name, user=user, holder=key
+    )
     if kept["system_prompt"] or kept["post_history_instructions"]:
         draft.leave_out("the card's instructions to a chat program", "kept in the file, but put in no prompt")
     if data.get("assets"):

@@ -60,13 +60,19 @@ def read_dustwood(text: str) -> Draft:
 
     for number, values in sorted(sections[ITEM].items()):
         name = values.get("name") or f"Item {number}"
-        description = "\n".join(filter(None, (as_text(values.get(key)) for key in ("description", "details"))))
+        description = "\n".join(
+            filter(None, (as_text(values.get(key)) for key in ("description", "details")))
+        )
         takeable = values.get("istakeable", "").lower() in ("1", "-1", "true", "yes")
         fields = {"description": description, "fixed": None if takeable else True}
         item = draft.add(Thing(key_of(ITEM, number), ITEM, name, fields))
         stated = values.get("location") or "0"
         # What the game's player starts with waits in its first room: nobody's hands are filled unasked.
-        home = next(iter(rooms.values()), None) if read_number(stated) == _CARRIED else rooms.get(read_number(stated))
+        home = (
+            next(iter(rooms.values()), None)
+            if read_number(stated) == _CARRIED
+            else rooms.get(read_number(stated))
+        )
         item.location, item.nowhere = (home.key, False) if home else (None, True)
         if not home and read_number(stated) != _NOWHERE:
             draft.leave_out(f"the place of [Item{number}]", f"there is no room {stated}")

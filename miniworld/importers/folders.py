@@ -95,7 +95,9 @@ def read_folder(root: Path, vault: Path) -> Draft:
                 elif (text := _text_in(path)) is None:
                     draft.leave_out(relative, "not text")
                 else:
-                    draft.add(Thing(key_of(path), ITEM, path.name, {"description": text, "fixed": True}, room.key))
+                    draft.add(
+                        Thing(key_of(path), ITEM, path.name, {"description": text, "fixed": True}, room.key)
+                    )
                     texts += 1
             except OSError as error:
                 draft.leave_out(relative, error.strerror or "unreadable")

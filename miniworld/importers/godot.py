@@ -55,7 +55,11 @@ class _Reader:
 
     def thing(self, page: Page, type: str, fallback_name: str) -> Thing:
         name, description = page.title or fallback_name, page.section("description")
-        props = {key: read_scalar(value) for key, value in page.properties.items() if not key.startswith("thinker.")}
+        props = {
+            key: read_scalar(value)
+            for key, value in page.properties.items()
+            if not key.startswith("thinker.")
+        }
         aliases = [alias for alias in as_names(page.bullets("aliases")) if alias != name]
         key = fingerprint("godot", type, page.key("object_id"), name, description, page.profile)
         return Thing(key, type, name, {"description": description, "aliases": aliases, "props": props})
@@ -75,7 +79,8 @@ class _Reader:
             for line in page.bullets("exits") + page.bullets("connections"):
                 destination, listed = _EXIT.findall(line)[0]
                 if beyond := self.room_called(destination) or next(
-                    (other for other in things if _slug(other.name) == _slug(linked_name(destination)) != ""), None
+                    (other for other in things if _slug(other.name) == _slug(linked_name(destination)) != ""),
+                    None,
                 ):
                     name, *aliases = as_names(listed.split("|")) or [beyond.name]
                     way = {"to": beyond.key, "both_ways": True}
@@ -102,7 +107,10 @@ class _Reader:
         folders = {path.name.casefold(): path for path in sorted(self.root.glob("agents/*")) if path.is_dir()}
         unclaimed = dict(folders)
         known: set[str] = set()
-        for page in (*self.pages("agents/*/agent.[mM][dD]"), *self.pages("world/objects/characters/*.[mM][dD]")):
+        for page in (
+            *self.pages("agents/*/agent.[mM][dD]"),
+            *self.pages("world/objects/characters/*.[mM][dD]"),
+        ):
             current = page.path.stem == "agent"
             character = self.thing(page, CHARACTER, page.path.parent.name if current else page.path.stem)
             if character.name.casefold() in known and not current:
@@ -110,7 +118,11 @@ class _Reader:
             known.add(character.name.casefold())
             thinks = page.profile or any("thinker" in line.lower() for line in page.bullets("components"))
             interval = read_seconds(page.properties.get("thinker.think_interval"))
-            stated = {"mind": AGENT if thinks else PERSON, "profile": page.profile, "think_interval": interval}
+            stated = {
+                "mind": AGENT if thinks else PERSON,
+                "profile": page.profile,
+                "think_interval": interval,
+            }
             character.fields.update((key, value) for key, value in stated.items() if value)
             self.place(character, positions.get(character.name.casefold()) or page.key("location"))
             slugs = {_slug(character.name), _slug(page.path.stem)} - {""}
@@ -125,7 +137,9 @@ class _Reader:
     def read_mind(self, character: Thing, home: Path) -> None:
         pages = [page for page in self.pages("memories/*.[mM][dD]", home) if page.body]
         # The same words at another time are another memory.
-        character.memories = list(dict.fromkeys((_moment(page.key("timestamp")), page.body) for page in pages))
+        character.memories = list(
+            dict.fromkeys((_moment(page.key("timestamp")), page.body) for page in pages)
+        )
         if copies := len(pages) - len(character.memories):
             self.draft.leave_out(f"{copies:,} of the memories of {character.name}", "copies of others")
         for page in self.pages("notes/*.[mM][dD]", home):

@@ -52,7 +52,9 @@ class Page:
 
     def section(self, name: str) -> str:
         _, *parts = _HEADING.split(self.body)
-        texts = (text for heading, text in zip(parts[::2], parts[1::2], strict=True) if heading.lower() == name)
+        texts = (
+            text for heading, text in zip(parts[::2], parts[1::2], strict=True) if heading.lower() == name
+        )
         return "\n".join(texts).strip()
 
     def bullets(self, name: str) -> list[str]:

@@ -59,7 +59,8 @@ def add_lorebook(
                 keys=keys,
                 secondary_keys=secondary_keys,
                 always=convert_like(False, entry.get("constant")),
-                enabled=convert_like(True, entry.get("enabled")) and not convert_like(False, entry.get("disable")),
+                enabled=convert_like(True, entry.get("enabled"))
+                and not convert_like(False, entry.get("disable")),
                 order=read_number(_first(entry, "insertion_order", "order")),
                 holder=holder,
             )
@@ -68,5 +69,7 @@ def add_lorebook(
 
 def read_lorebook(book: dict[str, Any], fallback_name: str, user: str) -> Draft:
     draft = Draft("a lorebook")
-    add_lorebook(draft, book, as_name(book.get("name")) or fallback_name, character="The storyteller", user=user)
+    add_lorebook(
+        draft, book, as_name(book.get("name")) or fallback_name, character="The storyteller", user=user
+    )
     return draft

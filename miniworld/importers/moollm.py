@@ -59,7 +59,9 @@ def _add_exits(draft: Draft, room: Thing, folder: Path, exits: object, rooms: di
             "locked": convert_like(False, way.get("locked")),
             "hidden": convert_like(False, way.get("hidden")),
         }
-        room.exits.append((as_name(name), {"to": beyond.key} | {k: value for k, value in extras.items() if value}))
+        room.exits.append(
+            (as_name(name), {"to": beyond.key} | {k: value for k, value in extras.items() if value})
+        )
 
 
 def _add_items(draft: Draft, root: Path, room: Thing, folder: Path, data: dict[str, Any]) -> None:
@@ -67,14 +69,23 @@ def _add_items(draft: Draft, root: Path, room: Thing, folder: Path, data: dict[s
     described: dict[str, dict[str, Any]] = {}
     for listed in (data.get(key) for key in _ITEM_LISTS):
         named = listed.items() if isinstance(listed, dict) else ()
-        entries = listed if isinstance(listed, list) else [
-            {"name": name, **(entry if isinstance(entry, dict) else {"description": entry})} for name, entry in named
-        ]
+        entries = (
+            listed
+            if isinstance(listed, list)
+            else [
+                {"name": name, **(entry if isinstance(entry, dict) else {"description": entry})}
+                for name, entry in named
+            ]
+        )
         for entry in entries:
             if isinstance(entry, dict) and entry.get("name"):
                 described[as_name(entry["name"]).casefold()] = entry
     for path in sorted(folder.iterdir()):
-        if path.suffix.lower() not in (".yml", ".yaml") or path.stem.lower() == "room" or not inside(root, path):
+        if (
+            path.suffix.lower() not in (".yml", ".yaml")
+            or path.stem.lower() == "room"
+            or not inside(root, path)
+        ):
             continue
         try:
             entry = _read(path, "object")
@@ -110,8 +121,13 @@ def read_moollm(root: Path) -> Draft:
             continue
         name, description = as_name(data.get("name")) or folder.name, as_text(data.get("description"))
         key = fingerprint("moollm", folder.relative_to(root).as_posix(), name, description)
-        outer = next((rooms[parent] for parent in folder.parents if parent in rooms), next(iter(rooms.values()), None))
-        fields = {"description": description, "props": {"emoji": as_text(data["emoji"])} if data.get("emoji") else {}}
+        outer = next(
+            (rooms[parent] for parent in folder.parents if parent in rooms), next(iter(rooms.values()), None)
+        )
+        fields = {
+            "description": description,
+            "props": {"emoji": as_text(data["emoji"])} if data.get("emoji") else {},
+        }
         rooms[folder] = draft.add(Thing(key, ROOM, name, fields, outer.key if outer else None))
     if not rooms:
         raise UserError("no room could be read. " + "; ".join(draft.left_out[:3]))

@@ -26,7 +26,9 @@ def _text_chunks(picture: bytes) -> dict[bytes, bytes]:
         if kind in (b"tEXt", b"zTXt", b"iTXt") and keyword.lower() in _CARD_KEYWORDS:
             compressed = kind == b"zTXt" or (kind == b"iTXt" and text[:1] == b"\1")
             text = {b"zTXt": text[1:], b"iTXt": text[2:].split(b"\0", 2)[-1]}.get(kind, text)
-            texts[keyword.lower()] = zlib.decompressobj().decompress(text, MAX_SOURCE_BYTES) if compressed else text
+            texts[keyword.lower()] = (
+                zlib.decompressobj().decompress(text, MAX_SOURCE_BYTES) if compressed else text
+            )
     return texts
 
 

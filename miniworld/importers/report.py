@@ -35,13 +35,17 @@ def _came_in(outcome: Outcome, lore_files: Sequence[str]) -> list[str]:
         lines.append(counted(notes, "note"))
     if lore_files:
         lines.append(f"{counted(len(lore_files), 'lore file')}: {_some(lore_files)}")
-    joins = [f"{world.objects[outer].name} to {world.objects[inner].name}" for outer, inner in outcome.tx.data["joined"]]
+    joins = [
+        f"{world.objects[outer].name} to {world.objects[inner].name}"
+        for outer, inner in outcome.tx.data["joined"]
+    ]
     if joins:
         lines.append(f"{counted(len(joins), 'new way')}, so that every room can be reached: {_some(joins)}")
     twins = [
         obj.label
         for obj in added
-        if obj.type != ITEM and any(other.id < added[0].id and other.type == obj.type for other in world.named(obj.name))
+        if obj.type != ITEM
+        and any(other.id < added[0].id and other.type == obj.type for other in world.named(obj.name))
     ]
     if twins:
         lines.append(f"These share a name with what was here, and @rename can part them: {_some(twins)}")

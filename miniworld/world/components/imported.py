@@ -18,5 +18,9 @@ class Card(Component):
 
     greeting = Field(Kind.SECTION, "", "A card's first message.", heading="Greeting", set_by=None)
     examples = Field(Kind.SECTION, "", "A card's example dialogue.", heading="Example dialogue", set_by=None)
-    creator_notes = Field(Kind.SECTION, "", "A card's notes to its reader.", heading="Creator notes", set_by=None)
-    card = Field[dict[str, Any]](Kind.DATA, {}, "The rest of a card, such as its creator and tags.", set_by=None)
+    creator_notes = Field(
+        Kind.SECTION, "", "A card's notes to its reader.", heading="Creator notes", set_by=None
+    )
+    card = Field[dict[str, Any]](
+        Kind.DATA, {}, "The rest of a card, such as its creator and tags.", set_by=None
+    )
