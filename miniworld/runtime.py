@@ -23,6 +23,7 @@ from miniworld.daemons.residents import Residents
 from miniworld.daemons.shoggoth import Shoggoth
 from miniworld.daemons.text_manager import TextManager, default_texts
 from miniworld.daemons.world_keeper import WorldKeeper, standard_registry
+from miniworld.minds import society
 from miniworld.minds.lore import add_lore
 from miniworld.sessions.session import Session
 from miniworld.sessions.views import install_views
@@ -48,7 +49,8 @@ class Runtime:
         self.budget = MemoryBudget(hub, self.shoggoth, self.librarian)
         self.dreamer = Dreamer(hub, self.keeper, self.shoggoth, self.librarian)
         self.residents = Residents(hub, self.keeper, self.weaver, self.shoggoth)
-        self.residents.influences += [self.librarian.add_recalled, add_lore]
+        self.residents.influences += [self.librarian.add_recalled, add_lore, *society.INFLUENCES]
+        self.residents.alarms.append(society.next_alarm)
         self.residents.between_turns.append(self.dreamer.dream_if_due)
         self._in_order = [
             self.texts, self.vault, self.keeper, self.weaver, self.shoggoth,

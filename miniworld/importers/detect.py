@@ -55,7 +55,7 @@ def _read_directory(path: Path, user: str) -> Draft:
     if room_files(path):
         return read_moollm(path)
     raise UserError(
-        "it holds no Godot Miniworld vault, world.ini or ROOM.yml. To walk through any folder, add --as-rooms."
+        "it holds no Godot Miniworld vault, world.ini or ROOM.yml. To take any folder, add --as-rooms."
     )
 
 

@@ -12,7 +12,8 @@ from tests.support import open_world
 
 DATA = {
     "name": "Brannock",
-    "description": "{{Char}} keeps a lighthouse.\r\n## Past\n<BOT> has a grey beard. He owes <USER> %%five%% [[coins]].",
+    "description": "{{Char}} keeps a lighthouse.\r\n## Past\n<BOT> has a grey beard. "
+    "He owes <USER> %%five%% [[coins]].",
     "personality": "gruff",
     "scenario": "{{user}} is shipwrecked.",
     "first_mes": "Wipe your feet, {{USER}}.",
@@ -74,7 +75,8 @@ def test_a_card_becomes_an_agent_with_its_lore(bring, source, data):
     assert (brannock.fields["mind"], brannock.fields["role"]) == ("agent", "player")
     assert brannock.description == "Brannock has a grey beard."
     assert brannock.fields["profile"] == (
-        "Brannock keeps a lighthouse.\n## Past\nBrannock has a grey beard. He owes The Traveler %%five%% [[coins]]."
+        "Brannock keeps a lighthouse.\n## Past\nBrannock has a grey beard. "
+        "He owes The Traveler %%five%% [[coins]]."
         "\n\nPersonality: gruff\n\nScenario: The Traveler is shipwrecked."
     )
     assert [lore.text for lore in lore_for(brannock)] == [
