@@ -69,7 +69,7 @@ async def main(options):
                 return (time.perf_counter() - began - embedder.seconds) * 1000
 
             print(
-                f"first search, which reads and indexes the files: {await milliseconds(questions[0]) / 1000:.1f} s"
+                f"first search, reading and indexing the files: {await milliseconds(questions[0]) / 1000:.1f} s"
             )
             times = {"recall": [], "recall after a new line": [], "embedding the query": []}
             for number, question in enumerate(questions):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import time
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, Protocol
 
 from miniworld.commands.engine import Outcome
@@ -40,7 +39,7 @@ _UNAVAILABLE = "Memories cannot be searched just now."
 
 
 class Archive(Protocol):
-    def memory_folder(self, character: int, /) -> Path | str | None: ...
+    def memory_folder(self, character: int, /) -> str | None: ...
     def unsaved_memories(self, character: int, /) -> Sequence[Memory]: ...
 
 
@@ -76,8 +75,9 @@ class Librarian(Daemon):
         await self.recall.close()
 
     def holdings(self, character: WorldObject) -> Holdings:
+        folder = self._archive.memory_folder(character.id)
         unsaved = tuple(self._archive.unsaved_memories(character.id))
-        return Holdings(character.id, self._folder_of(character), unsaved, VectorStore(character).passages)
+        return Holdings(character.id, folder, unsaved, VectorStore(character).passages)
 
     async def search(
         self,
@@ -151,12 +151,6 @@ class Librarian(Daemon):
         character = viewer.character
         return {"text": recap_for(character) if character and Memories(character).recent else ""}
 
-    def _folder_of(self, character: WorldObject) -> str | None:
-        folder = self._archive.memory_folder(character.id)
-        if isinstance(folder, Path):
-            return folder.relative_to(self._files.root).as_posix()
-        return folder
-
     def _notice(self, outcome: Outcome) -> None:
         tx = outcome.tx
         if self._sought and tx.input.actor is not None:
@@ -193,7 +187,9 @@ class Librarian(Daemon):
         pause = _GATHER
         while True:
             await asyncio.sleep(pause)
-            folders = {other.id: self._folder_of(other) for other in self.hub.world.of_type(CHARACTER)}
+            folders = {
+                other.id: self._archive.memory_folder(other.id) for other in self.hub.world.of_type(CHARACTER)
+            }
             began = time.monotonic()
             stamps = await asyncio.to_thread(self._stamps, folders)
             pause = max(_LOOK_EVERY, 100 * (time.monotonic() - began))

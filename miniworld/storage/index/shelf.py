@@ -185,8 +185,7 @@ class Shelf:
             self._loaded[rows] = True
         cosines: NDArray[np.float32] = self._matrix[:count] @ query
         cosines[~self._loaded[:count]] = nan
-        cosines = cosines[self.rows]
-        return cosines
+        return np.asarray(cosines[self.rows], np.float32)
 
 
 def _day_of(path: str) -> float:
