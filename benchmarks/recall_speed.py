@@ -68,9 +68,7 @@ async def main(options):
                 assert reply.data["hits"] and "words only" not in reply.output, reply.output
                 return (time.perf_counter() - began - embedder.seconds) * 1000
 
-            print(
-                f"first search, reading and indexing the files: {await milliseconds(questions[0]) / 1000:.1f} s"
-            )
+            print(f"first search, with indexing: {await milliseconds(questions[0]) / 1000:.1f} s")
             times = {"recall": [], "recall after a new line": [], "embedding the query": []}
             for number, question in enumerate(questions):
                 times["recall"].append(await milliseconds(question))

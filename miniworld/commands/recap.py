@@ -7,6 +7,7 @@ from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.events import Memory
 from miniworld.world.fields import CHARACTER
+from miniworld.world.goals import plans_of
 from miniworld.world.objects import WorldObject
 from miniworld.world.rights import is_wizard
 from miniworld.world.text import counted, one_line
@@ -16,6 +17,7 @@ _LINES = 8
 _LOOK_BACK = 30
 _LINE_LENGTH = 200
 _RESIDENTS = 25
+_PLANS = 2
 
 
 @command("recap", category="memory")
@@ -68,4 +70,6 @@ def _residents(wizard: WorldObject) -> list[str]:
 
 def _whereabouts(character: WorldObject) -> str:
     room = character.room
-    return f"{character.name} is {f'in {room.name}' if room else 'nowhere'}."
+    where = f"{character.name} is {f'in {room.name}' if room else 'nowhere'}."
+    plans = [_brief(plan).rstrip(".") for plan in plans_of(character)[:_PLANS]]
+    return f"{where} Plans: {'; '.join(plans)}." if plans else where

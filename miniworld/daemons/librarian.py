@@ -22,7 +22,7 @@ from miniworld.world.components.vector_store import Passage, VectorStore
 from miniworld.world.events import Memory
 from miniworld.world.fields import CHARACTER
 from miniworld.world.objects import WorldObject
-from miniworld.world.text import counted
+from miniworld.world.text import counted, fill
 from miniworld.world.transaction import Request
 
 # In a live world, the seconds that a person's search and an agent's turn wait for the backlog.
@@ -92,7 +92,9 @@ class Librarian(Daemon):
         """Raises `IndexUnavailable` if not even words can be searched."""
         world = self.hub.world
         names = {other.id: other.name for other in world.of_type(CHARACTER)}
-        question = Question(text[:_LONGEST_QUERY], world.clock, names, limit, known, strict)
+        question = Question(
+            text[:_LONGEST_QUERY], world.clock, names, limit, known | _writing_of_notes(character), strict
+        )
         # Where time stands still between inputs, what is found must not depend on how long it took.
         return await self.recall.search(
             self.holdings(character), question, patience if self.hub.live else None
@@ -234,10 +236,18 @@ class Librarian(Daemon):
         return "memory ok", "ok"
 
 
+def _writing_of_notes(character: WorldObject) -> set[str]:
+    """The memory of writing a note would only take the place of the note itself."""
+    lines = [
+        character.world.text(f"text:{message}.actor") for message in ("note", "note.added", "note.replaced")
+    ]
+    return {fill(line, {"secret_title": title}) for title in Memories(character).notes for line in lines}
+
+
 def _as_data(hit: Hit) -> dict[str, str]:
     """A dream is a note too, and `derived` tells it from what was witnessed."""
     entry = hit.entry
     if not isinstance(entry, Passage):
         return {"kind": "memory", "text": entry.text}
     derived = {} if entry.kind == "note" else {"derived": entry.kind}
-    return {"kind": "note", "text": entry.text, "title": entry.title, **derived}
+    return {"kind": "note", "text": hit.text, "title": entry.title, **derived}

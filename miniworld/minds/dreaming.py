@@ -5,11 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
-from miniworld.minds.recall_text import excerpt, whole_sentences
+from miniworld.minds.recall_text import excerpt, stems, whole_sentences
 from miniworld.minds.wording import harmless
 from miniworld.models.protocol import Message, Reply, Request, Seat
 from miniworld.storage.index.importance import importance
-from miniworld.storage.index.terms import STOP_WORDS, search_terms
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.components.vector_store import DREAM, SUMMARY
@@ -96,7 +95,4 @@ def _continued(opening: str, reply: Reply, most: int) -> str:
 
 def _draws_on(text: str, sources: Sequence[Memory]) -> bool:
     """A platitude that touches none of the memories is not worth a note."""
-    remembered = {
-        term[:5] for memory in sources for term in search_terms(memory.text) if term not in STOP_WORDS
-    }
-    return any(term[:5] in remembered for term in search_terms(text) if term not in STOP_WORDS)
+    return any(stems(text) & stems(memory.text) for memory in sources)

@@ -41,19 +41,41 @@ async def add_lore(turn: Turn) -> None:
 
 def lore_for(character: WorldObject) -> list[Lore]:
     """What this character may know, lowest `order` first."""
-    entries = []
-    for key, value in sorted(character.world.root.fields.items()):
-        if key.startswith(LORE) and _is_for(character, value):
-            entries.append(
-                Lore(
-                    str(value.get("text", "")),
-                    _names(value.get("keys")) or [key.removeprefix(LORE).rpartition("/")[2]],
-                    _names(value.get("secondary_keys")),
-                    convert_like(False, value.get("always")),
-                    convert_like(100.0, value.get("order")),
-                )
-            )
+    entries = [
+        _entry(name, value)
+        for name, value in _files(character)
+        if _enabled(value) and (not _names(value.get("characters")) or _is_for(character, value))
+    ]
     return sorted(entries, key=lambda entry: entry.order)
+
+
+def lore_entries_naming(character: WorldObject) -> list[tuple[str, Lore, bool]]:
+    """The title of each entry that is for this character by name, the entry, and whether it is enabled."""
+    return [
+        (str(value.get("name") or name), _entry(name, value), _enabled(value))
+        for name, value in _files(character)
+        if _is_for(character, value)
+    ]
+
+
+def _files(character: WorldObject) -> list[tuple[str, Mapping[str, Any]]]:
+    fields = character.world.root.fields
+    keys = sorted(key for key in fields if key.startswith(LORE))
+    return [(key.removeprefix(LORE).rpartition("/")[2], fields[key]) for key in keys]
+
+
+def _entry(name: str, value: Mapping[str, Any]) -> Lore:
+    return Lore(
+        str(value.get("text", "")),
+        _names(value.get("keys")) or [name],
+        _names(value.get("secondary_keys")),
+        convert_like(False, value.get("always")),
+        convert_like(100.0, value.get("order")),
+    )
+
+
+def _enabled(value: Mapping[str, Any]) -> bool:
+    return convert_like(True, value.get("enabled"))
 
 
 def called_up(entries: list[Lore], talk: str, small: bool) -> Iterator[str]:
@@ -67,7 +89,7 @@ def called_up(entries: list[Lore], talk: str, small: bool) -> Iterator[str]:
 def _is_for(character: WorldObject, value: Mapping[str, Any]) -> bool:
     audience = {_bare(name) for name in _names(value.get("characters"))}
     known_as = {name.casefold() for name in (character.name, str(character.id))}
-    return convert_like(True, value.get("enabled")) and (not audience or bool(audience & known_as))
+    return bool(audience & known_as)
 
 
 def _names(value: object) -> list[str]:

@@ -23,9 +23,9 @@ def excerpt(text: str, topic: str, words: int) -> str:
         return " ".join(text.split())
     if speech := _SPEECH.fullmatch(text):
         return f'{speech[1]}{excerpt(speech[2], topic, words)}"'
-    wanted = _stems(topic)
+    wanted = stems(topic)
     kept: dict[int, str] = {}
-    for number, sentence in sorted(enumerate(sentences(text)), key=lambda it: -len(wanted & _stems(it[1]))):
+    for number, sentence in sorted(enumerate(sentences(text)), key=lambda it: -len(wanted & stems(it[1]))):
         if len(sentence) > room:
             if not kept:
                 kept[number] = (sentence[:room].rpartition(" ")[0] or sentence[:room]) + "…"
@@ -35,8 +35,9 @@ def excerpt(text: str, topic: str, words: int) -> str:
     return " ".join(kept[number] for number in sorted(kept))
 
 
-def _stems(text: str) -> set[str]:
-    return {term[:5] for term in search_terms(text) if term not in STOP_WORDS}
+def stems(text: str) -> set[str]:
+    """Rough, but enough to tell whether two texts touch."""
+    return {term.removesuffix("s")[:5] for term in search_terms(text) if term not in STOP_WORDS}
 
 
 def whole_sentences(written: str, cut_off: bool, most: int) -> str:
@@ -59,4 +60,4 @@ def for_reader(hit: Hit) -> str:
         label = entry.kind
     else:
         label = "memory" if entry.at is None else f"{to_datetime(entry.at):%Y-%m-%d %H:%M}"
-    return f"  ({label}) " + entry.text.replace("\n", "\n    ")
+    return f"  ({label}) " + hit.text.replace("\n", "\n    ")

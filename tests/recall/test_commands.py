@@ -10,15 +10,15 @@ from tests.support import cli, open_world, write_files
 
 UNRELATED = {
     "Shopping": "Flour, eggs and lamp oil",
-    "The Well": "It is deep and the rope is frayed",
+    "The Well": "Its rope is frayed",
     "Weather": "Rain is expected on Thursday",
     "Boat": "The hull needs tar before spring",
     "Debts": "I owe the miller three crowns",
     "Clock": "Runs four minutes slow",
     "Roses": "Prune them in February",
     "Eliza Observations": "Friendly gardener, fond of tea",
+    "Riddles": "Buy paper for the fair",
     "Key": "Under the third flowerpot",
-    "Route": "North, then east past the spring",
 }
 
 
@@ -86,7 +86,7 @@ async def test_recall_finds_what_was_witnessed_and_nothing_else(starter):
             Moss> @memory-status Traveler
             ! Only a wizard
             > @memory-status
-            The Traveler: 5 memories in 1 file, 1 note. Indexed by words only.
+            The Traveler: 9 memories in 1 file, 1 note. Indexed by words only.
             Embedder: off.
             RAM:
         """)

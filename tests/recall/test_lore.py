@@ -13,7 +13,7 @@ LORE = {
     "lore/Calendar.md": "---\nalways: true\n---\nA year has ten months.",
     "lore/Owls.md": "---\nkeys: [owl, 猫头鹰]\n---\nOwls carry the post.",
     "lore/Ledger.md": '---\nKeys: ledger, accounts\ncharacters: "[[Moss]]"\n---\nIt lies behind the atlases.',
-    "lore/Crypt.md": "---\nkeys: door\nsecondary_keys: [iron]\ncharacters: [[Eliza]]\n---\nIt leads to the crypt.",
+    "lore/Crypt.md": "---\nkeys: door\nsecondary_keys: [iron]\ncharacters: [[Eliza]]\n---\nIt is shut.",
     "lore/Draft.md": "---\nalways: yes\nenabled: no\n---\nNot yet true.",
 }
 
@@ -28,7 +28,7 @@ LORE = {
         ("Eliza", "Show me the accounts.", []),
         ("Moss", "Show me the accounts.", ["It lies behind the atlases."]),
         ("Eliza", "A door.", []),
-        ("Eliza", "An iron door.", ["It leads to the crypt."]),
+        ("Eliza", "An iron door.", ["It is shut."]),
         ("Moss", "An iron door.", []),
     ],
 )
@@ -50,6 +50,6 @@ def test_a_long_text_is_cut_to_the_sentences_that_bear_on_the_topic():
 async def test_every_word_of_a_long_note_is_in_a_passage_short_enough_to_embed(stage):
     text = " ".join(f"Point {number} holds." for number in range(200)) + " " + "x" * 1200
     await stage.do(f"note Long -> {text}")
-    parts = [passage.text.removeprefix("Long: ") for passage in VectorStore(stage["The Traveler"]).passages]
+    parts = [passage.text for passage in VectorStore(stage["The Traveler"]).passages if not passage.titled]
     assert max(map(len, parts)) <= 500
     assert "".join(parts).replace(" ", "") == text.replace(" ", "")

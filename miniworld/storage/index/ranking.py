@@ -33,7 +33,7 @@ _DATED = 3.5
 _IMPORTANT, _FADED = 0.5, 1.0
 _HALF_LIFE = 30 * DAY
 # The least cosine that counts as related without a word in common.
-_RELATED, _CLOSELY_RELATED = 0.18, 0.35
+_RELATED, _CLOSELY_RELATED = 0.12, 0.35
 
 
 def rank(

@@ -41,7 +41,7 @@ class Hit(NamedTuple):
 
     @property
     def text(self) -> str:
-        return self.entry.text
+        return self.entry.shown if isinstance(self.entry, Passage) else self.entry.text
 
 
 class Stock(NamedTuple):

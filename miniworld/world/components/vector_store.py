@@ -22,6 +22,12 @@ class Passage(NamedTuple):
     title: str
     text: str
     kind: str = "note"
+    # Whether the title stands before the text.
+    titled: bool = False
+
+    @property
+    def shown(self) -> str:
+        return self.text if self.titled or self.kind in DERIVED else f"{self.title}: {self.text}"
 
 
 class VectorStore(Component):
@@ -29,14 +35,16 @@ class VectorStore(Component):
 
     @property
     def passages(self) -> tuple[Passage, ...]:
-        """Each part of a note carries its title, but for dreams and summaries, whose titles are dates."""
-        return tuple(
-            Passage(title, part, note["kind"])
-            if note.get("kind") in DERIVED
-            else Passage(title, f"{title}: {part}" if part else title)
-            for title, note in Memories(self.obj).notes.items()
-            for part in _parts(note.get("text", ""))
-        )
+        """A title can explain a text or blur it, so each part is searched both with and without."""
+        passages = []
+        for title, note in Memories(self.obj).notes.items():
+            kind = note["kind"] if note.get("kind") in DERIVED else "note"
+            for part in _parts(note.get("text", "")):
+                if part:
+                    passages.append(Passage(title, part, kind))
+                if kind == "note":
+                    passages.append(Passage(title, f"{title}: {part}" if part else title, titled=True))
+        return tuple(passages)
 
 
 def _parts(text: str) -> list[str]:
