@@ -41,6 +41,7 @@ _UNAVAILABLE = "Memories cannot be searched just now."
 class Archive(Protocol):
     def memory_folder(self, character: int, /) -> str | None: ...
     def unsaved_memories(self, character: int, /) -> Sequence[Memory]: ...
+    async def refresh(self) -> None: ...
 
 
 class Librarian(Daemon):
@@ -96,9 +97,18 @@ class Librarian(Daemon):
             text[:_LONGEST_QUERY], world.clock, names, limit, known | _writing_of_notes(character), strict
         )
         # Where time stands still between inputs, what is found must not depend on how long it took.
-        return await self.recall.search(
-            self.holdings(character), question, patience if self.hub.live else None
-        )
+        wait = patience if self.hub.live else None
+        holdings = self.holdings(character)
+        found = await self.recall.search(holdings, question, wait)
+        if self._has_moved(character, holdings):
+            await self._archive.refresh()  # It waits for the save that is moving the folder.
+            found = await self.recall.search(self.holdings(character), question, wait)
+        return found
+
+    def _has_moved(self, character: WorldObject, holdings: Holdings) -> bool:
+        """A folder of memories follows its character through a rename, perhaps during a search."""
+        has_saved = len(Memories(character).recent) > len(holdings.unsaved)
+        return has_saved and not (holdings.folder and self._files.exists(holdings.folder))
 
     async def add_recalled(self, turn: Turn) -> None:
         """Puts older memories that fit the moment into an agent's prompt."""
