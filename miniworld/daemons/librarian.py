@@ -12,6 +12,7 @@ from miniworld.commands.recap import recap_for
 from miniworld.daemons.hub import Answer, Daemon, Hub, Level, Message, Viewer
 from miniworld.errors import UserError
 from miniworld.minds.recall import BATCH, Found, Recall
+from miniworld.minds.recall_prompt import is_helpful, just_met
 from miniworld.minds.recall_text import for_prompt, for_reader
 from miniworld.minds.turn import Turn
 from miniworld.storage.files import Folder, Stamp
@@ -122,12 +123,17 @@ class Librarian(Daemon):
         count, words = _RECALLED[turn.small]
         try:
             found = await self.search(
-                turn.agent, query, count, known=known, strict=not sought, patience=_TURN_PATIENCE
+                turn.agent, query, 4 * count, known=known, strict=not sought, patience=_TURN_PATIENCE
             )
+            hits = [hit for hit in found.hits if sought or is_helpful(hit, turn)]
+            if not hits and (teller := just_met(turn)):
+                seed = self.hub.world.next_event
+                told = await self.recall.index.call("sample", self.holdings(turn.agent), 4, 0, seed, teller)
+                hits = [Hit(memory) for memory in told if memory.text not in known][-1:]
         except IndexUnavailable as error:
             self._break_down(error)
             return
-        for hit in found.hits:
+        for hit in hits[:count]:
             turn.know("recalled", for_prompt(hit, query, words), score=round(hit.score, 2))
 
     def refusal(self, error: IndexUnavailable, viewer: Viewer | None) -> UserError:

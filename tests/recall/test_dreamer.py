@@ -98,5 +98,9 @@ async def test_older_memories_that_fit_enter_the_prompt_unasked(stage):
     assert librarian.recall.index.pid is None
     assert await recalled("Who worked at the mill?", everything[-5:]) == [everything[1].text]
     assert await recalled("Is it raining?", everything[-5:]) == []
+    assert await recalled("Hello!", []) == [everything[1].text], "On meeting, what he once told her."
+    await stage.do("say A mill grinds slowly.", "Eliza")
+    await stage.do("say Is it a mill?")
+    assert await recalled("The mill.", everything[-5:]) == [everything[1].text]
     await stage.runtime.keeper.perform(eliza.id, "recall Jonah")
     assert await recalled("Is it raining?", everything[-5:]) == [everything[1].text]

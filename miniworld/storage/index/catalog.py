@@ -10,10 +10,13 @@ from miniworld.storage.files import Folder
 from miniworld.storage.index.query import Query, read_query, years_between
 from miniworld.storage.index.ranking import rank
 from miniworld.storage.index.records import Hit, Holdings, Question, Space, Stock
-from miniworld.storage.index.shelf import AT, IMPORTANCE, Entry, Shelf
+from miniworld.storage.index.shelf import ASKS, AT, IMPORTANCE, SOURCE, Entry, Shelf
 from miniworld.storage.index.vectors import Chroma, Vectors, unpack
 from miniworld.storage.index.words import WordIndex
 from miniworld.world.events import Memory
+
+# Above a greeting or a deed, and below a full sentence overheard.
+_WORTH_HEARING = 0.59
 
 
 class Catalog:
@@ -73,10 +76,21 @@ class Catalog:
         hits = rank(shelf, self._words, question, self._read(shelf, question), cosines)
         return hits, len(shelf) if cosines is None else int(np.isnan(cosines).sum())
 
-    def sample(self, holdings: Holdings, count: int, skip_latest: int, seed: int) -> list[Entry]:
-        """Distinct older memories, drawn with a strong leaning to the important."""
+    def sample(
+        self, holdings: Holdings, count: int, skip_latest: int, seed: int, teller: int | None = None
+    ) -> list[Entry]:
+        """Distinct older memories, drawn with a strong leaning to the important.
+
+        With a `teller`, only what they stated that was worth hearing.
+        """
         shelf = self._shelf(holdings)
-        older = np.unique(shelf.rows[: max(shelf.memories - skip_latest, 0)], return_index=True)[1]
+        older = np.arange(max(shelf.memories - skip_latest, 0))
+        if teller is not None:
+            facts = shelf.table[:, older]
+            older = older[
+                (facts[SOURCE] == teller) & (facts[IMPORTANCE] > _WORTH_HEARING) & (facts[ASKS] == 0)
+            ]
+        older = older[np.unique(shelf.rows[older], return_index=True)[1]]
         if not len(older):
             return []
         older.sort()

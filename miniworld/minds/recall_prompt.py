@@ -1,0 +1,28 @@
+"""Which memories are worth a place in an agent's prompt."""
+
+from miniworld.minds.recall_text import stems
+from miniworld.minds.turn import Turn
+from miniworld.minds.wording import quoted_words, sentences
+from miniworld.storage.index.records import Hit
+from miniworld.world.events import Memory
+
+
+def is_helpful(hit: Hit, turn: Turn) -> bool:
+    """Old questions and echoes of the present talk tell nothing, and a small model parrots its own lines."""
+    memory = hit.entry
+    if not isinstance(memory, Memory):
+        return True
+    if memory.kind == "reason" or (turn.small and memory.kind == "said"):
+        return False
+    statements = [said for said in sentences(quoted_words(memory.text)) if not said.endswith(("?", "？"))]
+    return bool(stems(" ".join(statements)) - stems(turn.query))
+
+
+def just_met(turn: Turn) -> int | None:
+    """Someone present with whom talk has not begun, or has got no further than a greeting."""
+    greeting = turn.addressed
+    if greeting and len(stems(turn.query) - stems(turn.agent.name)) > 2:
+        return None
+    talking = {memory.source for memory in turn.history if memory.kind == "heard" and memory != greeting}
+    present = [other.id for other in turn.company if not greeting or other.id == greeting.source]
+    return next((id for id in present if id not in talking), None)
