@@ -1,0 +1,83 @@
+"""Which rooms a viewer may see on a map, as plain data."""
+
+from collections import deque
+from typing import Any
+
+from miniworld.commands.engine import LINE
+from miniworld.commands.matching import company
+from miniworld.commands.registry import Registry, reaction
+from miniworld.world.components.explorer import Explorer
+from miniworld.world.components.location import Location
+from miniworld.world.components.thinker import Thinker
+from miniworld.world.fields import CHARACTER, ROOM
+from miniworld.world.objects import WorldObject
+from miniworld.world.perception import exits_of
+from miniworld.world.rights import is_wizard
+from miniworld.world.transaction import Transaction
+from miniworld.world.world import World
+
+
+@reaction
+def note_found_rooms(tx: Transaction, registry: Registry) -> None:
+    """Wizards see every room and agents read no map, so neither's file is burdened with a list."""
+    if tx.input.kind != LINE:
+        return
+    for change in [change for change in tx.changes if change.key == "location"]:
+        walker = tx.world.get(change.id)
+        if walker and walker.type == CHARACTER and Thinker(walker).is_person and not is_wizard(walker):
+            found = Explorer(walker).found
+            places = (tx.world.get(change.before), tx.world.get(change.after))
+            new = [room.id for room in places if room and room.type == ROOM and room.id not in found]
+            if new:
+                tx.set(walker, Explorer.found, [*found, *new])
+
+
+class Survey:
+    """Wizards know everything, spectators all but private rooms, and others what they have found."""
+
+    def __init__(self, world: World, viewer: WorldObject | None, *, wizard: bool) -> None:
+        self._world = world
+        self._viewer = viewer
+        self._wizard = wizard
+        self._found = set(Explorer(viewer).found) if viewer else set()
+
+    def knows(self, room: WorldObject) -> bool:
+        if self._wizard:
+            return True
+        if self._viewer is None:
+            return not Location(room).private
+        return room.id in self._found or room is self._viewer.room
+
+    def rooms(self) -> list[WorldObject]:
+        return [room for room in self._world.of_type(ROOM) if self.knows(room)]
+
+    def around(self, centre: WorldObject, most: int) -> list[dict[str, Any]]:
+        """The nearest known rooms, the centre first. An exit to an unknown room leads to None."""
+        queue, queued = deque([centre]), {centre.id}
+        rooms: list[dict[str, Any]] = []
+        while queue and len(rooms) < most:
+            room = self.describe(queue.popleft())
+            rooms.append(room)
+            for way in room["exits"]:
+                if way["to_id"] is not None and way["to_id"] not in queued:
+                    queued.add(way["to_id"])
+                    queue.append(self._world.objects[way["to_id"]])
+        return rooms
+
+    def describe(self, room: WorldObject) -> dict[str, Any]:
+        exits = []
+        for name, way in (Location(room).exits if self._wizard else exits_of(room)).items():
+            if beyond := self._world.get(way.get("to")):
+                known = self.knows(beyond)
+                to, to_id = (beyond.name, beyond.id) if known else (None, None)
+                exits.append({"name": name, "to": to, "to_id": to_id})
+        people = [
+            {"id": other.id, "name": other.name, "you": other is self._viewer} for other in self._people(room)
+        ]
+        return {"id": room.id, "name": room.name, "exits": exits, "people": people}
+
+    def _people(self, room: WorldObject) -> list[WorldObject]:
+        viewer = self._viewer
+        if self._wizard or viewer is None:
+            return sorted(room.occupants, key=lambda other: other is not viewer)
+        return [viewer, *company(viewer)] if room is viewer.room else []
