@@ -3,6 +3,7 @@
 from miniworld.commands.building import find_subject
 from miniworld.commands.call import Call
 from miniworld.commands.registry import command
+from miniworld.commands.watching import looked_at
 from miniworld.world.fields import WIZARD
 
 
@@ -13,6 +14,5 @@ def edit(call: Call) -> None:
 
     With no name it opens this room, and `@edit world` opens world.md. What you save is live at once.
     """
-    words = call.args or "here"
-    is_world = words.casefold() == "world" or (words == "here" and call.actor.room is None)
-    call.request("edit", id=(call.world.root if is_world else find_subject(call, words)).id)
+    places = {"": looked_at(call), "here": looked_at(call), "world": call.world.root}
+    call.request("edit", id=(places.get(call.args.casefold()) or find_subject(call, call.args)).id)

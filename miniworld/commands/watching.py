@@ -29,8 +29,15 @@ def keep_watchers_out_of_the_story(call: Call) -> None:
         return
     if needs_body(call.command):
         raise Refusal("You have no body here. `select <name>` borrows one, and `@event <text>` stirs a scene.")
+    if call.command.name == "look" and call.actor.room is None:
+        raise Refusal("You are watching the whole world. `@watch <room>` looks into one place.")
     if call.reason:
         raise Refusal("You have no body, so you keep no reasons. Type \\| for a bar.")
+
+
+def looked_at(call: Call) -> WorldObject:
+    """The room that the sender is watching or standing in, or else the world itself."""
+    return call.world.get((call.tx.input.data or {}).get("room")) or call.actor.room or call.world.root
 
 
 def _thinker(call: Call, words: str) -> WorldObject:
@@ -76,12 +83,11 @@ def event(call: Call) -> None:
         place, text = "", place
     if not text:
         call.refuse_usage()
-    watched = call.world.get((call.tx.input.data or {}).get("room")) or call.actor.room
-    if place.casefold() in ("all", "everywhere") or (not place and (watched is None or watched.id == ROOT_ID)):
+    if place.casefold() in ("all", "everywhere") or (not place and looked_at(call).id == ROOT_ID):
         peopled = (character.room for character in call.world.of_type(CHARACTER))
         rooms = list(dict.fromkeys(room for room in peopled if room))
     else:
-        rooms = [watched if watched and not place else find_anywhere(call.actor, place, [ROOM])]
+        rooms = [find_anywhere(call.actor, place, [ROOM]) if place else looked_at(call)]
     told = [call.tx.emit("happening", None, room=room, others_text=one_line(text)) for room in rooms]
     if not any(happening.text_for(call.actor.id) for happening in told):
         witnesses = sum(len(happening.onlookers) for happening in told)
@@ -122,7 +128,7 @@ def speed(call: Call) -> None:
 @command("@try", "<character>", category=WATCHING, role=WIZARD)
 def try_turn(call: Call) -> None:
     """Ask an agent for a turn and show it, without letting it happen."""
-    call.request("try", id=_thinker(call, call.required()).id)
+    call.request("rehearse", id=_thinker(call, call.required()).id)
 
 
 def _chosen(call: Call, words: str) -> list[WorldObject]:

@@ -3,9 +3,10 @@
 Messages and views are plain data. A message's `type` is one of:
 
 - `event`: `number`, `at`, `kind`, `text`, `actor`, `actor_id`, `room`, `room_id`, `to_me`, and `own` when
-  it came of this session's own line, whose reply already holds the text;
+  it came of this session's own line, whose reply already holds the text; after `@reasons`, also `reason`;
 - `changed`: a view fetched earlier may be out of date; sent once until another is fetched;
-- `draft`: part of a reply that an agent is still writing.
+- `draft`: part of a reply that an agent is still writing;
+- `notice`: `text` about the session itself, such as a lost connection.
 
 Front ends ignore types that they do not know.
 """

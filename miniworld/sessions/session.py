@@ -5,18 +5,18 @@ from __future__ import annotations
 import asyncio
 from collections import deque
 from collections.abc import AsyncIterator
+from dataclasses import replace
 from typing import Any
 
+from miniworld.commands.detail import at_detail
 from miniworld.commands.engine import LINE
 from miniworld.daemons.event_weaver import EventWeaver
-from miniworld.daemons.hub import Message
+from miniworld.daemons.hub import Message, Viewer
 from miniworld.daemons.world_keeper import Reply, WorldKeeper
 from miniworld.errors import UserError
-from miniworld.world.clock import timestamp
-from miniworld.world.components.location import Location
+from miniworld.sessions.viewpoint import Viewpoint
 from miniworld.world.events import Event
 from miniworld.world.objects import WorldObject
-from miniworld.world.rights import is_wizard
 
 # Past this, the oldest unread messages are dropped and `overflowed` is set.
 _INBOX_SIZE = 10_000
@@ -36,38 +36,53 @@ class Session:
         self._hub = keeper.hub
         self._keeper = keeper
         self._weaver = weaver
-        self._character = character
-        self._bodiless_wizard = wizard and character is None
+        self._viewpoint = Viewpoint(self._hub, weaver, self, character, wizard=wizard)
         self._inbox: deque[Message] = deque(maxlen=_INBOX_SIZE)
         self._arrived = asyncio.Event()
-        self._sending = False
+        self._sender: int | None = None
         self.overflowed = False
         self.closed = False
-        weaver.attach(self, [] if character is None else [character], everywhere=character is None)
 
     @property
     def character(self) -> WorldObject | None:
-        return self._hub.world.get(self._character)
+        """Whom it plays: its own character, unless `select` has taken another over."""
+        return self._viewpoint.character
 
     @property
     def is_wizard(self) -> bool:
-        character = self.character
-        return is_wizard(character) if character else self._bodiless_wizard
+        return self._viewpoint.is_wizard
 
     async def send(self, line: str) -> Reply:
         """Runs `command args | reason`. A refusal is a reply whose `ok` is false."""
         if self.closed:
             raise UserError("This session is closed.")
-        if self._character is None:
+        actors = self._viewpoint.senders_of(line)
+        if not actors:
             return Reply(False, "You are only watching.")
         if not self._hub.live:
             self._keeper.clock.advance(self._hub.world.setting("step", DEFAULT_STEP))
-        self._sending = True
+        replies = [await self._send_as(actor, line) for actor in actors]
+        if len(replies) == 1:
+            return replies[0]
+        output = "\n".join(f"({reply.actor}) {reply.output}" for reply in replies)
+        return replace(replies[0], ok=all(reply.ok for reply in replies), output=output)
+
+    async def _send_as(self, actor: int, line: str) -> Reply:
+        self._sender = actor
         try:
-            outcome = self._keeper.apply(LINE, actor=self._character, line=line)
+            outcome = self._keeper.apply(LINE, actor=actor, line=line, data=self._viewpoint.input_data(actor))
         finally:
-            self._sending = False
-        return await self._keeper.finish(outcome, self)
+            self._sender = None
+        reply = await self._keeper.finish(outcome, self)
+        scene, reader = reply.data.get("scene"), self._hub.world.get(actor)
+        if not (scene and reader):
+            return reply
+        seen = self._viewpoint.rooms_seen
+        text = at_detail(reader, scene, self._viewpoint.detail, seen_before=scene["id"] in seen)
+        if not scene.get("dark"):
+            seen.add(scene["id"])
+        output = reply.output.replace(scene["text"], text)
+        return replace(reply, output=output, data={**reply.data, "scene": {**scene, "text": text}})
 
     async def view(self, name: str, /, **args: Any) -> Message:
         if name not in self._hub.views:
@@ -109,6 +124,7 @@ class Session:
 
     async def close(self) -> None:
         self.closed = True
+        self._viewpoint.let_go()
         self._weaver.detach(self)
         self._arrived.set()
 
@@ -120,25 +136,11 @@ class Session:
         self._arrived.set()
 
     def perceive(self, event: Event) -> None:
-        world = self._hub.world
-        actor, room = world.get(event.actor), world.get(event.room)
-        if self._character is not None:
-            text = event.text_for(self._character)
-        else:
-            text = event.others_text if self.is_wizard or (room and not Location(room).private) else ""
-        if text:
-            self.push(
-                {
-                    "type": "event",
-                    "number": event.number,
-                    "at": timestamp(event.at),
-                    "kind": event.kind,
-                    "text": text,
-                    "actor": actor.name if actor else None,
-                    "actor_id": event.actor,
-                    "room": room.name if room else None,
-                    "room_id": event.room,
-                    "to_me": self._character is not None and event.target == self._character,
-                    "own": self._sending,
-                }
-            )
+        if message := self._viewpoint.message_for(event):
+            self.push({**message, "own": bool(event.text_for(self._sender))})
+
+
+def viewpoint_of(viewer: Viewer | None) -> Viewpoint:
+    if not isinstance(viewer, Session):
+        raise UserError("That is for somebody at a screen.")
+    return viewer._viewpoint

@@ -8,7 +8,9 @@ from miniworld.commands.maps.layout import heading, lay_out
 from miniworld.commands.maps.survey import Survey
 from miniworld.commands.matching import best_matches, the_one
 from miniworld.commands.registry import command
+from miniworld.commands.watching import looked_at
 from miniworld.errors import Refusal
+from miniworld.world.fields import ROOM
 from miniworld.world.rights import is_wizard
 from miniworld.world.world import World
 
@@ -28,7 +30,7 @@ def show_map(call: Call) -> None:
     if call.args:
         centre = the_one(best_matches(call.args, survey.rooms()))
     else:
-        centre = call.actor.room or call.world.start
+        centre = looked_at(call) if looked_at(call).type == ROOM else call.world.start
     if centre is None:
         raise Refusal(f'There is no "{call.args or "room"}" on your map.')
     rooms = survey.around(centre, _SURVEYED)

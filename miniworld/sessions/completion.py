@@ -1,0 +1,86 @@
+"""What could come next in a half-typed line. It follows from each command's declared usage."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from miniworld.commands.detail import LEVELS
+from miniworld.commands.maps.survey import Survey
+from miniworld.commands.matching import company, plain
+from miniworld.commands.registry import Command
+from miniworld.commands.watching import needs_body
+from miniworld.daemons.hub import Hub
+from miniworld.sessions.viewpoint import Viewpoint
+from miniworld.world.fields import CHARACTER, ITEM, PLAYER
+from miniworld.world.perception import in_reach, visible_exits
+from miniworld.world.watcher import watcher
+
+_MOST = 40
+_LONGEST_NAME = 8  # words
+_WORD_START = re.compile(r"(?<![^\s,'\":>])(?=[^\s,'\":>]|$)")
+
+
+def commands_for(hub: Hub, viewpoint: Viewpoint) -> list[Command]:
+    body = hub.world.get(viewpoint.body)
+    if body:
+        own = hub.registry.available_to(body)
+    elif viewpoint.is_wizard:
+        own = [entry for entry in hub.registry.commands.values() if not needs_body(entry)]
+    else:
+        own = []
+    borrowed = [entry for other in viewpoint.commanded[:1] for entry in hub.registry.available_to(other)]
+    return list({entry.name: entry for entry in (*own, *borrowed)}.values())
+
+
+def _names(hub: Hub, viewpoint: Viewpoint, entry: Command | None) -> Iterator[str]:
+    world = hub.world
+    actor = viewpoint.character or watcher(world, viewpoint.place.id)
+    usage = entry.usage if entry else "<someone>"
+    slots = set(re.findall(r"<([\w ]+)>", usage))
+    yield from re.findall(r"(?:^|/ |\[)([a-z][a-z ]*[a-z])(?= /|\]|$)", usage)
+    if "exit" in slots:
+        yield from visible_exits(actor)
+    if "level" in slots:
+        yield from LEVELS
+    if "topic" in slots:
+        for known in commands_for(hub, viewpoint):
+            yield from (known.name, known.category)
+    if slots & {"character", "agent"}:
+        yield from (other.name for other in world.of_type(CHARACTER))
+    if "room" in slots:
+        yield from (room.name for room in Survey(world, actor, wizard=viewpoint.is_wizard).rooms())
+    if slots & {"someone", "text", "action"}:
+        yield from (other.name for other in company(actor))
+    if slots & {"thing", "item", "container"}:
+        yield from (obj.name for obj in in_reach(actor))
+        if entry and entry.role != PLAYER and viewpoint.is_wizard:
+            yield from (obj.name for obj in (*world.of_type(CHARACTER), *world.of_type(ITEM)))
+            yield from (room.name for room in Survey(world, actor, wizard=True).rooms())
+
+
+def _beginning_with(typed: str, names: Iterable[str]) -> list[str]:
+    folded, bare = typed.casefold(), plain(typed)
+    fits = (name for name in names if name.casefold().startswith(folded) or plain(name).startswith(bare))
+    return sorted(set(fits), key=str.casefold)[:_MOST]
+
+
+def complete(hub: Hub, viewpoint: Viewpoint, line: str) -> tuple[int, list[str]]:
+    """Where in the line the unfinished words begin, and what could replace them."""
+    commands = commands_for(hub, viewpoint)
+    if not commands:
+        return len(line), []
+    typed = line.lstrip()
+    verb, space, _ = typed.partition(" ")
+    if not space and not typed.startswith(("'", '"', ":")):
+        exits = visible_exits(viewpoint.character) if viewpoint.character else {}
+        words = [*(entry.name for entry in commands), *exits]
+        return len(line) - len(typed), _beginning_with(verb, words) or _beginning_with(f"@{verb}", words)
+    entry = next((entry for entry in commands if verb.casefold() in (entry.name, *entry.aliases)), None)
+    names = list(_names(hub, viewpoint, entry))
+    starts = [found.start() for found in _WORD_START.finditer(line) if found.start() > len(line) - len(typed)]
+    # The longest stretch goes first, since a name may run to several words.
+    for start in starts[-_LONGEST_NAME:]:
+        rest = line[start:]
+        options = _beginning_with(rest, names)
+        if options and not (rest.endswith(" ") and plain(rest) in map(plain, options)):
+            return start, options
+    return len(line), []
