@@ -28,7 +28,9 @@ def keep_watchers_out_of_the_story(call: Call) -> None:
     if call.actor.id != WATCHER_ID:
         return
     if needs_body(call.command):
-        raise Refusal("You have no body here. `select <name>` borrows one, and `@event <text>` stirs a scene.")
+        raise Refusal(
+            "You have no body here. `select <name>` borrows one, and `@event <text>` stirs a scene."
+        )
     if call.command.name == "look" and call.actor.room is None:
         raise Refusal("You are watching the whole world. `@watch <room>` looks into one place.")
     if call.reason:

@@ -67,7 +67,9 @@ class Controls:
             viewpoint.lead = order[order.index(viewpoint.lead) + 1] if viewpoint.lead in group else group[0]
             return _steering(viewpoint)
         taken = {*self._residents.suspended, viewpoint.body}
-        free = [obj.id for obj in world.of_type(CHARACTER) if Thinker(obj).mind == AGENT and obj.id not in taken]
+        free = [
+            obj.id for obj in world.of_type(CHARACTER) if Thinker(obj).mind == AGENT and obj.id not in taken
+        ]
         if not free:
             raise UserError("There is no other agent to take over.")
         viewpoint.select([next((id for id in free if id > max(group, default=0)), free[0])])
@@ -101,4 +103,6 @@ class Controls:
         agent = self._hub.world.objects[request.data["id"]]
         turn = (await self._residents.rehearse(agent)).summary()
         because = f"\nBecause: {turn['reason']}" if turn["reason"] else ""
-        return Answer(f"{agent.name} would: {turn['command']}{because}\nNothing has happened.", {"turn": turn})
+        return Answer(
+            f"{agent.name} would: {turn['command']}{because}\nNothing has happened.", {"turn": turn}
+        )

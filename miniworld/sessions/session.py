@@ -12,6 +12,7 @@ from miniworld.commands.detail import at_detail
 from miniworld.commands.engine import LINE
 from miniworld.daemons.event_weaver import EventWeaver
 from miniworld.daemons.hub import Message, Viewer
+from miniworld.daemons.residents import Residents
 from miniworld.daemons.world_keeper import Reply, WorldKeeper
 from miniworld.errors import UserError
 from miniworld.sessions.viewpoint import Viewpoint
@@ -59,6 +60,7 @@ class Session:
         actors = self._viewpoint.senders_of(line)
         if not actors:
             return Reply(False, "You are only watching.")
+        self._hub.get(Residents).note_presence()
         if not self._hub.live:
             self._keeper.clock.advance(self._hub.world.setting("step", DEFAULT_STEP))
         replies = [await self._send_as(actor, line) for actor in actors]

@@ -26,7 +26,9 @@ def install_sources(hub: Hub) -> None:
     async def save_source(viewer: Viewer, args: dict[str, Any]) -> Message:
         require_wizard(viewer)
         obj = subject(argument(args, "id", int))
-        await hub.get(MarkdownVault).write_source(obj, argument(args, "text", str), argument(args, "base", str))
+        await hub.get(MarkdownVault).write_source(
+            obj, argument(args, "text", str), argument(args, "base", str)
+        )
         return {"name": obj.name}
 
     hub.handlers["edit"] = edit

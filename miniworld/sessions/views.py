@@ -16,9 +16,10 @@ from miniworld.sessions.session import viewpoint_of
 from miniworld.sessions.sources import install_sources
 from miniworld.sessions.viewpoint import Viewpoint
 from miniworld.world.clock import timestamp
+from miniworld.world.components import fields_of
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.thinker import Thinker
-from miniworld.world.fields import CHARACTER, ITEM, ROOM
+from miniworld.world.fields import CHARACTER, ITEM, ROOM, Kind
 from miniworld.world.objects import WorldObject
 
 # A screen shows fewer than these, and a view must cost the same in a world of any size.
@@ -105,6 +106,23 @@ class Views:
         found = best_matches(words, known) if words.strip() else known
         return {"known": len(known), "rooms": [{"id": r.id, "name": r.name} for r in found[:_MOST_FOUND]]}
 
+    async def portrait(self, viewer: Viewer, args: dict[str, Any]) -> Message:
+        """A character's private sections, by default the first thinker's, and the thinkers on either side."""
+        require_wizard(viewer)
+        everyone, id = self._hub.world.of_type(CHARACTER), argument(args, "id", int, 0)
+        minds = [other for other in everyone if other.id == id or Thinker(other).uses_model]
+        if not minds:
+            raise UserError("Nobody in this world thinks yet. `@spawn <name> -> <profile>` makes someone.")
+        at = next((at for at, other in enumerate(minds) if other.id == id), 0)
+        declared = [field for field in fields_of(CHARACTER).values() if field.kind is Kind.SECTION]
+        sections = {"Profile": "", **{field.heading: minds[at].get(field) for field in declared}}
+        return {
+            "id": minds[at].id,
+            "sections": {**sections, "Profile": Thinker(minds[at]).profile},
+            "previous": minds[at - 1].id,
+            "next": minds[(at + 1) % len(minds)].id,
+        }
+
     async def mermaid(self, viewer: Viewer, args: dict[str, Any]) -> Message:
         require_wizard(viewer)
         return {"text": mermaid(self._hub.world)}
@@ -129,6 +147,7 @@ def install_views(hub: Hub) -> None:
         surroundings=views.surroundings,
         map=views.map,
         find_room=views.find_room,
+        portrait=views.portrait,
         mermaid=views.mermaid,
         completions=views.completions,
         commands=views.commands,

@@ -157,8 +157,16 @@ class Drawing:
         """The places between a box and its neighbour, leading away from the box."""
         x, y = self._corner(cell)
         width, across, down = self.scale
-        columns = {0: [x + width // 2], 1: range(x + width, x + width + across), -1: range(x - 1, x - 1 - across, -1)}
-        rows = {0: [y + 1], 1: range(y + _BOX_HEIGHT, y + _BOX_HEIGHT + down), -1: range(y - 1, y - 1 - down, -1)}
+        columns = {
+            0: [x + width // 2],
+            1: range(x + width, x + width + across),
+            -1: range(x - 1, x - 1 - across, -1),
+        }
+        rows = {
+            0: [y + 1],
+            1: range(y + _BOX_HEIGHT, y + _BOX_HEIGHT + down),
+            -1: range(y - 1, y - 1 - down, -1),
+        }
         xs, ys = list(columns[step[0]]), list(rows[step[1]])
         if all(step):
             return list(zip(xs[(across - down) // 2 :], ys, strict=False))

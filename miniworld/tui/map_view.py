@@ -1,0 +1,70 @@
+"""A drawn map, centred on one room."""
+
+from __future__ import annotations
+
+from rich.segment import Segment
+from rich.style import Style
+from textual.strip import Strip
+from textual.widget import Widget
+
+from miniworld.commands.maps.drawing import Drawing, Ink, Scale
+from miniworld.sessions.protocol import Message
+from miniworld.tui.themes import speaker
+
+
+class MapView(Widget):
+    ALLOW_SELECT = False
+
+    def __init__(self, scale: Scale) -> None:
+        super().__init__()
+        self._scale = scale
+        self._shown: tuple[Message, int | None] | None = None
+        self._here: int | None = None
+        self._marked: int | None = None
+        self._drawing = Drawing([], scale)
+        self._bounds = self._drawing.bounds()
+
+    @property
+    def cells(self) -> dict[int, tuple[int, int]]:
+        return self._drawing.cells
+
+    def show(self, survey: Message, marked: int | None = None) -> None:
+        """Draws the `map` view, with a heavy wall round the marked room."""
+        if self._shown == (survey, marked):
+            return
+        self._shown = (survey, marked)
+        self._here = survey["here"]
+        self._marked = self._here if marked is None else marked
+        self._drawing = Drawing(survey["rooms"], self._scale, marked=self._marked)
+        self._bounds = self._drawing.bounds()
+        self.refresh()
+
+    def _window(self) -> tuple[int, int]:
+        """The top left corner. Whatever fits is centred; otherwise the marked room is kept in sight."""
+        left, top, width, height = self._bounds
+        marked = self._marked if self._marked in self.cells else next(iter(self.cells), None)
+        x, y = (0, 0) if marked is None else self._drawing.centre_of(marked)
+
+        def edge(start: int, length: int, focus: int, room: int) -> int:
+            if length <= room:
+                return start - (room - length) // 2
+            return min(max(focus - room // 2, start), start + length - room)
+
+        return edge(left, width, x, self.size.width), edge(top, height, y, self.size.height)
+
+    def _style(self, ink: Ink) -> Style:
+        marked, here = ink.room == self._marked, ink.room == self._here
+        colours = {
+            "wall": "lamp" if marked else "faint" if here else "rule",
+            "name": "lamp" if marked or here else "soft",
+            "person": speaker(ink.person),
+            "label": "way",
+        }
+        colour = self.app.theme_variables[colours.get(ink.part, "faint")]
+        meta = {"room": ink.room} if ink.room is not None else None
+        return self.rich_style + Style(color=colour, bold=ink.part == "name" and (marked or here), meta=meta)
+
+    def render_line(self, y: int) -> Strip:
+        left, top = self._window()
+        runs = self._drawing.row(top + y, left, self.size.width)
+        return Strip([Segment(text, self._style(ink)) for text, ink in runs], self.size.width)

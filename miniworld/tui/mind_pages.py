@@ -1,0 +1,89 @@
+"""The pages of the mind inspector, made from the `mind` and `portrait` views."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from textual.content import Content
+
+from miniworld.sessions.protocol import Message
+from miniworld.tui.spans import Span, lines
+from miniworld.world.text import counted
+
+Rows = Iterable[Sequence[Span]]
+_GAUGE = 12
+_SOURCES = {"rule": "by a rule, with no model asked", "route": "a step of a walk already chosen"}
+
+
+def _page(parts: Iterable[tuple[Sequence[Span], Rows]]) -> Content:
+    return lines([row for title, rows in parts for row in ([], title, *rows)][1:])
+
+
+def _title(text: str) -> list[Span]:
+    return [Span(text, "lamp", "bold")]
+
+
+def _or_none(rows: Rows, text: str) -> Rows:
+    return list(rows) or [[Span(text, "faint", "italic")]]
+
+
+def _turn(turn: Message) -> Iterator[list[Span]]:
+    if turn["command"]:
+        yield [Span(turn["command"], "ink" if turn["ok"] else "bad")]
+    if turn["reason"]:
+        yield [Span(f"↳ {turn['reason']}", "lamp", "italic")]
+    if turn.get("error"):
+        yield [Span(turn["error"], "bad")]
+    if turn.get("raw"):
+        yield [Span("model: ", "faint"), Span(turn["raw"].strip(), "soft")]
+    cost = f"{turn['seconds']:.1f} s · {turn['prompt_tokens']:,} tokens in, {turn['output_tokens']:,} out"
+    calls = f" · {counted(turn['calls'], 'call')}" if turn["calls"] > 1 else ""
+    yield [Span(cost + calls if turn["calls"] else _SOURCES.get(turn["source"], turn["source"]), "faint")]
+
+
+def turns(mind: Message, trial: Message | str | None) -> Content:
+    """The newest first, under the turn that is being tried, or why none could be."""
+    parts: list[tuple[Sequence[Span], Rows]] = []
+    if trial:
+        rows = [[Span(trial, "faint", "italic")]] if isinstance(trial, str) else _turn(trial)
+        parts.append(([Span("Tried, and not applied", "way", "bold")], rows))
+    for turn in reversed(mind["turns"]):
+        parts.append(
+            ([Span(turn["at"][11:], "soft", "bold"), Span(f"  {turn['room'] or ''}", "faint")], _turn(turn))
+        )
+    return _page(parts) if parts else lines(_or_none([], "No turns yet. Press t to try one."))
+
+
+def now(mind: Message) -> Content:
+    recalled = (
+        [Span("     " if item["score"] is None else f"{item['score']:.2f} ", "way"), Span(item["text"])]
+        for item in mind["recalled"]
+    )
+    others = [move for move in mind["legal"] if move not in mind["moves"]]
+    moves = [[Span("● ", "good"), Span(move)] for move in mind["moves"]]
+    moves += [[Span(f"○ {move}", "faint")] for move in others]
+    return _page(
+        [
+            (_title("Perceives"), [[Span(mind["perception"])]]),
+            (_title("Recalls"), _or_none(recalled, "Nothing older comes to mind.")),
+            ([*_title("Moves"), Span("  ● on offer this turn", "faint")], _or_none(moves, "None.")),
+        ]
+    )
+
+
+def prompt(mind: Message) -> Content:
+    sections = mind["sections"]
+    total = sum(section["tokens"] for section in sections)
+    parts: list[tuple[Sequence[Span], Rows]] = []
+    for section in sections:
+        share = max(round(_GAUGE * section["tokens"] / max(total, 1)), 1)
+        gauge = [Span(" " + "━" * share, "way"), Span("━" * (_GAUGE - share), "rule")]
+        count = Span(f" {counted(section['tokens'], 'token')}", "faint")
+        parts.append(([*_title(section["name"].ljust(13)), *gauge, count], [[Span(section["text"])]]))
+    summary = [Span(f"About {counted(total, 'token')}, for {mind['model'] or 'the default model'}.", "soft")]
+    return _page([(summary, []), *parts, (_title("As it is sent"), [[Span(mind["prompt"], "soft")]])])
+
+
+def portrait(sections: Message) -> Content:
+    return _page(
+        (_title(heading), _or_none([[Span(text)]] if text else [], "None."))
+        for heading, text in sections.items()
+    )

@@ -1,0 +1,153 @@
+"""The panels beside the story, and the status line under it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from rich.cells import cell_len
+from textual.app import ComposeResult
+from textual.containers import Vertical, VerticalScroll
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Static
+
+from miniworld.commands.maps.drawing import SMALL, shorten
+from miniworld.sessions.protocol import Message
+from miniworld.tui.map_view import MapView
+from miniworld.tui.narration import exit_span, name_span, thing_span
+from miniworld.tui.spans import Span, content, lines, printable
+from miniworld.tui.themes import speaker
+
+_LEVEL_INKS = {"ok": "faint", "busy": "soft", "warning": "lamp", "error": "bad"}
+_PART_ORDER = ("memory", "model", "queue")
+_DOT = Span("  ·  ", "rule")
+
+
+def _joined(groups: Sequence[Span], separator: Span) -> list[Span]:
+    return [span for group in groups for span in (separator, group)][1:]
+
+
+class Sheet(VerticalScroll, can_focus=False):
+    """Text that scrolls by the wheel, and never takes the keyboard."""
+
+    def __init__(self, *, id: str | None = None) -> None:
+        self._text = Static(markup=False)
+        super().__init__(self._text, id=id)
+
+    def show(self, text: Content) -> None:
+        self._text.update(text)
+
+
+class PlacePanel(Vertical):
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: object = None
+        self._description, self._ways = Sheet(id="description"), Sheet(id="ways")
+        self.map = MapView(SMALL)
+
+    def compose(self) -> ComposeResult:
+        yield from (self._description, self._ways, self.map)
+
+    def show(self, place: Message, *, watching: bool) -> None:
+        shown = ([place[key] for key in ("name", "description", "exits", "things")], watching)
+        if shown == self._shown:
+            return
+        self._shown = shown
+        self.border_title = Content(shorten(place["name"], 200))
+        self._description.show(content([Span(place["description"], "soft")]))
+        self._description.scroll_home(animate=False)
+        rows = list(self._exits(place["exits"], watching))
+        if place["things"]:
+            rows.append(
+                [Span("◇ ", "faint"), *_joined([*map(thing_span, place["things"])], Span(", ", "faint"))]
+            )
+        self._ways.show(lines(rows))
+        self._ways.display = bool(rows)
+
+    @staticmethod
+    def _exits(exits: Sequence[Message], watching: bool) -> Iterator[list[Span]]:
+        column = min(max((cell_len(way["name"]) for way in exits), default=0), 10)
+        for way in exits:
+            name = exit_span(way["name"])
+            if watching:
+                name = name._replace(link=f"@watch #{way['to_id']}" if way["to_id"] else "")
+            gap = " " * max(column - cell_len(name.text) + 2, 1)
+            yield [name, Span(gap + (way["to"] or ""), "faint", link=name.link)]
+
+
+class PeoplePanel(Sheet):
+    def __init__(self) -> None:
+        super().__init__()
+        self._place: Message = {"id": 0, "people": [], "more": 0}
+        self._shown: list[list[Span]] = []
+
+    def show_people(self, place: Message) -> None:
+        self._place = place
+        title = "Who's here" if place["id"] is not None else "Who's where"
+        if title != self.border_title:
+            self.border_title = title
+        rows = [self._row(person, everywhere=place["id"] is None) for person in place["people"]]
+        if place["more"]:
+            rows.append([Span(f"  and {place['more']:,} more", "faint")])
+        rows = rows or [[Span("Nobody.", "faint")]]
+        if rows != self._shown:
+            self._shown = rows
+            self.show(lines(rows))
+
+    def on_resize(self) -> None:
+        self.show_people(self._place)
+
+    def _row(self, person: Message, *, everywhere: bool) -> list[Span]:
+        states = {"thinking…": person["thinking"], "steered": person["steered"], "you": person["you"]}
+        state = next((word for word, holds in states.items() if holds), "")
+        width = max(self.size.width - 3, 8)
+        aside = state or (shorten(person["room"].removeprefix("The "), width // 2) if everywhere else "")
+        name = shorten(person["name"], width - cell_len(aside) - bool(aside))
+        return [
+            Span("◌ " if person["thinking"] else "● ", speaker(person["id"])),
+            name_span(name, person["id"])._replace(weight=""),
+            Span(" " * (width - cell_len(name) - cell_len(aside))),
+            Span(aside, "faint", "italic" if person["thinking"] else ""),
+        ]
+
+
+class StatusLine(Widget):
+    """Memory, model and queue, with the clock at the right. A long fault takes further rows."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._parts, self._pace = Static(markup=False, id="parts"), Static(markup=False, id="pace")
+        self._shown: dict[Static, list[Span]] = {}
+        self._status: Message | None = None
+        self._options: Sequence[Span] = ()
+
+    def compose(self) -> ComposeResult:
+        yield from (self._parts, self._pace)
+
+    def show(self, status: Message) -> None:
+        self._status = status
+        self._draw()
+
+    def offer(self, options: Sequence[str], chosen: int | None = None) -> None:
+        """Shows what Tab could complete in place of the parts, until called with none."""
+        first = max((chosen or 0) - 3, 0)
+        self._options = [
+            Span(printable(option), *(("lamp", "bold") if at == chosen else ("soft", "")))
+            for at, option in enumerate(options)
+        ][first:]
+        self._draw()
+
+    def _draw(self) -> None:
+        if (status := self._status) is None:
+            return
+        order = dict.fromkeys((*_PART_ORDER, *status["parts"]))
+        entries = [status["parts"][part] for part in order if part in status["parts"]]
+        parts = [Span(entry["text"], _LEVEL_INKS.get(entry["level"], "soft")) for entry in entries]
+        pace = [Span("paused", "lamp", "bold")] if status["paused"] else []
+        pace += [Span(f"×{status['speed']:g}", "lamp")] if status["speed"] != 1 else []
+        pace += [Span(status["clock"][11:16], "soft")]
+        left = _joined(self._options, Span("  ")) or _joined(parts, _DOT)
+        for label, spans in ((self._parts, left), (self._pace, _joined(pace, Span("  ")))):
+            if self._shown.get(label) != spans:
+                self._shown[label] = spans
+                label.update(content(spans))
