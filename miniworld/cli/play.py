@@ -33,8 +33,8 @@ async def show(session: SessionLike, *, plain: bool) -> int:
 
 
 async def _play(options: Options, plain: bool, watch: bool) -> int:
-    async with options.runtime(live=True) as runtime:
-        return await show(runtime.seat(None, wizard=True) if watch else runtime.session(), plain=plain)
+    async with options.join(bodiless=watch, live=True) as session:
+        return await show(session, plain=plain)
 
 
 def play(options: Options, *, plain: bool, watch: bool) -> None:

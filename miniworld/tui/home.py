@@ -80,7 +80,7 @@ class HomeScreen(Screen[None]):
             with Vertical(id="side"):
                 yield self._place_panel
                 yield self._people_panel
-        with Horizontal(id="prompt"):
+        with Horizontal(id="typing"):
             yield self._voice
             yield self.input
             yield Static("Send ⏎", id="send")

@@ -36,7 +36,7 @@ def _turn(turn: Message) -> Iterator[list[Span]]:
         yield [Span("model: ", "faint"), Span(turn["raw"].strip(), "soft")]
     cost = f"{turn['seconds']:.1f} s · {turn['prompt_tokens']:,} tokens in, {turn['output_tokens']:,} out"
     calls = f" · {counted(turn['calls'], 'call')}" if turn["calls"] > 1 else ""
-    yield [Span(cost + calls if turn["calls"] else _SOURCES.get(turn["source"], turn["source"]), "faint")]
+    yield [Span(cost + calls if turn["calls"] else _SOURCES.get(turn["source"], ""), "faint")]
 
 
 def turns(mind: Message, trial: Message | str | None) -> Content:

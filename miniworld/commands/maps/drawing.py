@@ -101,7 +101,7 @@ class Drawing:
         return x
 
     def _box(self, room: Room, strokes: str) -> None:
-        top_left, across, top_right, side, bottom_left, bottom_right = strokes
+        top_left, across, top_right, side, bottom_left, bottom_right = list(strokes)
         x, y = self._corner(self.cells[room["id"]])
         inside, wall = self.scale.width - 2, Ink("wall", room["id"])
         self._write(x, y, top_left + across * inside + top_right, wall)

@@ -27,7 +27,7 @@ def _candidates(origin: Cell, exit_name: str) -> Iterator[Cell]:
     x, y = origin
     if step := heading(exit_name):
         yield x + step[0], y + step[1]
-    nearby = _UPWARDS if spell_out(exit_name).startswith("up") else _DOWNWARDS
+    nearby: Sequence[Cell] = _UPWARDS if spell_out(exit_name).startswith("up") else _DOWNWARDS
     if step:
         nearby = tuple(sorted(nearby, key=lambda other: -(other[0] * step[0] + other[1] * step[1])))
     yield from ((x + dx, y + dy) for dx, dy in nearby)
