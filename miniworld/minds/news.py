@@ -58,7 +58,7 @@ class News:
     def has_reached(self, listener: WorldObject) -> bool:
         """Whether the listener was there for a telling that this character knows of.
 
-        Witnesses of one event share its number, so the listener's memories serve as the list of who was present.
+        Witnesses of an event share its number, so the listener's memories tell whether they were present.
         """
         if any(listener.id in (telling.source, telling.to) for telling in self.tellings):
             return True

@@ -30,8 +30,8 @@ _CLOCK = re.compile(
 )
 # What may follow a bare hour. Anything else makes it a count, as in `at one point`.
 _AFTER_AN_HOUR = re.compile(
-    r"\s*(?:$|[^\w\s%-]|- |(?:in|at|on|to|for|with|and|but|so|if|when|because|near|by|until|till|today|tonight"
-    rf"|tomorrow|this|next|every|each|daily|{'|'.join(_WEEKDAYS)})\b)"
+    r"\s*(?:$|[^\w\s%-]|- |(?:in|at|on|to|for|with|and|but|so|if|when|because|near|by|until|till|today"
+    rf"|tonight|tomorrow|this|next|every|each|daily|{'|'.join(_WEEKDAYS)})\b)"
 )
 _DELAY = re.compile(rf"\bin (?:(half) an hour|([0-9]{{1,3}}|{'|'.join(_NUMBERS)}) (minute|hour)s?)\b")
 _ISO_DATE = re.compile(r"\b([0-9]{4})-([0-9]{1,2})-([0-9]{1,2})(?:t(?=[0-9])|\b)")
@@ -52,8 +52,8 @@ _RELATIVE_DAY = re.compile(
 )
 # Most lines name no time, and every spoken line comes through here.
 _HINT = re.compile(
-    r"[0-9]|\b(?:at|around|by|from|in) (?:about|around|half|an? (?:hour|quarter|minute)|quarter|twenty|fif|thirty"
-    rf"|forty|{'|'.join([*_HOURS, *_NAMED_HOURS])})|clock|{'|'.join(_PARTS_OF_DAY)}"
+    r"[0-9]|\b(?:at|around|by|from|in) (?:about|around|half|an? (?:hour|quarter|minute)|quarter|twenty"
+    rf"|fif|thirty|forty|{'|'.join([*_HOURS, *_NAMED_HOURS])})|clock|{'|'.join(_PARTS_OF_DAY)}"
 )
 
 

@@ -1,0 +1,1 @@
+"""Measures models on scenarios, each run on its own copy of a world."""

@@ -1,0 +1,145 @@
+"""Reads the values of a scenario file, and words each mistake with its line."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NoReturn
+
+from miniworld.errors import UserError
+from miniworld.storage.codec import normal
+from miniworld.storage.document import Document
+from miniworld.storage.prose import label_of
+from miniworld.storage.yaml_read import Bare, is_blank
+from miniworld.world.text import clean, fill, listing
+from miniworld.world.times import DAY
+from miniworld.world.values import read_flag, read_number, read_seconds
+
+_TIME_OF_DAY = re.compile(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9]))?")
+
+
+@dataclass(frozen=True)
+class Time:
+    """A time of day, or a span from the start of the run."""
+
+    seconds: float
+    of_day: bool
+
+    def after(self, start: float) -> float:
+        return start + ((self.seconds - start) % DAY if self.of_day else self.seconds)
+
+
+@dataclass(frozen=True)
+class Value:
+    """One value of the front matter, which knows where it stands."""
+
+    raw: Any
+    path: Path
+    document: Document
+    where: tuple[str | int, ...] = ()
+    #: What each `{name}` stands for; None while they are still being read.
+    variables: Mapping[str, str] | None = None
+
+    def __bool__(self) -> bool:
+        return not is_blank(self.raw)
+
+    def fail(self, cause: str) -> NoReturn:
+        raise UserError(f"{self.path}:{self.document.line_of(*self.where)}: {cause}")
+
+    def expected(self, what: str) -> NoReturn:
+        key = next((part for part in reversed(self.where) if isinstance(part, str)), "this")
+        self.fail(f"`{key}` takes {what}.")
+
+    def _inner(self, raw: Any, step: str | int) -> Value:
+        return Value(raw, self.path, self.document, (*self.where, step), self.variables)
+
+    def _filled(self, text: str) -> str:
+        if self.variables is None:
+            return clean(text).strip()
+        for name in re.findall(r"\{(\w+)\}", text):
+            if name not in self.variables:
+                self.fail(f"Nothing stands for {{{name}}}. Give it a value in each of the `variants`.")
+        return clean(fill(text, self.variables)).strip()
+
+    @property
+    def is_mapping(self) -> bool:
+        return isinstance(self.raw, dict) and not self._is_variable
+
+    @property
+    def _is_variable(self) -> bool:
+        """YAML reads an unquoted `{name}` as a mapping with one key and no value."""
+        raw = self.raw
+        return (
+            isinstance(raw, dict)
+            and len(raw) == 1
+            and all(k in (self.variables or ()) and is_blank(v) for k, v in raw.items())
+        )
+
+    def entries(self) -> dict[str, Value]:
+        """A mapping whose keys are the user's."""
+        if self and not self.is_mapping:
+            self.expected("indented `name: value` lines")
+        return {self._filled(key): self._inner(raw, key) for key, raw in (self.raw if self else {}).items()}
+
+    def keyed(self, known: Collection[str], others: Collection[str] = ()) -> dict[str, Value]:
+        """A mapping with these keys, of which a missing one is blank. `others` are passed over."""
+        found = {key: Value(None, self.path, self.document, self.where) for key in known}
+        for key, value in self.entries().items():
+            if normal(key) in known:
+                found[normal(key)] = value
+            elif normal(key) not in others:
+                close = difflib.get_close_matches(normal(key), known, 1)
+                hint = f"Did you mean `{close[0]}`?" if close else f"The keys here are {listing(known)}."
+                value.fail(f"`{key}` means nothing here. {hint}")
+        return found
+
+    def items(self) -> list[Value]:
+        """A list, or a single value as a list of one."""
+        if isinstance(self.raw, list):
+            return [self._inner(raw, index) for index, raw in enumerate(self.raw) if not is_blank(raw)]
+        return [self] if self else []
+
+    def text(self) -> str:
+        if self._is_variable:
+            return self._filled(f"{{{next(iter(self.raw))}}}")
+        if self and not isinstance(self.raw, str):
+            self.expected("text; put it in quotes if it holds a colon or starts with a bracket")
+        return self._filled(self.raw) if self else ""
+
+    def name(self) -> str:
+        return without_link(self.text())
+
+    def names(self) -> list[Value]:
+        """A list, which may also be typed as `Ada, Tom`."""
+        if type(self.raw) is Bare and "," in self.raw:
+            parts = filter(str.strip, self.raw.split(","))
+            return [Value(part, self.path, self.document, self.where, self.variables) for part in parts]
+        return self.items()
+
+    def whole(self, default: int, most: int = 10_000_000) -> int:
+        number = read_number(self.text()) if self else default
+        if not isinstance(number, int) or not 0 <= number <= most:
+            self.expected(f"a whole number from 0 to {most}")
+        return number
+
+    def flag(self) -> bool:
+        flag = read_flag(self.text()) if self else False
+        return self.expected("on or off") if flag is None else flag
+
+    def time(self) -> Time | None:
+        if not self:
+            return None
+        if found := _TIME_OF_DAY.fullmatch(self.text()):
+            return Time(int(found[1]) * 3600 + int(found[2]) * 60 + int(found[3] or 0), True)
+        # A bare 5 could be five seconds or five o'clock.
+        seconds = read_seconds(self.text()) if read_number(self.text()) is None else None
+        if seconds is None:
+            self.expected("a time of day such as 17:00, or a span such as 10m")
+        return Time(seconds, False)
+
+
+def without_link(text: str) -> str:
+    return label_of(text[2:-2].partition("|")[0]) if text.startswith("[[") and text.endswith("]]") else text
