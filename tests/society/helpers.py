@@ -1,0 +1,46 @@
+import re
+from datetime import datetime
+from random import Random
+
+from miniworld.minds.society import INFLUENCES
+from miniworld.minds.turn import Turn
+from miniworld.world.clock import from_datetime
+
+# A Friday, at one in the afternoon.
+VILLAGE = {
+    "world.md": '---\nformat: 1\nstart: "[[The Green]]"\nplayer: "[[Vi]]"\nclock: 2026-06-05T13:00:00\n---\n',
+    "rooms/The Green.md": '---\nexits: {east: "[[The Lane]]"}\n---\nGrass.\n',
+    "rooms/The Lane.md": '---\nexits: {west: "[[The Green]]", east: "[[The Café]]"}\n---\nMud.\n',
+    "rooms/The Café.md": '---\naliases: [tea room]\nexits: {west: "[[The Lane]]"}\n---\nCups.\n',
+    "characters/Vi.md": "A visitor.\n",
+    "characters/Ada.md": "---\nthink_interval: 60\n---\nAn inventor.\n\n## Profile\nYou are Ada. You build kites.\n",
+    "characters/Tom.md": '---\nlocation: "[[The Lane]]"\nthink_interval: 60\n---\nA sailor.\n',
+    "characters/Una.md": '---\nlocation: "[[The Lane]]"\nthink_interval: 60\n---\nA weaver.\n',
+}
+
+
+def at(moment):
+    """World time, on the village's first day unless a date is given."""
+    return from_datetime(datetime.fromisoformat(moment if "-" in moment else f"2026-06-05 {moment}"))
+
+
+def wait_until(stage, moment):
+    stage.runtime.keeper.pass_time(at(moment) - stage.world.clock)
+
+
+async def turn_of(stage, name, small=True):
+    turn = Turn(stage[name], Random(0), small)
+    for influence in INFLUENCES:
+        await influence(turn)
+    return turn
+
+
+def gossip(body):
+    """A `FakeServer` reply that passes news on word for word, and quotes its memory of a party when asked."""
+    prompt = body.get("prompt") or "\n".join(message["content"] for message in body["messages"])
+    if news := re.search(r'this news[^"\n]*"(.*?)"', prompt):
+        return f'"{news[1]}"' if body.get("format") else news[1]
+    if not body.get("format"):
+        remembered = re.search(r"[^\"\n]* party (?:in|at) [^\"\n]*", prompt)
+        return remembered[0].strip("- ") if remembered else "I do not know."
+    return None
