@@ -75,7 +75,7 @@ class Value:
         return (
             isinstance(raw, dict)
             and len(raw) == 1
-            and all(k in (self.variables or ()) and is_blank(v) for k, v in raw.items())
+            and all(k.isidentifier() and v == "" and self.variables for k, v in raw.items())
         )
 
     def entries(self) -> dict[str, Value]:

@@ -33,6 +33,7 @@ _PREAMBLE = re.compile(
     r"(?:(?:did|have|do) you (?:heard?|know)|I(?:['’]ve| have)?(?: just)? heard?|guess what|remember)"
     r"(?: that\b|[:,!?])? (?!about|of|wh|how|if)"
 )
+_REFERS_BACK = re.compile(r"(?i)(?:it|that|they|he|she|we|come|meet|be|see you)\b")
 _REQUEST = re.compile(r"(?i)(?:please|tell|let['’]?s|go|come|give|show|thanks?|hello|hi|good|nice|sorry)\b")
 _SECRET = re.compile(
     r"(?i)\b(?:(?:do not|don['’]t|never) tell|tell no ?(?:one|body)|between (?:us|you and me)|a secret)"
@@ -141,6 +142,8 @@ def stated(news: News, character: WorldObject) -> str:
             "", occasion_in(world, " ".join(parts[:-1]), memory.at or 0)
         ):
             parts.pop()
+        if len(parts) > 1 and not _REFERS_BACK.match(parts[-1]) and news.is_told_by("", occasion_in(world, parts[-1], memory.at or 0)):
+            parts = parts[-1:]
         text = brought_up_to_date(" ".join(parts[-3:]), news.occasion.start, world.clock)
     else:
         text = shorten(text, _MOST_TOKENS)

@@ -21,7 +21,7 @@ _TOKENS = {True: 28, False: 90}
 
 # Against about 1 for all ordinary deeds together, and 1 to 3 for small talk.
 _APPOINTMENT, _NEWS = 20.0, 14.0
-_STAYING, _SEEKING_COMPANY = 0.03, 4.0
+_LINGERING, _SEEKING_COMPANY = 0.2, 4.0
 _BY_WARMTH = {1: 1.5, 0: 1.0, -1: 0.3}
 # Each line to a listener that leaves the news out halves the wish to tell it, so that nobody harps.
 _TRIES = 4
@@ -64,9 +64,11 @@ async def pursue_goals(turn: Turn) -> None:
         )
         turn.know("goals", shorten(text, _TOKENS[turn.small]), stable=True)
     if due := _due(agent):
-        occasion = due[1]
+        goal, occasion = due
         if agent.room is occasion.room:
-            turn.weigh("go", _STAYING)
+            # While the goal is open, whoever left would only be drawn back.
+            may_leave = goal.state != OPEN and turn.world.clock > (occasion.start + occasion.end) / 2
+            turn.weigh("go", _LINGERING if may_leave else 0)
         else:
             thought = f"You are expected in {occasion.room.name} at {to_datetime(occasion.start):%H:%M}."
             turn.urge(thought, line=f"go {occasion.room.name}", weight=_APPOINTMENT, source="appointment")

@@ -16,8 +16,8 @@ _BULLET = re.compile(r"\s*(?:[-*+]|[0-9]{1,3}[.)]|#{3,6})\s+")
 _AFTER_NAME = re.compile(r"[*_]*\s*(?:[:：(,]|\s[-–—]\s|—|$)[*_]*\s*")
 _REMARK = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}: ")
 _WARM = (
-    r"friends?|friendly|fond|loves?|likes?|trusts?|trusted|admires?|adores?|respects?|grateful|kind|dear|warm"
-    r"|enjoys?|proud|close"
+    r"friends?|friendly|fond|loves?|trusts?|trusted|admires?|adores?|respects?|grateful|dear|warm|proud"
+    r"|enjoys?|kind(?! of)|(?:^|(?<=\bI )|(?<=\byou )|(?<=\bnot )|(?<=n.t )|(?<=longer )|(?<=ly ))likes?"
 )
 _COLD = (
     r"enemy|enemies|rivals?|hates?|dislikes?|distrusts?|mistrusts?|resents?|despises?|fears?|afraid|wary"

@@ -119,6 +119,8 @@ def _read_clock(match: re.Match[str], part_of_day: str) -> tuple[int, bool] | No
     is_exact = bool(mark or (match["minute"] and ":" in match[0]))
     if not is_exact and not (match["lead"] and _AFTER_AN_HOUR.match(match.string, match.end())):
         return None
+    if not is_exact and match["lead"] == "by " and word not in _NAMED_HOURS:
+        return None  # As often a margin as a deadline.
     hour = _NAMED_HOURS.get(word) or _NUMBERS.get(word) or int(word)
     if hour > 24 or (hour > 12 and not (match["minute"] or word in _NAMED_HOURS)):
         return None
