@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import click
 
 from miniworld.cli.common import Options, print_json, warn, world_options
-from miniworld.config import LLM_CHOICES
+from miniworld.config import LLM_CHOICES, Config
 from miniworld.minds.aids import AIDS
 from miniworld.world.text import clean, one_line
 
@@ -87,13 +87,14 @@ def evaluate(
     from miniworld.evaluation.scenario import find_scenario
 
     options.flags |= {name: value for name, value in {"llm": llm, "host": host}.items() if value}
-    default_model = options.config.model if options.config.source("model") == "flag" else None
+    for warning in Config.load(options.flags).warnings:
+        warn(warning)
     first = options.flags.get("seed", 1) if seed is None else seed
     experiment = Experiment(
         find_scenario(scenario),
         lambda named: named if named and not options.vault else options.existing_vault(),
         options.flags,
-        models or ([default_model] if default_model else []),
+        models or ([options.flags["model"]] if "model" in options.flags else []),
         range(first, first + seeds),
         turns,
         without,

@@ -53,10 +53,13 @@ class Experiment:
             _require_one_experiment(out, first, {fingerprint(files) for files in worlds.values()})
             for model in dict.fromkeys(self.models or [""]):
                 for seed, scenario in scenarios.items():
-                    config = Config.load({**self.flags, "model": model, "seed": seed})
-                    config.forget("fallback_model")
+                    # A model that is its own fallback has none.
+                    fallback = model or Config.load(self.flags).model
+                    config = Config.load(
+                        {**self.flags, "model": model, "fallback_model": fallback, "seed": seed}
+                    )
                     without = [aid for aid in AIDS if not scenario.aids.get(aid, True)]
-                    name = arm_name(config.model or "default", without)
+                    name = arm_name(model or "default", without)
                     folder = out / "-".join(safe_stem(name).replace(",", "").split()) / f"seed-{seed}"
                     label = f"{name}, seed {seed}"
                     trial = Trial(scenario, worlds[sources[seed]], config, folder, _labelled(report, label))

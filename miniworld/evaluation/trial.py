@@ -152,7 +152,8 @@ class Trial:
             raise UserError(f"eval needs a language model. {error.cause} {remedy}") from None
         model = self._runtime.shoggoth.model_for("eval")
         assert model
-        _require_model(self._config.model or model.name, model.name)
+        if self._config.model and self._config.source("model") == "flag":
+            _require_model(self._config.model, model.name)
         return model
 
     def _report_trouble(self) -> None:

@@ -142,7 +142,11 @@ def stated(news: News, character: WorldObject) -> str:
             "", occasion_in(world, " ".join(parts[:-1]), memory.at or 0)
         ):
             parts.pop()
-        if len(parts) > 1 and not _REFERS_BACK.match(parts[-1]) and news.is_told_by("", occasion_in(world, parts[-1], memory.at or 0)):
+        if (
+            len(parts) > 1
+            and not _REFERS_BACK.match(parts[-1])
+            and news.is_told_by("", occasion_in(world, parts[-1], memory.at or 0))
+        ):
             parts = parts[-1:]
         text = brought_up_to_date(" ".join(parts[-3:]), news.occasion.start, world.clock)
     else:

@@ -72,7 +72,10 @@ async def test_a_run_is_measured_and_kept_and_the_world_is_untouched(run, folder
     assert result["measures"]["told"]["who"][0]["from"] == "Ada"
     assert [turn["turn"] for turn in rows(tmp_path, "turns")] == list(range(1, 46))
     events = rows(tmp_path, "events")
-    assert next(e for e in events if e["kind"] == "say" and "party" in e["words"])["witnesses"][:2] == ["Ada", "Tom"]
+    assert next(e for e in events if e["kind"] == "say" and "party" in e["words"])["witnesses"][:2] == [
+        "Ada",
+        "Tom",
+    ]
     assert [e["at"][11:16] for e in events if e["actor"] == "Vi"] == ["16:52"]
     (kept,) = tmp_path.glob("out/*/seed-1")
     manifest = json.loads((kept / "manifest.json").read_text("utf-8"))
@@ -151,7 +154,9 @@ async def test_a_property_ends_a_run_and_scores_it(run):
         ("score: after", "score: fun", "`score` takes the name of one of the `measures`"),
     ],
 )
-async def test_a_mistake_is_named_with_its_line_before_any_model_is_asked(run, server, typed, mistake, message):
+async def test_a_mistake_is_named_with_its_line_before_any_model_is_asked(
+    run, server, typed, mistake, message
+):
     with pytest.raises(UserError, match=message):
         await run(PARTY.replace(typed, mistake))
     assert not server.requests
@@ -163,7 +168,7 @@ def test_the_command_compares_models(folder, tmp_path, server):
     args += ["--model", MODELS[0], "--model", MODELS[1], "--seeds", 2, "--out", tmp_path / "out"]
     done = cli(*args)
     assert done.returncode == 0, done.stderr
-    assert done.stdout.split()[:9] == "model seed turns legal repeats tokens seconds =sum score".split()
+    assert done.stdout.split()[:9] == ["model", "seed", "turns", "legal", "repeats", "tokens", "seconds", "=sum", "score"]
     assert done.stdout.count(" median ") == 2 and "█" in done.stdout
     with (tmp_path / "out/results.csv").open(encoding="utf-8") as file:
         table = list(csv.DictReader(file))
@@ -191,9 +196,20 @@ def test_legal_moves_and_repeats_are_shares_of_the_models_decisions():
 
     rain = "I think that it will rain today"
     spoken = [turn("say", rain), turn("say", f"Yes, {rain}"), turn("say", rain, room=2), turn("say", "No.")]
-    deeds = [turn("go east"), turn("go east"), turn("go east", source="route"), turn("", ok=False), turn("look")]
+    deeds = [
+        turn("go east"),
+        turn("go east"),
+        turn("go east", source="route"),
+        turn("", ok=False),
+        turn("look"),
+    ]
     figures = turn_figures(spoken + deeds)
-    assert (figures["turns"], figures["decisions"], figures["legal"], figures["repeats"]) == (9, 8, 0.875, 0.25)
+    assert (figures["turns"], figures["decisions"], figures["legal"], figures["repeats"]) == (
+        9,
+        8,
+        0.875,
+        0.25,
+    )
 
 
 @pytest.mark.parametrize("name", bundled_scenarios())

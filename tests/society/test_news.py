@@ -13,9 +13,15 @@ async def to_tell(stage, name):
     [
         ("Ada, my sister is called Rosalind.", "Vi's sister is called Rosalind."),
         ("Hello Ada! I have sold the mill. How are you?", "Vi has sold the mill."),
-        ("Did you hear that there's a party in the Cafe at five? Bring a hat.", "There's a party in the Cafe at five."),
+        (
+            "Did you hear that there's a party in the Cafe at five? Bring a hat.",
+            "There's a party in the Cafe at five.",
+        ),
         ("Lovely weather. There is a party in the Cafe at five.", "There is a party in the Cafe at five."),
-        ("I am having a party. It is in the Cafe at five.", "Vi is having a party. It is in the Cafe at five."),
+        (
+            "I am having a party. It is in the Cafe at five.",
+            "Vi is having a party. It is in the Cafe at five.",
+        ),
     ],
 )
 async def test_what_a_person_says_is_carried_to_those_who_were_not_there(village, told, news):

@@ -46,7 +46,9 @@ async def test_new_feelings_go_under_what_a_person_wrote(village, add_to, file_o
 
 async def test_an_opinion_is_offered_only_after_a_conversation(village):
     def offered():
-        return any(move.line == "@regard Una -> " for _, move in village.hub.registry.moves_of(village["Tom"]))
+        return any(
+            move.line == "@regard Una -> " for _, move in village.hub.registry.moves_of(village["Tom"])
+        )
 
     for _ in range(3):
         assert not offered()

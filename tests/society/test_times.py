@@ -45,7 +45,15 @@ def test_the_time_that_a_speaker_means(words, meant):
 
 @pytest.mark.parametrize(
     "words",
-    ["at one point", "I won by two votes", "five herring", "it costs 5.30", "at 99", "good evening", "at 25:00"]
+    [
+        "at one point",
+        "I won by two votes",
+        "five herring",
+        "it costs 5.30",
+        "at 99",
+        "good evening",
+        "at 25:00",
+    ]
     + ["I won by two.", "all through the night"],
 )
 def test_numbers_that_are_no_time(words):
@@ -63,11 +71,15 @@ def test_a_written_plan_repeats_and_holds_for_as_long_as_it_says():
 
 def test_relative_words_keep_their_meaning_when_retold():
     start = at("2026-06-06 17:00")
-    assert brought_up_to_date("It is tomorrow at five.", start, at("2026-06-06 09:00")) == "It is today at five."
+    assert (
+        brought_up_to_date("It is tomorrow at five.", start, at("2026-06-06 09:00")) == "It is today at five."
+    )
     assert brought_up_to_date("It starts in ten minutes.", start, start - 60) == "It starts at 17:00."
 
 
-PIECES = "at until five 0 00 12 24 :30 pm to past half - tonight monday may 31 9999-12-31 0000-01-01 in an hour"
+PIECES = (
+    "at until five 0 00 12 24 :30 pm to past half - tonight monday may 31 9999-12-31 0000-01-01 in an hour"
+)
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
