@@ -1,9 +1,10 @@
 """How goals, relationships and news bear on an agent's turn. They suggest; the model chooses and speaks."""
 
-from itertools import islice
+from itertools import islice, takewhile
 
 from miniworld.minds.aids import aid_on
 from miniworld.minds.news import News, news_of, stated
+from miniworld.minds.routes import reachable
 from miniworld.minds.turn import Influence, Turn
 from miniworld.minds.wording import shorten
 from miniworld.world.clock import to_datetime
@@ -20,11 +21,13 @@ _PEOPLE = {True: 1, False: 5}
 _TOKENS = {True: 28, False: 90}
 
 # Against about 1 for all ordinary deeds together, and 1 to 3 for small talk.
-_APPOINTMENT, _NEWS = 20.0, 14.0
-_LINGERING, _SEEKING_COMPANY = 0.2, 4.0
+_APPOINTMENT, _NEWS, _SEEKING = 20.0, 14.0, 6.0
+_LINGERING = 0.2
 _BY_WARMTH = {1: 1.5, 0: 1.0, -1: 0.3}
 # Each line to a listener that leaves the news out halves the wish to tell it, so that nobody harps.
 _TRIES = 4
+# An agent goes so many rooms to find a listener, and only for news that it is at least so eager to tell.
+_ERRAND_ROOMS, _LEAST_EAGERNESS = 2, 0.15
 
 
 def _due(agent: WorldObject) -> tuple[Goal, Occasion] | None:
@@ -92,28 +95,41 @@ async def share_news(turn: Turn) -> None:
     if not turn.uses("sharing"):
         return
     agent, items = turn.agent, news_of(turn.agent)
-    listeners = [other for other in turn.company if Memories.kept_by(other)]
+    # Those who stand in the middle of an occasion need not be told of it.
+    items = [news for news in items if not _is_here_and_now(news, agent)]
     for news in items:
-        # Those who stand in the middle of an occasion need not be told of it.
-        if news.occasion and news.occasion.room is agent.room and news.occasion.start <= turn.world.clock:
-            continue
-        wishes = [(_wish_to_tell(agent, news, other), other) for other in listeners]
+        wishes = [(_wish_to_tell(agent, news, other), other) for other in turn.company]
         wish, listener = max(wishes, key=lambda pair: pair[0], default=(0.0, agent))
         if wish:
             turn.urge(stated(news, agent), to=listener, weight=_NEWS * wish, source="sharing")
-            return
-        if news.occasion and _is_fresh(news):
-            turn.weigh("go", _SEEKING_COMPANY)
-            return
+            if news is items[0]:
+                return
+            break
+    if items and not any(Thinker(other).is_person for other in turn.company):
+        _seek_a_listener(turn, items[0])
 
 
-def _is_fresh(news: News) -> bool:
-    """Whether its holder still wants to go and find somebody to tell."""
-    return sum(telling.kind == "said" for telling in news.tellings) < _TRIES
+def _is_here_and_now(news: News, agent: WorldObject) -> bool:
+    occasion = news.occasion
+    return occasion is not None and occasion.room is agent.room and occasion.start <= agent.world.clock
+
+
+def _seek_a_listener(turn: Turn, news: News) -> None:
+    """Urges a walk to someone nearby who has not heard. Each telling takes the edge off."""
+    agent = turn.agent
+    eagerness = news.importance**2 * 0.6 ** sum(telling.kind == "said" for telling in news.tellings)
+    if eagerness < _LEAST_EAGERNESS or (turn.uses("goals") and _due(agent)):
+        return
+    for room, _, _ in takewhile(lambda way: way[2] <= _ERRAND_ROOMS, reachable(agent)):
+        residents = (other for other in room.occupants if not Thinker(other).is_person)
+        if wish := max((_wish_to_tell(agent, news, other) for other in residents), default=0.0):
+            weight = _SEEKING * eagerness * wish / news.importance**2
+            turn.urge("You have news to pass on.", line=f"go {room.name}", weight=weight, source="seeking")
+            return
 
 
 def _wish_to_tell(agent: WorldObject, news: News, listener: WorldObject) -> float:
-    if news.has_reached(listener):
+    if not Memories.kept_by(listener) or news.has_reached(listener):
         return 0.0
     since = (memory for memory in Memories(agent).recent if (memory.at or 0) >= (news.memory.at or 0))
     tries = sum(memory.kind == "said" and memory.to == listener.id for memory in since)

@@ -168,7 +168,17 @@ def test_the_command_compares_models(folder, tmp_path, server):
     args += ["--model", MODELS[0], "--model", MODELS[1], "--seeds", 2, "--out", tmp_path / "out"]
     done = cli(*args)
     assert done.returncode == 0, done.stderr
-    assert done.stdout.split()[:9] == ["model", "seed", "turns", "legal", "repeats", "tokens", "seconds", "=sum", "score"]
+    assert done.stdout.split()[:9] == [
+        "model",
+        "seed",
+        "turns",
+        "legal",
+        "repeats",
+        "tokens",
+        "seconds",
+        "=sum",
+        "score",
+    ]
     assert done.stdout.count(" median ") == 2 and "█" in done.stdout
     with (tmp_path / "out/results.csv").open(encoding="utf-8") as file:
         table = list(csv.DictReader(file))
