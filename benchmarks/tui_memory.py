@@ -1,0 +1,60 @@
+"""Resident memory of the whole process while the TUI's chronicle shows 100,000 events of a real world.
+
+python -m benchmarks.tui_memory
+"""
+
+import argparse
+import asyncio
+import gc
+import os
+import random
+import tempfile
+from pathlib import Path
+
+import psutil
+
+from miniworld.commands.engine import LINE
+from miniworld.tui.app import MiniworldApp
+from miniworld.tui.preferences import Preferences
+from miniworld.world.fields import CHARACTER
+from tests.fakes import sentence
+from tests.support import copy_world, open_world
+
+READINGS, BATCH = 10, 100
+
+
+async def measure(vault, events):
+    dice, readings = random.Random(0), []
+    async with open_world(vault, live=True, llm="off", embedder="off") as stage:
+        speakers = stage.world.of_type(CHARACTER)
+        app = MiniworldApp(stage.runtime.seat(None, wizard=True), Preferences())
+        async with app.run_test(size=(140, 45)) as pilot:
+            for count in range(1, events + 1):
+                line = f"say {sentence(dice)} {count}"
+                assert stage.runtime.keeper.apply(LINE, actor=dice.choice(speakers).id, line=line).ok
+                if count % BATCH == 0:
+                    await pilot.pause(0.01)
+                if count % (events // READINGS) == 0:
+                    await pilot.pause(0.1)
+                    assert f'{count}"' in app.home.story.text
+                    gc.collect()
+                    readings.append((count, psutil.Process().memory_info().rss / 1e6))
+    return readings
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--events", type=int, default=100_000)
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["MINIWORLD_CONFIG_DIR"] = scratch
+        vault = copy_world("household", Path(scratch) / "world")
+        readings = asyncio.run(measure(vault, parser.parse_args().events))
+    for count, megabytes in readings:
+        print(f"{count:>9,} events  {megabytes:6.1f} MB")
+    # By then the buffers of fixed size are full, the largest being the world's last 20,000 events.
+    (settled, before), (_, after) = readings[2], readings[-1]
+    print(f"growth after {settled:,} events: {after / before - 1:+.1%} (target: flat)")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,108 @@
+"""Makes the pictures in docs/images by playing the bundled worlds with a real model.
+
+python -m scripts.pictures --llm ollama --model smollm2:1.7b
+
+Every word that a resident says in them is the model's. It needs `rsvg-convert` and the Fira Code font.
+"""
+
+import argparse
+import asyncio
+import os
+import subprocess
+import tempfile
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from miniworld.tui.app import MiniworldApp
+from miniworld.tui.preferences import Preferences
+from tests.support import ROOT, copy_world, open_world
+
+SIZE = (132, 38)
+PATIENCE = 600
+
+
+class Camera:
+    def __init__(self, pilot, stage, folder):
+        self.pilot, self.app, self.folder = pilot, pilot.app, folder
+        self.turns = []
+        stage.runtime.residents.observers.append(self.turns.append)
+
+    async def type(self, line):
+        self.app.home.input.put(line)
+        await self.pilot.press("enter")
+        await self.pilot.pause(0.3)
+
+    async def until(self, happened):
+        async with asyncio.timeout(PATIENCE):
+            while not happened():
+                await asyncio.sleep(0.1)
+
+    async def ask(self, line):
+        answers = self.app.home.story.text.count("says to you")
+        await self.type(line)
+        await self.until(lambda: self.app.home.story.text.count("says to you") > answers)
+
+    async def shoot(self, name, *keys):
+        for key in keys:
+            await self.pilot.press(key)
+            await self.pilot.pause(1)
+        await self.pilot.pause(0.5)
+        # Without this, librsvg drops the spaces that begin a run of text.
+        picture = self.app.export_screenshot(simplify=True).replace("<svg ", '<svg xml:space="preserve" ', 1)
+        target = self.folder / f"{name}.png"
+        subprocess.run(["rsvg-convert", "--output", target], input=picture.encode(), check=True)
+        print(target)
+
+
+@asynccontextmanager
+async def filming(world, arguments, *, watch):
+    settings = {name: getattr(arguments, name) for name in ("llm", "model", "host", "seed")}
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["MINIWORLD_CONFIG_DIR"] = scratch
+        async with open_world(copy_world(world, Path(scratch) / world), live=True, **settings) as stage:
+            session = stage.runtime.seat(None, wizard=True) if watch else stage.session()
+            app = MiniworldApp(session, Preferences(welcomed=True))
+            async with app.run_test(size=SIZE) as pilot:
+                yield Camera(pilot, stage, arguments.out)
+                print(app.home.story.text)
+
+
+async def starter(arguments):
+    async with filming("starter", arguments, watch=False) as camera:
+        await camera.type("north")
+        await camera.ask("say Hello Eliza. What are you working on?")
+        await camera.ask("say Eliza, who left the wet footprints in the lobby?")
+        await camera.shoot("home")
+
+
+async def household(arguments):
+    async with filming("household", arguments, watch=True) as camera:
+        await camera.type("@reasons on")
+        await camera.type("@speed 2")
+        await camera.until(lambda: len(camera.turns) >= arguments.turns)
+        await camera.shoot("watch")
+        await camera.type("@pause")
+        await camera.shoot("mind", "f2", "right")
+        await camera.pilot.press("escape")
+        camera.app.action_switch_theme()
+        await camera.shoot("map", "f3")
+
+
+def main():
+    scenes = {"starter": starter, "household": household}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--llm", default="embedded")
+    parser.add_argument("--model")
+    parser.add_argument("--host")
+    parser.add_argument("--seed", type=int)
+    parser.add_argument("--turns", type=int, default=16, help="turns that the household is given")
+    parser.add_argument("--only", choices=scenes)
+    parser.add_argument("--out", type=Path, default=ROOT / "docs" / "images")
+    arguments = parser.parse_args()
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    for name in [arguments.only] if arguments.only else scenes:
+        asyncio.run(scenes[name](arguments))
+
+
+if __name__ == "__main__":
+    main()
