@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from miniworld.commands.call import Call
+from miniworld.commands.deeds import Deed, attempt, done
+from miniworld.commands.items_locks import key_for
 from miniworld.commands.looking import show_room
 from miniworld.commands.matching import match_exit
 from miniworld.commands.registry import Move, command
@@ -43,9 +45,16 @@ def go(call: Call) -> None:
         raise Refusal(f"You can't go that way. {others}")
     origin, destination = call.room, call.world.objects[exits[name]["to"]]
     if exits[name].get("locked"):
-        raise Refusal(f"The way to {destination.name} is locked.")
+        hint = f" You have the key: `unlock {name}`." if key_for(actor, exits[name].get("key")) else ""
+        raise Refusal(f"The way to {destination.name} is locked.{hint}")
     if not may_enter(actor, destination):
         raise Refusal(f"{destination.name} is private.")
+    going = Deed("go", actor, origin, words=name)
+    for deed in (going, Deed("leave", actor, origin), Deed("enter", actor, destination)):
+        attempt(call, deed)
+        if actor.room is not origin or not destination.exists:
+            return  # A rule has dealt with it.
+    done(call, going)
     values = {"exit": name, "from": origin.name, "room": destination.name}
     call.tx.narrate("leave.direction" if name in OPPOSITES else "leave", actor, values)
     call.tx.move(actor, destination)

@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from miniworld.world.components.location import Location
+from miniworld.world.components.item import Item, Lighting
+from miniworld.world.components.location import Location, spell_out
+from miniworld.world.fields import ITEM
 from miniworld.world.objects import WorldObject
 
 
@@ -14,11 +16,47 @@ def exits_of(room: WorldObject) -> dict[str, dict[str, Any]]:
 
 
 def visible_exits(actor: WorldObject) -> dict[str, dict[str, Any]]:
+    """Exits can be felt for, so darkness hides none."""
     room = actor.room
     return exits_of(room) if room else {}
 
 
-def in_reach(actor: WorldObject) -> list[WorldObject]:
-    """What the actor holds, and everything else in the room."""
+def exit_named(room: WorldObject, name: str) -> str | None:
+    """The exit with this name or alias, even if it is hidden."""
+    for known, way in Location(room).exits.items():
+        if spell_out(name) in map(spell_out, (known, *way.get("aliases", ()))):
+            return known
+    return None
+
+
+def things_in(holder: WorldObject) -> list[WorldObject]:
+    """The items directly in a room, a container or somebody's hands, other than hidden ones."""
+    return [obj for obj in holder.contents if obj.fields["type"] == ITEM and not obj.fields.get("hidden")]
+
+
+def exposed_in(holder: WorldObject) -> list[WorldObject]:
+    """Those items, and whatever lies in the open containers among them."""
+    found = things_in(holder)
+    for thing in found:
+        if Item(thing).is_open:
+            found += [inner for inner in things_in(thing) if inner is not holder]
+    return found
+
+
+def is_dark(room: WorldObject) -> bool:
+    if not room.get(Lighting.dark):
+        return False
+    return not any(Item(thing).light for holder in (room, *room.occupants) for thing in exposed_in(holder))
+
+
+def lying_about(actor: WorldObject) -> list[WorldObject]:
+    """The items that the actor can see in the room."""
     room = actor.room
-    return [*actor.contents, *(obj for obj in (room.contents if room else ()) if obj is not actor)]
+    return exposed_in(room) if room and not is_dark(room) else []
+
+
+def in_reach(actor: WorldObject) -> list[WorldObject]:
+    """What the actor holds, who else is in the room, and what can be seen there."""
+    room = actor.room
+    others = [other for other in room.occupants if other is not actor] if room else []
+    return [*exposed_in(actor), *others, *lying_about(actor)]

@@ -1,0 +1,51 @@
+"""A rule may do what its owner may. With no owner it is the world's author's, and may do anything."""
+
+from miniworld.commands.parser import parse
+from miniworld.commands.registry import Registry
+from miniworld.rules.book import Rule
+from miniworld.rules.errors import RuleError
+from miniworld.world.components.actor import Actor
+from miniworld.world.components.identity import Identity
+from miniworld.world.fields import PLAYER
+from miniworld.world.objects import WorldObject
+from miniworld.world.rights import is_wizard, may_change
+
+_COMMANDABLE = ("social", "movement", "items")
+
+
+class Authority:
+    """Where an object and its prototypes have different owners, all of them must have the right."""
+
+    def __init__(self, rule: Rule) -> None:
+        self._holder = rule.holder
+        ids = dict.fromkeys(Identity(obj).owner for obj in (rule.source, *rule.holder.lineage()))
+        owners = [rule.holder.world.get(id) for id in ids if id is not None]
+        # None stands for an owner who is gone, and has no rights left.
+        self.owners = [owner for owner in owners if owner is None or not is_wizard(owner)]
+
+    def may_change(self, obj: WorldObject) -> bool:
+        return obj is self._holder or all(owner and may_change(owner, obj) for owner in self.owners)
+
+    def require_change(self, obj: WorldObject) -> None:
+        if not self.may_change(obj):
+            raise RuleError(f"Its owner may not change {obj.name or 'the world'}.")
+
+    def require_wizard(self, deed: str) -> None:
+        if self.owners:
+            raise RuleError(f"Only a wizard's rule may {deed}.")
+
+    def require_command(self, registry: Registry, character: WorldObject, line: str) -> None:
+        self.require_change(character)
+        if self.owners and Actor(character).role != PLAYER:
+            raise RuleError(f"Only a wizard's rule may command {character.name}.")
+        require_commandable(registry, parse(line).verb)
+
+
+def require_commandable(registry: Registry, verb: str) -> None:
+    """No rule builds, administers or reads a mind, whoever it runs as."""
+    known = registry.find(verb)
+    allowed = not known or (
+        known.role == PLAYER and (known.category in _COMMANDABLE or known.name == "think")
+    )
+    if verb.startswith("@") or not allowed:
+        raise RuleError(f"A rule cannot run `{verb}`.", "It can speak, move and handle things.")

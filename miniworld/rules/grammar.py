@@ -1,0 +1,251 @@
+"""The sentences that rules are made of. This is a stored format: add to it, and never change it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any
+
+from miniworld.rules.errors import RuleError, suggestion
+from miniworld.rules.expressions import LINK, NAME, QUOTED, Expression, read_expression, read_template
+from miniworld.rules.outline import Bullet, read_outline
+from miniworld.world.values import read_seconds
+
+MAX_RULES = 200
+MAX_NESTING = 12
+_LONGEST_SENTENCE = 600
+
+# What may stand in each slot of a sentence. The slot's name says how it is read.
+_THING = rf"(?:{LINK}|{NAME})(?:\.{NAME})*"
+_SLOTS = {
+    "value": r".+",
+    "amount": r"\d*d\d+|\d+|\(.+\)|" + _THING,
+    "thing": _THING,
+    "source": _THING,
+    "place": _THING,
+    "property": rf"(?:(?:{_THING})\.)?{NAME}",
+    "quotes": rf"(?:{QUOTED})(?:(?:,? or |, ?)(?:{QUOTED}))*",
+    "span": r"\d[\w. ]*|second|minute|hour|day",
+    "timer": NAME,
+    "exit": rf"{QUOTED}|.+?",
+    "words": r".+",
+    "what": rf"something|{LINK}",
+}
+_EXPRESSIONS = ("value", "amount", "thing", "source", "place")
+_SYNTAX = re.compile(r"<(\w+)>|[\[\]]|[^<\[\]]+")
+_HEAD = re.compile(rf"(?:{LINK}|{QUOTED}|[^:])*+")
+_PROPERTY = re.compile(rf"(?:(.+)\.)?({NAME})")
+
+# Each is (kind, sentence). `[...]` is optional, and a final colon is followed by text.
+_DEEDS = [
+    ("enter", "enters[ it]"),
+    ("leave", "leaves[ it]"),
+    ("go", "goes <exit>"),
+    ("take", "takes it"),
+    ("drop", "drops it"),
+    ("give", "gives it <what>"),
+    ("put", "puts <what> in it"),
+    *((verb, f"{verb}s it") for verb in ("open", "close", "lock", "unlock")),
+]
+TRIGGERS = [
+    ("verb", "When someone types <quotes>"),
+    *((kind, f"When someone {deed}") for kind, deed in _DEEDS),
+    *((f"before {kind}", f"Before someone {deed}") for kind, deed in _DEEDS),
+    ("look", "When someone looks at it"),
+    ("hear", "When someone says <quotes>"),
+    ("hear", "When someone says anything"),
+    ("talk", "When someone talks to it"),
+    ("create", "When it is created"),
+    ("reflex", "Before it thinks"),
+    ("turn", "Every turn"),
+    ("every", "Every <span>"),
+    ("timer", "When <timer> runs out"),
+    ("reaches", "When <property> reaches <value>"),
+    ("falls", "When <property> falls to <value>"),
+    ("becomes", "When <property> becomes <value>"),
+    ("changes", "When <property> changes"),
+]
+STEPS = [
+    ("require", "Require <value>[:]"),
+    ("refuse", "Refuse:"),
+    ("if", "If <value>"),
+    ("otherwise", "Otherwise[ if <value>]"),
+    ("pick", "Pick one"),
+    ("weight", "Weight <value>"),
+    ("stop", "Stop"),
+    ("help", "Help:"),
+    ("tell others", "Tell others:"),
+    ("tell", "Tell[ <thing>]:"),
+    ("announce everywhere", "Announce everywhere:"),
+    ("announce", "Announce[ in <place>]:"),
+    ("set", "Set <property> to <value>"),
+    ("add", "Add <value> to <property>"),
+    ("subtract", "Subtract <value> from <property>"),
+    ("roll", "Roll <value>"),
+    ("move", "Move [<amount> ]<thing>[ from <source>] to <place>"),
+    ("create", "Create [<amount> ]<thing>[ in <place>]"),
+    ("remove", "Remove [<amount> ]<thing>[ from <source>]"),
+    *(
+        (f"{verb.lower()} exit", f"{verb} exit <exit>[ of <place>]")
+        for verb in ("Reveal", "Hide", "Lock", "Unlock")
+    ),
+    *((verb.lower(), f"{verb} <thing>") for verb in ("Reveal", "Hide", "Lock", "Unlock", "Open", "Close")),
+    ("start", "Start <timer> for <span>"),
+    ("cancel", "Cancel <timer>"),
+    ("run", "Run[ as <thing>]:"),
+    ("score", "Score <amount>[ for <words>]"),
+    ("win", "Win[:]"),
+    ("lose", "Lose[:]"),
+]
+_BLOCKS = ("if", "otherwise", "pick", "weight")
+_REFLEX_STEPS = (*_BLOCKS, "require", "roll", "stop", "run")
+
+
+@dataclass(frozen=True, eq=False)
+class Sentence:
+    """A trigger or a step, with the steps under it."""
+
+    kind: str
+    line: int
+    source: str
+    slots: dict[str, Any] = field(default_factory=dict)
+    steps: tuple["Sentence", ...] = ()
+    # Why a rule cannot run. Its trigger is kept where it can be read, so that using it says why.
+    mistake: RuleError | None = None
+
+    def walk(self) -> Iterator["Sentence"]:
+        yield self
+        for step in self.steps:
+            yield from step.walk()
+
+    def expressions(self) -> Iterator[Expression]:
+        for value in self.slots.values():
+            for part in value if isinstance(value, tuple) else (value,):
+                if isinstance(part, Expression):
+                    yield part
+
+
+@lru_cache(maxsize=256)
+def _pattern(sentence: str) -> re.Pattern[str]:
+    def part(match: re.Match[str]) -> str:
+        if match[1]:
+            return f"(?P<{match[1]}>{_SLOTS[match[1]]})"
+        return {"[": "(?:", "]": ")?"}.get(match[0], match[0].replace("someone", "(?:some|any)(?:one|body)"))
+
+    return re.compile(_SYNTAX.sub(part, sentence.removesuffix("[:]").removesuffix(":")), re.IGNORECASE)
+
+
+def _read_slot(name: str, text: str) -> dict[str, Any]:
+    value: Any = text
+    if name in _EXPRESSIONS or (name == "what" and text.startswith("[[")):
+        value = read_expression(text)
+    elif name == "what":
+        return {}
+    elif name == "property" and (parts := _PROPERTY.fullmatch(text)):
+        return {"owner": read_expression(parts[1] or "it"), name: parts[2].casefold()}
+    elif name == "quotes":
+        value = tuple(" ".join(quoted[1:-1].split()) for quoted in re.findall(QUOTED, text))
+        if not all(value):
+            raise RuleError("There is nothing between those quotes.")
+    elif name == "span":
+        value = read_seconds(text if text[0].isdigit() else f"1 {text}")
+        if value is None or value < 1:
+            raise RuleError(
+                f"`{text}` is not a time of a second or more.", "Write `30 seconds` or `2 hours`."
+            )
+    elif name in ("exit", "timer"):
+        value = text.strip('"“”').casefold()
+    return {name: value}
+
+
+def _unknown(head: str, forms: list[tuple[str, str]]) -> RuleError:
+    first = head.partition(" ")[0].capitalize()
+    openers = {sentence: re.split(r"\W", sentence)[0] for _, sentence in forms}
+    alike = [re.sub(r"\[([^]]*)\]", r"\1", sentence) for sentence, word in openers.items() if word == first]
+    if forms is TRIGGERS:
+        remedy = "A rule begins with When, Before or Every, and its steps are indented under it."
+        return RuleError(f"`{head}` is not a trigger.", suggestion(head.capitalize(), alike, remedy))
+    if alike:
+        return RuleError(
+            f"`{head}` cannot be read.", "Write " + " or ".join(f"`{form}`" for form in alike) + "."
+        )
+    steps = list(dict.fromkeys(openers.values()))
+    return RuleError(f"`{head}` is not a step.", suggestion(first, steps, f"Steps begin {', '.join(steps)}."))
+
+
+def _read_head(bullet: Bullet, forms: list[tuple[str, str]]) -> tuple[Sentence, list[Bullet]]:
+    """The sentence, and the bullets under it. One step may follow a colon in place of a list."""
+    split = _HEAD.match(bullet.text)
+    assert split
+    head, text = split[0].strip().removesuffix(".").strip("*"), bullet.text[split.end() + 1 :]
+    # The colon of `**Tell:** text` stands inside the bold.
+    text = (text.removeprefix("**") if bullet.text.startswith("**") else text).strip()
+    if len(head) > _LONGEST_SENTENCE:
+        raise RuleError("That sentence is too long.", "If it is text to show, begin it with `Tell:`.")
+    head = re.sub(rf"({QUOTED})|\s+", lambda match: match[1] or " ", head)
+    found = ((kind, form, match) for kind, form in forms if (match := _pattern(form).fullmatch(head)))
+    kind, form, match = next(found, ("", "", None))
+    if match is None:
+        raise _unknown(head[:80], forms)
+    slots: dict[str, Any] = {}
+    for name, typed in match.groupdict().items():
+        slots.update(_read_slot(name, typed) if typed else {})
+    children = bullet.children
+    if forms is TRIGGERS or kind in _BLOCKS:
+        children = [Bullet(bullet.line, text, children)] if text else children
+    elif children:
+        raise RuleError(f"Nothing belongs under `{head}`.", "Line this up with it.", children[0].line)
+    elif text and ":" in form:
+        slots["text"] = read_template(text)
+    elif text or form.endswith(":"):
+        raise RuleError(f"`{head}` takes {'no text' if text else 'a colon and some text'}.")
+    return Sentence(kind, bullet.line, head, slots), children
+
+
+def _read_steps(parent: Sentence, bullets: list[Bullet], depth: int) -> tuple[Sentence, ...]:
+    if not bullets:
+        raise RuleError(f"`{parent.source}` has no steps.", "Indent them under it.", parent.line)
+    if depth > MAX_NESTING:
+        raise RuleError(f"Steps are nested more than {MAX_NESTING} deep.", "Split the rule.", parent.line)
+    steps: list[Sentence] = []
+    for bullet in bullets:
+        try:
+            step, children = _read_head(bullet, STEPS)
+            follows_if = steps and steps[-1].kind in ("if", "otherwise") and "value" in steps[-1].slots
+            if step.kind == "otherwise" and (not follows_if or parent.kind == "pick"):
+                raise RuleError("`Otherwise` follows no `If`.", "Line it up with its `If`.")
+            if step.kind == "weight" and parent.kind != "pick":
+                raise RuleError("`Weight` belongs under `Pick one`.")
+        except RuleError as error:
+            error.line = bullet.line if error.line is None else error.line
+            raise
+        steps.append(
+            replace(step, steps=_read_steps(step, children, depth + 1)) if step.kind in _BLOCKS else step
+        )
+    return tuple(steps)
+
+
+def _read_rule(bullet: Bullet) -> Sentence:
+    rule = Sentence("", bullet.line, bullet.text)
+    try:
+        rule, children = _read_head(bullet, TRIGGERS)
+        steps = _read_steps(rule, children, 1)
+        for step in replace(rule, kind="run", steps=steps).walk() if rule.kind == "reflex" else ():
+            if step.kind not in _REFLEX_STEPS:
+                raise RuleError(
+                    "A reflex only chooses a command.", "Use If, Require, Pick one and Run.", step.line
+                )
+        return replace(rule, steps=steps)
+    except RuleError as error:
+        return replace(rule, mistake=RuleError(error.cause, error.remedy, error.line or bullet.line))
+
+
+@lru_cache(maxsize=16_384)
+def read_rules(markdown: str) -> tuple[Sentence, ...]:
+    """Never raises: a rule that cannot be read carries its mistake, and the others work."""
+    bullets = read_outline(markdown)
+    rules = [_read_rule(bullet) for bullet in bullets[:MAX_RULES]]
+    for extra in bullets[MAX_RULES : MAX_RULES + 1]:
+        mistake = RuleError(f"One file may have {MAX_RULES} rules.", "The rest are ignored.", extra.line)
+        rules.append(Sentence("", extra.line, extra.text, mistake=mistake))
+    return tuple(rules)

@@ -1,0 +1,91 @@
+"""Where rules join the engine: before a deed, after an input, and in an agent's menu."""
+
+from miniworld.commands.call import Call
+from miniworld.commands.deeds import Deed, Verb, objection
+from miniworld.commands.engine import LINE, TICK, run_line
+from miniworld.commands.parser import compose, parse
+from miniworld.commands.registry import Command, Hook, Move, Registry, reaction
+from miniworld.errors import Refusal
+from miniworld.rules.book import book_of
+from miniworld.rules.runner import Broken, Runner
+from miniworld.rules.timers import fire_due_timers
+from miniworld.rules.triggers import cues_of_deed
+from miniworld.world.objects import WorldObject
+from miniworld.world.transaction import Input, Transaction
+
+# Looking about and thinking take no turn.
+_IDLE_EVENTS = ("reason", "examine", "read", "think", "note", "recall", "dream")
+_OBJECTIONABLE = ("movement", "items")
+
+
+@objection
+def before_rules(call: Call, deed: Deed) -> None:
+    for rule, _ in cues_of_deed(book_of(call.world), deed, before=True):
+        runner = Runner.of(call.tx, call.registry)
+        try:
+            if rule.holder.exists:
+                runner.fire(rule, deed)
+        except Broken as failure:
+            # A faulty rule must not shut anybody in.
+            runner.complain(rule, deed, failure)
+        except Refusal as refusal:
+            raise runner.with_trace(str(refusal) or "Something stops you.") from None
+
+
+def _took_a_turn(tx: Transaction) -> bool:
+    acted = tx.scratch.get("used verb") or any(event.kind not in _IDLE_EVENTS for event in tx.events)
+    return tx.input.kind == LINE and bool(acted) and not parse(tx.input.line).verb.startswith("@")
+
+
+@reaction
+def after_rules(tx: Transaction, registry: Registry) -> None:
+    """Edits, undo and restore set off nothing: they are no part of the world's story."""
+    if not tx.world.having("rules") or tx.input.kind not in (LINE, TICK):
+        return
+    runner, book, actor = Runner.of(tx, registry), book_of(tx.world), tx.world.get(tx.input.actor)
+    took_a_turn = "turn" in book.by_kind and _took_a_turn(tx)
+    runner.answer()
+    if actor and took_a_turn:
+        for cue in cues_of_deed(book, Deed("turn", actor, actor)):
+            if "ending" not in actor.fields:
+                runner.offer(*cue)
+    fire_due_timers(runner)
+    for viewer, text in runner.traces():
+        tx.emit("debug", viewer, actor_text=text, remembered=False)
+
+
+def would_succeed(registry: Registry, actor: WorldObject, line: str) -> bool:
+    """Tries the line and takes it back."""
+    world = actor.world
+    tx = Transaction(world, Input(LINE, world.clock, world.next_event, actor.id, line))
+    start = tx.savepoint()
+    try:
+        run_line(tx, registry, actor, line)
+    except Refusal:
+        return False
+    finally:
+        tx.rollback(start)
+    return True
+
+
+def _possible_moves(
+    registry: Registry, actor: WorldObject, moves: list[tuple[Command, Move]]
+) -> list[tuple[Command, Move]]:
+    kinds = book_of(actor.world).by_kind
+    over = "ending" in actor.fields
+
+    def in_doubt(entry: Command) -> bool:
+        deeds = ("go", "leave", "enter") if entry.name == "go" else (entry.name,)
+        guarded = any(f"before {deed}" in kinds for deed in deeds) or entry.name in taken_over
+        return isinstance(entry, Verb) or (entry.category in _OBJECTIONABLE and (over or guarded))
+
+    taken_over = {verb.name for verb in registry.verbs_near(actor)}
+    return [
+        (entry, move)
+        for entry, move in moves
+        if not in_doubt(entry)
+        or would_succeed(registry, actor, compose(move.line + "something" * bool(move.writes)))
+    ]
+
+
+possible_moves = Hook("sieve", _possible_moves)

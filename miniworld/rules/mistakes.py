@@ -1,0 +1,147 @@
+"""Finds what is wrong in rules without running them, for `check`."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from miniworld.commands.parser import parse
+from miniworld.commands.registry import Registry
+from miniworld.rules.authority import require_commandable
+from miniworld.rules.book import find_link, follow_link
+from miniworld.rules.effects import SWITCHES
+from miniworld.rules.errors import RuleError, suggestion
+from miniworld.rules.grammar import Sentence, read_rules
+from miniworld.rules.scope import FACTS, SUBJECTS, folded
+from miniworld.rules.verbs import IT, PERSON, THING, WORDS, read_phrase
+from miniworld.world.components.location import Location
+from miniworld.world.fields import CHARACTER, ITEM, ROOM
+from miniworld.world.objects import WorldObject
+from miniworld.world.perception import exit_named
+from miniworld.world.world import World
+
+_LIKE_A_RULE = re.compile(r"(?i)(?:when|before) some|every (?:\d|turn)")
+_NEED_AN_ACTOR = ("tell", "tell others", "score", "win", "lose")
+_ITEM_TRIGGERS = ("take", "drop", "put", "open", "close", "lock", "unlock", "create")
+_CHARACTER_TRIGGERS = ("give", "talk", "reflex")
+
+
+class Mistake(NamedTuple):
+    """`line` counts from 0 in the object's rules, and `source` is that line as typed."""
+
+    id: int
+    line: int
+    source: str
+    cause: str
+    remedy: str
+    warning: bool = False
+
+
+class _Reviewer:
+    def __init__(self, world: World, registry: Registry, sources: list[WorldObject]) -> None:
+        self.world, self.registry = world, registry
+        self.properties = {*SUBJECTS, *FACTS}
+        self.properties.update(
+            folded(key) for obj in world.objects.values() for key in obj.fields.get("props", ())
+        )
+        self.timers = set()
+        for step in (
+            step for obj in sources for rule in read_rules(obj.fields["rules"]) for step in rule.walk()
+        ):
+            if step.kind in ("set", "add", "subtract"):
+                self.properties.add(step.slots["property"])
+            elif step.kind == "start":
+                self.timers.add(step.slots["timer"])
+
+    def check_trigger(self, obj: WorldObject, rule: Sentence) -> None:
+        kind = rule.kind.removeprefix("before ")
+        for kinds, type in ((_ITEM_TRIGGERS, ITEM), (_CHARACTER_TRIGGERS, CHARACTER)):
+            if kind in kinds and obj.type != type:
+                raise RuleError(
+                    f"`{rule.source}` never happens to a {obj.type}.", f"Move it to the {type}'s file."
+                )
+        if kind == "timer" and rule.slots["timer"] not in self.timers:
+            raise RuleError(f"No rule starts `{rule.slots['timer']}`.", "Add a `Start` step.")
+        for text in rule.slots["quotes"] if kind == "verb" else ():
+            verb, parts = read_phrase(text)
+            known = self.registry.find(verb)
+            if (known and not known.overridable) or parse(verb).verb != verb or verb.startswith("@"):
+                raise RuleError(f"`{verb}` belongs to Miniworld.", "Choose another word.")
+            if parts.count(THING) + parts.count(PERSON) > 1 or parts.count(WORDS) > 1 or parts.count(IT) > 1:
+                raise RuleError(
+                    f'"{text}" has too many blanks.', "Use `it`, `something` and `...` once each."
+                )
+
+    def check_sentence(self, obj: WorldObject, rule: Sentence, step: Sentence) -> None:
+        slots = step.slots
+        for expression in step.expressions():
+            for link in expression.links:
+                follow_link(self.world, link)
+        if "exit" in slots:
+            room = (
+                find_link(self.world, slots["place"].source)
+                if "place" in slots and slots["place"].links
+                else None
+            )
+            room = room or (obj if obj.type == ROOM and "place" not in slots else None)
+            if room and exit_named(room, slots["exit"]) is None and not self.world.heirs_of(room.id):
+                remedy = suggestion(slots["exit"], Location(room).exits, "Add it under `exits:`.")
+                raise RuleError(f"{room.name} has no exit called `{slots['exit']}`.", remedy)
+        if step.kind == "run":
+            if "thing" not in slots and obj.type != CHARACTER:
+                raise RuleError("Only a character can run a command.", "Write `Run as actor:`.")
+            if isinstance(slots["text"][0], str):
+                require_commandable(self.registry, parse(slots["text"][0]).verb)
+        name = slots.get("property")
+        if name in SUBJECTS and slots["owner"].source == "it":
+            raise RuleError(f"`{name}` already means something in rules.", "Give the property another name.")
+        if name in FACTS and (step is rule or name not in SWITCHES) and name not in obj.props:
+            raise RuleError(f"`{name}` is kept by Miniworld.", "Give the property another name.")
+        alone = rule.kind in ("every", "timer") and obj.type not in (ITEM, CHARACTER)
+        if alone and step.kind in _NEED_AN_ACTOR and "thing" not in slots:
+            raise RuleError(
+                f"Nobody sets off this rule, so `{step.source}` has no actor.", "Use `Announce:`."
+            )
+
+    def unknown_names(self, step: Sentence) -> Iterator[RuleError]:
+        names = [name for expression in step.expressions() for name in expression.names()]
+        for name in dict.fromkeys([*names, *filter(None, [step.slots.get("property")])]):
+            if name not in self.properties:
+                remedy = suggestion(
+                    name, sorted(self.properties), 'Give it a value under `props:`, or "quote" it.'
+                )
+                yield RuleError(f"Nothing sets `{name}`, so it is always 0.", remedy, step.line)
+
+    def review(self, obj: WorldObject) -> Iterator[tuple[RuleError, bool]]:
+        rules = read_rules(obj.fields["rules"])
+        if rules and not any(rule.kind or _LIKE_A_RULE.match(rule.source) for rule in rules):
+            # Somebody's house rules, in a note that was written before it became part of a world.
+            yield (
+                RuleError("None of these is a rule.", "A rule begins When, Before or Every.", rules[0].line),
+                True,
+            )
+            return
+        for rule in rules:
+            if rule.mistake:
+                yield rule.mistake, False
+                continue
+            for step in rule.walk():
+                try:
+                    if step is rule:
+                        self.check_trigger(obj, rule)
+                    self.check_sentence(obj, rule, step)
+                except RuleError as error:
+                    yield RuleError(error.cause, error.remedy, step.line), False
+                else:
+                    yield from ((warning, True) for warning in self.unknown_names(step))
+
+
+def find_mistakes(world: World, registry: Registry) -> list[Mistake]:
+    sources = [world.objects[id] for id in sorted(world.having("rules"))]
+    reviewer = _Reviewer(world, registry, sources)
+    mistakes = []
+    for obj in sources:
+        lines = obj.fields["rules"].split("\n")
+        for error, warning in reviewer.review(obj):
+            line = error.line or 0
+            mistakes.append(Mistake(obj.id, line, lines[line], error.cause, error.remedy, warning))
+    return mistakes

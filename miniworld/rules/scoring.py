@@ -1,0 +1,58 @@
+"""Points, and the end of a game."""
+
+from miniworld.commands.call import Call
+from miniworld.commands.deeds import Verb
+from miniworld.commands.registry import command, guard
+from miniworld.errors import Refusal
+from miniworld.rules.scope import bounded
+from miniworld.world.components.rules import Contestant
+from miniworld.world.objects import WorldObject
+from miniworld.world.transaction import Transaction
+from miniworld.world.values import read_number
+
+_UNNAMED = "other deeds"
+
+
+def _standing(character: WorldObject) -> str:
+    score, most = Contestant(character).score, character.world.setting("max_score", 0)
+    return f"{score} of {most}" if most else str(score)
+
+
+def award(tx: Transaction, character: WorldObject, points: float, reason: str) -> None:
+    """Points for a reason are given once; points without one, every time."""
+    scores = Contestant(character).scores
+    if reason in scores or not points:
+        return
+    earlier = 0 if reason else read_number(scores.get(_UNNAMED)) or 0
+    tx.set_entry(character, Contestant.scores, reason or _UNNAMED, bounded(earlier + points))
+    values = {"points": f"{points:+}", "reason": reason, "score": _standing(character)}
+    tx.narrate("score" if reason else "score.plain", character, values)
+
+
+def end_game(tx: Transaction, character: WorldObject, ending: str, text: str) -> None:
+    if not Contestant(character).ending:
+        if text:
+            tx.emit("rule", character, actor_text=text)
+        tx.set(character, Contestant.ending, ending)
+        tx.narrate(ending, character, {"score": _standing(character)})
+
+
+@guard
+def game_is_not_over(call: Call) -> None:
+    """Whoever has won or lost can still look and talk."""
+    ending, used = call.actor.fields.get("ending"), call.command
+    if (
+        ending
+        and (isinstance(used, Verb) or used.category in ("movement", "items"))
+        and used.name != "inventory"
+    ):
+        raise Refusal(f"The game is over: you have {ending}. `score` shows how it went.")
+
+
+@command("score", category="query", overridable=True)
+def score(call: Call) -> None:
+    """Show your points, and what earned them."""
+    contestant = Contestant(call.actor)
+    ending = f" You have {contestant.ending}." if contestant.ending else ""
+    earned = [f"{points!s:>5} for {reason}" for reason, points in contestant.scores.items()]
+    call.reply("\n".join([f"Your score is {_standing(call.actor)}.{ending}", *earned]))
