@@ -11,12 +11,16 @@ from pathlib import Path
 import click
 import psutil
 
+from miniworld.bundled import bundled_worlds
 from miniworld.cli.common import REFUSED, Options, holds_world, world_options
 from miniworld.cli.doctor_models import Finding, check_embedder, check_language_model
 from miniworld.config import Config
+from miniworld.daemons.markdown_vault_closed import read_vault
 from miniworld.errors import UserError
 from miniworld.models.download import size_in_words
-from miniworld.world.text import clean
+from miniworld.world.components.thinker import Thinker
+from miniworld.world.fields import CHARACTER
+from miniworld.world.text import clean, counted
 
 _LIBRARIES = (
     *("chromadb", "frontmatter", "llguidance", "ollama", "sentence_transformers", "textual", "torch"),
@@ -35,7 +39,7 @@ def doctor(options: Options) -> int:
     It tries the language model with a short prompt. It downloads nothing, and changes nothing.
     """
     faults = asyncio.run(_report(options))
-    click.echo(f"\n{faults} fault{'s' * (faults > 1)} found." if faults else "\nNo faults found.")
+    click.echo(f"\n{counted(faults, 'fault')} found." if faults else "\nNo faults found.")
     return REFUSED if faults else 0
 
 
@@ -99,4 +103,9 @@ def _vault(folder: Path) -> Iterator[Finding]:
 
 
 def _count_agents(folder: Path) -> int:
-    return 2
+    """In the world, or in the starter world if there is none yet. A world's own faults are for `check`."""
+    try:
+        world = read_vault(folder if holds_world(folder) else bundled_worlds()["starter"]).world
+    except (UserError, OSError):
+        return 0
+    return sum(Thinker(each).uses_model for each in world.of_type(CHARACTER))

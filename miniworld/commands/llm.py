@@ -3,9 +3,7 @@
 import re
 
 from miniworld.commands.call import Call
-from miniworld.commands.parser import parse
 from miniworld.commands.registry import command
-from miniworld.errors import Refusal
 from miniworld.world.fields import WIZARD
 
 
@@ -22,10 +20,6 @@ def llm_config(call: Call) -> None:
     A change holds at once and is saved with your own settings, not with the world.
     For example `@llm-config model gemma3:4b`; the value `default` takes a choice back.
     """
-    # A world's rules can make a wizard act, and a world must not choose where prompts go.
-    typed = call.tx.input
-    if typed.actor != call.actor.id or parse(typed.line)[:2] != (call.command.name, call.args):
-        raise Refusal("Settings change only when a wizard types the command.")
     words = (
         re.fullmatch(r"([\w-]*?)(?:\s*(?:->|=)\s*|\s+|$)(.*)", call.args, re.DOTALL) or call.refuse_usage()
     )

@@ -82,7 +82,7 @@ async def test_neither_a_rule_nor_an_agent_can_choose_the_server(stage):
         outcome = stage.runtime.keeper.apply(LINE, actor=stage.world.player.id, line=line)
         await stage.hub.handlers["llm-config"](outcome.tx.requests[0], None)
     stage.hub.registry.add(reaction(lambda tx, registry: run_line(tx, registry, tx.world.player, line)))
-    assert "types the command" in await stage.refused("look")
+    assert "a person types it" in await stage.refused("look")
     stage.hub.registry.reactions.pop()
     assert Config.load().host == ()
 
