@@ -35,10 +35,12 @@ def main():
             "empty Textual app": (["-c", EMPTY], "an empty app"),
             "miniworld": (["-m", "miniworld", "--vault", vault, "--llm", "embedded"], "guest book"),
         }
+        # Both run from compiled Python, as an installed program does.
+        env = {"MINIWORLD_CONFIG_DIR": scratch, "PYTHONDONTWRITEBYTECODE": ""}
         seconds = {arm: [] for arm in arms}
         for _ in range(rounds + 1):
             for arm, (arguments, sign) in arms.items():
-                with Terminal(*arguments, env={"MINIWORLD_CONFIG_DIR": scratch}) as terminal:
+                with Terminal(*arguments, env=env) as terminal:
                     terminal.expect(sign)
                     seconds[arm].append(time.perf_counter() - terminal.started)
     # The first round fills the caches of compiled Python.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Iterable
 from functools import partial
+from typing import ClassVar
 
 from textual.app import App, SystemCommand
 from textual.binding import Binding
@@ -25,10 +26,10 @@ _MESSAGES_AT_A_TIME = 50
 class MiniworldApp(App[None]):
     TITLE = "Miniworld"
     CSS_PATH = "app.tcss"
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (64, "-medium"), (124, "-wide")]
-    VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]
+    HORIZONTAL_BREAKPOINTS: ClassVar[list[tuple[int, str]]] = [(0, "-narrow"), (64, "-medium"), (124, "-wide")]
+    VERTICAL_BREAKPOINTS: ClassVar[list[tuple[int, str]]] = [(0, "-short"), (36, "-tall")]
     COMMANDS = App.COMMANDS | {WorldCommands}
-    BINDINGS = [Binding("ctrl+p", "command_palette", "More", show=False, priority=True)]
+    BINDINGS = [Binding("ctrl+p", "command_palette", "More", priority=True)]
 
     def __init__(self, session: SessionLike, preferences: Preferences) -> None:
         super().__init__()
@@ -41,6 +42,9 @@ class MiniworldApp(App[None]):
 
     def get_default_screen(self) -> HomeScreen:
         self.home = HomeScreen(self.session, self.preferences)
+        # Textual would choose among the breakpoints only after drawing a first frame without them.
+        for steps, length in zip((self.HORIZONTAL_BREAKPOINTS, self.VERTICAL_BREAKPOINTS), self.size, strict=True):
+            self.home.add_class(max(step for step in steps if step[0] <= length)[1], update=False)
         return self.home
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
@@ -95,6 +99,8 @@ class MiniworldApp(App[None]):
         self.home.input.put(text)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "quit" and self.screen.is_modal:
+            return False  # The editor may hold text that is not saved.
         return action != "command_palette" or self.screen is self.home
 
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:

@@ -15,12 +15,13 @@ from textual.binding import Binding
 from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Footer, Static, TextArea
+from textual.widgets import Static, TextArea
 
 from miniworld.commands.maps.drawing import shorten
 from miniworld.errors import UserError
 from miniworld.sessions.protocol import Message, SessionLike
 from miniworld.tui.preferences import Preferences
+from miniworld.tui.key_bar import KeyBar
 from miniworld.tui.spans import Span, content
 from miniworld.world.text import clean
 
@@ -63,7 +64,8 @@ class Editor(ModalScreen[None]):
     BINDINGS = [
         Binding("ctrl+s", "save", "Save"),
         Binding("ctrl+o", "outside", "Open in $EDITOR"),
-        Binding("escape,ctrl+q", "leave", "Cancel", priority=True),
+        Binding("escape", "leave", "Cancel", priority=True),
+        Binding("ctrl+q", "leave", show=False, priority=True),
     ]
 
     def __init__(self, title: str, text: str, save: Save, preferences: Preferences) -> None:
@@ -79,7 +81,7 @@ class Editor(ModalScreen[None]):
 
     def compose(self) -> ComposeResult:
         yield self._frame
-        yield Footer(show_command_palette=False)
+        yield KeyBar()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "outside" or self._own_machine

@@ -12,7 +12,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.message import Message as UiMessage
 from textual.screen import Screen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from miniworld.commands.maps.drawing import shorten
 from miniworld.commands.watching import FASTEST, SLOWEST
@@ -23,6 +23,7 @@ from miniworld.tui.hints import placeholder, welcome
 from miniworld.tui.line_input import LineInput
 from miniworld.tui.panels import PeoplePanel, PlacePanel, StatusLine
 from miniworld.tui.preferences import Preferences
+from miniworld.tui.key_bar import KeyBar
 from miniworld.tui.spans import Span, content
 from miniworld.tui.story import Story
 from miniworld.tui.themes import speaker
@@ -85,7 +86,7 @@ class HomeScreen(Screen[None]):
             yield self.input
             yield Static("Send ⏎", id="send")
         yield self._status_line
-        yield Footer()
+        yield KeyBar()
 
     async def on_mount(self) -> None:
         with suppress(UserError):

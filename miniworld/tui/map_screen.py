@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
-from textual.widgets import Footer, Input
+from textual.widgets import Input
 
 from miniworld.commands.maps.drawing import FULL, shorten
 from miniworld.commands.parser import compose
@@ -18,6 +18,7 @@ from miniworld.sessions.protocol import Message, SessionLike
 from miniworld.tui.map_view import MapView
 from miniworld.tui.panels import Sheet
 from miniworld.tui.side_screen import SideScreen
+from miniworld.tui.key_bar import KeyBar
 from miniworld.tui.spans import Span, lines, printable
 from miniworld.tui.themes import speaker
 from miniworld.world.text import counted
@@ -50,7 +51,7 @@ class MapScreen(SideScreen):
 
     def compose(self) -> ComposeResult:
         yield Horizontal(self._frame, self._details)
-        yield Footer()
+        yield KeyBar()
 
     def receive(self, message: Message) -> None:
         if message["type"] == "changed":

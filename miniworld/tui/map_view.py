@@ -62,9 +62,10 @@ class MapView(Widget):
         }
         colour = self.app.theme_variables[colours.get(ink.part, "faint")]
         meta = {"room": ink.room} if ink.room is not None else None
-        return self.rich_style + Style(color=colour, bold=ink.part == "name" and (marked or here), meta=meta)
+        return Style(color=colour, bold=ink.part == "name" and (marked or here), meta=meta)
 
     def render_line(self, y: int) -> Strip:
         left, top = self._window()
         runs = self._drawing.row(top + y, left, self.size.width)
-        return Strip([Segment(text, self._style(ink)) for text, ink in runs], self.size.width)
+        base = self.rich_style
+        return Strip([Segment(text, base + self._style(ink)) for text, ink in runs], self.size.width)

@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
-from textual.widgets import Footer, Tab, Tabs
+from textual.widgets import Tab, Tabs
 
 from miniworld.commands.maps.drawing import shorten
 from miniworld.commands.parser import compose
@@ -16,6 +16,7 @@ from miniworld.tui import mind_pages
 from miniworld.tui.panels import Sheet
 from miniworld.tui.preferences import Preferences
 from miniworld.tui.side_screen import SideScreen
+from miniworld.tui.key_bar import KeyBar
 from miniworld.tui.spans import Span, content
 from miniworld.tui.themes import speaker
 
@@ -52,7 +53,7 @@ class MindScreen(SideScreen):
 
     def compose(self) -> ComposeResult:
         yield Horizontal(self._turns, self._frame)
-        yield Footer()
+        yield KeyBar()
 
     def receive(self, message: Message) -> None:
         # Only this mind's own acts, so that the page does not shift while it is being read.

@@ -34,8 +34,8 @@ class Sheet(VerticalScroll, can_focus=False):
         self._text = Static(markup=False)
         super().__init__(self._text, id=id)
 
-    def show(self, text: Content) -> None:
-        self._text.update(text)
+    def show(self, text: Content, *, layout: bool = True) -> None:
+        self._text.update(text, layout=layout)
 
 
 class PlacePanel(Vertical):
@@ -91,8 +91,8 @@ class PeoplePanel(Sheet):
             rows.append([Span(f"  and {place['more']:,} more", "faint")])
         rows = rows or [[Span("Nobody.", "faint")]]
         if rows != self._shown:
+            self.show(lines(rows), layout=len(rows) != len(self._shown))
             self._shown = rows
-            self.show(lines(rows))
 
     def on_resize(self) -> None:
         self.show_people(self._place)
@@ -148,6 +148,7 @@ class StatusLine(Widget):
         pace += [Span(status["clock"][11:16], "soft")]
         left = _joined(self._options, Span("  ")) or _joined(parts, _DOT)
         for label, spans in ((self._parts, left), (self._pace, _joined(pace, Span("  ")))):
-            if self._shown.get(label) != spans:
+            before, text = self._shown.get(label, []), content(spans)
+            if before != spans:
                 self._shown[label] = spans
-                label.update(content(spans))
+                label.update(text, layout=text.cell_length != content(before).cell_length)

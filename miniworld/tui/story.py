@@ -155,13 +155,15 @@ class Story(ScrollView, can_focus=False):
         if row not in self._strips:
             if len(self._strips) > 4 * self.size.height:
                 self._strips.clear()
-            self._strips[row] = Strip(self._segments(row)).adjust_cell_length(width, self.rich_style)
+            base = self.rich_style
+            segments = (Segment(part.text, base + part.style) for part in self._segments(row))
+            self._strips[row] = Strip(segments).adjust_cell_length(width, base)
         return self._strips[row]
 
     def _style(self, span: Span, **meta: object) -> Style:
         colour = self.app.theme_variables[span.ink]
         bold, italic = "bold" in span.weight, "italic" in span.weight
-        return self.rich_style + Style(color=colour, bold=bold, italic=italic, meta=meta or None)
+        return Style(color=colour, bold=bold, italic=italic, meta=meta or None)
 
     def _segments(self, row: Row) -> Iterator[Segment]:
         paragraph = self._paragraph(row.paragraph)

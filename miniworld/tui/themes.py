@@ -31,9 +31,6 @@ def _theme(name: str, speakers: str, *, dark: bool, **colours: str) -> Theme:
         variables={
             **colours,
             **{f"speaker-{index}": f"#{colour}" for index, colour in enumerate(speakers.split())},
-            "footer-background": paper,
-            "footer-key-foreground": lamp,
-            "footer-description-foreground": colours["soft"],
             "scrollbar": colours["rule"],
             "scrollbar-hover": colours["faint"],
             "scrollbar-active": lamp,
