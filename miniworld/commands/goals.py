@@ -1,8 +1,10 @@
 """Goals and appointments: setting them, hearing of them, and keeping them."""
 
+from collections.abc import Iterator
+
 from miniworld.commands.call import Call
 from miniworld.commands.matching import find_anywhere
-from miniworld.commands.registry import Registry, command, reaction
+from miniworld.commands.registry import Move, Registry, command, reaction
 from miniworld.errors import Refusal
 from miniworld.world import goals
 from miniworld.world.clock import to_datetime
@@ -15,7 +17,7 @@ from miniworld.world.goals import DONE, DROPPED, OPEN, Goal, appointments_of, go
 from miniworld.world.objects import WorldObject
 from miniworld.world.occasions import Occasion, called_off_in, occasion_in
 from miniworld.world.relationships import warmth
-from miniworld.world.rights import may_read_mind, require_rewrite
+from miniworld.world.rights import may_read_mind, may_rewrite, require_rewrite
 from miniworld.world.text import one_line
 from miniworld.world.transaction import Transaction
 
@@ -67,7 +69,13 @@ def list_goals(call: Call) -> None:
     call.reply("\n".join(lines) or nothing)
 
 
-@command("plan", "<goal>", category="memory", undoable=True)
+def _any_aim(actor: WorldObject) -> Iterator[Move]:
+    """Offered only to the aimless, since an agent has no way to tell when a goal is reached."""
+    if all(goal.told_by for goal in _open_goals(actor)) and may_rewrite(actor, actor):
+        yield Move("plan ", "make a plan", writes="goal", weight=0.03)
+
+
+@command("plan", "<goal>", category="memory", offers=_any_aim, undoable=True)
 def plan(call: Call) -> None:
     """Set yourself a goal.
 

@@ -44,7 +44,7 @@ def _anyone_to_judge(actor: WorldObject) -> Iterator[Move]:
     for other in company(actor) if len(heard) >= _LINES_HEARD and may_rewrite(actor, actor) else ():
         if heard.count(other.id) >= _LINES_HEARD:
             phrase = f"form an opinion of {other.name}"
-            yield Move(f"@regard {other.name} -> ", phrase, writes="thought", target=other.id, weight=0.4)
+            yield Move(f"@regard {other.name} -> ", phrase, writes="opinion", target=other.id, weight=0.4)
 
 
 @command("@regard", "<character> -> <feeling>", category="memory", offers=_anyone_to_judge, undoable=True)

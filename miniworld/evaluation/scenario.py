@@ -19,9 +19,10 @@ from miniworld.storage.faults import MAX_FILE_BYTES, Unreadable
 from miniworld.storage.yaml_read import plain
 from miniworld.world.components.thinker import MINDS
 from miniworld.world.text import listing
+from miniworld.world.times import DAY
 from miniworld.world.values import read_seconds
 
-DO, REMEMBER, RESTART = ACTIONS = ("do", "remember", "restart")
+DO, REMEMBER, WAIT, RESTART = ACTIONS = ("do", "remember", "wait", "restart")
 ASK, HEARD, PRESENT, PROPERTY = "ask", "heard", "present", "property"
 
 _KEYS = (
@@ -39,6 +40,7 @@ _MEASURE_KEYS = {
 _CHOICES = re.compile(r"\{([^{}]*\|[^{}]*)\}")
 _DEFAULT_TURNS = 50
 _MOST_TIMES = 100_000
+_LONGEST_WAIT = 3653 * DAY
 
 
 @dataclass(frozen=True)
@@ -188,10 +190,15 @@ def _steps(event: Value, dice: Random) -> list[Step]:
     keys = event.keyed(("turn", "at", "who", "times", *ACTIONS))
     actions = [action for action in ACTIONS if keys[action]]
     if len(actions) != 1:
-        event.fail("An event has exactly one of `do`, `remember` and `restart`.")
+        event.fail("An event has exactly one of `do`, `remember`, `wait` and `restart`.")
     action, who, turn, at = actions[0], keys["who"], keys["turn"].whole(0), keys["at"].time()
     if action == RESTART:
         return [Step(RESTART, who, "", turn, at)] if keys[RESTART].flag() else []
+    if action == WAIT:
+        seconds = read_seconds(keys[WAIT].text()) or 0
+        if not 0 < seconds <= _LONGEST_WAIT:
+            keys[WAIT].expected("a span such as 2h or 30d, of ten years at most")
+        return [Step(WAIT, who, str(seconds), turn, at)]
     if not who:
         event.fail(f"Say `who` is to {action} this.")
     texts = [item.text() for item in keys[action].items()] * keys["times"].whole(1, _MOST_TIMES)

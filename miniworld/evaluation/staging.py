@@ -11,7 +11,7 @@ from miniworld.commands.matching import best_matches
 from miniworld.commands.staging import STAGE
 from miniworld.errors import UserError
 from miniworld.evaluation.reading import Value
-from miniworld.evaluation.scenario import PRESENT, PROPERTY, RESTART, Scenario
+from miniworld.evaluation.scenario import PRESENT, PROPERTY, Scenario
 from miniworld.runtime import Runtime
 from miniworld.storage.faults import MAX_MEMORY_FILE_BYTES, Unreadable
 from miniworld.storage.files import Folder
@@ -92,7 +92,7 @@ def apply(runtime: Runtime, **data: Any) -> None:
 
 def _check_names(world: World, scenario: Scenario) -> None:
     """A misspelt name should stop a run at its start, not at its end."""
-    for who in {step.who.name(): step.who for step in scenario.steps if step.action != RESTART}.values():
+    for who in {step.who.name(): step.who for step in scenario.steps if step.who}.values():
         find(world, who, CHARACTER)
     for measure in filter(None, (*scenario.measures.values(), scenario.until)):
         types = (CHARACTER, ROOM, ITEM) if measure.kind == PROPERTY else (CHARACTER,)

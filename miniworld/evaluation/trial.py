@@ -10,15 +10,14 @@ from contextlib import aclosing
 from importlib import metadata
 from pathlib import Path
 
-from miniworld.commands.engine import Outcome
-from miniworld.commands.staging import STAGE
 from miniworld.config import Config
-from miniworld.daemons.residents_log import TurnRecord
 from miniworld.errors import UserError
 from miniworld.evaluation import staging
 from miniworld.evaluation.measures import mentions, property_of, subjects, take_measures, turn_figures
-from miniworld.evaluation.records import Log, Row, read_json, write_json
-from miniworld.evaluation.scenario import ASK, DO, PRESENT, RESTART, Measure, Scenario, Step
+from miniworld.evaluation.reading import Time
+from miniworld.evaluation.recorder import Recorder
+from miniworld.evaluation.records import Row, read_json, write_json
+from miniworld.evaluation.scenario import ASK, DO, PRESENT, RESTART, WAIT, Measure, Scenario, Step
 from miniworld.minds.aids import AIDS
 from miniworld.models.protocol import Model, ModelError
 from miniworld.runtime import Runtime
@@ -82,7 +81,6 @@ class Trial:
         self._manifest = read_json(folder / "manifest.json")
         # Its keys: `start` on the world clock, the `steps` done, the `visits` seen and what was `refused`.
         self._progress = read_json(folder / "progress.json")
-        self._speech = ""
 
     async def result(self) -> Row:
         """Runs whatever is left to run."""
@@ -92,9 +90,7 @@ class Trial:
                 return finished
         else:
             staging.write_world(self._files, self._folder / "vault")
-        self._turns, self._events, self._interviews = (
-            Log(self._folder / f"{name}.jsonl") for name in ("turns", "events", "interviews")
-        )
+        self._log = Recorder(self._folder)
         self._waiting = dict(enumerate(self._scenario.steps))
         for first, last in self._progress.get("steps", ()):
             for index in range(first, last + 1):
@@ -128,7 +124,7 @@ class Trial:
         if self._progress:
             self._require_same(facts)
             if resumed:
-                self._manifest["resumed_after"].append(len(self._turns.rows))
+                self._manifest["resumed_after"].append(self._turn)
         else:
             self._manifest = {
                 "miniworld": _version(),
@@ -141,8 +137,8 @@ class Trial:
             self._progress = {"start": world.clock, "steps": [], "visits": {}, "refused": []}
         write_json(self._folder / "manifest.json", self._manifest)
         self._note_progress()
-        hub.listeners.append(self._log_events)
-        runtime.residents.observers.append(self._log_turn)
+        hub.listeners.append(self._log.note_outcome)
+        runtime.residents.observers.append(self._log.note_turn)
 
     async def _model(self) -> Model:
         try:
@@ -171,10 +167,11 @@ class Trial:
             if self._is_over():
                 return True
             until = min((at for at in self._alarms() if at > world.clock), default=math.inf)
+            self._log.begin_turn()
             async with aclosing(self._runtime.residents.turns(until)) as turns:
                 record = await anext(turns, None)
             if record:
-                self._report(f"turn {len(self._turns.rows)} of {self._scenario.turns}")
+                self._report(f"turn {self._turn} of {self._scenario.turns}")
                 for attempt in record.attempts:
                     _require_model(self._manifest["model"], attempt.reply.model)
             elif until == math.inf:
@@ -187,9 +184,15 @@ class Trial:
         until = self._scenario.until
         if until and property_of(self._runtime.world, until):
             return True
-        # With no turns to take, a scenario is its events, and lasts until the last of them.
-        return len(self._turns.rows) >= self._scenario.turns and (
-            self._scenario.turns > 0 or not any(at > self._runtime.world.clock for at in self._alarms())
+        return self._turn >= self._scenario.turns
+
+    @property
+    def _turn(self) -> int:
+        return len(self._log.turns.rows)
+
+    def _has_come(self, turn: int, at: Time | None) -> bool:
+        return turn <= self._turn and (
+            not at or at.after(self._progress["start"]) <= self._runtime.world.clock
         )
 
     def _alarms(self) -> list[float]:
@@ -200,9 +203,8 @@ class Trial:
         return [time.after(self._progress["start"]) for time in times if time]
 
     async def _intervene(self) -> bool:
-        turn, start = len(self._turns.rows), self._progress["start"]
         for index, step in list(self._waiting.items()):
-            if step.turn <= turn and (not step.at or step.at.after(start) <= self._runtime.world.clock):
+            if self._has_come(step.turn, step.at):
                 if step.action != RESTART:
                     await self._take(step)
                 del self._waiting[index]
@@ -212,16 +214,17 @@ class Trial:
                 if step.action == RESTART:
                     return False
         for measure in self._scenario.measures.values():
-            if measure.kind == ASK and (measure.keys["turn"] or measure.keys["at"]):
-                at = measure.keys["at"].time()
-                if measure.keys["turn"].whole(0) <= turn and (
-                    not at or at.after(start) <= self._runtime.world.clock
-                ):
-                    await self._interview(measure)
+            keys = measure.keys
+            is_timed = measure.kind == ASK and (keys["turn"] or keys["at"])
+            if is_timed and self._has_come(keys["turn"].whole(0), keys["at"].time()):
+                await self._interview(measure)
         return True
 
     async def _take(self, step: Step) -> None:
         runtime = self._runtime
+        if step.action == WAIT:
+            runtime.keeper.pass_time(float(step.text))
+            return
         actor = staging.find(runtime.world, step.who, CHARACTER)
         if step.action != DO:
             staging.apply(runtime, remember=[[actor.id, step.text]])
@@ -236,7 +239,7 @@ class Trial:
         hub = self._runtime.hub
         asked = {
             (row["actor_id"], row["question"])
-            for row in self._interviews.rows
+            for row in self._log.interviews.rows
             if row["measure"] == measure.name
         }
         for character in subjects(hub.world, measure):
@@ -249,9 +252,9 @@ class Trial:
                     answer = (await hub.handlers["interview"](request, None)).data["answer"]
                 except UserError as error:
                     raise UserError(f"{error} {self._runtime.shoggoth.problem or ''}".strip()) from None
-                row = {"measure": measure.name, "turn": len(self._turns.rows), "actor": character.name}
+                row = {"measure": measure.name, "turn": self._turn, "actor": character.name}
                 row |= {"actor_id": character.id, "question": question, "answer": answer}
-                self._interviews.add(row | {"right": any(mentions(answer, right) for right in answers)})
+                self._log.interviews.add(row | {"right": any(mentions(answer, right) for right in answers)})
 
     def _note_progress(self) -> None:
         world, start = self._runtime.world, self._progress["start"]
@@ -265,65 +268,24 @@ class Trial:
                     self._progress["visits"][name] = sorted({*self._progress["visits"].get(name, ()), *there})
         write_json(self._folder / "progress.json", self._progress)
 
-    def _log_turn(self, record: TurnRecord) -> None:
-        number = len(self._turns.rows) + 1
-        speech = self._speech if record.ok else ""
-        self._turns.add({**record.summary(), "turn": number, "speech": speech, "urge": record.urge})
-        self._speech = ""
-
-    def _log_events(self, outcome: Outcome) -> None:
-        world, tx = self._runtime.world, outcome.tx
-
-        def name(id: int | None) -> str | None:
-            return obj.name if (obj := world.get(id)) else None
-
-        def log(
-            number: int | None,
-            kind: str,
-            actor: int | None,
-            room: int | None,
-            witnesses: list[int],
-            **more: object,
-        ) -> None:
-            row = {"number": number, "at": timestamp(world.clock), "kind": kind, "actor": name(actor)}
-            row |= {"actor_id": actor, "room": name(room), "room_id": room}
-            self._events.add(
-                row | {"witnesses": list(map(name, witnesses)), "witness_ids": witnesses, **more}
-            )
-
-        self._speech = ""
-        for event in tx.events:
-            words = {"say": event.data.get("text"), "whisper": event.data.get("secret")}.get(event.kind) or ""
-            if event.actor == tx.input.actor:
-                self._speech = self._speech or words
-            hearers = [event.target] if event.kind == "whisper" else event.witnesses if words else []
-            log(
-                *(event.number, event.kind, event.actor, event.room, event.witnesses),
-                text=event.others_text or event.actor_text or event.target_text,
-                words=words,
-                hearer_ids=[id for id in hearers if id != event.actor],
-            )
-        for memory, (owner, *_) in tx.memories if tx.input.kind == STAGE else ():
-            log(
-                memory.id,
-                "remember",
-                owner,
-                None,
-                [owner],
-                text=memory.text,
-                words=memory.text,
-                hearer_ids=[],
-            )
-
     async def _conclude(self) -> Row:
         scenario, world = self._scenario, self._runtime.world
         for measure in scenario.measures.values():
             if measure.kind == ASK:
                 await self._interview(measure)
         measures = take_measures(
-            world, scenario.measures, self._events.rows, self._interviews.rows, self._progress["visits"]
+            world,
+            scenario.measures,
+            self._log.events.rows,
+            self._log.interviews.rows,
+            self._progress["visits"],
         )
-        warnings = list(self._progress["refused"])
+        warnings = [
+            *self._progress["refused"],
+            *(str(f) for f in self._runtime.vault.faults if not f.warning),
+        ]
+        if problem := self._runtime.librarian.recall.problem:
+            warnings.append(f"Recall was by words only. {problem}")
         if self._waiting:
             warnings.append(f"The run ended before {len(self._waiting)} of its events were due.")
         if any(at > world.clock for at in self._alarms()):
@@ -334,7 +296,7 @@ class Trial:
             **{
                 key: self._manifest[key] for key in ("scenario", "model", "llm", "without", "seed", "variant")
             },
-            **turn_figures(self._turns.rows),
+            **turn_figures(self._log.turns.rows),
             "score": measures[scenario.score]["value"] if scenario.score else None,
             "measures": measures,
             "end": timestamp(world.clock),

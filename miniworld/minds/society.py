@@ -14,6 +14,7 @@ from miniworld.world.goals import OPEN, Goal, appointments_of, goals_of, time_to
 from miniworld.world.objects import WorldObject
 from miniworld.world.occasions import Occasion
 from miniworld.world.relationships import relationship, warmth
+from miniworld.world.text import fill
 
 # Items in a prompt and tokens to an item, for a small model and for a large one.
 _GOALS = {True: 2, False: 8}
@@ -60,11 +61,7 @@ async def pursue_goals(turn: Turn) -> None:
     # A small model would speak of an appointment on every turn if it read of one on every turn.
     shown = (g for g in goals_of(agent) if g.state == OPEN and not (turn.small and g.occasion(agent)))
     for goal in islice(shown, _GOALS[turn.small]):
-        text = (
-            goal.text
-            if goal.text.startswith(("You", "I "))
-            else f"You mean to {goal.text[0].lower()}{goal.text[1:]}"
-        )
+        text = fill(turn.world.text("text:cue.own-goal"), {"goal": goal.text})
         turn.know("goals", shorten(text, _TOKENS[turn.small]), stable=True)
     if due := _due(agent):
         goal, occasion = due
@@ -73,7 +70,10 @@ async def pursue_goals(turn: Turn) -> None:
             may_leave = goal.state != OPEN and turn.world.clock > (occasion.start + occasion.end) / 2
             turn.weigh("go", _LINGERING if may_leave else 0)
         else:
-            thought = f"You are expected in {occasion.room.name} at {to_datetime(occasion.start):%H:%M}."
+            thought = fill(
+                turn.world.text("text:cue.expected"),
+                {"room": occasion.room.name, "time": f"{to_datetime(occasion.start):%H:%M}"},
+            )
             turn.urge(thought, line=f"go {occasion.room.name}", weight=_APPOINTMENT, source="appointment")
 
 
@@ -124,7 +124,9 @@ def _seek_a_listener(turn: Turn, news: News) -> None:
         residents = (other for other in room.occupants if not Thinker(other).is_person)
         if wish := max((_wish_to_tell(agent, news, other) for other in residents), default=0.0):
             weight = _SEEKING * eagerness * wish / news.importance**2
-            turn.urge("You have news to pass on.", line=f"go {room.name}", weight=weight, source="seeking")
+            turn.urge(
+                turn.world.text("text:cue.seeking"), line=f"go {room.name}", weight=weight, source="seeking"
+            )
             return
 
 

@@ -13,7 +13,7 @@ VILLAGE = {
     "rooms/The Lane.md": '---\nexits: {west: "[[The Green]]", east: "[[The Café]]"}\n---\nMud.\n',
     "rooms/The Café.md": '---\naliases: [tea room]\nexits: {west: "[[The Lane]]"}\n---\nCups.\n',
     "characters/Vi.md": "A visitor.\n",
-    "characters/Ada.md": "---\nthink_interval: 60\n---\nAn inventor.\n\n## Profile\nYou are Ada. You build kites.\n",
+    "characters/Ada.md": "---\nthink_interval: 60\n---\nTall.\n\n## Profile\nYou are Ada. You build kites.\n",
     "characters/Tom.md": '---\nlocation: "[[The Lane]]"\nthink_interval: 60\n---\nA sailor.\n',
     "characters/Una.md": '---\nlocation: "[[The Lane]]"\nthink_interval: 60\n---\nA weaver.\n',
 }

@@ -129,19 +129,20 @@ async def test_a_property_ends_a_run_and_scores_it(run):
         until: {property: points, who: Ada}
         events:
           - {who: Ada, do: go up}
+          - {wait: 30d}
           - {turn: 2, who: Vi, do: "@set Ada points -> 7"}
         measures:
           points: {property: points, who: Ada}
         ---
     """)
-    assert (result["score"], result["turns"]) == (7, 2)
+    assert (result["score"], result["turns"], result["end"][:10]) == (7, 2, "2026-07-05")
     assert result["warnings"][0].startswith("Ada could not `go up`")
 
 
 @pytest.mark.parametrize(
     ("typed", "mistake", "message"),
     [
-        ("turns: 45", "turn: 45", r"party.md:4: `turn` means nothing here. Did you mean `turns`\?"),
+        ("turns: 45", "turn: 45", "party.md:4: `turn` means nothing here. Did you mean `turns`"),
         ("turns: 45", "turns: lots", "party.md:4: `turns` takes a whole number"),
         ("turns: 45", "aids: {shering: off}", "Did you mean `sharing`"),
         ("world: village", "world: nowhere", "party.md:2: `world` takes a world's folder"),

@@ -51,7 +51,8 @@ async def test_an_invitation_is_noted_once_by_those_who_hear_it_and_survives_a_r
         await village.do(PARTY)
         await village.do("say Come to the café at 5 pm!")
     assert (folder / "characters/Ada.md").read_text("utf-8").split("## Goals\n")[1] == (
-        '- [ ] Be in The Café on 2026-06-05 at 17:00, because Vi said, "There is a party in the Cafe at five."\n'
+        "- [ ] Be in The Café on 2026-06-05 at 17:00, because Vi said, "
+        '"There is a party in the Cafe at five."\n'
     )
     async with open_world(folder) as village:
         assert diary(village["Ada"]) == [("The Café", at("17:00"))]

@@ -96,3 +96,13 @@ async def test_the_aids_can_be_switched_off(folder):
         await village.do("east", by="Ada")
         turn = await turn_of(village, "Ada", small=False)
         assert not turn.urges and not turn.knowledge
+
+
+async def test_someone_with_news_looks_for_a_listener_but_does_not_walk_out_on_a_person(village):
+    async def errands():
+        return [urge.line for urge in (await turn_of(village, "Ada")).urges if urge.line]
+
+    await village.do("say Ada, I have sold my mill to the Duke.")
+    assert await errands() == []
+    await village.do("@teleport Cafe")
+    assert await errands() == ["go The Lane"]

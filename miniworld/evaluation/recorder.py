@@ -1,0 +1,60 @@
+"""Writes a run's turns, events and interviews to its folder as they happen."""
+
+from pathlib import Path
+
+from miniworld.commands.engine import Outcome
+from miniworld.commands.staging import STAGE
+from miniworld.daemons.residents_log import TurnRecord
+from miniworld.evaluation.records import Log, Row
+from miniworld.world.clock import timestamp
+from miniworld.world.events import Event
+from miniworld.world.world import World
+
+
+class Recorder:
+    def __init__(self, folder: Path) -> None:
+        self.turns = Log(folder / "turns.jsonl")
+        self.events = Log(folder / "events.jsonl")
+        self.interviews = Log(folder / "interviews.jsonl")
+        # What the sender of the latest line said aloud in it.
+        self._speech = ""
+
+    def begin_turn(self) -> None:
+        self._speech = ""
+
+    def note_turn(self, record: TurnRecord) -> None:
+        number = len(self.turns.rows) + 1
+        self.turns.add({**record.summary(), "turn": number, "speech": self._speech, "urge": record.urge})
+
+    def note_outcome(self, outcome: Outcome) -> None:
+        tx = outcome.tx
+        for event in tx.events:
+            words = {"say": event.data.get("text"), "whisper": event.data.get("secret")}.get(event.kind) or ""
+            if words and event.actor == tx.input.actor:
+                self._speech = words
+            self.events.add(_row(tx.world, event, words))
+        for memory, (owner, *_) in tx.memories if tx.input.kind == STAGE else ():
+            given = Event(memory.id or 0, tx.world.clock, "remember", owner, actor_text=memory.text)
+            self.events.add(_row(tx.world, given, memory.text))
+
+
+def _row(world: World, event: Event, words: str) -> Row:
+    def name(id: int | None) -> str | None:
+        return obj.name if (obj := world.get(id)) else None
+
+    # Onlookers witness a whisper without hearing it.
+    hearers = [event.target] if event.kind == "whisper" else event.witnesses if words else []
+    return {
+        "number": event.number,
+        "at": timestamp(event.at),
+        "kind": event.kind,
+        "actor": name(event.actor),
+        "actor_id": event.actor,
+        "room": name(event.room),
+        "room_id": event.room,
+        "text": event.others_text or event.actor_text or event.target_text,
+        "witnesses": [name(id) for id in event.witnesses],
+        "witness_ids": event.witnesses,
+        "words": words,
+        "hearer_ids": [id for id in hearers if id != event.actor],
+    }
