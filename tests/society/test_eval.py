@@ -10,9 +10,10 @@ from miniworld.evaluation.experiment import Experiment
 from miniworld.evaluation.measures import trace, turn_figures
 from miniworld.evaluation.scenario import bundled_scenarios, read_scenario
 from miniworld.evaluation.staging import read_world, set_stage, write_world
+from miniworld.minds.aids import AIDS
 from tests.fakes import FakeServer
 from tests.society.helpers import gossip
-from tests.support import cli, open_world, write_files
+from tests.support import ROOT, cli, open_world, write_files
 
 MODELS = ("a:0.4b", "<b>&:0.4b")
 PARTY = """
@@ -169,17 +170,7 @@ def test_the_command_compares_models(folder, tmp_path, server):
     args += ["--model", MODELS[0], "--model", MODELS[1], "--seeds", 2, "--out", tmp_path / "out"]
     done = cli(*args)
     assert done.returncode == 0, done.stderr
-    assert done.stdout.split()[:9] == [
-        "model",
-        "seed",
-        "turns",
-        "legal",
-        "repeats",
-        "tokens",
-        "seconds",
-        "=sum",
-        "score",
-    ]
+    assert " ".join(done.stdout.split()[:9]) == "model seed turns legal repeats tokens seconds =sum score"
     assert done.stdout.count(" median ") == 2 and "█" in done.stdout
     with (tmp_path / "out/results.csv").open(encoding="utf-8") as file:
         table = list(csv.DictReader(file))
@@ -243,3 +234,10 @@ def test_the_rumour_starts_fair():
     town = read_world(scenarios[0].world)
     assert sum(b"mind: agent" in text for text in town.values()) == 25
     assert not any(b"party" in text for text in town.values())
+
+
+async def test_the_scenario_in_the_manual_runs(run):
+    manual = (ROOT / "docs/eval.md").read_text("utf-8")
+    (result,) = await run(manual.split("```markdown\n")[1].split("```")[0], turns=2)
+    assert result["measures"]["told"]["who"][0]["from"] == "The Traveler"
+    assert all(f"| `{name}` |" in manual for name in (*AIDS, *bundled_scenarios()))
