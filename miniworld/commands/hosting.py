@@ -2,9 +2,12 @@
 
 from miniworld.commands.building import create_owned
 from miniworld.commands.call import Call
+from miniworld.commands.matching import find_anywhere
 from miniworld.commands.parser import parse, split_arrow
+from miniworld.commands.properties import read_value
 from miniworld.commands.registry import command, guard
 from miniworld.errors import Refusal
+from miniworld.world.components.actor import Actor
 from miniworld.world.components.identity import Identity
 from miniworld.world.components.thinker import PERSON, Thinker
 from miniworld.world.fields import CHARACTER, WIZARD
@@ -41,3 +44,22 @@ def new_player(call: Call) -> None:
     call.tx.narrate("arrive.newcomer", newcomer)
     call.reply(f"{newcomer.label} is in {room.name}, ready to be played.")
     call.tx.data["created"] = newcomer.id
+
+
+@command("@online", category="query")
+def online(call: Call) -> None:
+    """List who is connected, and by which door."""
+    call.request("online")
+
+
+@command("@role", "<character> -> <role>", category="admin", role=WIZARD, undoable=True)
+def give_role(call: Call) -> None:
+    """Make somebody a player, a builder or a wizard.
+
+    A builder makes things up to a quota, and changes what they own. A wizard changes anything, and
+    reads and steers any mind.
+    """
+    words, role = call.arrow()
+    character = find_anywhere(call.actor, words, [CHARACTER])
+    call.tx.set(character, Actor.stated_role, read_value(call, Actor.stated_role, role))
+    call.reply(f"{character.name} is now a {Actor(character).role}.")

@@ -5,8 +5,17 @@ from __future__ import annotations
 import secrets
 import time
 from dataclasses import dataclass, field
+from typing import Any
 
-from miniworld.daemons.hub import Answer, Daemon, Hub, Viewer
+from miniworld.commands.looking import scene
+from miniworld.commands.matching import best_matches, the_one
+from miniworld.daemons.hub import Answer, Daemon, Hub, Message, Viewer
+from miniworld.errors import UserError
+from miniworld.world.components.actor import Actor
+from miniworld.world.components.item import Item
+from miniworld.world.components.rules import Contestant
+from miniworld.world.fields import CHARACTER
+from miniworld.world.perception import things_in
 from miniworld.world.text import counted
 from miniworld.world.transaction import Request
 
@@ -14,6 +23,7 @@ from miniworld.world.transaction import Request
 @dataclass(slots=True)
 class Presence:
     door: str
+    character: int | None
     active_at: float = field(default_factory=time.monotonic)
 
 
@@ -24,15 +34,46 @@ class Doorkeeper(Daemon):
         # Tells a client that comes back whether this is still the run that it left.
         self.run = secrets.token_hex(8)
         hub.handlers["online"] = self._list
+        hub.views.update(state=_state, character=self._character)
+
+    async def _character(self, viewer: Viewer, args: dict[str, Any]) -> Message:
+        """Whom a key would be for; empty if nobody has that name."""
+        if not viewer.is_wizard:
+            raise UserError("That is for wizards.")
+        everyone = self.hub.world.of_type(CHARACTER)
+        found = the_one(best_matches(str(args.get("words", "")), everyone, exact=True))
+        return {"id": found.id, "name": found.name, "role": Actor(found).role} if found else {}
 
     async def _list(self, request: Request, viewer: Viewer | None) -> Answer:
         rows, watching = [], 0
-        for visitor, presence in self.present.items():
-            if visitor.character is None:
+        for presence in self.present.values():
+            character = self.hub.world.get(presence.character)
+            if character is None:
                 watching += 1
                 continue
             minutes = int(time.monotonic() - presence.active_at) // 60
             idle = f", idle for {counted(minutes, 'minute')}" if minutes else ""
-            rows.append(f"  {visitor.character.name} ({presence.door}{idle})")
+            rows.append(f"  {character.name} ({presence.door}{idle})")
         audience = [f"  and {counted(watching, 'spectator')}"] if watching else []
         return Answer("\n".join([f"{len(rows):,} connected:", *sorted(rows), *audience]))
+
+
+async def _state(viewer: Viewer, args: dict[str, Any]) -> Message:
+    """A character's situation, in the few plain values that a program playing them needs."""
+    me = viewer.character
+    if me is None:
+        raise UserError("You have no character in this world.")
+    seen = scene(me)
+    return {
+        "room": seen["name"],
+        "room_id": seen["id"],
+        "exits": {way["name"]: way["to"] for way in seen["exits"]},
+        "here": [other["name"] for other in seen["here"]],
+        "things": [thing["name"] for thing in seen["things"]],
+        "inventory": [
+            thing.name if (count := Item(thing).count) == 1 else f"{thing.name} ({count})"
+            for thing in things_in(me)
+        ],
+        "score": Contestant(me).score,
+        "is_playing": not Contestant(me).ending,
+    }

@@ -40,7 +40,7 @@ async def relay(channel: Channel, admit: Callable[[Message], Visit], limits: Lim
         try:
             await _Relay(channel, visit, limits).run(hello)
         finally:
-            await visit.close()
+            await visit.leave()
 
 
 async def _say_goodbye(channel: Channel, farewell: Farewell) -> None:

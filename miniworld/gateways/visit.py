@@ -10,11 +10,13 @@ from typing import NamedTuple
 from miniworld.commands.hosting import HOST_ONLY
 from miniworld.commands.parser import parse
 from miniworld.daemons.doorkeeper import Doorkeeper, Presence
+from miniworld.daemons.residents import Residents
 from miniworld.errors import Refusal
 from miniworld.gateways.limits import Throttle
 from miniworld.runtime import Runtime
 from miniworld.sessions.protocol import Reply
 from miniworld.sessions.session import Session
+from miniworld.world.components.thinker import Thinker
 
 # A line costs one more for each so many characters, since everybody in the room must be sent them.
 _CHARACTERS_PER_LINE = 1000
@@ -45,10 +47,20 @@ class Visit(Session):
         self.character_id = character
         self.guest = guest
         # Views have their own, so that a screen's refreshing never holds up typing.
-        self.line_throttle, self.view_throttle = throttles or (None, None)
+        self.line_throttle = throttles[0] if throttles else None
+        self.view_throttle = throttles[1] if throttles else None
         self.dismissed: asyncio.Future[Farewell] = asyncio.get_running_loop().create_future()
+        # Done once its door has said goodbye.
+        self.left: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self.doorkeeper = runtime.hub.get(Doorkeeper)
-        self.presence = self.doorkeeper.present[self] = Presence(door)
+        self.presence = self.doorkeeper.present[self] = Presence(door, character)
+        # An agent's own mind rests while a guest plays them.
+        self._residents = runtime.hub.get(Residents)
+        self._body = runtime.world.get(character) if guest else None
+        if self._body and Thinker(self._body).uses_model:
+            self._residents.suspend(self._body)
+        else:
+            self._body = None
 
     async def pace_line(self, line: str) -> None:
         if self.line_throttle:
@@ -73,6 +85,15 @@ class Visit(Session):
         if not self.dismissed.done():
             self.dismissed.set_result(Farewell(text, retry))
 
+    async def leave(self) -> None:
+        await self.close()
+        if not self.left.done():
+            self.left.set_result(None)
+
     async def close(self) -> None:
-        self.doorkeeper.present.pop(self, None)
+        present = self.doorkeeper.present
+        if present.pop(self, None) and self._body:
+            others = [other for other in present if isinstance(other, Visit) and other._body is self._body]
+            if not others:
+                self._residents.release(self._body)
         await super().close()

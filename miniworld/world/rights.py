@@ -5,7 +5,7 @@ from miniworld.world.components.actor import Actor
 from miniworld.world.components.identity import Identity
 from miniworld.world.components.location import Location
 from miniworld.world.components.thinker import Thinker
-from miniworld.world.fields import BUILDER, WIZARD
+from miniworld.world.fields import BUILDER, CHARACTER, WIZARD
 from miniworld.world.objects import WorldObject
 
 DEFAULT_QUOTA = 50
@@ -16,8 +16,14 @@ def is_wizard(actor: WorldObject) -> bool:
 
 
 def may_change(actor: WorldObject, obj: WorldObject) -> bool:
-    """Wizards change anything and builders what they own. What has no owner is the wizards'."""
-    return is_wizard(actor) or (Actor(actor).has_role(BUILDER) and Identity(obj).owner == actor.id)
+    """Wizards change anything and builders what they own. What has no owner is the wizards'.
+
+    So is a builder's creature once it has been made a wizard, or its maker could act through it.
+    """
+    if is_wizard(actor):
+        return True
+    outranks = obj.type == CHARACTER and is_wizard(obj)
+    return Actor(actor).has_role(BUILDER) and Identity(obj).owner == actor.id and not outranks
 
 
 def may_read_mind(actor: WorldObject, character: WorldObject) -> bool:

@@ -1,0 +1,41 @@
+"""`miniworld connect`: plays in a world that is served elsewhere."""
+
+from __future__ import annotations
+
+import asyncio
+import sys
+
+import click
+
+from miniworld.cli.common import REFUSED, warn
+from miniworld.errors import UserError
+
+
+async def _play(url: str, key: str | None, plain: bool) -> int:
+    from miniworld.cli.play import show
+    from miniworld.gateways import remote
+
+    async with remote.connect(url, key) as session:
+        status = await show(session, plain=plain)
+    if session.farewell:
+        warn(session.farewell)
+    return REFUSED if session.farewell else status
+
+
+@click.command()
+@click.argument("url")
+@click.option(
+    "--key", envvar="MINIWORLD_KEY", help="Your key; by default $MINIWORLD_KEY, or else it is asked for."
+)
+@click.option("--watch", is_flag=True, help="Look on as a spectator, with no key.")
+@click.option("--plain", is_flag=True, help="Play in plain lines, for screen readers and simple terminals.")
+def connect(url: str, key: str | None, watch: bool, plain: bool) -> int:
+    """Play in a world that `miniworld serve` keeps open, here or on another machine."""
+    from miniworld.gateways.websocket import socket_url
+
+    socket_url(url)  # A mistyped address should be refused before the key is asked for.
+    if not watch and not key:
+        if not sys.stdin.isatty():
+            raise UserError("Give your key in $MINIWORLD_KEY, or look on with --watch.")
+        key = click.prompt("Key", hide_input=True, err=True)
+    return asyncio.run(_play(url, None if watch else key, plain))

@@ -1,0 +1,93 @@
+"""`miniworld key`: who may come in, and as whom."""
+
+from __future__ import annotations
+
+import asyncio
+
+import click
+
+from miniworld.cli.common import REFUSED, Options, print_json, warn, world_options
+from miniworld.errors import UserError
+from miniworld.gateways.keys import Keyring
+from miniworld.sessions.protocol import Message, SessionLike
+from miniworld.world.fields import ROLES, WIZARD
+from miniworld.world.text import clean
+
+
+async def _must(session: SessionLike, line: str) -> Message:
+    reply = await session.send(line)
+    if not reply.ok:
+        raise UserError(reply.output)
+    return reply.data
+
+
+async def _holder(options: Options, name: str, create: bool, role: str | None) -> Message:
+    from miniworld.commands.parser import compose
+    from miniworld.gateways.attach import join
+
+    async with join(options.existing_vault(), options.config, bodiless=True, live=False) as session:
+        found = await session.view("character", words=name)
+        if create and found.get("name", "").casefold() != name.strip().casefold():
+            made = await _must(session, compose(f"@newplayer {name}"))
+            found = {"id": made["created"]}
+        elif not found:
+            raise UserError(f'There is no character called "{name}". To make one, add --create.')
+        if role:
+            await _must(session, f"@role #{found['id']} -> {role}")
+        return await session.view("character", words=f"#{found['id']}")
+
+
+@click.group()
+@world_options()
+def key(options: Options) -> None:
+    """Make, list and revoke the keys that let others in."""
+
+
+@key.command()
+@click.argument("name")
+@click.option("--create", is_flag=True, help="Make the character, in the start room, if there is none.")
+@click.option("--role", type=click.Choice(ROLES), help="Give the character this role.")
+@world_options()
+def add(options: Options, name: str, create: bool, role: str | None) -> None:
+    """Print a new key to the character NAME. It cannot be shown again."""
+    holder = asyncio.run(_holder(options, name, create, role))
+    secret, record = Keyring(options.folder).add(holder["id"], holder["name"])
+    click.echo(secret)
+    warn(f"That is key {record.id}, to {holder['name']}, a {holder['role']}. It will not be shown again.")
+    if holder["role"] == WIZARD:
+        warn("A wizard can read every mind and change everything in the world.")
+
+
+@key.command("list")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each key.")
+@world_options()
+def list_keys(options: Options, as_json: bool) -> None:
+    """List the keys of this world: id, date and character."""
+    keys = Keyring(options.folder).all().values()
+    for one in keys:
+        if as_json:
+            print_json(
+                {
+                    "id": one.id,
+                    "character": one.character,
+                    "character_id": one.character_id,
+                    "created": one.created,
+                }
+            )
+        else:
+            click.echo(clean(f"{one.id}  {one.created}  {one.character}"))
+    if not keys:
+        warn(f"{options.folder} has no keys. Make one: miniworld key add NAME")
+
+
+@key.command()
+@click.argument("which", metavar="ID_OR_NAME")
+@world_options()
+def revoke(options: Options, which: str) -> int:
+    """Revoke one key, or all of a character's. Whoever is using them is disconnected."""
+    gone = Keyring(options.folder).revoke(which)
+    for one in gone:
+        click.echo(clean(f"Revoked key {one.id}, to {one.character}."))
+    if not gone:
+        warn("No key has that id or character. See: miniworld key list")
+    return 0 if gone else REFUSED

@@ -1,0 +1,36 @@
+"""`miniworld mcp`: lets an assistant play, over standard input and output."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+
+import click
+
+from miniworld.cli.common import Options, world_options
+from miniworld.gateways.signals import stop_requests
+
+
+async def _serve(options: Options, name: str | None) -> None:
+    from miniworld.gateways.mcp_stdio import table_at
+    from miniworld.gateways.mcp_tools import build_server
+
+    config = options.config
+    with stop_requests() as stop:
+        async with table_at(options.existing_vault(), config, name, scratch=options.scratch) as table:
+            serving = asyncio.create_task(build_server(table).run_stdio_async())
+            serving.add_done_callback(lambda _: stop.set())
+            await stop.wait()
+    if serving.done():
+        serving.result()
+    else:
+        # The world is saved. The SDK's thread is stuck reading stdin, and would hold up an ordinary exit.
+        os._exit(0)
+
+
+@click.command()
+@click.option("--as", "name", metavar="NAME", help="The character to play; by default the player.")
+@world_options(thinks=True, scratch=True)
+def mcp(options: Options, name: str | None) -> None:
+    """Let an MCP client play a character, over stdio. For HTTP, see `serve`."""
+    asyncio.run(_serve(options, name))

@@ -1,0 +1,107 @@
+"""`miniworld serve`: keeps a world alive with no screen, and opens its doors."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from miniworld.cli.common import Options, warn, world_options
+from miniworld.gateways.limits import DEFAULT_PORT, DEFAULT_TELNET_PORT, Limits
+from miniworld.gateways.signals import stop_requests
+from miniworld.world.text import clean
+
+if TYPE_CHECKING:
+    from miniworld.gateways.server import Doors, Served
+    from miniworld.gateways.venue import Venue
+
+_PORT = click.IntRange(0, 65535)
+_USUAL = Limits()
+
+
+def _announce(venue: Venue, doors: Doors, served: Served) -> None:
+    from miniworld.gateways.keys import Keyring
+    from miniworld.gateways.websocket import is_loopback
+
+    name = venue.runtime.world.root.name or "The world"
+    rows = [
+        f"browser  {served.url}",
+        f"connect  miniworld connect {served.url}",
+        f"MCP      {served.url}/mcp",
+    ]
+    if served.telnet_port is not None:
+        rows.append(f"telnet   {served.host} {served.telnet_port}")
+    heading = f"{name} is open{', as a scratch copy' if venue.scratch else ''}. Ctrl-C closes it."
+    click.echo("\n  ".join([clean(heading), *rows]))
+    if not Keyring(venue.vault).all():
+        watching = "" if doors.spectators else " To let anybody watch, add --spectators."
+        warn(f"Nobody has a key yet. Make one: miniworld key add NAME --create.{watching}")
+    if not is_loopback(served.host):
+        warn("These doors are not encrypted: whoever can read the network can read keys and speech.")
+
+
+async def _serve(options: Options, doors: Doors) -> None:
+    from miniworld.gateways.server import serving
+    from miniworld.gateways.venue import Venue
+
+    config = options.config
+    with stop_requests() as stop:
+        venue = Venue(options.existing_vault(), config, scratch=options.scratch)
+        async with venue, serving(venue, doors) as served:
+            _announce(venue, doors, served)
+            _pass_on_warnings(venue)
+            await stop.wait()
+
+
+def _pass_on_warnings(venue: Venue) -> None:
+    """With no status line, the terminal is where a host learns that agents rest or a file is broken."""
+    hub = venue.runtime.hub
+    for entry in hub.status.values():
+        if entry["level"] in ("warning", "error"):
+            warn(entry["text"])
+    hub.log.addHandler(_Warnings(logging.WARNING))
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(OSError):  # The terminal may have gone, and the world goes on.
+            warn(record.getMessage())
+
+
+@click.command(context_settings={"show_default": True})
+@click.option(
+    "--bind", default="127.0.0.1", metavar="ADDRESS", help="Listen here; 0.0.0.0 admits the network."
+)
+@click.option(
+    "--port", type=_PORT, default=DEFAULT_PORT, help="For browsers, `connect` and MCP; 0 picks one."
+)
+@click.option("--telnet-port", type=_PORT, default=DEFAULT_TELNET_PORT, help="For MUD clients; 0 picks one.")
+@click.option("--no-telnet", is_flag=True, help="Keep the telnet door shut.")
+@click.option("--spectators", is_flag=True, help="Let anybody watch the public rooms, with no key.")
+@click.option("--origin", "origins", multiple=True, metavar="URL", help="Allow pages from here; repeatable.")
+@click.option("--mcp-stateless", is_flag=True, help="Serve MCP without session ids.")
+@click.option("--mcp-json", is_flag=True, help="Answer MCP calls with plain JSON, not an event stream.")
+@click.option("--max-connections", type=click.IntRange(1), default=_USUAL.connections, help="By all doors.")
+@click.option(
+    "--max-rate",
+    type=click.FloatRange(0.1),
+    default=_USUAL.lines_per_second,
+    help="Lines a second for a key.",
+)
+@world_options(thinks=True, scratch=True)
+def serve(
+    options: Options, telnet_port: int, no_telnet: bool, max_connections: int, max_rate: float, **doors: Any
+) -> None:
+    """Keep the world alive with no screen, open to browsers, MUD clients, `connect` and MCP."""
+    from miniworld.gateways.server import Doors
+
+    if not doors["bind"].strip():
+        # To the socket library, an empty address means every one.
+        raise click.BadParameter("give an address, such as 127.0.0.1.", param_hint="--bind")
+    limits = Limits(connections=max_connections, lines_per_second=max_rate)
+    asyncio.run(
+        _serve(options, Doors(telnet_port=None if no_telnet else telnet_port, limits=limits, **doors))
+    )

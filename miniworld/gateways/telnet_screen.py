@@ -1,0 +1,55 @@
+"""Text for a MUD client: wrapped to its window, and coloured if it can show colour."""
+
+from __future__ import annotations
+
+import wcwidth
+
+from miniworld.sessions.protocol import Message, Reply
+from miniworld.world.text import clean
+
+BOLD, DIM, RED, CYAN = "1", "2", "31", "36"
+# Only the first sixteen colours, which every client has and every theme adapts. Red is for refusals.
+_SPEAKERS = ("32", "33", "35", "36", "92", "95", "94", "93")
+_NARROWEST = 20
+_NO_COLOUR = ("", "unknown", "dumb", "network")
+
+
+def shows_colour(terminal: str) -> bool:
+    return terminal.lower() not in _NO_COLOUR
+
+
+class Screen:
+    def __init__(self, width: int, colour: bool) -> None:
+        # A client that reports no width wraps for itself.
+        self._width = max(width, _NARROWEST) if width else 0
+        self._colour = colour
+
+    def text(self, text: str, style: str = "") -> str:
+        rows = [row for line in clean(text).split("\n") for row in self._wrapped(line)]
+        return "".join(f"{self._styled(row, style)}\r\n" for row in rows)
+
+    def reply(self, reply: Reply) -> str:
+        if not reply.output:
+            return ""
+        if not reply.ok:
+            return self.text(reply.output, RED)
+        title = reply.data.get("scene", {}).get("name")
+        return "".join(
+            self.text(line, BOLD if line == title else CYAN if title and line.startswith("Exits:") else "")
+            for line in reply.output.split("\n")
+        )
+
+    def event(self, event: Message, with_room: bool) -> str:
+        speaker = _SPEAKERS[(event["actor_id"] or 0) % len(_SPEAKERS)]
+        style = speaker if event["kind"] in ("say", "whisper", "emote") else DIM
+        place = f"[{event['room']}] " if with_room and event["room"] else ""
+        return self.text(place + event["text"], f"{BOLD};{speaker}" if event["to_me"] else style)
+
+    def _wrapped(self, line: str) -> list[str]:
+        if not self._width or wcwidth.width(line) <= self._width:
+            return [line]
+        indent = " " * min(len(line) - len(line.lstrip(" ")), self._width // 2)
+        return list(wcwidth.wrap(line, self._width, subsequent_indent=indent))
+
+    def _styled(self, row: str, style: str) -> str:
+        return f"\x1b[{style}m{row}\x1b[0m" if self._colour and style and row else row

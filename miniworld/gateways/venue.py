@@ -1,0 +1,58 @@
+"""The world behind a server's doors: a vault, or a scratch copy that can be put back to the start."""
+
+from __future__ import annotations
+
+from contextlib import AsyncExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Self
+
+from miniworld.config import Config
+from miniworld.errors import UserError
+from miniworld.gateways.attach import attachable
+from miniworld.runtime import Runtime
+from miniworld.storage.scratch import scratch_copy
+
+NOT_SCRATCH = "This is somebody's real world, so it cannot be reset. Start Miniworld with --scratch."
+
+
+class Venue:
+    runtime: Runtime
+
+    def __init__(self, vault: Path, config: Config, *, scratch: bool = False) -> None:
+        self.vault = vault
+        self.scratch = scratch
+        self._config = config
+        self._exits = AsyncExitStack()
+
+    async def __aenter__(self) -> Self:
+        await self._open(self._config)
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self._exits.aclose()
+
+    async def reset(self, seed: int | None) -> None:
+        if not self.scratch:
+            raise UserError(NOT_SCRATCH)
+        config = self._config
+        if seed is not None:
+            flags = {name: config.get(name) for name in Config.settings() if config.source(name) == "flag"}
+            config = Config.load({**flags, "seed": seed})
+        # The new world opens first, so that a failure leaves the old one standing.
+        old = self._exits
+        await self._open(config)
+        await old.aclose()
+
+    async def _open(self, config: Config) -> None:
+        async with AsyncExitStack() as exits:
+            path = self.vault
+            if self.scratch:
+                folder = TemporaryDirectory(prefix="miniworld-scratch-", ignore_cleanup_errors=True)
+                # Under the same name, which a world without one of its own goes by.
+                path = scratch_copy(self.vault, Path(exits.enter_context(folder), self.vault.resolve().name))
+            # To be repeatable, a seeded copy cannot let real time into its clock.
+            live = not self.scratch or config.seed is None
+            runtime = await exits.enter_async_context(Runtime(path, config, live=live))
+            await exits.enter_async_context(attachable(runtime))
+            self.runtime, self._exits = runtime, exits.pop_all()
