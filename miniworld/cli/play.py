@@ -3,18 +3,63 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import os
 import signal
 import sys
+from collections.abc import AsyncIterator
 from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from miniworld.cli.common import Options
-from miniworld.cli.execute import typed_lines
-from miniworld.sessions.protocol import SessionLike
+from miniworld.errors import UserError
 from miniworld.tui import run_tui
-from miniworld.tui.plain import run_plain
+
+if TYPE_CHECKING:
+    from miniworld.sessions.protocol import Message, Reply, SessionLike
+
+
+class _Awaited:
+    """Stands in for a session that is opened once the screen, already drawn, first asks for it."""
+
+    def __init__(self) -> None:
+        loop = asyncio.get_running_loop()
+        self.wanted: asyncio.Future[None] = loop.create_future()
+        self._opened: asyncio.Future[SessionLike | None] = loop.create_future()
+
+    def settle(self, session: SessionLike | None) -> None:
+        if not self._opened.done():
+            self._opened.set_result(session)
+
+    async def _session(self) -> SessionLike:
+        if not self.wanted.done():
+            self.wanted.set_result(None)
+        session = await asyncio.shield(self._opened)
+        if session is None:
+            raise UserError("The world did not open.")
+        return session
+
+    async def send(self, line: str) -> Reply:
+        return await (await self._session()).send(line)
+
+    async def view(self, name: str, /, **args: Any) -> Message:
+        return await (await self._session()).view(name, **args)
+
+    async def messages(self) -> AsyncIterator[Message]:
+        with suppress(UserError):
+            async for message in (await self._session()).messages():
+                yield message
+
+    async def close(self) -> None:
+        self.settle(None)
+        if session := self._opened.result():
+            await session.close()
+
+
+def _can_draw() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
 
 
 async def show(session: SessionLike, *, plain: bool) -> int:
@@ -26,10 +71,13 @@ async def show(session: SessionLike, *, plain: bool) -> int:
             loop.add_signal_handler(
                 getattr(signal, name), lambda: closing.append(loop.create_task(session.close()))
             )
-    if plain or not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
-        await run_plain(session, typed_lines())
-        return 0
-    return await run_tui(session)
+    if _can_draw() and not plain:
+        return await run_tui(session)
+    from miniworld.cli.execute import typed_lines
+    from miniworld.tui.plain import run_plain
+
+    await run_plain(session, typed_lines())
+    return 0
 
 
 async def _play(options: Options, plain: bool, watch: bool) -> int:
@@ -37,5 +85,29 @@ async def _play(options: Options, plain: bool, watch: bool) -> int:
         return await show(session, plain=plain)
 
 
+async def _draw_then_open(options: Options, watch: bool) -> int:
+    """A large world takes seconds to load, and the terminal should not sit blank for them."""
+    _ = options.config, options.existing_vault()  # What these have to say would be hidden by the screen.
+    # Starting makes little garbage, and what it keeps need never be searched for any, mid-keystroke.
+    gc.disable()
+    awaited = _Awaited()
+    screen = asyncio.create_task(show(awaited, plain=False))
+    try:
+        await asyncio.wait((screen, awaited.wanted), return_when=asyncio.FIRST_COMPLETED)
+        if not screen.done():
+            async with options.join(bodiless=watch, live=True) as session:
+                gc.freeze()
+                gc.enable()
+                awaited.settle(session)
+                await screen
+    finally:
+        gc.enable()
+        awaited.settle(None)
+        status = await screen  # The terminal is given back before any error is printed on it.
+    return status
+
+
 def play(options: Options, *, plain: bool, watch: bool) -> None:
-    click.get_current_context().exit(asyncio.run(_play(options, plain, watch)))
+    at_once = _can_draw() and not (plain or options.scratch or options.keep)
+    work = _draw_then_open(options, watch) if at_once else _play(options, plain, watch)
+    click.get_current_context().exit(asyncio.run(work))

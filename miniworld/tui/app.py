@@ -26,7 +26,11 @@ _MESSAGES_AT_A_TIME = 50
 class MiniworldApp(App[None]):
     TITLE = "Miniworld"
     CSS_PATH = "app.tcss"
-    HORIZONTAL_BREAKPOINTS: ClassVar[list[tuple[int, str]]] = [(0, "-narrow"), (64, "-medium"), (124, "-wide")]
+    HORIZONTAL_BREAKPOINTS: ClassVar[list[tuple[int, str]]] = [
+        (0, "-narrow"),
+        (64, "-medium"),
+        (124, "-wide"),
+    ]
     VERTICAL_BREAKPOINTS: ClassVar[list[tuple[int, str]]] = [(0, "-short"), (36, "-tall")]
     COMMANDS = App.COMMANDS | {WorldCommands}
     BINDINGS = [Binding("ctrl+p", "command_palette", "More", priority=True)]
@@ -43,7 +47,9 @@ class MiniworldApp(App[None]):
     def get_default_screen(self) -> HomeScreen:
         self.home = HomeScreen(self.session, self.preferences)
         # Textual would choose among the breakpoints only after drawing a first frame without them.
-        for steps, length in zip((self.HORIZONTAL_BREAKPOINTS, self.VERTICAL_BREAKPOINTS), self.size, strict=True):
+        for steps, length in zip(
+            (self.HORIZONTAL_BREAKPOINTS, self.VERTICAL_BREAKPOINTS), self.size, strict=True
+        ):
             self.home.add_class(max(step for step in steps if step[0] <= length)[1], update=False)
         return self.home
 
@@ -51,9 +57,11 @@ class MiniworldApp(App[None]):
         return DARK.variables
 
     def on_mount(self) -> None:
-        self.run_worker(self._listen())
+        # The session may still have a world to load, so nothing is asked of it before the first frame.
+        self.home.call_after_refresh(self.run_worker, self._listen)
 
     async def _listen(self) -> None:
+        await self.home.open_story()
         count = 0
         async for message in self.session.messages():
             self.home.receive(message)

@@ -72,6 +72,7 @@ class HomeScreen(Screen[None]):
         self.story = Story()
         self.input = LineInput(session, preferences)
         self._place_panel, self._people_panel = PlacePanel(), PeoplePanel()
+        self.story.border_title, self.input.placeholder = "Miniworld", "Opening the world…"
         self._status_line = StatusLine()
         self._voice = Static("›", id="voice", markup=False)
 
@@ -88,13 +89,13 @@ class HomeScreen(Screen[None]):
         yield self._status_line
         yield KeyBar()
 
-    async def on_mount(self) -> None:
+    async def open_story(self) -> None:
         with suppress(UserError):
             await self._fetch()
-            await self._open_story()
+            await self._set_the_scene()
         self.run_worker(self._keep_fresh())
 
-    async def _open_story(self) -> None:
+    async def _set_the_scene(self) -> None:
         if not self._preferences.welcomed:
             self._preferences.welcomed = True
             self.story.tell(narration.note(welcome(self.status), "soft"))
