@@ -48,6 +48,12 @@ class LineInput(Input):
         self._around = ("", "")
         self._completed = ""
 
+    async def on_key(self, event: events.Key) -> None:
+        """Textual runs a bound key only after a trip to the app, so letters typed just after would pass it."""
+        active = None if event.is_printable else self.screen.active_bindings.get(event.key)
+        if active and active.node is self and await self.run_action(active.binding.action):
+            event.stop()
+
     def put(self, text: str, after: str = "") -> None:
         self.value = text + after
         self.cursor_position = len(text)

@@ -50,7 +50,7 @@ class MapScreen(SideScreen):
         self._frame = Vertical(self._map, self._finder, id="chart")
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(self._frame, self._details)
+        yield Horizontal(self._frame, self._details, id="atlas")
         yield KeyBar()
 
     def receive(self, message: Message) -> None:
@@ -77,10 +77,17 @@ class MapScreen(SideScreen):
         self._details.border_title = Content(shorten(room["name"], 200))
         people = [[Span(f"● {person['name']}", speaker(person["id"]))] for person in room["people"]]
         exits = [
-            [Span(way["name"], "way", link=str(way["to_id"] or "")), Span(f"  {way['to'] or '?'}", "faint")]
+            [Span(way["name"], "way", link=str(way["to_id"] or "")), Span(f" {way['to'] or '?'}", "faint")]
             for way in room["exits"]
         ]
-        self._details.show(lines([*people, *([[]] if people else []), *exits]))
+        if self.has_class("-wide"):
+            rows = [*people, *([[]] if people else []), *exits]
+        else:
+            rows = [[span for row in group for span in (*row, Span("   "))] for group in (people, exits) if group]
+        self._details.show(lines(rows))
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._draw)
 
     async def _point_at(self, id: int) -> None:
         self.cursor, room = id, self._room(id)

@@ -101,7 +101,8 @@ class PeoplePanel(Sheet):
         states = {"thinking…": person["thinking"], "steered": person["steered"], "you": person["you"]}
         state = next((word for word, holds in states.items() if holds), "")
         width = max(self.size.width - 3, 8)
-        aside = state or (shorten(person["room"].removeprefix("The "), width // 2) if everywhere else "")
+        spare = max(width - cell_len(person["name"]) - 2, width // 2)
+        aside = state or (shorten(person["room"].removeprefix("The "), spare) if everywhere else "")
         name = shorten(person["name"], width - cell_len(aside) - bool(aside))
         return [
             Span("◌ " if person["thinking"] else "● ", speaker(person["id"])),
