@@ -82,7 +82,7 @@ def test_each_line_from_standard_input_is_answered_at_once(starter):
     [
         (["exec", "--as", "Zed", "look"], 'no character called "Zed"'),
         (["exec", "--llm", "magic", "look"], "--llm"),
-        (["exec", "--host", "not a url", "look"], "host must be an address"),
+        (["exec", "--host", "ftp://localhost", "look"], "host must be an address"),
         (["exec", "--vault", ROOT / "vault", "look"], "Play a copy"),
         (["exec", "--vault", ROOT / "tests", "look"], "has no world.md"),
         (["init", "--world", "mars"], "Choose from: starter"),
