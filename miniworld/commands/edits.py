@@ -48,8 +48,10 @@ def apply_edit(tx: Transaction, data: Mapping[str, Any]) -> None:
         world.recent[owner].clear()
         world.recent[owner].extend(Memory(*memory) for memory in memories)
     if data.get("counters"):
-        held = (world.clock, world.next_id, world.next_event)
-        world.clock, world.next_id, world.next_event = map(max, held, data["counters"])
+        clock, next_id, next_event = data["counters"]
+        world.clock = max(world.clock, clock)
+        world.next_id = max(world.next_id, next_id)
+        world.next_event = max(world.next_event, next_event)
     show_changes(tx, typed)
     if not data.get("remembered", True):
         tx.memories.clear()

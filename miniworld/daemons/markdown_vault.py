@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Coroutine, Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar
 
 from miniworld.commands.edits import EDIT, Edit
@@ -205,7 +206,7 @@ class MarkdownVault(Daemon):
     async def _keep_watch(self) -> None:
         while True:
             paths = await self._watcher.changes()
-            await self._survive(lambda paths=paths: self._read(paths))
+            await self._survive(partial(self._read, paths))
 
     async def _survive(self, work: Callable[[], Coroutine[Any, Any, object]]) -> None:
         try:

@@ -121,7 +121,7 @@ class Move(Step):
 
 def run(folder: Folder, steps: list[Step], *, repeating: bool = False) -> None:
     """A step that fails stops no other."""
-    touched = set()
+    touched: set[str] = set()
     for step in steps:
         try:
             step.done = step.run(folder, repeating)

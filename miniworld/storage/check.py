@@ -16,7 +16,8 @@ def line_of(record: Record, key: str) -> int:
 
 
 def _loops(catalog: Catalog, key: str, verb: str, remedy: str) -> Iterator[Fault]:
-    world, cleared = catalog.world, set()
+    world = catalog.world
+    cleared: set[int] = set()
     for first in world.objects.values():
         chain: dict[int, WorldObject] = {}
         obj: WorldObject | None = first

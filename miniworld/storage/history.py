@@ -128,7 +128,8 @@ class Replay:
                 if journal.encode(again.get(part)) != journal.encode(entry.get(part)):
                     raise Diverged(
                         f"`{input.line or input.kind}` no longer gives the same {part}.\n"
-                        f"  recorded: {inline(entry.get(part))[:300]}\n  now:      {inline(again.get(part))[:300]}"
+                        f"  recorded: {inline(entry.get(part))[:300]}\n"
+                        f"  now:      {inline(again.get(part))[:300]}"
                     )
             for room, text in entry.get("story", ()):
                 place = self.world.get(room)

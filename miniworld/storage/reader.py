@@ -67,7 +67,8 @@ def _read_root(catalog: Catalog, intake: Intake) -> bool:
 
 def every_path(catalog: Catalog) -> list[str]:
     """The files that may matter. Among a person's own notes, only mapped ones do."""
-    layout, paths = catalog.layout, []
+    layout = catalog.layout
+    paths: list[str] = []
     if layout.tags or layout.folders:
         return list(catalog.folder.walk())
     for entry in catalog.folder.entries():

@@ -85,6 +85,7 @@ def _span(event: Any, stream: Iterator[Any], text: str) -> _Span:
         span.block = getattr(event, "style", "") in ("|", ">")
         return span
     span.block = not event.flow_style
+    inner: Any
     while not isinstance(inner := next(stream), yaml.CollectionEndEvent):
         last = _span(inner, stream, text)
         if isinstance(event, yaml.MappingStartEvent):
