@@ -1,0 +1,180 @@
+import errno
+import os
+import shutil
+
+import pytest
+
+from benchmarks.vault_crashes import survive_kills
+from miniworld.daemons.markdown_vault_closed import read_vault
+from miniworld.storage import journal
+from miniworld.storage.lock import VaultInUse
+from tests.storage.inn import (
+    ELIZA,
+    INN,
+    YARD,
+    as_after_a_crash,
+    faults,
+    loaded,
+    objects,
+    read,
+    save_as_editor,
+    until,
+    vault_of,
+)
+from tests.support import open_world, write_files
+
+BUSY = """
+    > @dig Well
+    > @exit down to Well
+    Eliza> note Tea -> Green
+    > @rename Yard -> Court
+    > @rename Eliza -> Liza
+    > @destroy Barn
+    > @spawn Bo -> A man
+    > say Hello
+"""
+
+
+def memories(world):
+    return {owner: [(m.id, m.text) for m in held] for owner, held in world.recent.items() if held}
+
+
+def test_kills_lose_nothing(tmp_path):
+    assert survive_kills(tmp_path, kills=4, seed=1).acknowledged > 0
+
+
+async def test_a_crash_at_any_step_of_a_save_loses_nothing(inn, tmp_path, monkeypatch):
+    await inn.play("Eliza> note Old -> Grey\n> @save" + BUSY)
+    crashes = []
+
+    def crash_before(function):
+        def crashing(*arguments):
+            crashes.append(as_after_a_crash(inn.path, tmp_path / str(len(crashes))))
+            return function(*arguments)
+
+        return crashing
+
+    with monkeypatch.context() as patch:
+        for name in ("replace", "rename", "write"):
+            patch.setattr(os, name, crash_before(getattr(os, name)))
+        await inn.do("@save")
+    assert len(crashes) > 10
+    for crashed in crashes:
+        assert faults(crashed) == []
+        async with open_world(crashed) as stage:
+            assert (objects(stage.world), memories(stage.world)) == (objects(inn.world), memories(inn.world))
+        shutil.rmtree(crashed / ".miniworld")
+        saved = read_vault(crashed).world
+        assert (objects(saved), memories(saved)) == (objects(inn.world), memories(inn.world))
+        assert not (crashed / "conflicts.md").exists()
+
+
+async def test_files_edited_after_a_crash(folder, tmp_path):
+    write_files(folder, {"rooms/Nook.md": "No id."})
+    async with open_world(folder) as stage:
+        await stage.play(
+            "Eliza> south\n> @describe Yard -> Lost?\n> @describe Nook -> Cosy.\n> @describe Barn -> Hay."
+        )
+        await stage.play("> @tp Yard\n> @exit up to Nook")
+        crashed = as_after_a_crash(folder, tmp_path / "crashed")
+    edits = {
+        ELIZA: INN[ELIZA].replace("dig", "sing"),
+        YARD: INN[YARD].replace("A yard", "Mine").replace("south", "out"),
+    }
+    write_files(crashed, {**edits, "rooms/Alcove.md": "Sorts first."})
+    (crashed / "rooms/Barn.md").unlink()
+    async with open_world(crashed) as stage:
+        assert (stage["Eliza"].room.name, stage["Eliza"].fields["profile"]) == ("Hall", "You sing.")
+        assert (stage["Yard"].description, stage["Yard"].fields["exits"].keys()) == ("Mine.", {"out", "up"})
+        assert (stage["Nook"].description, stage["Alcove"].description) == ("Cosy.", "Sorts first.")
+        assert not stage.world.named("Barn")
+    assert "Lost?" in read(crashed, "conflicts.md") and "Hay." in read(crashed, "conflicts.md")
+
+
+async def test_a_crash_after_a_stale_save_does_not_pull_her_back(inn, tmp_path):
+    await inn.play("Eliza> south\n> @save")
+    await save_as_editor(inn, ELIZA, INN[ELIZA].replace("dig", "sing"))
+    assert loaded(as_after_a_crash(inn.path, tmp_path / "crashed")) == objects(inn.world)
+
+
+@pytest.mark.parametrize("damage", ["torn", "garbled", "checkpoint"])
+async def test_damage_to_the_journal_costs_no_more_than_it_must(inn, tmp_path, damage):
+    await inn.play("> @dig Well\n> say Hello\n> @dig Loft")
+    crashed = as_after_a_crash(inn.path, tmp_path / "crashed")
+    file = crashed / journal.path_of(1)
+    if damage == "torn":
+        file.write_bytes(file.read_bytes() + b'{"n":4,"inp')
+    elif damage == "garbled":
+        file.write_bytes(file.read_bytes().replace(b"Hello", b"\0\0\0\0\0"))
+    else:
+        (crashed / ".miniworld/saved.json").write_text("{")
+    async with open_world(crashed) as stage:
+        assert objects(stage.world) == objects(inn.world)
+        await stage.do("say Again")
+
+
+async def test_a_second_writer_is_refused(inn):
+    with pytest.raises(VaultInUse, match="already open"):
+        async with open_world(inn.path):
+            pass
+    await inn.play("> north\n> @save")
+
+
+async def test_a_full_disk_refuses_the_command_and_leaves_no_half_of_it(inn, tmp_path, monkeypatch):
+    write = os.write
+
+    def full(descriptor, data):
+        write(descriptor, data[:20])
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "write", full)
+        await inn.play("> @dig Well\n! No space left\n> look\nA hall.")
+        assert not inn.world.named("Well") and "disk" in inn.hub.status
+        with pytest.raises(Exception, match="waiting"):
+            await save_as_editor(inn, YARD, INN[YARD].replace("A yard", "Typed"))
+    await inn.play("> @dig Loft\n> @save")
+    assert inn["Yard"].description == "Typed." and "disk" not in inn.hub.status
+    assert loaded(as_after_a_crash(inn.path, tmp_path / "crashed")) == objects(inn.world)
+
+
+@pytest.mark.parametrize("call", ["replace", "rename"])
+async def test_what_cannot_be_saved_waits_in_the_journal(folder, monkeypatch, call):
+    real = getattr(os, call)
+
+    def read_only(source, target):
+        if ".miniworld" not in os.path.dirname(target):
+            raise OSError(errno.EROFS, "Read-only file system")
+        real(source, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, call, read_only)
+        async with open_world(folder) as stage:
+            await stage.play(BUSY + "> @save\n! Read-only")
+            expected = objects(stage.world)
+    async with open_world(folder) as stage:
+        assert objects(stage.world) == expected
+    assert faults(folder) == []
+
+
+async def test_the_journal_is_synced_without_being_asked(inn):
+    await inn.do("say Hello")
+    log = vault_of(inn).store.journal
+    await until(lambda: log.synced == log.position)
+
+
+async def test_the_journal_is_bounded(inn, monkeypatch):
+    monkeypatch.setattr(journal, "FILE_BYTES", 1000)
+    monkeypatch.setattr(journal, "TOTAL_BYTES", 20_000)
+    for number in range(25):
+        await inn.play(f"> @describe here -> {str(number) * 200}\n> @save")
+    sizes = [path.stat().st_size for path in (inn.path / journal.JOURNAL).iterdir()]
+    assert len(sizes) > 1 and sum(sizes) <= 20_000
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows does not delete open files")
+async def test_deleting_the_private_folder_of_an_open_world(inn, tmp_path):
+    await inn.do("@dig Well")
+    shutil.rmtree(inn.path / ".miniworld")
+    await inn.play("> @save\n> @dig Loft")
+    assert loaded(as_after_a_crash(inn.path, tmp_path / "crashed")) == objects(inn.world)
