@@ -10,7 +10,7 @@ from miniworld.commands.edits import EDIT, Edit
 from miniworld.commands.engine import Outcome
 from miniworld.commands.history import UNDO
 from miniworld.daemons.hub import Answer, Daemon, Hub, Message, Viewer
-from miniworld.daemons.markdown_vault_watch import EVERYTHING, Watcher
+from miniworld.daemons.markdown_vault_watch import Watcher
 from miniworld.daemons.text_manager import TextManager
 from miniworld.daemons.world_keeper import WorldKeeper
 from miniworld.errors import Refusal, UserError
@@ -18,6 +18,7 @@ from miniworld.storage import history, reader, snapshots
 from miniworld.storage.catalog import Record
 from miniworld.storage.document import Document
 from miniworld.storage.faults import Fault, Unreadable
+from miniworld.storage.files import is_markdown
 from miniworld.storage.intake import Origin
 from miniworld.storage.vault import DiskError, Vault
 from miniworld.world.events import Memory
@@ -43,7 +44,7 @@ class MarkdownVault(Daemon):
         super().__init__(hub)
         self._keeper = keeper
         self.store = Vault(hub.path, hub.world, texts.reader)
-        self._watcher = Watcher(self.store.folder.root, self.store.looks_unfinished)
+        self._watcher = Watcher(self.store.folder.root, self.store.looks_unfinished, self._all_paths)
         # One of saving, reading edits and restoring at a time.
         self._turn = asyncio.Lock()
         self._is_open = False
@@ -83,9 +84,10 @@ class MarkdownVault(Daemon):
             try:
                 await self._save(_here)
                 self._report()
+                self.store.close()
             finally:
                 self._keeper.journal = self._refuse
-                self.store.close()
+                self.store.release()
 
     @staticmethod
     def _refuse(outcome: Outcome) -> None:
@@ -129,7 +131,7 @@ class MarkdownVault(Daemon):
 
     async def refresh(self) -> None:
         """Takes in every edit now, without waiting for the watcher."""
-        await self._alone(lambda: self._read({EVERYTHING}))
+        await self._alone(lambda: self._read(self._all_paths()))
 
     async def write_id(self, obj: WorldObject) -> None:
         """Puts a provisional id in its file, for those who must know the object again on any machine."""
@@ -218,11 +220,16 @@ class MarkdownVault(Daemon):
             self.hub.log.exception("The vault failed")
             self.hub.report("fault", f"MarkdownVault failed ({error!r}); see .miniworld/logs/", "error")
 
+    def _all_paths(self) -> set[str]:
+        return reader.all_paths(self.store.catalog, self.store.diary)
+
+    def _settled(self, paths: set[str]) -> set[str]:
+        """Leaves to the patient watcher the files that an editor may be in the middle of saving."""
+        return {path for path in paths if not (is_markdown(path) and self.store.looks_unfinished(path))}
+
     async def _read(self, paths: set[str]) -> None:
         store = self.store
-        if EVERYTHING in paths:
-            paths = paths | reader.all_paths(store.catalog, store.diary)
-        paths = reader.not_as_seen(store.catalog, store.diary, paths - {EVERYTHING})
+        paths = reader.not_as_seen(store.catalog, store.diary, paths)
         if paths and self._absorb(paths, origin=store.origin_of(paths)):
             # The files now say something new, and recovery must measure from that.
             with store.writing("An edit was not recorded"):
@@ -238,6 +245,8 @@ class MarkdownVault(Daemon):
     ) -> bool:
         """True if any file said something new."""
         self.store.postponed.update(paths)
+        if self.store.unfinished:
+            return False
         self._apply_waiting_edit()
         paths, self.store.postponed = self.store.postponed, set()
         intake = self.store.absorb(paths, reread, origin, ancestors)
@@ -273,7 +282,7 @@ class MarkdownVault(Daemon):
                 await run(store.run_save, save)
                 store.finish_save(save)
                 written += sum(step.done for step in save.steps)
-                self._absorb(save.rescan, save.reread)
+                self._absorb(self._settled(save.rescan), save.reread)
                 if save.failures or not (save.rescan or store.catalog.outdated):
                     break
             if store.journal.is_full:
@@ -321,7 +330,7 @@ class MarkdownVault(Daemon):
 
     async def _take_snapshot(self, name: str, run: Callable[..., Coroutine[Any, Any, None]]) -> str:
         store = self.store
-        await self._read({EVERYTHING})
+        await self._read(self._settled(self._all_paths()))
         await self._save(_here)
         with store.writing("No snapshot was taken"):
             store.seal_journal()

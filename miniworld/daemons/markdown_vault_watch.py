@@ -17,12 +17,14 @@ _LONGEST_GATHER = 0.4
 _GRACE = 0.4
 _LONGEST_WAIT_FOR_GIT = 10.0
 # Stands for every path: the watcher has only now begun, and may have missed something.
-EVERYTHING = ""
+_EVERYTHING = ""
 
 
 class Watcher:
-    def __init__(self, root: Path, looks_unfinished: Callable[[str], bool]) -> None:
-        self._root, self._looks_unfinished = root, looks_unfinished
+    def __init__(
+        self, root: Path, looks_unfinished: Callable[[str], bool], all_paths: Callable[[], set[str]]
+    ) -> None:
+        self._root, self._looks_unfinished, self._all_paths = root, looks_unfinished, all_paths
         self._paths: set[str] = set()
         self._stirred = asyncio.Event()
         self._stop = threading.Event()
@@ -60,7 +62,7 @@ class Watcher:
         return False
 
     def _take(self, paths: set[str]) -> None:
-        self._paths |= paths
+        self._paths |= paths - {_EVERYTHING} | (self._all_paths() if _EVERYTHING in paths else set())
         self._stirred.set()
 
     def _watch(self, loop: asyncio.AbstractEventLoop) -> None:
@@ -68,7 +70,7 @@ class Watcher:
 
         polling = None
         while not self._stop.is_set():
-            found = {EVERYTHING}
+            found = {_EVERYTHING}
             try:
                 for changes in watchfiles.watch(
                     self._root,

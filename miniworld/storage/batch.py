@@ -23,6 +23,7 @@ def _digest_of(folder: Folder, path: str) -> str:
 @dataclass
 class Step:
     path: str
+    tried = False
     done = False
     # Empty if the step was done, or left out because a person got there first.
     error = ""
@@ -110,6 +111,9 @@ class Move(Step):
                 source.rmdir()
             return True
         if folder.exists(self.to) and not recased:
+            if source.is_file() and _digest_of(folder, self.path) == _digest_of(folder, self.to):
+                source.unlink()
+                return True
             if not self.insist:
                 return False
             names = (target.with_stem(f"{target.stem} {number}") for number in count(2))
@@ -119,21 +123,29 @@ class Move(Step):
         return True
 
 
-def run(folder: Folder, steps: list[Step], *, repeating: bool = False) -> None:
-    """A step that fails stops no other."""
+def run(folder: Folder, steps: list[Step], *, repeating: bool = False) -> Step | None:
+    """Runs the steps that have not been tried. One that fails stops no other, unless files are being moved.
+
+    Links would then be left pointing at old names, so the step is returned, to be taken up again.
+    """
     touched: set[str] = set()
-    for step in steps:
+    all_or_wait = any(isinstance(step, Move) for step in steps)
+    for step in (step for step in steps if not step.tried):
         try:
-            step.done = step.run(folder, repeating)
+            step.done, step.error = step.run(folder, repeating), ""
         except OSError as error:
             step.error = error.strerror or str(error)
+            if all_or_wait:
+                return step
         except Unreadable as error:
             step.error = error.cause
+        step.tried = True
         for path in (step.path, getattr(step, "to", step.path)):
             parts = path.split("/")
             touched.update("/".join(parts[:end]) for end in range(len(parts)))
     for path in touched:
         folder.sync_folder(path)
+    return None
 
 
 def as_data(step: Step) -> list[Any]:

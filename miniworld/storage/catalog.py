@@ -63,6 +63,7 @@ class Catalog:
         self.files: dict[str, Record] = {}
         self.objects: dict[int, Record] = {}
         self.notes: defaultdict[int, dict[str, Record]] = defaultdict(dict)
+        self.texts: set[Record] = set()
         self.faults: dict[str, list[Fault]] = {}
         # Set while world.md is missing or of a newer format: nothing is read or written meanwhile.
         self.suspended = False
@@ -95,7 +96,9 @@ class Catalog:
         self._taken.add(fold(record.path))
         if record.type == NOTE_FILE:
             self.notes[record.id][record.key] = record
-        elif record.type != TEXT_FILE:
+        elif record.type == TEXT_FILE:
+            self.texts.add(record)
+        else:
             self.objects[record.id] = record
 
     def release_path(self, record: Record) -> None:
@@ -107,6 +110,7 @@ class Catalog:
     def remove(self, record: Record) -> None:
         self.release_path(record)
         self.supplied.discard(record)
+        self.texts.discard(record)
         if record.type == NOTE_FILE and self.notes[record.id].get(record.key) is record:
             del self.notes[record.id][record.key]
         elif record.is_object:

@@ -84,7 +84,7 @@ class Diary:
             size, added = page.appends.pop()
             missing = added + missing
         # Lines cut from the end with nothing else typed, or a file cleared out, are meant to be gone.
-        if missing and size != stamp[1] and present:
+        if size and size != stamp[1] and present:
             self.unsaved[:0] = [Remembered(memory, (owner,)) for memory in missing]
 
     def drop_saved(self) -> None:

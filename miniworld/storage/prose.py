@@ -153,9 +153,11 @@ def rewrite(markdown: str, text: str, newline: str) -> str:
     shown = display(old, hidden)
     lead = old[: len(old) - len(old.lstrip("\n"))] if old.strip() else ""
     tail = old[len(old.rstrip("\n")) :] if old.strip() else "\n"
-    # Lines that stay keep their links and their place among the comments.
-    typed = {display(line): line for line in old.split("\n") if "[" in line and "%%" not in line}
-    relinked = "\n".join(typed.get(line) or escape(line) for line in text.split("\n"))
+    # Lines that stay keep their links.
+    linked = (line for line in old.split("\n") if "[" in line and "%%" not in line and display(line))
+    typed = {line[: len(line) - len(line.lstrip())] + display(line): line for line in linked}
+    lines = zip(text.split("\n"), escape(text).split("\n"), strict=False)
+    relinked = "\n".join(typed.get(line, escaped) for line, escaped in lines)
     candidates = ["\n\n".join(filter(None, [words, *hidden])) for words in (relinked, escape(text))]
     if shown and text.startswith(shown + "\n"):
         candidates.insert(0, old.strip("\n") + "\n" + escape(text[len(shown) + 1 :]))

@@ -162,8 +162,8 @@ def absorb(
         return intake
     files = _expand(catalog, diary, [*paths, *([*every_path(catalog), *catalog.files] if everything else [])])
     attachments = intake.read_objects(files)
-    arrived = [record for record in intake.created if record.type == CHARACTER]
-    for record in intake.deleted:
+    arrived = [record for record in intake.roster.created if record.type == CHARACTER]
+    for record in intake.roster.deleted:
         trash.keep_deleted(catalog, record)
     for record in arrived if origin is not Origin.RESTORE else ():
         trash.return_homes(catalog, record)

@@ -30,7 +30,7 @@ class Checkpoint:
     position: Position = Position()
     entries_start: int = 0
     counters: Counters = Counters()
-    # The clock that world.md stated. If it states another now, a person has set it.
+    # The clock that world.md stated. If it states another now, a person has set it. -1 if unknown.
     stated_clock: float = 0.0
     changes: list[Change] = field(default_factory=list)
     memories: list[Remembered] = field(default_factory=list)
@@ -40,6 +40,11 @@ class Checkpoint:
     closed_as: str = ""
     # The last good text of files that were broken, by path.
     last_good: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def is_vague(self) -> bool:
+        """Whether the files may hold some of what came after `position`."""
+        return bool(self.steps) or self.stated_clock < 0
 
     def encoded(self) -> bytes:
         return journal.encode(vars(self)).encode()
@@ -61,7 +66,20 @@ class Checkpoint:
                 {str(path): str(text) for path, text in data["last_good"].items()},
             )
         except (Unreadable, *MALFORMED):
-            return None
+            return cls._guess(folder)
+
+    @classmethod
+    def _guess(cls, folder: Folder) -> "Checkpoint | None":
+        """With the checkpoint lost, the journal still shows where the world was last whole."""
+        for file in journal.files_in(folder)[-1:]:
+            whole = [
+                line.after
+                for line in journal.read(folder, Position(file))
+                if line.content and "input" not in line.content
+            ]
+            if whole:
+                return cls(whole[-1], stated_clock=-1)
+        return None
 
 
 def _counters(row: list[Any]) -> Counters:
@@ -174,7 +192,7 @@ class Recovery:
         self, path: str, where: tuple[str, ...], values: list[Any], on_disk: Any, by_entry: bool
     ) -> Any:
         # Only an interrupted save can have left one of the later values in a file.
-        ours = values if self._tail.checkpoint.steps else [values[0], values[-1]]
+        ours = values if self._tail.checkpoint.is_vague else [values[0], values[-1]]
         if any(same(on_disk, value) for value in ours):
             return values[-1]
         sides = [on_disk, values[0], values[-1]]
@@ -194,7 +212,7 @@ class Recovery:
 
     def _destroy(self, id: int, fields: dict[str, list[Any]]) -> None:
         obj = self._world.get(id)
-        if obj is None and (fields["type"][0] is not None or self._tail.checkpoint.steps):
+        if obj is None and (fields["type"][0] is not None or self._tail.checkpoint.is_vague):
             return
         self.last_fields[id] = {key: values[-2] for key, values in fields.items() if values[-2] is not None}
         if obj:

@@ -22,6 +22,8 @@ from miniworld.world.events import Memory
 from miniworld.world.fields import CHARACTER, WORLD
 from miniworld.world.world import ROOT_ID
 
+SAFE_IN_JOURNAL = "The changes are safe in the journal, and saving will be tried again."
+
 
 class Save:
     """Planned and finished between inputs. Its `steps` may run in a thread while the world goes on."""
@@ -47,7 +49,8 @@ class Save:
         catalog.dirty.clear()
         if self._dirty.keys() - {ROOT_ID} or self._diary.unsaved:
             self._dirty.update((record.id, self._dirty.get(record.id, set())) for record in catalog.supplied)
-        due, catalog.outdated = catalog.outdated, set()
+        due = {record for record in catalog.outdated if catalog.files.get(record.path) is record}
+        catalog.outdated.clear()
         for id in self._dirty:
             if record := self._place(id):
                 due.add(record)
@@ -294,8 +297,9 @@ class Save:
         self._diary.finish(self._appends)
         for each in self.steps:
             if each.error:
-                remedy = "The changes are safe in the journal, and saving will be tried again."
-                self.failures.append(Fault(each.path, 1, f"Not saved: {each.error.rstrip('.')}.", remedy))
+                self.failures.append(
+                    Fault(each.path, 1, f"Not saved: {each.error.rstrip('.')}.", SAFE_IN_JOURNAL)
+                )
             if not each.done:
                 self.rescan.update([each.path, each.to] if isinstance(each, Move) else [each.path])
         for old, new in self._moved_homes.items():

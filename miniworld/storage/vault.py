@@ -20,7 +20,7 @@ from miniworld.storage.journal import Journal
 from miniworld.storage.layout import CONFLICTS_FILE, Counters, read_counters, refuse_newer
 from miniworld.storage.merge import Conflict
 from miniworld.storage.recovery import CHECKPOINT, MALFORMED, Checkpoint, Recovery, Tail, unsaved_changes
-from miniworld.storage.saving import Save
+from miniworld.storage.saving import SAFE_IN_JOURNAL, Save
 from miniworld.world.components.memory import NOTE
 from miniworld.world.transaction import Transaction
 from miniworld.world.world import World
@@ -45,6 +45,8 @@ class Vault:
         self.restore_failures: list[Fault] = []
         # Changed paths that could not be taken in yet.
         self.postponed: set[str] = set()
+        # While a save is planned and not finished, the catalog is ahead of the files.
+        self.unfinished: Save | None = None
         self._edited = False
         self._lock: FileLock | None = None
         self._checkpoint = Checkpoint()
@@ -76,7 +78,7 @@ class Vault:
             tail.counters._replace(clock=0).raise_in(self.world)
         reader.load(catalog, self.diary)
         if tail:
-            if self.world.clock == tail.checkpoint.stated_clock or tail.checkpoint.steps:
+            if self.world.clock == tail.checkpoint.stated_clock or tail.checkpoint.is_vague:
                 tail.counters.raise_in(self.world)
             try:
                 recovery = Recovery(catalog, self.diary, tail)
@@ -97,8 +99,11 @@ class Vault:
             with self.writing("The world cannot be opened"):
                 self._lock = lock.acquire(self.folder)
                 checkpoint = Checkpoint.read(self.folder)
-                if checkpoint:
-                    batch.run(self.folder, batch.from_data(checkpoint.steps), repeating=True)
+                steps = batch.from_data(checkpoint.steps if checkpoint else ())
+                if stuck := batch.run(self.folder, steps, repeating=True):
+                    raise DiskError(
+                        f"The last save cannot be finished. {stuck.path}: {stuck.error}. Make it writable."
+                    )
                 self._start_journal(self._load(checkpoint))
         except BaseException:
             self.release()
@@ -158,7 +163,8 @@ class Vault:
 
     @property
     def has_unsaved(self) -> bool:
-        return bool(self.diary.unsaved or self.catalog.outdated or any(self.catalog.dirty.values()))
+        catalog = self.catalog
+        return bool(self.unfinished or self.diary.unsaved or catalog.outdated or any(catalog.dirty.values()))
 
     @property
     def needs_save(self) -> bool:
@@ -166,7 +172,7 @@ class Vault:
         news = (
             self.journal.position != self._checkpoint.position or self.diary.unsaved or self.catalog.outdated
         )
-        return bool(news or self.save_failures or self.postponed or self._edited)
+        return bool(news or self.unfinished or self.save_failures or self.postponed or self._edited)
 
     @property
     def unsaved_faults(self) -> list[Fault]:
@@ -210,27 +216,28 @@ class Vault:
         self._checkpoint = checkpoint
 
     def plan_save(self) -> Save:
+        """The save that the disk cut short, if there is one, else a new one."""
         catalog = self.catalog
+        if self.unfinished:
+            return self.unfinished
         for id in list(catalog.dirty):
             if id in self.world.objects and id not in catalog.objects:
                 trash.revive(catalog, id)
         last_fields, self._last_fields, self._edited = self._last_fields, {}, False
-        return Save(catalog, self.diary, last_fields)
+        self.unfinished = Save(catalog, self.diary, last_fields)
+        return self.unfinished
 
     def run_save(self, save: Save) -> None:
         """Safe in a thread. The steps are put on record first, so that a crash cannot leave half of them."""
         if not save.steps:
             return
-        try:
-            self.catalog.ledger.write()
-            self.write_checkpoint(replace(self._checkpoint, steps=list(map(batch.as_data, save.steps))))
-        except (OSError, Unreadable) as error:
-            for step in save.steps:
-                step.error = getattr(error, "strerror", None) or str(error)
-            return
-        batch.run(self.folder, save.steps)
+        self.catalog.ledger.write()
+        self.write_checkpoint(replace(self._checkpoint, steps=list(map(batch.as_data, save.steps))))
+        if stuck := batch.run(self.folder, save.steps):
+            raise DiskError(f"{stuck.path} was not saved: {stuck.error}. {SAFE_IN_JOURNAL}")
 
     def finish_save(self, save: Save) -> None:
+        self.unfinished = None
         save.finish()
         self.save_failures = save.failures
         self._conflicts += save.conflicts
@@ -255,10 +262,12 @@ class Vault:
     def looks_unfinished(self, path: str) -> bool:
         """Whether an editor may be half way through saving this."""
         stamp = self.folder.stamp(path)
-        known = path in self.catalog.files or self.diary.knows(path)
-        return bool(path) and (
-            known and not stamp[1] if stamp else known or "." not in path.rpartition("/")[2]
-        )
+        record = self.catalog.files.get(path)
+        known = bool(record and record.document and record.document.raw) or self.diary.knows(path)
+        if stamp:
+            return known and not stamp[1]
+        # What is gone and has no extension may have been a folder.
+        return known or "." not in path.rpartition("/")[2]
 
     def origin_of(self, paths: set[str]) -> Origin:
         """Git writes its index after the files that it checks out."""
@@ -322,6 +331,8 @@ class Vault:
 
     def restore_private_folder(self) -> None:
         """Starts again after `.miniworld` was deleted, as `git clean -x` does."""
+        if self.unfinished:
+            self.finish_save(self.unfinished)
         if not self.folder.exists(lock.LOCK):
             self._lock = lock.acquire(self.folder)
         self.catalog.ledger.write(whole=True)

@@ -46,7 +46,9 @@ def inline(value: Any) -> str:
     if isinstance(value, dict):
         return "{" + ", ".join(f"{_key(key, ' ')}: {inline(inner)}" for key, inner in value.items()) + "}"
     if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(inline, value)) + "]"
+        items = ", ".join(map(inline, value))
+        # Without the spaces, a list in a list would read as a link.
+        return f"[ {items} ]" if items.startswith("[") else f"[{items}]"
     if isinstance(value, Bare) and (re.fullmatch(r"[\w.+-]+(:\d\d)*", value) and value != "-"):
         return str(value)
     if isinstance(value, Bare):

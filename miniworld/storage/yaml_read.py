@@ -20,8 +20,8 @@ _PUNCTUATION = "[]{}#,:"
 _STAND_INS = "".join(chr(0xFDD0 + index) for index in range(len(_PUNCTUATION)))
 _MASK, _UNMASK = str.maketrans(_PUNCTUATION, _STAND_INS), str.maketrans(_STAND_INS, _PUNCTUATION)
 _MISREAD = re.compile(
-    r"""\[(?<!["']\[)\[(?!["'])[^\[\]\n]+\]\]"""
-    r"|\{\{[^{}\n]*\}\}"
+    r"""\[(?<!["']\[)\[(?!["'{])[^\[\]"\n]+\]\]"""
+    r'|\{\{[^{}"\n]*\}\}'
     r"|#(?:(?<=[:,] #)|(?<=:  #)|(?<=\[#))(?=\d+[ \t]*(?:[,\]}#\r\n]|$))"
     r"|#(?:(?<=- #)|(?<=\[#)|(?<=, #))(?=[\w/-]+[ \t]*(?:[,\]\r\n]|$))"
 )

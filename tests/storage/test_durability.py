@@ -6,6 +6,7 @@ import pytest
 
 from benchmarks.vault_crashes import survive_kills
 from miniworld.daemons.markdown_vault_closed import read_vault
+from miniworld.errors import UserError
 from miniworld.storage import journal
 from miniworld.storage.lock import VaultInUse
 from tests.storage.inn import (
@@ -131,7 +132,7 @@ async def test_a_full_disk_refuses_the_command_and_leaves_no_half_of_it(inn, tmp
         patch.setattr(os, "write", full)
         await inn.play("> @dig Well\n! No space left\n> look\nA hall.")
         assert not inn.world.named("Well") and "disk" in inn.hub.status
-        with pytest.raises(Exception, match="waiting"):
+        with pytest.raises(UserError, match="waiting"):
             await save_as_editor(inn, YARD, INN[YARD].replace("A yard", "Typed"))
     await inn.play("> @dig Loft\n> @save")
     assert inn["Yard"].description == "Typed." and "disk" not in inn.hub.status
@@ -149,9 +150,10 @@ async def test_what_cannot_be_saved_waits_in_the_journal(folder, monkeypatch, ca
 
     with monkeypatch.context() as patch:
         patch.setattr(os, call, read_only)
-        async with open_world(folder) as stage:
-            await stage.play(BUSY + "> @save\n! Read-only")
-            expected = objects(stage.world)
+        with pytest.raises(UserError, match="safe in the journal"):
+            async with open_world(folder) as stage:
+                await stage.play(BUSY + "> @save\n! Read-only\n> say Still here")
+        expected = objects(stage.world)
     async with open_world(folder) as stage:
         assert objects(stage.world) == expected
     assert faults(folder) == []

@@ -167,7 +167,7 @@ async def test_a_deleted_room_empties_into_the_start_and_can_come_back(inn):
     (inn.path / YARD).unlink()
     await vault_of(inn).refresh()
     assert inn["Eliza"].room.name == "Hall" and inn.heard("Eliza")
-    await inn.play("> @save\n> north\n! north")
+    await inn.play("> @save\n> north\n! can't go")
     assert read(inn.path, f".miniworld/trash/2/{YARD}") == INN[YARD]
     await save_as_editor(inn, YARD, INN[YARD])
     await inn.play("> north\nA yard.")
@@ -241,7 +241,8 @@ async def test_a_checkout_ends_in_the_world_of_that_branch(inn):
 
     git("init")
     worlds = []
-    lines = "Eliza> south\n> @rename Yard -> Court\n> @rename Eliza -> Liza\n> @destroy Barn\n> @spawn Bo -> A man"
+    lines = "Eliza> south\n> @rename Yard -> Court\n> @rename Eliza -> Liza\n"
+    lines += "> @destroy Barn\n> @spawn Bo -> A man"
     for tag, transcript in (("a", "Eliza> note Tea -> Green"), ("b", lines)):
         await inn.play(transcript + "\n> @save")
         git("add", "-A")

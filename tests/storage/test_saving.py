@@ -74,7 +74,8 @@ async def test_rename_updates_links_and_takes_folders_along(folder):
     }
     write_files(folder, {**extra, "memories/Eliza/Youth.md": "- I was born."})
     async with open_world(folder) as stage:
-        await stage.play("> @rename Yard -> Bob's Court\n> @rename Eliza -> Liza\nLiza> say Hello\n> @save")
+        await stage.play("> @rename Yard -> Bob's Court\n> @rename Eliza -> Liza")
+        await stage.play("Liza> say Hello\n> @save")
         assert stage.world.root.fields["lore:Ghost"] == {"text": "In the Bob's Court."}
         assert loaded(folder) == objects(stage.world)
     assert "[[Bob's Court|court]]" in read(folder, "rooms/Barn.md") and read(folder, "Diary.md") == "[[Yard]]"
@@ -98,7 +99,7 @@ async def test_namesakes_do_not_share_memories(folder):
         await stage.do("think one", "#5")
         await stage.do("think two", "#9")
     recent = read_vault(folder).world.recent
-    assert [[memory.text[-3:] for memory in recent[id]] for id in (5, 9)] == [["one"], ["two"]]
+    assert [[memory.text[-4:-1] for memory in recent[id]] for id in (5, 9)] == [["one"], ["two"]]
 
 
 async def test_the_destroyed_go_to_the_trash_and_their_id_is_not_reused(inn):

@@ -147,7 +147,7 @@ async def test_ids_are_provisional_in_path_order_and_a_copy_gives_way(folder):
     async with open_world(folder) as stage:
         assert [stage["A"].id, stage["B"].id] == [6, 7]
         await stage.do("@describe B -> Bee")
-    assert (read(folder, "rooms/A.md"), read(folder, "rooms/B.md")) == ("A", "---\nid: 7\n---\nBee\n")
+    assert (read(folder, "rooms/A.md"), read(folder, "rooms/B.md")) == ("A", "---\nid: 7\n---\nBee")
     write_files(folder, {"rooms/A copy.md": INN[YARD]})
     assert {id: fields["name"] for id, fields in loaded(folder).items() if id in (2, 6, 8)} == {
         2: "Yard",
@@ -169,7 +169,8 @@ async def test_a_newer_format_is_refused_untouched(tmp_path):
 
 CAMPAIGN = {
     "world.md": "---\nformat: 1\ntypes:\n  NPCs/: character\n  room:\n    - #place\n---\n",
-    "NPCs/Old Tom.md": "---\ntype: npc\nlocation: [[Inn]]\nlocked: true\n---\n# Old Tom\nA drunk.\n## GM\nA spy.\n",
+    "NPCs/Old Tom.md": "---\ntype: npc\nlocation: [[Inn]]\nlocked: true\n---\n"
+    "# Old Tom\nA drunk.\n## GM\nA spy.\n",
     "Atlas/Inn.md": "---\ntags: [place/town]\n---\nWarm.\n",
     "Atlas/Moor.md": "Cold.\n\n#place\n",
     "Sessions/One.md": "---\nbroken: [\n---\nWe met [[Old Tom]].\n",
