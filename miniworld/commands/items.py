@@ -105,7 +105,7 @@ def _best_halves(call: Call, joints: str) -> tuple[str, str] | None:
     reach = in_reach(call.actor)
     sensible = [reading for reading in readings if matches(reading[1], reach)]
     whole = [reading for reading in sensible if matches(reading[0], reach, exact=True)]
-    return (whole[-1:] or sensible or readings or [None])[0]
+    return next(iter(whole[-1:] or sensible or readings), None)
 
 
 def _takeable(actor: WorldObject) -> list[WorldObject]:

@@ -29,10 +29,8 @@ _TOKEN = re.compile(
     r"|(?P<power>\*\*|\^)|(?P<sign>[<>=!]=|//|[-+*/%<>(),])|(?P<other>\S))",
     re.IGNORECASE,
 )
-_HAS_SOME = re.compile(
-    r"@ (?:(?P<none>False)|v_an?|v_the|(?P<amount>(?:link\(\d+\))?[\w.]+|\([^()]*\)))"
-    r" (link\(\d+\))"
-)
+_AMOUNT = r"(?:link\(\d+\))?[\w.]+|\([^()]*\)"
+_HAS_SOME = re.compile(rf"@ (?:(?P<none>False)|v_an?|v_the|(?P<amount>{_AMOUNT})) (link\(\d+\))")
 _NODES = (
     ast.Constant, ast.Name, ast.Attribute, ast.Call, ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.IfExp,
     ast.operator, ast.unaryop, ast.boolop, ast.cmpop, ast.Load,

@@ -27,6 +27,8 @@ MAX_DICE = 100
 # What stands for something in a rule, rather than for a property.
 SUBJECTS = ("it", "actor", "thing", "here", "world", "words", "amount", "roll", "made", "hour")
 
+_NUMERIC: dict[str, Callable[..., Any]] = {"min": min, "max": max, "abs": abs, "round": round}
+
 
 @dataclass(frozen=True, slots=True)
 class Ref:
@@ -123,7 +125,7 @@ class Scope:
             ast.NotIn: lambda one, other: not self._is_in(one, other),
         }
         functions = {
-            **{function.__name__: self._numeric(function) for function in (min, max, abs, round)},
+            **{name: self._numeric(function) for name, function in _NUMERIC.items()},
             "link": lambda index: ref(follow_link(self.world, self._links[index])),
             "some": _Some,
             "dice": self._dice,
