@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging.handlers
 from collections.abc import Callable, Iterable
 from contextlib import AsyncExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import Self
 from weakref import WeakSet
@@ -25,6 +26,7 @@ from miniworld.daemons.text_manager import TextManager, default_texts
 from miniworld.daemons.world_keeper import WorldKeeper, standard_registry
 from miniworld.minds import society
 from miniworld.minds.lore import add_lore
+from miniworld.rules.reflexes import reflex_of
 from miniworld.sessions.session import Session
 from miniworld.sessions.views import install_views
 from miniworld.world.fields import PLAYER
@@ -50,6 +52,7 @@ class Runtime:
         self.dreamer = Dreamer(hub, self.keeper, self.shoggoth, self.librarian)
         self.residents = Residents(hub, self.keeper, self.weaver, self.shoggoth)
         self.residents.influences += [self.librarian.add_recalled, add_lore, *society.INFLUENCES]
+        self.residents.reflexes.append(partial(reflex_of, hub.registry))
         self.residents.alarms.append(society.next_alarm)
         self.residents.between_turns.append(self.dreamer.dream_if_due)
         self._in_order = [

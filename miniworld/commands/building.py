@@ -13,9 +13,11 @@ from miniworld.errors import Refusal
 from miniworld.world.components.identity import Identity
 from miniworld.world.components.location import ABBREVIATIONS, OPPOSITES, Location, spell_out
 from miniworld.world.components.universe import Universe
-from miniworld.world.fields import BUILDER, CHARACTER, ROOM
+from miniworld.world.fields import BUILDER, CHARACTER, ITEM, ROOM
+from miniworld.world.goods import transfer
 from miniworld.world.lifecycle import destroy
 from miniworld.world.objects import WorldObject
+from miniworld.world.perception import exit_named
 from miniworld.world.rights import (
     DEFAULT_QUOTA,
     is_wizard,
@@ -80,14 +82,6 @@ def dig(call: Call) -> None:
     call.tx.narrate("dig", call.actor, {"room": room.name, "id": room.id})
 
 
-def _exit_named(room: WorldObject, name: str) -> str | None:
-    """Like `exit_called`, but for any room, and hidden exits too."""
-    for known, way in Location(room).exits.items():
-        if spell_out(name) in map(spell_out, (known, *way.get("aliases", ()))):
-            return known
-    return None
-
-
 def _exit_and_room(call: Call, args: str) -> tuple[str, WorldObject]:
     """Reads `<name> to <room>`, where either side may hold a "to" of its own."""
     cuts = list(_TO.finditer(args))
@@ -108,7 +102,7 @@ def _way_back(call: Call, name: str, destination: WorldObject) -> str:
     if not may_change(call.actor, destination):
         return f"{destination.name} is not yours, so there is no way back."
     for back in (OPPOSITES.get(name, name), here.name, f"back to {here.name}"):
-        if _exit_named(destination, back) is None:
+        if exit_named(destination, back) is None:
             call.tx.set_entry(destination, Location.exits, back, {"to": here.id})
             call.tx.narrate("exit.back", None, {"exit": back, "room": here.name}, room=destination)
             return f'The way back is "{back}".'
@@ -119,7 +113,7 @@ def _rooms_to_join(actor: WorldObject) -> Iterator[Move]:
     here = actor.room
     if here is None:
         return
-    free = [way for way in ABBREVIATIONS.values() if _exit_named(here, way) is None]
+    free = [way for way in ABBREVIATIONS.values() if exit_named(here, way) is None]
     for room in actor.world.owned_by(actor.id) if free and may_change(actor, here) else ():
         if room.type == ROOM and room is not here and not Location(room).exits:
             yield Move(
@@ -148,7 +142,7 @@ def open_exit(call: Call) -> None:
     name = checked_name(words)
     if spell_out(name) in OPPOSITES:
         name = spell_out(name)
-    if taken := _exit_named(here, name):
+    if taken := exit_named(here, name):
         raise Refusal(f'There is already an exit called "{taken}" here. @unlink it first.')
     if not may_enter(call.actor, destination):
         raise Refusal(f"{destination.name} is private.")
@@ -169,7 +163,7 @@ def unlink(call: Call) -> None:
     here = call.room
     require_change(call.actor, here)
     words, one_way = _ONE_WAY.subn("", call.required())
-    name = exit_called(call.actor, words) or _exit_named(here, words) or match_exit(call.actor, words)
+    name = exit_called(call.actor, words) or exit_named(here, words) or match_exit(call.actor, words)
     if name is None:
         raise Refusal(f'There is no exit called "{words}" here.')
     beyond = call.world.get(Location(here).exits[name].get("to"))
@@ -209,7 +203,10 @@ def teleport(call: Call) -> None:
         return
     values = {"room": destination.name, "from": traveller.room.name if traveller.room else "nowhere"}
     call.tx.narrate("leave.teleport", traveller, values)
-    call.tx.move(traveller, destination)
+    if traveller.type == ITEM:
+        traveller = transfer(call.tx, traveller, destination)
+    else:
+        call.tx.move(traveller, destination)
     call.tx.narrate("arrive.teleport", traveller, values)
     if traveller is call.actor:
         show_room(call, arrived=True)
@@ -285,6 +282,12 @@ def destroy_object(call: Call) -> None:
         raise Refusal(f"{obj.name} is the start room. Choose another first: @set world start -> <room>")
     if obj.contents and not is_wizard(call.actor) and obj.type != ROOM:
         raise Refusal(f"{obj.name} still holds something.")
+    # With no owner, their rules would have the rights of the world's author.
+    scripted = [
+        owned for owned in call.world.owned_by(obj.id) if {"rules", "prototype"} & owned.fields.keys()
+    ]
+    if scripted:
+        raise Refusal(f"{obj.name} owns {scripted[0].label}, which may have rules. @set its owner first.")
     was_here = obj is call.actor.room
     call.tx.narrate("destroy", call.actor, {"name": obj.name})
     destroy(call.tx, obj)

@@ -22,7 +22,7 @@ from miniworld.world.values import read_flag, read_number, read_scalar, read_sec
 
 _PROPERTY = re.compile(r"[^\W\d][\w-]{0,63}")
 _USE_INSTEAD = {"name": "@rename", "location": "@teleport", "exits": "@exit", "profile": "@edit-profile"}
-_PROSE = (Kind.PROSE, Kind.SECTION, Kind.SECTIONS)
+_PROSE = (Kind.PROSE, Kind.SECTION, Kind.SECTIONS, Kind.SOURCE)
 _MOST_PROPERTIES = 200
 
 

@@ -12,6 +12,7 @@ from miniworld.world.fields import ITEM, ROOM
 from miniworld.world.values import convert_like
 
 ROOM_FILE = "room.yml"
+_MOST_BAD_LINES = 30
 _ITEM_LISTS = ("objects", "contents", "items", "fixtures")
 
 
@@ -24,11 +25,26 @@ def room_files(root: Path) -> list[Path]:
     return sorted((path for path in found if inside(root, path)), key=lambda path: (len(path.parts), path))
 
 
-def _read(path: Path, wrapper: str) -> dict[str, Any]:
+def _read(draft: Draft, root: Path, path: Path, wrapper: str) -> dict[str, Any]:
     """A file's fields, whether they stand under `wrapper:`, beside it, or both."""
-    text = read_text(path)
-    first_document = text.lstrip().removeprefix("---").partition("\n---")[0] if "---" in text else text
-    data = read_yaml(first_document)[0]
+    lines = read_text(path).split("\n")
+    rules = [number for number, line in enumerate(lines) if line.rstrip() == "---"]
+    begun = next((number for number, line in enumerate(lines) if line.strip()[:1] not in ("", "#", "-")), 0)
+    end = next((number for number in rules if number > begun), len(lines))
+    lines = ["" if number in rules else line for number, line in enumerate(lines[:end])]
+    skipped: list[Unreadable] = []
+    # These files are written for language models, which read past a line that is not quite YAML.
+    while True:
+        try:
+            data = read_yaml("\n".join(lines))[0]
+            break
+        except Unreadable as error:
+            skipped.append(error)
+            if len(skipped) > _MOST_BAD_LINES or not "".join(lines[error.line - 1 : error.line]).strip():
+                raise skipped[0] from None
+            lines[error.line - 1] = ""
+    for bad_line in skipped:
+        draft.leave_out(path.relative_to(root), _why(bad_line))
     inner = data.get(wrapper)
     return data | inner if isinstance(inner, dict) else data
 
@@ -88,7 +104,7 @@ def _add_items(draft: Draft, root: Path, room: Thing, folder: Path, data: dict[s
         ):
             continue
         try:
-            entry = _read(path, "object")
+            entry = _read(draft, root, path, "object")
         except (Unreadable, UserError, OSError) as error:
             draft.leave_out(path.relative_to(root), _why(error))
             continue
@@ -115,7 +131,7 @@ def read_moollm(root: Path) -> Draft:
     for path in sorted(room_files(root), key=lambda path: path.parent not in (root, root / "start")):
         folder = path.parent
         try:
-            data = stated[folder] = _read(path, "room")
+            data = stated[folder] = _read(draft, root, path, "room")
         except (Unreadable, UserError, OSError) as error:
             draft.leave_out(path.relative_to(root), _why(error))
             continue

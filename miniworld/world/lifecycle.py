@@ -1,5 +1,6 @@
 """Removing an object without leaving anything stranded or pointing at it."""
 
+from miniworld.world.components.identity import Identity
 from miniworld.world.components.location import Location
 from miniworld.world.fields import CHARACTER, ROOM
 from miniworld.world.objects import WorldObject
@@ -21,4 +22,6 @@ def destroy(tx: Transaction, obj: WorldObject) -> None:
             for name, way in Location(room).exits.items():
                 if way.get("to") == obj.id and room is not obj:
                     tx.set_entry(room, Location.exits, name, None)
+    for owned in world.owned_by(obj.id):
+        tx.set(owned, Identity.owner, None)
     tx.erase(obj)

@@ -208,6 +208,20 @@ async def test_roles_and_owners_gate_building(stage):
     """)
 
 
+async def test_no_rule_is_left_without_the_owner_who_limits_it(stage):
+    await stage.play("""
+        > @set Eliza role -> builder
+        Eliza> @dig Shed
+        Eliza> @dig Loft
+        > @set Shed prototype -> Loft
+        > @destroy Eliza
+        ! Eliza owns Shed
+        > @set Shed owner -> Moss
+        > @destroy Eliza
+    """)
+    assert "owner" not in stage["Loft"].fields
+
+
 async def test_locked_prose_is_safe_from_agents_but_not_from_people(stage):
     await stage.play("""
         > @set Eliza locked -> true

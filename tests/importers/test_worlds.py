@@ -142,7 +142,9 @@ MOOLLM = {
           description: {short: Creaky., long: Very creaky.}
           exits:
             no: {to: ../hall/, aliases: [in], locked: true, description: A door.}
-            sky: {to: ../../sky}
+            sky:
+              destination: ../../sky
+              command: "FLY" or "SOAR"
           objects: [lamp.yml]
     """,
     "start/lamp.yml": "object:\n  name: Lamp\n  description: Brass.\n",
@@ -161,7 +163,7 @@ def test_a_moollm_tree(bring, source):
     assert bring.exits("Hall") == {"out": "Porch", "Closet": "Closet"}
     assert bring["Lamp"].location.name == "Porch"
     assert '"../../sky" is no room' in report
-    assert f"broken{os.sep}ROOM.yml: line" in report
+    assert f"broken{os.sep}ROOM.yml: line" in report and f"start{os.sep}ROOM.yml: line 8" in report
 
 
 def test_any_folder_becomes_rooms_and_texts(bring, source):
