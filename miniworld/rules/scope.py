@@ -58,6 +58,7 @@ FACTS: dict[str, Callable[[WorldObject], Any]] = {
     "hidden": lambda obj: Item(obj).hidden,
     "light": lambda obj: Item(obj).light,
     "dark": lambda obj: Lighting(obj).dark,
+    "ending": lambda obj: Contestant(obj).ending,
     "score": lambda obj: Contestant(obj).score,
 }
 
