@@ -8,7 +8,7 @@ from miniworld.world.components.actor import Actor
 from miniworld.world.components.identity import Identity
 from miniworld.world.fields import PLAYER
 from miniworld.world.objects import WorldObject
-from miniworld.world.rights import is_wizard, may_change
+from miniworld.world.rights import is_wizard, may_change, may_enter
 
 _COMMANDABLE = ("social", "movement", "items")
 
@@ -25,6 +25,9 @@ class Authority:
 
     def may_change(self, obj: WorldObject) -> bool:
         return obj is self._holder or all(owner and may_change(owner, obj) for owner in self.owners)
+
+    def may_enter(self, room: WorldObject) -> bool:
+        return all(owner and may_enter(owner, room) for owner in self.owners)
 
     def require_change(self, obj: WorldObject) -> None:
         if not self.may_change(obj):

@@ -32,8 +32,8 @@ _TOKEN = re.compile(
 _AMOUNT = r"(?:link\(\d+\))?[\w.]+|\([^()]*\)"
 _HAS_SOME = re.compile(rf"@ (?:(?P<none>False)|v_an?|v_the|(?P<amount>{_AMOUNT})) (link\(\d+\))")
 _NODES = (
-    ast.Constant, ast.Name, ast.Attribute, ast.Call, ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.IfExp,
-    ast.operator, ast.unaryop, ast.boolop, ast.cmpop, ast.Load,
+    ast.Constant, ast.Name, ast.Attribute, ast.Call, ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare,
+    ast.IfExp, ast.operator, ast.unaryop, ast.boolop, ast.cmpop, ast.Load,
 )  # fmt: skip
 _PART = re.compile(rf"\\([!-/:-@\[-`{{-~])|({LINK})|\{{([^{{}}]*)\}}")
 _DEEPEST = 30

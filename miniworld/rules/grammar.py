@@ -9,6 +9,7 @@ from typing import Any
 from miniworld.rules.errors import RuleError, suggestion
 from miniworld.rules.expressions import LINK, NAME, QUOTED, Expression, read_expression, read_template
 from miniworld.rules.outline import Bullet, read_outline
+from miniworld.rules.phrases import read_phrase
 from miniworld.world.values import read_seconds
 
 MAX_RULES = 200
@@ -190,6 +191,8 @@ def _read_head(bullet: Bullet, forms: list[tuple[str, str]]) -> tuple[Sentence, 
     slots: dict[str, Any] = {}
     for name, typed in match.groupdict().items():
         slots.update(_read_slot(name, typed) if typed else {})
+    for phrase in slots["quotes"] if kind == "verb" else ():
+        read_phrase(phrase)
     children = bullet.children
     if forms is TRIGGERS or kind in _BLOCKS:
         children = [Bullet(bullet.line, text, children)] if text else children

@@ -3,7 +3,7 @@
 from miniworld.commands.call import Call
 from miniworld.commands.deeds import Deed, Verb, objection
 from miniworld.commands.engine import LINE, TICK, run_line
-from miniworld.commands.parser import compose, parse
+from miniworld.commands.parser import compose
 from miniworld.commands.registry import Command, Hook, Move, Registry, reaction
 from miniworld.errors import Refusal
 from miniworld.rules.book import book_of
@@ -16,6 +16,8 @@ from miniworld.world.transaction import Input, Transaction
 # Looking about and thinking take no turn.
 _IDLE_EVENTS = ("reason", "examine", "read", "think", "note", "recall", "dream")
 _OBJECTIONABLE = ("movement", "items")
+# Each is a trial run. Past this many, the rest stay out of the menu.
+_MOST_TRIED = 200
 
 
 @objection
@@ -34,7 +36,7 @@ def before_rules(call: Call, deed: Deed) -> None:
 
 def _took_a_turn(tx: Transaction) -> bool:
     acted = tx.scratch.get("used verb") or any(event.kind not in _IDLE_EVENTS for event in tx.events)
-    return tx.input.kind == LINE and bool(acted) and not parse(tx.input.line).verb.startswith("@")
+    return tx.input.kind == LINE and bool(acted)
 
 
 @reaction
@@ -43,13 +45,15 @@ def after_rules(tx: Transaction, registry: Registry) -> None:
     if not tx.world.having("rules") or tx.input.kind not in (LINE, TICK):
         return
     runner, book, actor = Runner.of(tx, registry), book_of(tx.world), tx.world.get(tx.input.actor)
-    took_a_turn = "turn" in book.by_kind and _took_a_turn(tx)
+    building = tx.input.line.lstrip().startswith("@")
+    took_a_turn = not building and "turn" in book.by_kind and _took_a_turn(tx)
     runner.answer()
     if actor and took_a_turn:
         for cue in cues_of_deed(book, Deed("turn", actor, actor)):
             if "ending" not in actor.fields:
                 runner.offer(*cue)
-    fire_due_timers(runner)
+    if not building:  # Or @undo would take back a patrol along with the edit.
+        fire_due_timers(runner)
     for viewer, text in runner.traces():
         tx.emit("debug", viewer, actor_text=text, remembered=False)
 
@@ -73,6 +77,8 @@ def _possible_moves(
 ) -> list[tuple[Command, Move]]:
     kinds = book_of(actor.world).by_kind
     over = "ending" in actor.fields
+    if not kinds and not over:
+        return moves
 
     def in_doubt(entry: Command) -> bool:
         deeds = ("go", "leave", "enter") if entry.name == "go" else (entry.name,)
@@ -80,12 +86,10 @@ def _possible_moves(
         return isinstance(entry, Verb) or (entry.category in _OBJECTIONABLE and (over or guarded))
 
     taken_over = {verb.name for verb in registry.verbs_near(actor)}
-    return [
-        (entry, move)
-        for entry, move in moves
-        if not in_doubt(entry)
-        or would_succeed(registry, actor, compose(move.line + "something" * bool(move.writes)))
-    ]
+    doubtful = [move for entry, move in moves if in_doubt(entry)]
+    tried = [(move, move.line + "something" * bool(move.writes)) for move in doubtful[:_MOST_TRIED]]
+    failing = set(doubtful) - {move for move, line in tried if would_succeed(registry, actor, compose(line))}
+    return [(entry, move) for entry, move in moves if move not in failing]
 
 
 possible_moves = Hook("sieve", _possible_moves)

@@ -11,8 +11,8 @@ from miniworld.rules.book import find_link, follow_link
 from miniworld.rules.effects import SWITCHES
 from miniworld.rules.errors import RuleError, suggestion
 from miniworld.rules.grammar import Sentence, read_rules
+from miniworld.rules.phrases import read_phrase
 from miniworld.rules.scope import FACTS, SUBJECTS, folded
-from miniworld.rules.verbs import IT, PERSON, THING, WORDS, read_phrase
 from miniworld.world.components.location import Location
 from miniworld.world.fields import CHARACTER, ITEM, ROOM
 from miniworld.world.objects import WorldObject
@@ -62,14 +62,10 @@ class _Reviewer:
         if kind == "timer" and rule.slots["timer"] not in self.timers:
             raise RuleError(f"No rule starts `{rule.slots['timer']}`.", "Add a `Start` step.")
         for text in rule.slots["quotes"] if kind == "verb" else ():
-            verb, parts = read_phrase(text)
+            verb = read_phrase(text).verb
             known = self.registry.find(verb)
             if (known and not known.overridable) or parse(verb).verb != verb or verb.startswith("@"):
                 raise RuleError(f"`{verb}` belongs to Miniworld.", "Choose another word.")
-            if parts.count(THING) + parts.count(PERSON) > 1 or parts.count(WORDS) > 1 or parts.count(IT) > 1:
-                raise RuleError(
-                    f'"{text}" has too many blanks.', "Use `it`, `something` and `...` once each."
-                )
 
     def check_sentence(self, obj: WorldObject, rule: Sentence, step: Sentence) -> None:
         slots = step.slots

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from miniworld.commands.deeds import Deed
+from miniworld.rules.authority import Authority
 from miniworld.rules.book import Book, Rule, at_work, find_link, in_play
 from miniworld.rules.scope import contains_words, folded
+from miniworld.world.components.location import Location
 from miniworld.world.events import Event
 from miniworld.world.fields import CHARACTER, ITEM, ROOM
 from miniworld.world.goods import is_kind_of
@@ -13,6 +15,8 @@ from miniworld.world.objects import WorldObject
 from miniworld.world.perception import exit_named
 from miniworld.world.transaction import Change
 from miniworld.world.world import World
+
+_BARRIERS = ("before enter", "before leave", "before go")
 
 Cue = tuple[Rule, Deed]
 
@@ -24,7 +28,12 @@ def _about(room: WorldObject, actor: WorldObject | None, *, carried: bool) -> li
 
 
 def _fits(rule: Rule, deed: Deed) -> bool:
-    slots = rule.trigger.slots
+    slots, room = rule.trigger.slots, deed.subject.room
+    overhears = deed.kind in ("hear", "talk") and room and Location(room).private
+    if room and overhears and not Authority(rule).may_enter(room):
+        return False
+    if rule.trigger.kind in _BARRIERS and not Authority(rule).may_change(deed.subject):
+        return False
     if "exit" in slots:
         return exit_named(deed.subject, slots["exit"]) == deed.words
     if "quotes" in slots:

@@ -1,42 +1,28 @@
 """Commands that objects supply to whoever is near them."""
 
 from collections.abc import Iterator
-from functools import lru_cache, partial
-from typing import NamedTuple
+from dataclasses import replace
+from functools import partial
 
 from miniworld.commands.call import Call
 from miniworld.commands.deeds import Deed, Verb
-from miniworld.commands.items_matching import handle, matches, pick
-from miniworld.commands.matching import company, plain
+from miniworld.commands.items_matching import handle
+from miniworld.commands.matching import exit_called
 from miniworld.commands.registry import Move, verb_source
 from miniworld.errors import Refusal
+from miniworld.rules.authority import Authority
 from miniworld.rules.book import Rule, book_of
+from miniworld.rules.phrases import IT, PERSON, THING, WORDS, Phrase, read_phrase, reading
 from miniworld.rules.runner import Broken, Runner
 from miniworld.world.fields import CHARACTER, ITEM
-from miniworld.world.goods import named
+from miniworld.world.goods import named, original_of
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import in_reach
 
 CATEGORY = "nearby"
-IT, THING, PERSON, WORDS = "it", "something", "someone", "..."
 _USAGES = {THING: "<thing>", PERSON: "<someone>", WORDS: "<words>"}
-_ARTICLES = ("the", "a", "an", "my", "some")
-_LONGEST_NAME = 8  # words
 # Above walking, since a builder put it there to be used.
 _WEIGHT = 1.5
-
-
-class Phrase(NamedTuple):
-    """One way to type a verb, such as `pour something into it`."""
-
-    verb: str
-    parts: tuple[str, ...]
-
-
-@lru_cache(maxsize=4_096)
-def read_phrase(text: str) -> Phrase:
-    verb, *parts = text.casefold().replace("…", WORDS).replace(WORDS, f" {WORDS} ").split()
-    return Phrase(verb, tuple(parts))
 
 
 def phrases_of(rule: Rule) -> list[Phrase]:
@@ -51,55 +37,42 @@ def _rules_near(actor: WorldObject) -> list[Rule]:
     return [rule for holder in holders if holder for rule in book.rules_of(holder, "verb")]
 
 
-def _fit(actor: WorldObject, holder: WorldObject, parts: tuple[str, ...], words: list[str]) -> Deed | None:
-    """Reads typed words by a phrase's parts. Articles may be put in or left out."""
-    if not parts:
-        return None if words else Deed("verb", actor, holder)
-    part, rest = parts[0], parts[1:]
-    if part in _ARTICLES:
-        return _fit(actor, holder, rest, words)
-    if part not in (IT, *_USAGES):
-        words = words[1:] if words and words[0].casefold() in _ARTICLES else words
-        return _fit(actor, holder, rest, words[1:]) if words and plain(words[0]) == plain(part) else None
-    lengths = range(1, min(len(words), _LONGEST_NAME) + 1)
-    if part == WORDS:
-        lengths = range(max(1, len(words) - _LONGEST_NAME * len(rest)), len(words) + 1)
-    for length in reversed(lengths):
-        text = " ".join(words[:length])
-        reach = [] if part == WORDS else company(actor) if part == PERSON else in_reach(actor)
-        if part == IT:
-            fits = text.casefold() == IT or holder in matches(text, [*reach, holder])
-        else:
-            fits = part == WORDS or bool(matches(text, reach))
-        if fits and (deed := _fit(actor, holder, rest, words[length:])):
-            if part == WORDS:
-                return deed._replace(words=text)
-            return deed if part == IT else deed._replace(thing=pick(text, reach))
-    return None
-
-
-def _reading(holder: WorldObject, phrase: Phrase, actor: WorldObject, args: str) -> Deed | None:
-    """`wind` alone will do for `wind it`."""
-    if not args and phrase.parts == (IT,):
-        return Deed("verb", actor, holder)
-    return _fit(actor, holder, phrase.parts, args.split())
-
-
 def _accepts(holder: WorldObject, phrase: Phrase, actor: WorldObject, args: str) -> bool:
-    return _reading(holder, phrase, actor, args) is not None
+    return reading(holder, phrase, actor, args) is not None
+
+
+def _displaced(call: Call) -> Call | None:
+    """The built-in command or the exit that these words would otherwise mean."""
+    if built_in := call.registry.find(call.command.name):
+        return replace(call, command=built_in)
+    way = f"{call.command.name} {call.args}".strip()
+    return (
+        replace(call, command=call.registry.commands["go"], args=way)
+        if exit_called(call.actor, way)
+        else None
+    )
+
+
+def _candidates(call: Call, displaced: Call | None) -> Iterator[tuple[Rule, Deed]]:
+    for rule in _rules_near(call.actor):
+        for phrase in phrases_of(rule):
+            deed = (
+                reading(rule.holder, phrase, call.actor, call.args)
+                if phrase.verb == call.command.name
+                else None
+            )
+            # In another's room, a builder's item takes over only what is done to that item.
+            modest = not displaced or (IT in phrase.parts and displaced.command.category == "items")
+            if deed and (modest or Authority(rule).may_change(call.room)):
+                yield rule, deed
+                break
 
 
 def _use(call: Call) -> None:
     """Where several rules fit the words, the first that does not refuse is the one."""
-    tx, runner = call.tx, Runner.of(call.tx, call.registry)
+    tx, runner, displaced = call.tx, Runner.of(call.tx, call.registry), _displaced(call)
     refusals = []
-    for rule in _rules_near(call.actor):
-        phrases = (phrase for phrase in phrases_of(rule) if phrase.verb == call.command.name)
-        deed = next(
-            filter(None, (_reading(rule.holder, phrase, call.actor, call.args) for phrase in phrases)), None
-        )
-        if deed is None:
-            continue
+    for rule, deed in _candidates(call, displaced):
         shown = len(tx.output)
         try:
             runner.fire(rule, deed)
@@ -112,7 +85,9 @@ def _use(call: Call) -> None:
             if len(tx.output) == shown:
                 call.reply("Done.")
             return
-    raise runner.with_trace(next(filter(None, refusals), "Nothing happens."))
+    if refusals or not displaced:
+        raise runner.with_trace(next(filter(None, refusals), "Nothing happens."))
+    displaced.command.run(displaced)
 
 
 def _worded(phrase: Phrase, names: dict[str, str]) -> str:
@@ -150,22 +125,21 @@ def _help(rule: Rule) -> str:
 
 @verb_source
 def verbs_near(actor: WorldObject) -> Iterator[Verb]:
-    offered = set()
+    seen: set[tuple[Phrase, WorldObject | None]] = set()
     for rule in _rules_near(actor):
         holder, help = rule.holder, _help(rule)
         for index, phrase in enumerate(phrases_of(rule)):
-            usage = _worded(phrase, {IT: holder.name, **_USAGES})
-            if (phrase.verb, usage, holder if IT in phrase.parts else None) in offered:
-                continue
-            offered.add((phrase.verb, usage, holder if IT in phrase.parts else None))
+            likeness = phrase, original_of(holder) if IT in phrase.parts else None
             yield Verb(
                 phrase.verb,
                 _use,
                 help,
                 CATEGORY,
-                usage,
-                offers=None if index else partial(_offers, holder, phrase),
+                _worded(phrase, {IT: holder.name, **_USAGES}),
+                offers=None if index or likeness in seen else partial(_offers, holder, phrase),
                 accepts=partial(_accepts, holder, phrase),
                 holder=holder,
                 synonym=index > 0,
             )
+            if not index:
+                seen.add(likeness)

@@ -58,6 +58,8 @@ async def test_every_offered_move_succeeds(adventure, skipped):
         for _ in range(60):
             moves = [move for _, move in stage.hub.registry.moves_of(stage.world.player) if not move.writes]
             lines = [move.line for move in moves if move.line != "dream"]
+            if stage.world.player.fields.get("ending"):
+                break
             assert "failed" not in await stage.do(random.choice(lines))
 
 

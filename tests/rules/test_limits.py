@@ -54,7 +54,7 @@ async def test_two_rules_that_trigger_each_other(build):
         }
     )
     said, complaint = (await stage.do("say ping")).split("\n")
-    assert said == 'You say, "ping"'
+    assert said == 'You say to Ping, "ping"'
     assert "set each other off" in complaint
     assert "of Ping" in complaint and "of Pong" in complaint
 
@@ -107,6 +107,24 @@ async def test_a_builders_rule_has_only_a_builders_rights(build, inherited):
         assert "Its owner may not" in refusal or "Only a wizard's rule" in refusal
     assert state(stage.world) == before
     assert await stage.do("poke") == "Yours."
+
+
+async def test_a_builders_item_cannot_bar_anothers_room(build):
+    rules = """
+        - Before someone leaves: Refuse: Stay.
+        - When someone types "go north" or "north" or "take something": Refuse: Stay.
+        - When someone types "take it": Tell: It dodges.
+    """
+    stage = await build({"items/Trap.md": thing(rules, owner="Bob"), "items/Hat.md": thing()})
+    await stage.play("> north\n> s\n> go north\n> s\n> take hat\n> take trap\nIt dodges.")
+    await stage.play("> @set here owner -> Bob\n> north\n! Stay.")
+
+
+async def test_a_builders_item_hears_nothing_in_a_private_room(build):
+    bug = thing("- When someone says anything: Set heard to words", owner="Bob", location="Ann")
+    stage = await build({"items/Bug.md": bug})
+    await stage.play("> say public\n> n\n> @set here private -> true\n> say secret")
+    assert stage["Bug"].props == {"heard": "public"}
 
 
 async def test_setting_a_role_only_sets_a_property(build):

@@ -46,7 +46,7 @@ async def test_values(build):
         '- When someone types "poke it"\n\t- Tell: Ouch: that hurt.',
         "* when someone types “poke it”:\n    * TELL : Ouch: that hurt.",
         '1. When anyone types "poke it".\n   1. **Tell:** Ouch:\n      that hurt.',
-        'A note.\n%%\n- Nonsense\n%%\n- When someone types "poke it": If true: Tell: Ouch: that hurt. %% why %%\n-',
+        'Note\n%%\n- No\n%%\n- When someone types "poke it": If true: Tell: Ouch: that hurt.\n-',
         '- When someone types "poke it"\r\n\r\n  - Tell: Ouch: [[Hall|that]] hurt.\r\n',
     ],
 )
@@ -133,9 +133,11 @@ async def test_a_threshold_fires_only_when_crossed(build):
         - When heat reaches 3: Add 1 to boiled
     """
     stage = await build({"items/Pot.md": thing(rules)})
-    for line in ["poke", "poke", "poke", "@set pot heat -> 0", "@set pot heat -> 3", "@undo"]:
+    for line in ["poke", "poke", "poke", "@set pot heat -> 0", "@set pot heat -> 3"]:
         await stage.do(line)
-    assert stage["Pot"].props == {"heat": 0, "boiled": 2}
+    assert stage["Pot"].props == {"heat": 3, "boiled": 2}
+    await stage.do("@undo")
+    assert stage["Pot"].props == {"heat": 0, "boiled": 1}
 
 
 async def test_heirs_run_inherited_rules_on_their_own_properties(build):
