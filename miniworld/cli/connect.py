@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import sys
+from urllib.parse import urlsplit
 
 import click
 
@@ -31,9 +32,11 @@ async def _play(url: str, key: str | None, plain: bool) -> int:
 @click.option("--plain", is_flag=True, help="Play in plain lines, for screen readers and simple terminals.")
 def connect(url: str, key: str | None, watch: bool, plain: bool) -> int:
     """Play in a world that `miniworld serve` keeps open, here or on another machine."""
-    from miniworld.gateways.websocket import socket_url
+    from miniworld.gateways.websocket import is_loopback, socket_url
 
-    socket_url(url)  # A mistyped address should be refused before the key is asked for.
+    address = urlsplit(socket_url(url))
+    if address.scheme == "ws" and not is_loopback(address.hostname or ""):
+        warn("This connection is not encrypted: whoever can read the network can read your key and words.")
     if not watch and not key:
         if not sys.stdin.isatty():
             raise UserError("Give your key in $MINIWORLD_KEY, or look on with --watch.")

@@ -7,15 +7,12 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from miniworld.commands.looking import scene
+from miniworld.commands.looking import label, scene
 from miniworld.commands.matching import best_matches, the_one
 from miniworld.daemons.hub import Answer, Daemon, Hub, Message, Viewer
 from miniworld.errors import UserError
 from miniworld.world.components.actor import Actor
-from miniworld.world.components.item import Item
-from miniworld.world.components.rules import Contestant
 from miniworld.world.fields import CHARACTER
-from miniworld.world.perception import things_in
 from miniworld.world.text import counted
 from miniworld.world.transaction import Request
 
@@ -69,11 +66,8 @@ async def _state(viewer: Viewer, args: dict[str, Any]) -> Message:
         "room_id": seen["id"],
         "exits": {way["name"]: way["to"] for way in seen["exits"]},
         "here": [other["name"] for other in seen["here"]],
-        "things": [thing["name"] for thing in seen["things"]],
-        "inventory": [
-            thing.name if (count := Item(thing).count) == 1 else f"{thing.name} ({count})"
-            for thing in things_in(me)
-        ],
-        "score": Contestant(me).score,
-        "is_playing": not Contestant(me).ending,
+        "things": [label(thing) for thing in seen["things"]],
+        "inventory": [label(thing) for thing in seen["inventory"]],
+        "score": seen["score"],
+        "is_playing": not seen["ending"],
     }

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from miniworld.commands.matching import best_matches
 from miniworld.errors import UserError
-from miniworld.gateways.keys import Key, Keyring
+from miniworld.gateways.keys import Key, Keyring, digest
 from miniworld.gateways.limits import Limits, Lockout, Throttle
 from miniworld.gateways.relay import TryLater
 from miniworld.gateways.venue import NOT_SCRATCH, Venue
@@ -20,7 +20,8 @@ from miniworld.world.fields import CHARACTER
 
 _PATROL_SECONDS = 0.25
 _PARTING_SECONDS = 5.0
-BAD_KEY = "That key does not open this world."
+_BAD_KEY = "That key does not open this world."
+_NO_KEYS = "The world cannot check keys just now. Tell its host."
 
 
 class LockedOut(TryLater):
@@ -96,7 +97,10 @@ class Gate:
 
     def check(self, secret: str, address: str, name: str | None = None) -> Key:
         """The key's record, if it opens this world now. Every refusal of a key reads the same."""
-        key = self._keys_readable() and self._keyring.find(secret)
+        keys = self._keys()
+        if keys is None:
+            raise TryLater(_NO_KEYS)
+        key = keys.get(digest(secret.strip()))
         seconds = self._lockout.seconds_left(address)
         if seconds and not (key and self._last_seen_at.get(key.sha256) == address):
             raise LockedOut(f"Too many failed logins. Try again in {math.ceil(seconds)} s.")
@@ -106,7 +110,7 @@ class Gate:
         if not key or not character or (name is not None and not best_matches(name, [character], exact=True)):
             self._lockout.fail(address)
             self.venue.runtime.hub.log.warning("Failed login from %s", address)
-            raise UserError(BAD_KEY if name is None else "That name and key do not open this world.")
+            raise UserError(_BAD_KEY if name is None else "That name and key do not open this world.")
         self._last_seen_at[key.sha256] = address
         return key
 
@@ -119,17 +123,19 @@ class Gate:
         most = self.limits.sessions_per_key
         if key and sum(held == key and not visit.closed for visit, held in self._visits.items()) >= most:
             raise TryLater(f"That key is already in use {most} times.")
-        throttles = self.throttles_of(key)
+        throttles = self.throttles_of(key, address)
         visit = Visit(self.venue.runtime, key.character_id if key else None, door=door, throttles=throttles)
         self._visits[visit] = key
         self.venue.runtime.hub.log.info("%s came by %s from %s", key.character if key else "-", door, address)
         return visit
 
-    def throttles_of(self, key: Key | None) -> tuple[Throttle, Throttle]:
-        """For lines, and for other requests."""
+    def throttles_of(self, key: Key | None, address: str) -> tuple[Throttle, Throttle]:
+        """For lines, and for other requests. Spectators share those of their address."""
         rate = (self.limits.lines_per_second, self.limits.burst_seconds)
         fresh = Throttle(*rate), Throttle(*rate)
-        return self._throttles.setdefault(key.sha256, fresh) if key else fresh
+        if key is None and is_loopback(address):
+            return fresh
+        return self._throttles.setdefault(key.sha256 if key else address, fresh)
 
     async def reset(self, seed: int | None) -> None:
         if not self.venue.scratch:
@@ -149,9 +155,17 @@ class Gate:
                 if now > connection.deadline:
                     transport.abort()
             self._visits = {visit: key for visit, key in self._visits.items() if not visit.closed}
-            valid = self._keyring.all() if self._keys_readable() else {}
+            in_use = {visit.line_throttle for visit in self._visits}
+            self._throttles = {
+                who: pair
+                for who, pair in self._throttles.items()
+                if pair[0] in in_use or not all(one.rested for one in pair)
+            }
+            valid = self._keys()
             for visit, key in self._visits.items():
-                if key and key.sha256 not in valid:
+                if key and valid is None:
+                    visit.dismiss(_NO_KEYS, retry=True)
+                elif key and key.sha256 not in (valid or ()):
                     visit.dismiss("Your key has been revoked.")
                 elif key and self.venue.runtime.world.get(key.character_id) is None:
                     visit.dismiss(f"{key.character} is no longer in this world.")
@@ -171,15 +185,16 @@ class Gate:
         for visit in list(self._visits):
             await visit.close()
 
-    def _keys_readable(self) -> bool:
+    def _keys(self) -> dict[str, Key] | None:
+        """None while they cannot be read, when no key opens anything."""
         hub = self.venue.runtime.hub
         try:
-            self._keyring.all()
+            keys = self._keyring.all()
         except UserError as error:
             hub.report("keys", str(error), "error")
-            return False
+            return None
         hub.report("keys", "")
-        return True
+        return keys
 
     def _drop_closed(self) -> None:
         for transport in [transport for transport in self._connections if transport.is_closing()]:

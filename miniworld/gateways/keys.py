@@ -32,7 +32,7 @@ class Key:
         return self.sha256[:8]
 
 
-def _digest(text: str) -> str:
+def digest(text: str) -> str:
     # A key is 160 random bits, so unlike a password it needs neither salt nor a slow hash.
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
@@ -42,7 +42,7 @@ class Keyring:
 
     def __init__(self, vault: Path) -> None:
         self._vault = os.path.normcase(vault.resolve())
-        self.path = config_dir() / "keys" / f"{_digest(self._vault)[:16]}.json"
+        self.path = config_dir() / "keys" / f"{digest(self._vault)[:16]}.json"
         self._stamp: tuple[int, ...] | None = None
         self._keys: dict[str, Key] = {}
 
@@ -60,12 +60,12 @@ class Keyring:
         return self._keys
 
     def find(self, secret: str) -> Key | None:
-        return self.all().get(_digest(secret.strip()))
+        return self.all().get(digest(secret.strip()))
 
     def add(self, character_id: int, character: str) -> tuple[str, Key]:
         """The new secret, which nothing can show again, and its record."""
         secret = _PREFIX + secrets.token_hex(20)
-        key = Key(_digest(secret), character_id, character, date.today().isoformat())
+        key = Key(digest(secret), character_id, character, date.today().isoformat())
         with self._editing() as keys:
             keys.append(key)
         return secret, key
@@ -74,7 +74,7 @@ class Keyring:
         """Removes a key given by its id or in full, or else all the keys of the character with this name."""
         words = words.strip()
         with self._editing() as keys:
-            gone = [key for key in keys if words.lower() == key.id or _digest(words) == key.sha256]
+            gone = [key for key in keys if words.lower() == key.id or digest(words) == key.sha256]
             gone = gone or [key for key in keys if key.character.casefold() == words.casefold()]
             keys[:] = [key for key in keys if key not in gone]
         return gone

@@ -42,6 +42,10 @@ class Throttle:
         """Seconds that the next caller would wait, at least."""
         return max(0.0, self._paid_until - time.monotonic() - self._burst_seconds)
 
+    @property
+    def rested(self) -> bool:
+        return self._paid_until <= time.monotonic()
+
     async def spend(self, cost: float) -> None:
         delay = self.backlog
         self._paid_until = max(self._paid_until, time.monotonic()) + cost / self._per_second

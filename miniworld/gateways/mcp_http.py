@@ -75,7 +75,7 @@ class McpDoor:
             return web.json_response(
                 {"error": str(refusal)}, status=401, headers={"WWW-Authenticate": "Bearer"}
             )
-        lines, others = self._gate.throttles_of(key)
+        lines, others = self._gate.throttles_of(key, address)
         if max(lines.backlog, others.backlog) > _LONGEST_BACKLOG:
             return web.json_response(
                 {"error": "Too many requests."}, status=429, headers={"Retry-After": "5"}

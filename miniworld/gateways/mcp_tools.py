@@ -58,9 +58,13 @@ class News(BaseModel):
     events_omitted: int = Field(description="Older events that did not fit.")
 
 
-class Result(News):
+class _Outcome(BaseModel):
     ok: bool = Field(description="False if the world refused the command.")
     output: str
+
+
+class Result(News, _Outcome):
+    """What came of a command."""
 
 
 class Player:

@@ -49,7 +49,7 @@ class Screen:
         if not self._width or wcwidth.width(line) <= self._width:
             return [line]
         indent = " " * min(len(line) - len(line.lstrip(" ")), self._width // 2)
-        return list(wcwidth.wrap(line, self._width, subsequent_indent=indent))
+        return list(wcwidth.wrap(line, self._width, subsequent_indent=indent, break_on_hyphens=False))
 
     def _styled(self, row: str, style: str) -> str:
         return f"\x1b[{style}m{row}\x1b[0m" if self._colour and style and row else row

@@ -5,18 +5,19 @@ from __future__ import annotations
 import asyncio
 import time
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from miniworld.commands.hosting import HOST_ONLY
 from miniworld.commands.parser import parse
 from miniworld.daemons.doorkeeper import Doorkeeper, Presence
 from miniworld.daemons.residents import Residents
-from miniworld.errors import Refusal
+from miniworld.errors import Refusal, UserError
 from miniworld.gateways.limits import Throttle
 from miniworld.runtime import Runtime
-from miniworld.sessions.protocol import Reply
+from miniworld.sessions.protocol import Message, Reply
 from miniworld.sessions.session import Session
 from miniworld.world.components.thinker import Thinker
+from miniworld.world.world import ROOT_ID
 
 # A line costs one more for each so many characters, since everybody in the room must be sent them.
 _CHARACTERS_PER_LINE = 1000
@@ -79,6 +80,12 @@ class Visit(Session):
                     refusal = f"Only the host may use {command.name}, on the machine where the world runs."
                     return self.runtime.keeper.reply(self.character_id, False, refusal)
         return await super().send(line)
+
+    async def view(self, name: str, /, **args: Any) -> Message:
+        # world.md says which of the vault's notes are part of the world, so it guards all the others.
+        if self.guest and name == "save_source" and args.get("id") == ROOT_ID:
+            raise UserError("Only the host may edit world.md. `@set world` changes the world's settings.")
+        return await super().view(name, **args)
 
     def dismiss(self, text: str, *, retry: bool = False) -> None:
         """Asks its door to say goodbye and hang up."""

@@ -125,7 +125,7 @@ async def test_a_key_follows_a_rename_and_ends_with_its_character(inn):
 async def test_a_damaged_key_file_opens_nothing_and_is_not_overwritten(inn, damage):
     key = inn.key("Pat")
     inn.keyring.path.write_bytes(damage)
-    assert "not open this world" in await by_socket(inn, key)
+    assert "cannot check keys" in await by_socket(inn, key)
     assert "damaged" in inn.hub.status["keys"]["text"]
     with pytest.raises(UserError, match="damaged"):
         inn.key("Bea")

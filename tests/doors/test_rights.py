@@ -246,6 +246,21 @@ async def test_a_builder_stops_at_the_quota(inn):
     """)
 
 
+async def test_a_guest_wizard_edits_the_world_but_not_what_counts_as_part_of_it(inn):
+    wanda = await inn.connect("Wanda")
+
+    async def edit(subject, old, new):
+        source = (await wanda.send(f"@edit {subject}")).data["edit"]
+        await wanda.view(
+            "save_source", id=source["id"], base=source["text"], text=source["text"].replace(old, new)
+        )
+
+    await edit("Yard", "Cobbles", "Mud")
+    assert inn["Yard"].description == "Mud."
+    with pytest.raises(UserError, match="Only the host"):
+        await edit("world", "format: 1", "format: 1\nfolders: {Diary: room}")
+
+
 async def test_an_agent_who_is_a_wizard_cannot_reach_the_host(inn):
     await inn.do("@set Ada role -> wizard")
     for line in ("@llm-config model other", "snapshot", "@restore anything"):

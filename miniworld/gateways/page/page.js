@@ -11,7 +11,7 @@ const $ = (id) => document.getElementById(id);
 const story = $("story"), input = $("line");
 const drafts = new Map();
 const typed = [];
-let line, recalled = 0, lastRoomId = null, refreshing = false, stale = false;
+let line, recalled = 0, lastRoomId = null, refreshing = false, stale = false, following = true;
 
 function element(tag, className, ...children) {
   const made = document.createElement(tag);
@@ -27,8 +27,10 @@ function speaker(name, id) {
   return made;
 }
 
+const atEnd = () => story.scrollHeight - story.scrollTop - story.clientHeight < 60;
+
 function show(...paragraphs) {
-  const following = story.scrollHeight - story.scrollTop - story.clientHeight < 60;
+  following = atEnd();
   story.append(...paragraphs);
   if (!following) return;
   while (story.childElementCount > MOST_PARAGRAPHS) story.firstChild.remove();
@@ -182,6 +184,10 @@ async function complete() {
   if (options.length === 1) input.value = [...text].slice(0, start).join("") + options[0];
   else show(element("p", "notice", options.join(", ")));
 }
+
+// A phone's keyboard shrinks the story, whose end must stay in sight.
+new ResizeObserver(() => following && (story.scrollTop = story.scrollHeight)).observe(story);
+story.onscroll = () => (following = atEnd());
 
 $("door").onsubmit = (event) => (event.preventDefault(), enter($("key").value.trim()));
 $("watch").onclick = () => enter(null);
