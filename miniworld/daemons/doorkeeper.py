@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from miniworld.commands.looking import label, scene
+from miniworld.commands.looking import scene
 from miniworld.commands.matching import best_matches, the_one
 from miniworld.daemons.hub import Answer, Daemon, Hub, Message, Viewer
 from miniworld.errors import UserError
@@ -55,6 +55,10 @@ class Doorkeeper(Daemon):
         return Answer("\n".join([f"{len(rows):,} connected:", *sorted(rows), *audience]))
 
 
+def _stack(thing: Message) -> str:
+    return str(thing["name"]) if thing["count"] == 1 else f"{thing['name']} ({thing['count']})"
+
+
 async def _state(viewer: Viewer, args: dict[str, Any]) -> Message:
     """A character's situation, in the few plain values that a program playing them needs."""
     me = viewer.character
@@ -66,8 +70,8 @@ async def _state(viewer: Viewer, args: dict[str, Any]) -> Message:
         "room_id": seen["id"],
         "exits": {way["name"]: way["to"] for way in seen["exits"]},
         "here": [other["name"] for other in seen["here"]],
-        "things": [label(thing) for thing in seen["things"]],
-        "inventory": [label(thing) for thing in seen["inventory"]],
+        "things": [_stack(thing) for thing in seen["things"]],
+        "inventory": [_stack(thing) for thing in seen["inventory"]],
         "score": seen["score"],
         "is_playing": not seen["ending"],
     }

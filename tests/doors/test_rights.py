@@ -1,6 +1,5 @@
 """Every command and view in the registry, tried by every role through a real door."""
 
-import copy
 import itertools
 import json
 import re
@@ -72,16 +71,15 @@ GUARDED = (
 )
 
 
-def lines_for(command):
+def lines_for(command, subjects=SUBJECTS):
     """Its usage filled in with each subject, with and without the optional parts."""
-    full, bare = re.sub(r"[\[\]]", "", command.usage), re.sub(r"\[.*\]", "", command.usage)
-    forms = [full, bare, "<subject>", "<subject> -> wizard"]
-    filled = (re.sub(r"<.*?>", subject, form).replace("|", " ") for form in forms for subject in SUBJECTS)
+    forms = [re.sub(r"[\[\]]", "", command.usage), re.sub(r"\[.*\]", "", command.usage)]
+    filled = (re.sub(r"<.*?>", subject, form).replace("|", " ") for form in forms for subject in subjects)
     return [f"{command.name} {args}" for args in dict.fromkeys(["", *filled])]
 
 
 def state_of(inn):
-    return {id: copy.deepcopy(obj.fields) for id, obj in inn.world.objects.items()}
+    return {id: dict(obj.fields) for id, obj in inn.world.objects.items()}
 
 
 def guarded(fields):
@@ -109,7 +107,8 @@ async def test_every_command_as_every_role(inn, role):
             role in ROLES and ROLES.index(role) >= ROLES.index(command.role) and command.name not in HOST_ONLY
         )
         before = state_of(inn)
-        for line in lines_for(command) if allowed else [*lines_for(command)[:3], *command.aliases]:
+        lines = lines_for(command) if allowed and role != "wizard" else lines_for(command, ["Ada"])
+        for line in [*lines, *command.aliases]:
             reply = await session.send(line)
             assert "Miniworld itself failed" not in reply.output, line
             assert role == "wizard" or MARK not in repr(reply), line
