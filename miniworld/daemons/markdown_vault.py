@@ -381,6 +381,7 @@ class MarkdownVault(Daemon):
             outcome = self._keeper.apply(UNDO, actor=request.actor, data=entry)
             if not outcome.ok:
                 raise Refusal(outcome.output)
+            self._urgent = True
             return Answer(outcome.output)
 
         return await self._alone(undo)

@@ -39,6 +39,8 @@ class Diary:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog, self._folder = catalog, catalog.folder
         self.unsaved: list[Remembered] = []
+        # Characters back from the trash, whose recent memories must be read again.
+        self.returned: set[int] = set()
         self._being_saved: list[Remembered] = []
         self._pages: dict[str, _Page] = {}
         self._latest_page: dict[int, str] = {}
@@ -131,14 +133,14 @@ class Diary:
                 return Append(path, size, text.encode(errors="replace"))
             try:
                 raw = self._folder.content(path, MAX_MEMORY_FILE_BYTES) or b""
+                old, encoding = decode(raw)
             except Unreadable:
                 if number > 9:
                     return Append(path, size, text.encode(errors="replace"))
                 continue
-            old, encoding = decode(raw)
             start = "\n" if old and not old.endswith("\n") else ""
             may_hide = "%%" in old or "# " in old
-            if encoding == "utf-8" and (not may_hide or _can_follow(old + start, path)):
+            if encoding == "utf_8" and (not may_hide or _can_follow(old + start, path)):
                 text = (start + text).replace("\n", "\r\n" if "\r\n" in old[:4096] else "\n")
                 return Append(path, len(raw), text.encode(errors="replace"))
         raise AssertionError

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import codecs
 import locale
-import logging
+import os
 import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from bs4.dammit import UnicodeDammit
+from charset_normalizer import from_bytes
 from frontmatter.default_handlers import YAMLHandler
 
 from miniworld.storage import prose
@@ -19,10 +19,9 @@ from miniworld.storage.yaml_edit import edit_yaml, line_of
 from miniworld.storage.yaml_read import read_yaml
 from miniworld.world.text import clean
 
-# It takes an empty file for one that it failed to decode, and says so.
-logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
-
-_ENCODINGS = ["utf-8", locale.getencoding(), "windows-1252"]
+# Notepad's "ANSI" is the machine's own code page. Elsewhere, such a file most likely came from the West.
+_ANSI = locale.getencoding() if os.name == "nt" else "cp1252"
+_MARKS = {codecs.BOM_UTF8: "utf_8", codecs.BOM_UTF16_LE: "utf_16_le", codecs.BOM_UTF16_BE: "utf_16_be"}
 _SPLITTER = YAMLHandler(fm_boundary=re.compile(r"^-{3,}[ \t]*\r?(?:\n|\Z)", re.MULTILINE))
 _OPENING = re.compile(r"\s*^-{3,}[ \t]*\r?\n", re.MULTILINE)
 _KEY_LINE = re.compile(r"^[\w\"' -]+:", re.MULTILINE)
@@ -32,8 +31,18 @@ _THEIR_SIDE = re.compile(r"^<{7}.*\n|^(?:\|{7}|={7})[\s\S]*?(?:^>{7}.*\n?|\Z)", 
 
 def decode(data: bytes) -> tuple[str, str]:
     """The text and its encoding."""
-    decoded = UnicodeDammit(data, user_encodings=_ENCODINGS)
-    return decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+    # The sample is one character, so the first encoding that fits is taken and odd text is never "corrected".
+    match = from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=100,
+        cp_isolation=["utf_8", "utf_16", _ANSI],
+        preemptive_behaviour=False,
+    ).best()
+    if match is None:
+        raise Unreadable("This is not text in an encoding that Miniworld reads.", "Save it as UTF-8.")
+    return str(match), match.encoding
 
 
 class Document:
@@ -54,10 +63,13 @@ class Document:
     @classmethod
     def salvage(cls, raw: bytes) -> Document:
         """As much of a broken file as can be read. It is for playing on and must never be saved."""
-        text = decode(raw)[0]
+        document = cls()
+        try:
+            text = decode(raw)[0].replace("\0", "")
+        except Unreadable:
+            return document
         if _CONFLICT.search(text):
             text = _THEIR_SIDE.sub("", text)
-        document = cls()
         try:
             _, front, _, body = _split(text)
         except Unreadable:
@@ -111,10 +123,9 @@ class Document:
         if body and closing and not closing.endswith("\n"):
             closing += newline
         text = opening + front + closing + body
-        marks = (codecs.BOM_UTF32_LE, codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-        mark = next((mark for mark in marks if self.raw.startswith(mark)), b"")
+        mark = next((mark for mark in _MARKS if self.raw.startswith(mark)), b"")
         with suppress(UnicodeError):
-            raw = mark + text.encode(self.encoding)
+            raw = mark + text.encode(_MARKS.get(mark, self.encoding))
             if decode(raw)[0] == text:
                 return Document(raw)
         return Document(text.encode(errors="replace"))

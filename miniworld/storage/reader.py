@@ -169,7 +169,7 @@ def absorb(
         trash.return_homes(catalog, record)
     intake.read_attachments(attachments)
     intake.merge(reread)
-    owners = {record.id for record in arrived}
+    owners, diary.returned = {record.id for record in arrived} | diary.returned, set()
     for path in filter(diary.has_changed, sorted(intake.memory_files)):
         if (owner := catalog.owner_of(path)) is not None:
             diary.notice_edit(path, owner, trust_latest=origin is not Origin.EDITOR)

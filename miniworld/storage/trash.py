@@ -5,7 +5,7 @@ from contextlib import suppress
 from miniworld.storage import batch
 from miniworld.storage.batch import Move, Step
 from miniworld.storage.catalog import TRASH, Catalog, Record
-from miniworld.storage.codec import note_title, read_note
+from miniworld.storage.codec import note_title
 from miniworld.storage.document import Document
 from miniworld.storage.faults import Unreadable
 from miniworld.storage.files import fold, stem_of
@@ -62,7 +62,8 @@ def revive(catalog: Catalog, id: int) -> None:
         _adopt_notes(catalog, record)
     catalog.announce(record, obj.name)
     if record.document is not None:
-        record.fields = catalog.read(record, record.document, catalog.root.fields.get("start"))[0]
+        record.fields, reading = catalog.read(record, record.document, catalog.root.fields.get("start"))
+        catalog.index(record, reading)
 
 
 def _adopt_notes(catalog: Catalog, owner: Record) -> None:
@@ -70,4 +71,7 @@ def _adopt_notes(catalog: Catalog, owner: Record) -> None:
         with suppress(FileNotFoundError, Unreadable):
             document = Document(catalog.folder.read(path)[0])
             key = NOTE + note_title(document, path)
-            catalog.add(Record(path, NOTE_FILE, owner.id, {key: read_note(document)}, document, key=key))
+            note = Record(path, NOTE_FILE, owner.id, {}, document, key=key)
+            note.fields, reading = catalog.read(note, document, None)
+            catalog.add(note)
+            catalog.index(note, reading)

@@ -223,6 +223,8 @@ class Vault:
         for id in list(catalog.dirty):
             if id in self.world.objects and id not in catalog.objects:
                 trash.revive(catalog, id)
+                if id in catalog.objects and catalog.objects[id].key:
+                    self.diary.returned.add(id)
         last_fields, self._last_fields, self._edited = self._last_fields, {}, False
         self.unfinished = Save(catalog, self.diary, last_fields)
         return self.unfinished
