@@ -51,7 +51,7 @@ class LineInput(Input):
     async def on_key(self, event: events.Key) -> None:
         """Textual runs a bound key only after a trip to the app, so letters typed just after would pass it."""
         active = None if event.is_printable else self.screen.active_bindings.get(event.key)
-        if active and active.node is self and await self.run_action(active.binding.action):
+        if active and active.node is self and await self.app.run_action(active.binding.action, self):
             event.stop()
 
     def put(self, text: str, after: str = "") -> None:
