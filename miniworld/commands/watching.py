@@ -5,12 +5,13 @@ import re
 from miniworld.commands.call import Call
 from miniworld.commands.matching import find_anywhere
 from miniworld.commands.parser import split_arrow
-from miniworld.commands.registry import Command, command, guard
+from miniworld.commands.registry import Command, Registry, command, guard, reaction
 from miniworld.errors import Refusal
 from miniworld.world.components.thinker import AGENT, Thinker
 from miniworld.world.fields import CHARACTER, ROOM, WIZARD
 from miniworld.world.objects import WorldObject
 from miniworld.world.text import counted, one_line
+from miniworld.world.transaction import Transaction
 from miniworld.world.watcher import WATCHER_ID
 from miniworld.world.world import ROOT_ID
 
@@ -35,6 +36,13 @@ def keep_watchers_out_of_the_story(call: Call) -> None:
         raise Refusal("You are watching the whole world. `@watch <room>` looks into one place.")
     if call.reason:
         raise Refusal("You have no body, so you keep no reasons. Type \\| for a bar.")
+
+
+@reaction
+def leave_no_trace_of_watchers(tx: Transaction, registry: Registry) -> None:
+    """A write to the stand-in would bring half an object into the world."""
+    if tx.input.actor == WATCHER_ID and any(change.id == WATCHER_ID for change in tx.changes):
+        raise Refusal("That needs a body. `select <name>` borrows one.")
 
 
 def looked_at(call: Call) -> WorldObject:

@@ -19,8 +19,9 @@ from miniworld.world.clock import timestamp
 from miniworld.world.components import fields_of
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.thinker import Thinker
-from miniworld.world.fields import CHARACTER, ITEM, ROOM, Kind
+from miniworld.world.fields import CHARACTER, ROOM, Kind
 from miniworld.world.objects import WorldObject
+from miniworld.world.perception import things_in
 
 # A screen shows fewer than these, and a view must cost the same in a world of any size.
 _MOST_PEOPLE, _MOST_MAPPED, _MOST_FOUND = 60, 150, 30
@@ -68,7 +69,7 @@ class Views:
             seen = scene(viewer.character)
             people = [viewer.character, *(world.objects[other["id"]] for other in seen.pop("here"))]
         elif place.type == ROOM:
-            things = [{"id": obj.id, "name": obj.name} for obj in place.contents if obj.type == ITEM]
+            things = [{"id": obj.id, "name": obj.name} for obj in things_in(place)]
             seen = {**survey.describe(place), "description": place.description, "things": things}
             people = place.occupants
         else:

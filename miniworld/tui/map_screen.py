@@ -83,7 +83,9 @@ class MapScreen(SideScreen):
         if self.has_class("-wide"):
             rows = [*people, *([[]] if people else []), *exits]
         else:
-            rows = [[span for row in group for span in (*row, Span("   "))] for group in (people, exits) if group]
+            rows = [
+                [span for row in group for span in (*row, Span("   "))] for group in (people, exits) if group
+            ]
         self._details.show(lines(rows))
 
     def on_resize(self) -> None:

@@ -126,7 +126,8 @@ def exit_span(name: str) -> Span:
 
 
 def thing_span(thing: Message) -> Span:
-    return Span(printable(thing["name"]), link=f"look #{thing['id']}")
+    name = f"{thing['count']:,} {thing['plural']}" if "plural" in thing else thing["name"]
+    return Span(printable(name), link=f"look #{thing['id']}")
 
 
 def _links(scene: Message) -> Mapping[str, Span]:

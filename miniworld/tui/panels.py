@@ -42,6 +42,7 @@ class PlacePanel(Vertical):
     def __init__(self) -> None:
         super().__init__()
         self._shown: object = None
+        self._room: int | None = None
         self._description, self._ways = Sheet(id="description"), Sheet(id="ways")
         self.map = MapView(SMALL)
 
@@ -49,18 +50,20 @@ class PlacePanel(Vertical):
         yield from (self._description, self._ways, self.map)
 
     def show(self, place: Message, *, watching: bool) -> None:
-        shown = ([place[key] for key in ("name", "description", "exits", "things")], watching)
+        shown = ({**place, "people": None, "more": None}, watching)
         if shown == self._shown:
             return
         self._shown = shown
         self.border_title = Content(shorten(place["name"], 200))
         self._description.show(content([Span(place["description"], "soft")]))
-        self._description.scroll_home(animate=False)
+        if place["id"] != self._room:
+            self._room = place["id"]
+            self._description.scroll_home(animate=False)
         rows = list(self._exits(place["exits"], watching))
-        if place["things"]:
-            rows.append(
-                [Span("◇ ", "faint"), *_joined([*map(thing_span, place["things"])], Span(", ", "faint"))]
-            )
+        for lead, things in (("Here: ", place["things"]), ("Carried: ", place.get("inventory"))):
+            if things:
+                rows.append([Span(lead, "faint"), *_joined([*map(thing_span, things)], Span(", ", "faint"))])
+        self.border_subtitle = f"score {place['score']:,}" if place.get("score") else ""
         self._ways.show(lines(rows))
         self._ways.display = bool(rows)
 
@@ -72,7 +75,10 @@ class PlacePanel(Vertical):
             if watching:
                 name = name._replace(link=f"@watch #{way['to_id']}" if way["to_id"] else "")
             gap = " " * max(column - cell_len(name.text) + 2, 1)
-            yield [name, Span(gap + (way["to"] or ""), "faint", link=name.link)]
+            yield [
+                name,
+                Span(gap + ("locked" if way.get("locked") else way["to"] or ""), "faint", link=name.link),
+            ]
 
 
 class PeoplePanel(Sheet):
