@@ -109,7 +109,7 @@ def survive_kills(scratch: Path, kills: int, seed: int) -> Tally:
         checkpoint = Checkpoint.read(Folder(folder))
         tally.kills_in_a_save += bool(checkpoint and checkpoint.steps)
         vault = read_vault(folder)
-        errors = [str(fault) for fault in faults_of(vault.catalog) if not fault.warning]
+        errors = [str(fault) for fault in faults_of(vault.catalog, registry) if not fault.warning]
         assert not errors and not (folder / "conflicts.md").exists(), f"kill {kill}: {errors}"
         fields = {id: obj.fields for id, obj in vault.world.objects.items()}
         memories = {}

@@ -4,6 +4,7 @@ import click
 
 from miniworld.cli.common import REFUSED, Options, print_json, world_options
 from miniworld.daemons.markdown_vault_closed import read_vault
+from miniworld.daemons.world_keeper import standard_registry
 from miniworld.storage.check import brought_alive, faults_of
 from miniworld.storage.layout import HOME_OF
 from miniworld.world.text import clean, counted, listing
@@ -15,7 +16,7 @@ from miniworld.world.text import clean, counted, listing
 def check(options: Options, as_json: bool) -> int:
     """Find faults in the vault, each with its file, line, cause and remedy. Nothing is changed."""
     vault = read_vault(options.folder if options.named_folder else options.existing_vault())
-    faults = faults_of(vault.catalog)
+    faults = faults_of(vault.catalog, standard_registry())
     errors = sum(not fault.warning for fault in faults)
     if as_json:
         for fault in faults:

@@ -2,10 +2,10 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 from miniworld.storage.codec import Reading, read_note, stated_id
@@ -79,6 +79,7 @@ class Catalog:
         self.owners: dict[str, int] = {}
         self._mentions: defaultdict[str, set[Record]] = defaultdict(set)
         self._taken: set[str] = set()
+        self._last_number: dict[tuple[str, str], int] = {}
         self._spellings: dict[str, str] = {}
 
     @property
@@ -204,9 +205,10 @@ class Catalog:
 
     def free_path(self, folder: str, name: str, record: Record | None = None, type: str = "") -> str:
         """A path for this name that no other file has, in any letter case."""
-        stem = safe_stem(name)
-        stems: Iterator[str] = (stem if number == 1 else f"{stem} {number}" for number in count(1))
-        for stem in stems:
+        base = safe_stem(name)
+        # Going on from the last number given keeps a thousand namesakes from costing a million tries.
+        for number in chain([1], count(self._last_number.get((folder, base), 2))):
+            stem = base if number == 1 else f"{base} {number}"
             path = f"{folder}/{stem}.md" if folder else f"{stem}.md"
             if record and fold(record.path) == fold(path):
                 break
@@ -214,6 +216,8 @@ class Catalog:
             haunted = type == CHARACTER and (fold(stem) in self.owners or self.has_home(stem))
             if fold(path) not in self._taken and not haunted and not self.folder.exists(path):
                 break
+        if number > 1:
+            self._last_number[folder, base] = number
         return path
 
     def world_fields(self, record: Record) -> dict[str, Any]:

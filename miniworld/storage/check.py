@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from miniworld.commands.registry import Registry
+from miniworld.rules.mistakes import find_mistakes
 from miniworld.storage.catalog import Catalog, Record
 from miniworld.storage.faults import Fault
 from miniworld.storage.layout import MEMORIES, is_mapped
@@ -71,12 +73,23 @@ def _strays(catalog: Catalog) -> Iterator[Fault]:
                 yield from read_memories(catalog.folder, file).faults[:20]
 
 
-def faults_of(catalog: Catalog) -> list[Fault]:
+def _in_rules(catalog: Catalog, registry: Registry) -> Iterator[Fault]:
+    for mistake in find_mistakes(catalog.world, registry):
+        if record := catalog.objects.get(mistake.id):
+            lines = [line.strip() for line in record.document.text.split("\n")] if record.document else []
+            heading = next((n for n, line in enumerate(lines) if line.strip("#: ").lower() == "rules"), 0)
+            after = range(heading + mistake.line + 1, len(lines))
+            line = next((n for n in after if mistake.source.strip() in lines[n]), heading)
+            yield Fault(record.path, line + 1, mistake.cause, mistake.remedy, mistake.warning)
+
+
+def faults_of(catalog: Catalog, registry: Registry) -> list[Fault]:
     found = {fault for faults in catalog.faults.values() for fault in faults}
     found.update(_loops(catalog, "location", "is in", "Give one of them a room as its `location`."))
     found.update(_loops(catalog, "prototype", "inherits from", "Remove one `prototype`."))
     found.update(_unreachable(catalog))
     found.update(_strays(catalog))
+    found.update(_in_rules(catalog, registry))
     return sorted(found)
 
 

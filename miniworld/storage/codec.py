@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from miniworld.storage import prose
@@ -37,13 +37,18 @@ _EXPECTED = {
 Where = tuple[str | int, ...]
 
 
+@lru_cache(maxsize=256)
 def normal(key: str) -> str:
     return key.strip().lower().replace("-", "_").replace(" ", "_")
 
 
 def typed_key(data: Mapping[str, Any], key: str) -> str:
     """How a file spells one of the engine's keys."""
-    return key if key in data else next((typed for typed in data if normal(typed) == key), key)
+    if key not in data:
+        for typed in data:
+            if normal(typed) == key:
+                return typed
+    return key
 
 
 def lookup(data: Mapping[str, Any], key: str) -> Any:

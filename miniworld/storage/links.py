@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection
+from functools import lru_cache
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
@@ -21,6 +22,7 @@ class Target(NamedTuple):
     name: str
 
 
+@lru_cache(maxsize=1024)
 def _target_text(link: str) -> str:
     link = link.strip()
     if link.startswith("[[") and link.endswith("]]"):

@@ -128,14 +128,33 @@ def _line_end(text: str, position: int) -> int:
     return text.find("\n", position) + 1 or len(text)
 
 
+def _scalars(span: _Span) -> Iterator[_Span]:
+    inner = [*span.items, *(part for entry in span.entries.values() for part in entry)]
+    for part in inner:
+        yield from _scalars(part)
+    if not inner:
+        yield span
+
+
+def _comments(text: str, key: _Span, value: _Span) -> list[str]:
+    """Those on the lines of an entry. They outlive it."""
+    gaps, position = [], key.end
+    for scalar in _scalars(value):
+        gaps.append(text[position : scalar.start])
+        position = scalar.end
+    gaps.append(text[position : _line_end(text, value.end)])
+    return re.findall(r"#[^\r\n]*", "\n".join(gaps))
+
+
 def _splices(
     text: str, span: _Span, old: dict[str, Any], new: dict[str, Any], newline: str
 ) -> Iterator[tuple[int, int, str]]:
     column = next(iter(span.entries.values()))[0].column if span.entries else 0
     added = ""
-    for name, (key, _value) in span.entries.items():
+    for name, (key, value) in span.entries.items():
         if name in old and name not in new:
-            yield text.rfind("\n", 0, key.start) + 1, _line_end(text, _value.end), ""
+            comments = "".join(" " * column + comment + newline for comment in _comments(text, key, value))
+            yield text.rfind("\n", 0, key.start) + 1, _line_end(text, value.end), comments
     for name, wanted in new.items():
         if name in old and same(old[name], wanted):
             continue

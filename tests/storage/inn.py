@@ -6,6 +6,7 @@ import time
 
 from miniworld.daemons.markdown_vault import MarkdownVault
 from miniworld.daemons.markdown_vault_closed import read_vault
+from miniworld.daemons.world_keeper import standard_registry
 from miniworld.storage.check import faults_of
 
 INN = {
@@ -46,7 +47,8 @@ def loaded(folder):
 
 
 def faults(folder, *, warnings=False):
-    return [fault for fault in faults_of(read_vault(folder).catalog) if warnings or not fault.warning]
+    found = faults_of(read_vault(folder).catalog, standard_registry())
+    return [fault for fault in found if warnings or not fault.warning]
 
 
 def as_after_a_crash(folder, copy):
