@@ -13,7 +13,7 @@ from miniworld.cli.common import REFUSED, Options, print_json, warn_of_faults, w
 from miniworld.sessions.protocol import Reply
 
 # The extras of a reply that are part of the JSON contract. The rest are for our own front ends.
-_PUBLISHED_DATA = ("hits",)
+_PUBLISHED_DATA = ("hits", "answer")
 
 
 def reply_json(reply: Reply) -> dict[str, object]:

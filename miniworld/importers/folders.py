@@ -3,6 +3,7 @@
 import codecs
 from collections import deque
 from pathlib import Path
+from typing import Any
 
 from pathspec import GitIgnoreSpec
 
@@ -18,7 +19,7 @@ def _ignores_in(folder: Path) -> Ignores:
     file = folder / ".gitignore"
     if not file.is_file() or file.is_symlink():
         return []
-    patterns = []
+    patterns: list[Any] = []
     for line in read_text(file).split("\n"):
         try:
             patterns += GitIgnoreSpec.from_lines([line]).patterns

@@ -1,0 +1,106 @@
+"""Writes docs/commands.md from the command registry and the command line's own help.
+
+python -m scripts.command_reference
+"""
+
+from pathlib import Path
+
+import click
+
+from miniworld.cli import miniworld
+from miniworld.commands.help import by_category
+from miniworld.commands.registry import Command
+from miniworld.daemons.world_keeper import standard_registry
+from miniworld.world.fields import PLAYER
+
+PAGE = Path(__file__).resolve().parent.parent / "docs" / "commands.md"
+_SHARED_OPTIONS = {"vault", "scratch", "keep", "llm", "model", "host", "seed"}
+
+_OPENING = """\
+# Commands
+
+<!-- Written by `python -m scripts.command_reference`. -->
+
+People and agents type the same line: `command args | reason`. The reason is optional, and only its
+author remembers it. `\\|` is a literal bar. A line may have 16,000 characters.
+
+| Type | For |
+|---|---|
+| `'text` or `"text` | `say text` |
+| `:text` | `emote text` |
+| `north`, `n`, or any exit's name | `go` that way |
+| `me`, `here`, `#7` | Yourself, the room, the object with that id |
+| `lobby`, `eli` | A name or an alias, a word of one, or its beginning. Articles, letter case and accents do not matter |
+
+If several things fit, you are asked which. A mistyped command gets a suggestion and is not run.
+`help <command>` gives examples. Things can have [verbs of their own](building.md), which `help` lists
+while they are within reach.
+
+A **player** can use the commands with no role beside them. A **builder** also makes things, and changes
+what they own. A **wizard** changes anything and reads any mind. The world's own player is a wizard.
+"""
+
+_SHELL = """\
+## In the shell
+
+`miniworld` alone opens the [screen](tui.md). `miniworld <subcommand> --help` explains each option.
+
+| Option | Meaning |
+|---|---|
+| `--vault DIR` | The world. By default `$MINIWORLD_VAULT`, else the current folder if it holds a `world.md`, else `~/Miniworld`. A new or empty folder is given the starter world |
+| `--llm`, `--model`, `--host`, `--seed` | The [model](models.md), for subcommands that think |
+| `--scratch` | Works on a copy. In a terminal you are asked at the end whether to keep it; otherwise it is thrown away |
+| `--keep DIR` | Works on a copy that stays in that folder |
+
+Results go to standard output and warnings to standard error. The exit status is 0 for success, 1 for a
+refused command or a failed check, and 2 when it cannot start.
+"""
+
+_JSON = """\
+JSON output is one object to a line. Later versions may add keys.
+
+| From | Keys |
+|---|---|
+| `exec --json` | `ok`, `actor`, `actor_id`, `output`, `room`, `room_id`; after `recall`, `hits`; after `@interview`, `answer` |
+| `run --json` | `turn`, `actor`, `actor_id`, `command`, `reason`, `ok`, `room`, `room_id`, `source`, `calls`, `prompt_tokens`, `output_tokens`, `seconds` |
+| `export` | `format`, and `objects`, each with `id`, `type`, `name`, `description`, `aliases`, `location` and `exits` |
+
+In `exec` agents take no turns, and each line moves the world clock by the setting `step`.
+"""
+
+
+def _cell(text: str) -> str:
+    return text.replace("|", "\\|")
+
+
+def _world_row(entry: Command) -> str:
+    names = ", ".join(f"`{name}`" for name in (entry.synopsis, *entry.aliases))
+    return f"| {_cell(names)} | {_cell(entry.summary)} | {'' if entry.role == PLAYER else entry.role} |"
+
+
+def _shell_row(name: str, command: click.Command, context: click.Context) -> str:
+    usage = [name]
+    if isinstance(command, click.Group):
+        usage.append("|".join(command.list_commands(context)))
+    for parameter in command.params:
+        if isinstance(parameter, click.Argument):
+            usage += parameter.get_usage_pieces(context)
+        elif isinstance(parameter, click.Option) and parameter.name not in _SHARED_OPTIONS:
+            usage.append(f"[{parameter.opts[0]}]")
+    return f"| `{_cell(' '.join(usage))}` | {_cell(command.get_short_help_str(200))} |"
+
+
+def page() -> str:
+    parts = [_OPENING]
+    for category, entries in by_category(standard_registry().commands.values()).items():
+        rows = ["| Command | Does | Role |", "|---|---|---|", *map(_world_row, entries)]
+        parts.append(f"## {category.capitalize()}\n\n" + "\n".join(rows) + "\n")
+    context = click.Context(miniworld)
+    subcommands = {name: miniworld.get_command(context, name) for name in miniworld.list_commands(context)}
+    rows = [_shell_row(name, command, context) for name, command in subcommands.items() if command]
+    parts += [_SHELL, "\n".join(["| Subcommand | Does |", "|---|---|", *rows, ""]), _JSON]
+    return "\n".join(parts)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8", newline="\n")
