@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+from contextlib import nullcontext
 
 import click
 
@@ -12,12 +13,14 @@ from miniworld.gateways.signals import stop_requests
 
 
 async def _serve(options: Options, name: str | None) -> None:
+    from miniworld.cli.scratch import on_a_copy
     from miniworld.gateways.mcp_stdio import table_at
     from miniworld.gateways.mcp_tools import build_server
 
     config = options.config
-    with stop_requests() as stop:
-        async with table_at(options.existing_vault(), config, name, scratch=options.scratch) as table:
+    vault = options.existing_vault()
+    with stop_requests() as stop, on_a_copy(vault, options.keep) if options.keep else nullcontext() as kept:
+        async with table_at(kept or vault, config, name, scratch=options.scratch and not kept) as table:
             serving = asyncio.create_task(build_server(table).run_stdio_async())
             serving.add_done_callback(lambda _: stop.set())
             await stop.wait()

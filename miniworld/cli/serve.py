@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -44,12 +44,14 @@ def _announce(venue: Venue, doors: Doors, served: Served) -> None:
 
 
 async def _serve(options: Options, doors: Doors) -> None:
+    from miniworld.cli.scratch import on_a_copy
     from miniworld.gateways.server import serving
     from miniworld.gateways.venue import Venue
 
     config = options.config
-    with stop_requests() as stop:
-        venue = Venue(options.existing_vault(), config, scratch=options.scratch)
+    vault = options.existing_vault()
+    with stop_requests() as stop, on_a_copy(vault, options.keep) if options.keep else nullcontext() as kept:
+        venue = Venue(vault, config, scratch=options.scratch, kept=kept)
         async with venue, serving(venue, doors) as served:
             _announce(venue, doors, served)
             _pass_on_warnings(venue)

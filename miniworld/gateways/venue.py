@@ -13,15 +13,19 @@ from miniworld.gateways.attach import attachable
 from miniworld.runtime import Runtime
 from miniworld.storage.scratch import scratch_copy
 
-NOT_SCRATCH = "This is somebody's real world, so it cannot be reset. Start Miniworld with --scratch."
+NOT_SCRATCH = "This world is kept, so it cannot be reset. Start Miniworld with --scratch."
 
 
 class Venue:
     runtime: Runtime
 
-    def __init__(self, vault: Path, config: Config, *, scratch: bool = False) -> None:
+    def __init__(
+        self, vault: Path, config: Config, *, scratch: bool = False, kept: Path | None = None
+    ) -> None:
+        """`kept` is a copy to play on that must outlast us. Either kind of copy opens to the vault's keys."""
         self.vault = vault
-        self.scratch = scratch
+        self.scratch = scratch and kept is None
+        self._kept = kept
         self._config = config
         self._exits = AsyncExitStack()
 
@@ -46,7 +50,7 @@ class Venue:
 
     async def _open(self, config: Config) -> None:
         async with AsyncExitStack() as exits:
-            path = self.vault
+            path = self._kept or self.vault
             if self.scratch:
                 folder = TemporaryDirectory(prefix="miniworld-scratch-", ignore_cleanup_errors=True)
                 # Under the same name, which a world without one of its own goes by.
