@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import itertools
 import random
-from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import fields
@@ -15,9 +14,9 @@ from miniworld.commands.parser import parse
 from miniworld.errors import Refusal, UserError
 from miniworld.gateways import wire
 from miniworld.gateways.wire import Channel, LineDead
+from miniworld.sessions.inbox import Inbox
 from miniworld.sessions.protocol import Message, Reply
 
-_INBOX_SIZE = 10_000
 _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 0.1, 15.0
 # How long a call waits for a lost connection to come back, and a new one for its welcome.
 _PATIENCE_SECONDS = 15.0
@@ -33,13 +32,14 @@ class _HungUp(UserError):
     """The world would not take us just now."""
 
 
-class RemoteSession:
+class RemoteSession(Inbox):
     """Behaves as a local session does. After a lost connection it dials again and catches up.
 
     Besides the usual messages it yields `notice`s, whose `text` tells of the connection.
     """
 
     def __init__(self, dial: Callable[[], Awaitable[Channel]], hello: Message) -> None:
+        super().__init__()
         self._dial = dial
         self._hello = {"type": "hello", "protocol": wire.PROTOCOL, **hello}
         self._channel: Channel | None = None
@@ -48,10 +48,7 @@ class RemoteSession:
         self._ids = itertools.count(1)
         # A result of None means that the world never began it.
         self._waiting: dict[int, asyncio.Future[Message | None]] = {}
-        self._inbox: deque[Message] = deque(maxlen=_INBOX_SIZE)
-        self._arrived = asyncio.Event()
         self._listener: asyncio.Task[None] | None = None
-        self.closed = False
         # Why the world ended the session, if it did.
         self.farewell = ""
 
@@ -78,29 +75,6 @@ class RemoteSession:
 
     async def view(self, name: str, /, **args: Any) -> Message:
         return await self._ask({"type": "view", "name": name, "args": args})
-
-    async def events(self) -> AsyncIterator[Message]:
-        """Each event perceived since the session opened, in order, until it closes."""
-        async for message in self.messages():
-            if message["type"] == "event":
-                yield message
-
-    async def messages(self) -> AsyncIterator[Message]:
-        while self._inbox or not self.closed:
-            if self._inbox:
-                yield self._inbox.popleft()
-            else:
-                await self.wait()
-
-    async def wait(self) -> None:
-        while not self._inbox and not self.closed:
-            self._arrived.clear()
-            await self._arrived.wait()
-
-    def drain(self) -> list[Message]:
-        waiting = list(self._inbox)
-        self._inbox.clear()
-        return waiting
 
     async def close(self) -> None:
         if self._listener:
@@ -164,7 +138,7 @@ class RemoteSession:
                 self._notify(f"{bye['text'] if bye else 'The connection was lost.'} Reconnecting…")
                 await self._redial()
                 self._notify("Connected again.")
-                self._push({"type": "changed"})
+                self.push({"type": "changed"})
         except TurnedAway as reason:
             self.farewell = str(reason)
             self._notify(self.farewell)
@@ -183,7 +157,7 @@ class RemoteSession:
                         continue
                     if message["type"] == "event":
                         self._hello["after"] = message["number"]
-                    self._push(message)
+                    self.push(message)
         return None
 
     async def _redial(self) -> None:
@@ -209,9 +183,8 @@ class RemoteSession:
             await channel.close()
 
     async def _end(self) -> None:
-        self.closed = True
+        self._seal()
         self._settled.set()
-        self._arrived.set()
         await self._hang_up({"error": self.farewell or "This session is closed."})
 
     def _settle(self, id: int, answer: Message | None) -> None:
@@ -219,11 +192,7 @@ class RemoteSession:
             future.set_result(answer)
 
     def _notify(self, text: str) -> None:
-        self._push({"type": "notice", "text": text})
-
-    def _push(self, message: Message) -> None:
-        self._inbox.append(message)
-        self._arrived.set()
+        self.push({"type": "notice", "text": text})
 
 
 @asynccontextmanager
