@@ -52,8 +52,8 @@ def typed_key(data: Mapping[str, Any], key: str) -> str:
 
 
 def lookup(data: Mapping[str, Any], key: str) -> Any:
-    value = data.get(typed_key(data, key))
-    return None if is_blank(value) else value
+    value = data.get(key if key in data else typed_key(data, key))
+    return None if value is None or is_blank(value) else value
 
 
 def stated_id(document: Document) -> int | None:

@@ -124,6 +124,9 @@ class Replay:
             tx = self._apply(self.world, input := Input(*entry["input"]))
             self.inputs += 1
             again = journal.entry_of(tx)
+            for each in (entry, again):
+                # An object's fields have no order, so neither have the changes to them.
+                each["changes"] = sorted(each.get("changes", ()), key=lambda change: tuple(change[:2]))
             for part in ("changes", "memories", "story", "counters"):
                 if journal.encode(again.get(part)) != journal.encode(entry.get(part)):
                     raise Diverged(

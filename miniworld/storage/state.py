@@ -1,7 +1,7 @@
 """A world's whole state as plain data, for the head of a journal file and for comparing two worlds."""
 
 import hashlib
-import json
+import zlib
 from typing import Any
 
 from miniworld.storage.journal import encode
@@ -11,10 +11,17 @@ from miniworld.world.world import World
 
 
 def fingerprint(world: World) -> str:
-    """The same for any two worlds whose objects hold the same, whatever the order of their keys."""
-    objects = {id: obj.fields for id, obj in world.objects.items()}
-    text = json.dumps(objects, sort_keys=True, check_circular=False, separators=(",", ":"))
-    return hashlib.sha256(text.encode()).hexdigest()[:32]
+    """The same for any two worlds whose objects hold the same, in whatever order they were loaded."""
+    objects = [(id, sorted(world.objects[id].fields.items())) for id in sorted(world.objects)]
+    return hashlib.sha256(encode(objects).encode()).hexdigest()[:32]
+
+
+def memory_mark(world: World) -> str:
+    """Changes when a recent memory does."""
+    mark = 0
+    for owner in sorted(world.recent):
+        mark = zlib.crc32("".join([memory.text for memory in world.recent[owner]]).encode(errors="replace"), mark)
+    return f"{mark:08x}"
 
 
 def dump(world: World) -> str:

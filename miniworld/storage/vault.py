@@ -139,9 +139,9 @@ class Vault:
         self.begin_journal_file()
 
     def _is_as_closed(self, checkpoint: Checkpoint) -> bool:
-        return checkpoint.counters == Counters.of(self.world) and checkpoint.closed_as == state.fingerprint(
-            self.world
-        )
+        if checkpoint.counters != Counters.of(self.world):
+            return False
+        return checkpoint.closed_as == state.fingerprint(self.world) + state.memory_mark(self.world)
 
     def begin_journal_file(self, **about: Any) -> None:
         """Starts a file from the present state. No save may be under way."""
@@ -359,8 +359,8 @@ class Vault:
         """Call it after the last save."""
         try:
             with self.writing("The world was not closed cleanly"):
-                fingerprint = self.seal_journal()
-                self.write_checkpoint(replace(self.checkpoint(), closed_as=fingerprint))
+                closed_as = self.seal_journal() + state.memory_mark(self.world)
+                self.write_checkpoint(replace(self.checkpoint(), closed_as=closed_as))
         finally:
             self.release()
 

@@ -91,10 +91,12 @@ def _build(text: str, first_line: int) -> tuple[dict[str, Any], list[tuple[str, 
     repeated: list[tuple[str, int]] = []
     count = 0
     value: Any
-    for event in events(text):
+    masked = mask(text)
+    is_masked = masked != text
+    for event in iter(_Loader(masked).get_event, None):
         kind = type(event)
         if kind is ScalarEvent:
-            value = unmask(event.value)
+            value = unmask(event.value) if is_masked else event.value
             if key is None and holder.__class__ is dict:
                 key = value
                 if key in holder:
