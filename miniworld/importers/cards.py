@@ -86,6 +86,7 @@ def read_card(card: dict[str, Any], user: str) -> Draft:
         "profile": profile,
         "aliases": as_names(ours.get("aliases")) or ([spoken_name] if spoken_name != name else []),
         "think_interval": read_seconds(ours.get("think_interval")),
+        "restlessness": read_number(ours.get("restlessness")),
         "talkativeness": None if talkativeness is None else min(max(talkativeness, 0), 1),
         **{field.key: text(part) for part, field in _SECTIONS.items()},
         "card": {part: value for part, value in kept.items() if value},
@@ -124,8 +125,8 @@ def write_card(character: WorldObject) -> dict[str, Any]:
         **{key: as_text(kept.get(key)) for key in _KEPT_TEXTS if key != "nickname" or key in kept},
         **{key: kept[key] if isinstance(kept.get(key), list) else [] for key in _KEPT_LISTS},
         "extensions": {
-            **{key: str(own[key]) for key in ("talkativeness",) if key in own},
-            "miniworld": ours | {key: own[key] for key in ("think_interval",) if key in own},
+            **({"talkativeness": str(own["talkativeness"])} if "talkativeness" in own else {}),
+            "miniworld": ours | {key: own[key] for key in ("think_interval", "restlessness") if key in own},
         },
     }
     entries = [

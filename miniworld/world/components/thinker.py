@@ -20,6 +20,9 @@ class Thinker(Component):
     talkativeness = Field[float](
         Kind.NUMBER, 0.5, "How readily they speak unasked, from 0 to 1.", set_by=WIZARD, inherited=True
     )
+    restlessness = Field[float](
+        Kind.NUMBER, 0.5, "How readily they wander, from 0 to 1.", set_by=WIZARD, inherited=True
+    )
     model = Field(Kind.TEXT, "", "An installed model that they prefer.", set_by=WIZARD, inherited=True)
     temperature = Field[float | None](
         Kind.NUMBER, None, "A temperature that they prefer.", set_by=WIZARD, inherited=True
