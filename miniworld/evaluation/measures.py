@@ -9,6 +9,7 @@ from miniworld.evaluation.records import Row
 from miniworld.evaluation.scenario import ASK, HEARD, PROPERTY, Measure
 from miniworld.evaluation.staging import find
 from miniworld.minds.novelty import words_of
+from miniworld.rules.scope import read_property
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.fields import CHARACTER, ITEM, ROOM
 from miniworld.world.mentions import plain_words
@@ -77,7 +78,8 @@ def subjects(world: World, measure: Measure) -> list[WorldObject]:
 
 def property_of(world: World, measure: Measure) -> object:
     who = measure.keys["who"]
-    return (find(world, who, CHARACTER, ROOM, ITEM) if who else world.root).props.get(measure.subject.text())
+    holder = find(world, who, CHARACTER, ROOM, ITEM) if who else world.root
+    return read_property(holder, measure.subject.text())
 
 
 def take_measures(
