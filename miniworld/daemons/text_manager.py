@@ -15,7 +15,7 @@ from miniworld.storage.files import stem_of
 from miniworld.storage.yaml_read import plain
 from miniworld.world.text import clean, listing, placeholders
 
-_MESSAGE = re.compile(r"^[-*+] +`?([\w-]+(?:\.[\w-]+)+)`?:[ \t]*(.*?)[ \t\r]*$", re.MULTILINE)
+_MESSAGE = re.compile(r"^[-*+][ \xa0]+`?([\w-]+(?:\.[\w-]+)+)`?:[ \t\xa0]*(.*?)[ \t\r]*$", re.MULTILINE)
 _COMMENT = re.compile(r"%%[\s\S]*?(?:%%|\Z)")
 _EVERY_MESSAGE_HAS = {"actor", "target"}
 
@@ -48,13 +48,13 @@ class TextReader:
             text = clean(_COMMENT.sub("", prose.without_gm(document.body, []))).strip()
             faults += self._check(key, text, path, first_line)
             return {key: text}
-        body = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), document.body)
+        body = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), clean(document.body))
         fields = {}
         line, position = first_line, 0
         for match in _MESSAGE.finditer(body):
             line, position = line + body.count("\n", position, match.start()), match.start()
             key = f"text:{match[1].lower()}"
-            fields[key] = clean(match[2])
+            fields[key] = match[2]
             faults += self._check(key, fields[key], path, line) if len(faults) < 20 else []
         return fields
 

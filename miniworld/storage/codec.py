@@ -57,7 +57,7 @@ def lookup(data: Mapping[str, Any], key: str) -> Any:
 
 
 def stated_id(document: Document) -> int | None:
-    value = lookup(document.data, "id")
+    value = document.data.get("id") or lookup(document.data, "id")
     digits = value.removeprefix("#") if isinstance(value, str) else ""
     valid = digits.isascii() and digits.isdigit() and len(digits) < 12 and 0 < int(digits) < MAX_ID
     return int(digits) if valid else None
@@ -69,7 +69,7 @@ def name_in(document: Document, path: str) -> str:
 
 
 def _text(value: str) -> str:
-    return one_line(clean(str(value)))
+    return str(value) if value.isprintable() else one_line(clean(str(value)))
 
 
 @cache
@@ -146,8 +146,11 @@ class Reading:
             case Kind.LINK if isinstance(raw, list) and len(raw) == 1:
                 return self._value(kind, raw[0], where, links_to)
             case Kind.EXITS if (exits := exits_as_mapping(raw)) is not None:
-                ways = ((_text(name), self._exit(way, (*where, name))) for name, way in exits.items())
-                return {name: way for name, way in ways if way} or None
+                ways = {}
+                for name, typed in exits.items():
+                    if way := self._exit(typed, (*where, name)):
+                        ways[_text(name)] = way
+                return ways or None
             case Kind.NAMES | Kind.LINKS if (items := _items(raw)) is not None:
                 if kind is Kind.NAMES:
                     return [_text(item) for item in items]

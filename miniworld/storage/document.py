@@ -22,6 +22,7 @@ from miniworld.world.text import clean
 # Notepad's "ANSI" is the machine's own code page. Elsewhere, such a file most likely came from the West.
 _ANSI = locale.getencoding() if os.name == "nt" else "cp1252"
 _MARKS = {codecs.BOM_UTF8: "utf_8", codecs.BOM_UTF16_LE: "utf_16_le", codecs.BOM_UTF16_BE: "utf_16_be"}
+_LONE_RETURN = re.compile(r"\r(?!\n)")
 _SPLITTER = YAMLHandler(fm_boundary=re.compile(r"^-{3,}[ \t]*\r?(?:\n|\Z)", re.MULTILINE))
 _OPENING = re.compile(r"\s*^-{3,}[ \t]*\r?\n", re.MULTILINE)
 _KEY_LINE = re.compile(r"^[\w\"' -]+:", re.MULTILINE)
@@ -30,7 +31,7 @@ _THEIR_SIDE = re.compile(r"^<{7}.*\n|^(?:\|{7}|={7})[\s\S]*?(?:^>{7}.*\n?|\Z)", 
 
 
 def decode(data: bytes) -> tuple[str, str]:
-    """The text and its encoding."""
+    """The text and its encoding. Lines end in LF or CRLF."""
     # The sample is one character, so the first encoding that fits is taken and odd text is never "corrected".
     match = from_bytes(
         data,
@@ -42,7 +43,7 @@ def decode(data: bytes) -> tuple[str, str]:
     ).best()
     if match is None:
         raise Unreadable("This is not text in an encoding that Miniworld reads.", "Save it as UTF-8.")
-    return str(match), match.encoding
+    return _LONE_RETURN.sub("\n", str(match)), match.encoding
 
 
 class Document:

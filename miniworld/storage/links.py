@@ -87,9 +87,11 @@ class Links:
 
     def candidates(self, link: str, types: Collection[str] = _RANK) -> list[int]:
         """What a link may mean, likeliest first."""
-        text = _target_text(link)
+        text, targets = _target_text(link), self.targets
+        only = self._by_stem.get(text, ())
+        if len(only) == 1 and targets[only[0]].type in types:
+            return [only[0]]
         folder, _, stem = text.rpartition("/")
-        targets = self.targets
         found = [id for id in self._by_stem.get(stem, ()) if targets[id].type in types]
         if folder:
             ending = "/" + text.lstrip("./")

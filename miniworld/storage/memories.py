@@ -14,7 +14,7 @@ from miniworld.world.clock import from_datetime, to_datetime
 from miniworld.world.events import Memory
 
 _DAY = 86400
-_ITEM = re.compile(r" ?[-*+](?:[ \t]+(?:(\d\d?):([0-5]\d)(?::([0-5]\d))?(?: |$))?|$)")
+_ITEM = re.compile(r" ?[-*+](?:[ \t\xa0]+(?:(\d\d?):([0-5]\d)(?::([0-5]\d))?(?: |$))?|$)")
 _TRAILER = re.compile(r"(?: +\((?:kind|from|to):: *[^()]{0,100}\)){0,6}(?: +\^m(\d{1,18}))?[ \t]*$")
 _TRAILER_START = re.compile(r" +(?:\((?:kind|from|to)::|\^m\d)")
 _FIELD = re.compile(r"\((\w+):: *#?([^()]*?) *\)")

@@ -18,7 +18,7 @@ _QUERY = (
 # Fenced code hides headings from Obsidian but not from us: a stray fence must not make `## GM` public.
 _STRUCTURE = re.compile(
     rf"{_ESCAPE}|{_COMMENT}|{_QUERY}"
-    rf"|^ {{0,3}}(?P<level>#{{1,6}})(?:[ \t]+|(?<=##)(?=[^#\s])|(?=\r?$))(?=(?P<title>.*))",
+    rf"|^ {{0,3}}(?P<level>#{{1,6}})(?:[^\S\r\n]+|(?<=##)(?=[^#\s])|(?=\r?$))(?=(?P<title>.*))",
     re.MULTILINE,
 )
 _INLINE = re.compile(

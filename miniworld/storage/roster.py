@@ -98,7 +98,8 @@ class Roster:
             if id in known and known[id].path == found.path:
                 give(found, id)
         for found, id in stated:
-            give(found, id)
+            if id not in given:
+                give(found, id)
         if unplaced := [found for found in arrivals if found.path not in ids]:
             by_path = {entry.path: entry.id for entry in known.values()}
             by_content = {entry.checksum: entry.id for entry in known.values() if entry.checksum}

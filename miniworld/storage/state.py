@@ -20,7 +20,9 @@ def memory_mark(world: World) -> str:
     """Changes when a recent memory does."""
     mark = 0
     for owner in sorted(world.recent):
-        mark = zlib.crc32("".join([memory.text for memory in world.recent[owner]]).encode(errors="replace"), mark)
+        mark = zlib.crc32(
+            "".join([memory.text for memory in world.recent[owner]]).encode(errors="replace"), mark
+        )
     return f"{mark:08x}"
 
 

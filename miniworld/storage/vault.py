@@ -43,6 +43,10 @@ def _collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        if was_enabled and not gc.get_freeze_count():
+            # This pair moves them all to the oldest generation without a look at any.
+            gc.freeze()
+            gc.unfreeze()
         if was_enabled:
             gc.enable()
 

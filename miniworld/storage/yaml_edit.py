@@ -11,7 +11,7 @@ from miniworld.storage.faults import Unreadable
 from miniworld.storage.yaml_read import Bare, events, plain, read_yaml, unmask
 
 _SAFE = re.compile(r"[^\W\d_][\w .'’()/!+-]*(?<! )")
-_NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]')
+_NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f-\xa0\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]')
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t"}
 # Other YAML readers take these for flags or nothing.
 _RESERVED = {"true", "false", "yes", "no", "on", "off", "null"}

@@ -25,6 +25,8 @@ _MISREAD = re.compile(
     r"|#(?:(?<=[:,] #)|(?<=:  #)|(?<=\[#))(?=\d+[ \t]*(?:[,\]}#\r\n]|$))"
     r"|#(?:(?<=- #)|(?<=\[#)|(?<=, #))(?=[\w/-]+[ \t]*(?:[,\]\r\n]|$))"
 )
+# Text copied from a web page has no-break spaces where YAML needs plain ones.
+_PASTED_SPACE = re.compile(r"^[ \xa0-]+|:\xa0", re.MULTILINE)
 _INTEGER = re.compile(r"0|-?[1-9]\d{0,99}", re.ASCII)
 _DECIMAL = re.compile(r"-?(\d+\.\d*|\.\d+|\d+(?=e))(e[-+]\d+)?", re.ASCII)
 NULLS = ("", "~", "null", "Null", "NULL")
@@ -59,6 +61,8 @@ def is_blank(value: Any) -> bool:
 
 
 def mask(text: str) -> str:
+    if "\xa0" in text:
+        text = _PASTED_SPACE.sub(lambda match: match[0].replace("\xa0", " "), text)
     return _MISREAD.sub(lambda match: match[0].translate(_MASK), text)
 
 

@@ -34,6 +34,14 @@ async def test_any_form_is_the_same_world_and_keeps_its_form(tmp_path, form):
     assert faults(typed, warnings=True) == []
 
 
+@pytest.mark.parametrize(
+    ("old", "new"), [("\n", "\r"), (": ", ":\xa0"), ("  ", "\xa0\xa0"), ("## ", "##\xa0")]
+)
+def test_old_line_ends_and_pasted_spaces(tmp_path, folder, old, new):
+    typed = {path: text.replace(old, new).encode() for path, text in INN.items()}
+    assert loaded(write_files(tmp_path / "typed", typed)) == loaded(folder)
+
+
 def test_capitals_in_paths(tmp_path, folder):
     shouted = {
         path.replace(".md", ".MD").replace("rooms", "Rooms"): text.encode() for path, text in INN.items()
