@@ -19,6 +19,8 @@ from tests.support import ROOT, copy_world, open_world
 
 SIZE = (132, 38)
 PATIENCE = 600
+# It drops leading spaces, and does not stretch a run of text to its cells, so the font must fit them.
+FOR_LIBRSVG = {"<svg ": '<svg xml:space="preserve" ', "font-size: 20px": "font-size: 19.825px"}
 
 
 class Camera:
@@ -38,17 +40,18 @@ class Camera:
                 await asyncio.sleep(0.1)
 
     async def ask(self, line):
-        answers = self.app.home.story.text.count("says to you")
         await self.type(line)
-        await self.until(lambda: self.app.home.story.text.count("says to you") > answers)
+        story = self.app.home.story
+        await self.until(lambda: "Eliza says" in story.text.rpartition("You say")[2])
 
     async def shoot(self, name, *keys):
         for key in keys:
             await self.pilot.press(key)
             await self.pilot.pause(1)
         await self.pilot.pause(0.5)
-        # Without this, librsvg drops the spaces that begin a run of text.
-        picture = self.app.export_screenshot(simplify=True).replace("<svg ", '<svg xml:space="preserve" ', 1)
+        picture = self.app.export_screenshot(simplify=True)
+        for before, after in FOR_LIBRSVG.items():
+            picture = picture.replace(before, after)
         target = self.folder / f"{name}.png"
         subprocess.run(["rsvg-convert", "--output", target], input=picture.encode(), check=True)
         print(target)

@@ -16,6 +16,6 @@ def argument(args: Mapping[str, Any], name: str, kind: type[T], default: T | Non
     return value
 
 
-def require_wizard(viewer: Viewer) -> None:
-    if not viewer.is_wizard:
+def require_wizard(viewer: Viewer | None) -> None:
+    if viewer is None or not viewer.is_wizard:
         raise UserError("Only a wizard may see that.")

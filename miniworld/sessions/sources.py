@@ -18,6 +18,7 @@ def install_sources(hub: Hub) -> None:
         return obj
 
     async def edit(request: Request, viewer: Viewer | None) -> Answer:
+        require_wizard(viewer)
         obj = subject(request.data["id"])
         path, text = await hub.get(MarkdownVault).source_of(obj)
         source = {"id": obj.id, "name": obj.name, "path": path, "text": text}

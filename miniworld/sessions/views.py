@@ -6,6 +6,7 @@ from miniworld.commands.looking import scene
 from miniworld.commands.maps.printing import mermaid
 from miniworld.commands.maps.survey import Survey
 from miniworld.commands.matching import best_matches
+from miniworld.daemons.event_weaver import EventWeaver
 from miniworld.daemons.hub import Hub, Message, Viewer
 from miniworld.daemons.residents import Residents
 from miniworld.errors import UserError
@@ -77,8 +78,16 @@ class Views:
             seen = {"id": None, "name": place.name, "description": about, "exits": [], "things": []}
             everyone = world.of_type(CHARACTER)
             people = [other for other in everyone if other.room and survey.knows(other.room)]
+        if viewpoint.body is None:
+            people = [other for other in people if not self._is_away(other.id)]
         shown = [self._person(other, viewpoint) for other in people[:_MOST_PEOPLE]]
         return {**seen, "people": shown, "more": len(people) - len(shown)}
+
+    def _is_away(self, id: int) -> bool:
+        """Whether this is a person's character whom nobody is playing. Watchers are not shown those."""
+        return Thinker(self._hub.world.objects[id]).is_person and not self._hub.get(EventWeaver).is_attended(
+            id
+        )
 
     def _person(self, character: WorldObject, viewpoint: Viewpoint) -> Message:
         return {
@@ -87,6 +96,7 @@ class Views:
             "room": character.room.name if character.room else "",
             "you": character.id == viewpoint.body,
             "steered": character.id in viewpoint.selected,
+            "away": self._is_away(character.id),
             "thinks": Thinker(character).uses_model,
             "thinking": character.id in self._hub.get(Residents).thinking,
         }
@@ -100,7 +110,10 @@ class Views:
         choices = (world.get(argument(args, "centre", int, place.id)), place, world.start)
         centre = next((room for room in choices if room and room.type == ROOM and survey.knows(room)), None)
         most = min(argument(args, "most", int, _MOST_MAPPED), _MOST_MAPPED)
-        return {"here": place.id, "rooms": survey.around(centre, most) if centre else []}
+        rooms = survey.around(centre, most) if centre else []
+        for room in rooms if viewpoint_of(viewer).body is None else ():
+            room["people"] = [other for other in room["people"] if not self._is_away(other["id"])]
+        return {"here": place.id, "rooms": rooms}
 
     async def find_room(self, viewer: Viewer, args: dict[str, Any]) -> Message:
         known, words = self._survey(viewer).rooms(), argument(args, "words", str, "")[:_MOST_TYPED]

@@ -32,6 +32,7 @@ from miniworld.world.text import listing
 # However busy the world, the panels are fetched no more often than this; however still, as often as that.
 _SOONEST, _LATEST = 0.15, 3.0
 _ROOMS_ON_SMALL_MAP = 40
+_SEND = "⏎"
 _WIZARDS_ACTIONS = ("why", "reasons", "pause", "resume", "step", "speed")
 
 
@@ -85,13 +86,13 @@ class HomeScreen(Screen[None]):
         with Horizontal(id="typing"):
             yield self._voice
             yield self.input
-            yield Static("Send ⏎", id="send")
+            yield Static(content([Span("Send ⏎", "faint", link=_SEND)]), id="send")
         yield self._status_line
         yield KeyBar()
 
     async def open_story(self) -> None:
         with suppress(UserError):
-            await self._fetch()
+            await self.fetch()
             await self._set_the_scene()
         self.run_worker(self._keep_fresh())
 
@@ -129,10 +130,10 @@ class HomeScreen(Screen[None]):
                     await self._stale.wait()
             self._stale.clear()
             with suppress(UserError):  # A remote world is out of reach, and has said so in a notice.
-                await self._fetch()
+                await self.fetch()
             await asyncio.sleep(_SOONEST)
 
-    async def _fetch(self) -> None:
+    async def fetch(self) -> None:
         status, place = await self._session.view("status"), await self._session.view("surroundings")
         before, self.status, self._people = self.status, status, place["people"]
         self._status_line.show(status)
@@ -151,6 +152,7 @@ class HomeScreen(Screen[None]):
     def _show_viewpoint(self) -> None:
         status = self.status
         watched, steering = status["watching"], status["steering"]
+        self._narrator.is_chronicle = bool(watched and watched["type"] == "world")
         doing = f"as {listing(steering)}" if steering else ""
         if watched:
             doing = {"character": "following {}", "room": "watching {}"}.get(watched["type"], "chronicle")
@@ -172,7 +174,6 @@ class HomeScreen(Screen[None]):
     def on_line_input_entered(self, event: LineInput.Entered) -> None:
         self.story.follow()
         if event.line:
-            self.story.tell(narration.echo(event.line))
             self.run_worker(self._send(event.line, echoed=True), description="a typed line")
 
     def on_line_input_offered(self, event: LineInput.Offered) -> None:
@@ -184,6 +185,8 @@ class HomeScreen(Screen[None]):
         self.run_worker(self._send(line, echoed=False), description="a line")
 
     async def _send(self, line: str, *, echoed: bool) -> None:
+        if echoed:
+            self.story.tell(narration.echo(line))
         try:
             reply = await self._session.send(line)
         except UserError as error:
@@ -205,7 +208,7 @@ class HomeScreen(Screen[None]):
     async def on_click(self, event: events.Click) -> None:
         meta = event.style.meta
         link = meta.get("link", "")
-        if event.widget is not None and event.widget.id == "send":
+        if link == _SEND:
             await self.input.action_submit()
         elif "room" in meta:
             await self.app.run_action(f"map({meta['room']})")

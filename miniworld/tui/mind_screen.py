@@ -58,7 +58,7 @@ class MindScreen(SideScreen):
     def receive(self, message: Message) -> None:
         # Only this mind's own acts, so that the page does not shift while it is being read.
         if message["type"] == "event" and message["actor_id"] == self._id_shown:
-            self.stale.set()
+            self.set_timer(0.2, self.stale.set)  # The turn is recorded just after its act is seen.
 
     async def fetch(self) -> None:
         asked = self._id_shown

@@ -67,6 +67,8 @@ class Narrator:
     def __init__(self) -> None:
         self._room: int | None = None
         self._after_reply = False
+        self._leaver: int | None = None
+        self.is_chronicle = False
 
     def heading(self, name: str, id: int | None, at: str = "", *, apart: bool = True) -> Paragraph:
         self._room = id
@@ -75,6 +77,9 @@ class Narrator:
     def event(self, message: Message) -> list[Paragraph]:
         paragraphs = []
         text, kind, actor = printable(message["text"]), message["kind"], message["actor_id"]
+        left, self._leaver = self._leaver, actor if kind == "leave" else None
+        if self.is_chronicle and kind == "arrive" and actor == left:
+            return []  # The line before has said where they went.
         if kind != "happening" and message["room"] and message["room_id"] != self._room:
             paragraphs.append(self.heading(message["room"], message["room_id"], message["at"]))
         names = {printable(message["actor"]): name_span(message["actor"], actor)} if message["actor"] else {}
@@ -98,9 +103,11 @@ class Narrator:
         output = printable(reply.output)
         scene, picture = reply.data.get("scene"), reply.data.get("map")
         special = printable(scene["text"] if scene else picture or "")
-        before, found, after = output.partition(special) if special else (output, "", "")
+        # Whole lines only: a room's bare name is also in the line that says you walk there.
+        before, found, after = f"\n{output}\n".partition(f"\n{special}\n") if special else (output, "", "")
+        before, found = before.strip("\n"), found and special
         ink = "ink" if reply.ok else "bad"
-        paragraphs = note(before.rstrip("\n"), "soft" if found else ink) if before.strip() else []
+        paragraphs = note(before, "soft" if found else ink) if before.strip() else []
         if found and scene:
             paragraphs += self._scene(found, scene)
         elif found:

@@ -44,10 +44,11 @@ class PlacePanel(Vertical):
         self._shown: object = None
         self._room: int | None = None
         self._description, self._ways = Sheet(id="description"), Sheet(id="ways")
+        self._things = Sheet(id="things")
         self.map = MapView(SMALL)
 
     def compose(self) -> ComposeResult:
-        yield from (self._description, self._ways, self.map)
+        yield from (self._description, self._ways, self._things, self.map)
 
     def show(self, place: Message, *, watching: bool) -> None:
         shown = ({**place, "people": None, "more": None}, watching)
@@ -59,13 +60,15 @@ class PlacePanel(Vertical):
         if place["id"] != self._room:
             self._room = place["id"]
             self._description.scroll_home(animate=False)
-        rows = list(self._exits(place["exits"], watching))
-        for lead, things in (("Here: ", place["things"]), ("Carried: ", place.get("inventory"))):
-            if things:
-                rows.append([Span(lead, "faint"), *_joined([*map(thing_span, things)], Span(", ", "faint"))])
+        holdings = [
+            [Span(lead, "faint"), *_joined([*map(thing_span, things)], Span(", ", "faint"))]
+            for lead, things in (("Here: ", place["things"]), ("Carried: ", place.get("inventory")))
+            if things
+        ]
+        for sheet, rows in ((self._ways, [*self._exits(place["exits"], watching)]), (self._things, holdings)):
+            sheet.show(lines(rows))
+            sheet.display = bool(rows)
         self.border_subtitle = f"score {place['score']:,}" if place.get("score") else ""
-        self._ways.show(lines(rows))
-        self._ways.display = bool(rows)
 
     @staticmethod
     def _exits(exits: Sequence[Message], watching: bool) -> Iterator[list[Span]]:
@@ -104,7 +107,12 @@ class PeoplePanel(Sheet):
         self.show_people(self._place)
 
     def _row(self, person: Message, *, everywhere: bool) -> list[Span]:
-        states = {"thinking…": person["thinking"], "steered": person["steered"], "you": person["you"]}
+        states = {
+            "thinking…": person["thinking"],
+            "steered": person["steered"],
+            "you": person["you"],
+            "away": person["away"],
+        }
         state = next((word for word, holds in states.items() if holds), "")
         width = max(self.size.width - 3, 8)
         spare = max(width - cell_len(person["name"]) - 2, width // 2)
