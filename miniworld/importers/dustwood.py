@@ -9,6 +9,7 @@ from miniworld.world.fields import ITEM, ROOM
 from miniworld.world.values import read_number
 
 _SECTION = re.compile(r"\s*(room|item)\s*(\d{1,9})\s*", re.IGNORECASE)
+_QUOTED = re.compile(r'^"([^"]*)"$')
 _DIRECTIONS = ("north", "south", "east", "west")
 _CARRIED, _NOWHERE = -1, 0
 
@@ -31,7 +32,9 @@ def _sections(text: str, draft: Draft) -> dict[str, dict[int, dict[str, str]]]:
         elif int(match[2]) in found[match[1].lower()]:
             raise UserError(f"there are two sections for [{title}].")
         else:
-            found[match[1].lower()][int(match[2])] = dict(parser[title])
+            found[match[1].lower()][int(match[2])] = {
+                key: _QUOTED.sub(r"\1", value) for key, value in parser[title].items()
+            }
     return found
 
 

@@ -37,7 +37,7 @@ class Page:
 
     @classmethod
     def read(cls, path: Path) -> "Page":
-        text = read_text(path)
+        text = read_text(path).replace("\xa0", " ")
         frontmatter = _FRONTMATTER.match(text)
         keys = _pairs(frontmatter[1].split("\n")) if frontmatter else {}
         body = text[frontmatter.end() :] if frontmatter else text

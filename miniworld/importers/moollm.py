@@ -27,7 +27,7 @@ def room_files(root: Path) -> list[Path]:
 
 def _read(draft: Draft, root: Path, path: Path, wrapper: str) -> dict[str, Any]:
     """A file's fields, whether they stand under `wrapper:`, beside it, or both."""
-    lines = read_text(path).split("\n")
+    lines = read_text(path).replace("\xa0", " ").expandtabs(2).split("\n")
     rules = [number for number, line in enumerate(lines) if line.rstrip() == "---"]
     begun = next((number for number, line in enumerate(lines) if line.strip()[:1] not in ("", "#", "-")), 0)
     end = next((number for number in rules if number > begun), len(lines))

@@ -53,7 +53,7 @@ GODOT = {
     "agents/Zo/memories/003.md": memory("10:05:00", "It rained."),
     "agents/Zo/notes/herons.md": "---\ntitle: Herons: a study\n---\n# Herons\n\nThey wait.\n",
     "world/objects/characters/Zo.md": "# Zoë\n## Description\nAn older copy.\n",
-    "world/objects/characters/Guest.md": "---\nlocation: [[Loft]]\n---\n# Guest\n## Components\n- actor\n",
+    "world/objects/characters/Guest.md": "---\nlocation: [[Loft]]\n---\n# Guest\n##\xa0Components\n- actor\n",
     "agents/Guest/memories/001.md": memory("09:00:00", "I arrived."),
     "world/world_state.md": "| Who | Where |\n|---|---|\n| [[Zoë]] | [[The Café]] |\n",
 }
@@ -88,7 +88,7 @@ DUSTWOOD = """
     [Room1]
     Name=Street
     Description=Dust; 100% of it.
-    North=2
+    North="2"
     South=0
     East=9
     [Room2]
@@ -148,7 +148,7 @@ MOOLLM = {
           objects: [lamp.yml]
     """,
     "start/lamp.yml": "object:\n  name: Lamp\n  description: Brass.\n",
-    "hall/ROOM.yml": "name: Hall\nexits:\n  out: ../start\n",
+    "hall/ROOM.yml": "name:\xa0Hall\nexits:\n\tout: ../start\n",
     "hall/closet/ROOM.yml": "room:\n  name: Closet\nexits:\n  out: {to: ..}\n",
     "broken/ROOM.yml": "room:\n  name: [oops\n",
 }
