@@ -55,7 +55,9 @@ async def take_turn(runtime, agent, constrained):
     started = time.monotonic()
     request, moves = request_for(runtime.hub, agent, constrained)
     # An idle job is the one kind that is given no slot or cache of its own.
-    reply = await runtime.shoggoth.submit("baseline", lambda seat: seat.complete(request), priority=Priority.IDLE)
+    reply = await runtime.shoggoth.submit(
+        "baseline", lambda seat: seat.complete(request), priority=Priority.IDLE
+    )
     line, room = line_in(reply.text, moves), agent.room.name
     outcome = runtime.keeper.apply("line", actor=agent.id, line=line)
     return {

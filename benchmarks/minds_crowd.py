@@ -46,7 +46,9 @@ async def measure(folder, url, arguments):
     turns, waits, sizes = defaultdict(list), [], []
     settings = {"llm": "ollama", "host": url, "embedder": arguments.embedder}
     async with open_world(folder, live=True, **settings) as stage:
-        stage.hub.get(Residents).observers.append(lambda record: turns[record.actor_id].append(time.monotonic()))
+        stage.hub.get(Residents).observers.append(
+            lambda record: turns[record.actor_id].append(time.monotonic())
+        )
         await stage.runtime.shoggoth.warm_up()
         session, started = stage.session(), time.monotonic()
         for look in range(20 * arguments.seconds):
@@ -59,12 +61,16 @@ async def measure(folder, url, arguments):
                 sizes.append(psutil.Process().memory_info().rss // 2**20)
         ended = time.monotonic()
     counts = sorted(map(len, turns.values()))
-    gaps = [after - before for times in turns.values() for before, after in pairwise([started, *times, ended])]
+    gaps = [
+        after - before for times in turns.values() for before, after in pairwise([started, *times, ended])
+    ]
     print(f"Zero-delay test server: {sum(counts):,} turns in {ended - started:.0f} s")
     print(f"{len(turns)} of {arguments.agents} agents took turns, each {counts[0]} to {counts[-1]} of them")
     print(f"Longest time without a turn, resting included: {max(gaps):.0f} s")
     centiles = statistics.quantiles(waits, n=100)
-    print(f"look: p50 {1000 * centiles[49]:.1f} ms, p99 {1000 * centiles[98]:.1f} ms, most {1000 * max(waits):.0f} ms")
+    print(
+        f"look: p50 {1000 * centiles[49]:.1f} ms, p99 {1000 * centiles[98]:.1f} ms, most {1000 * max(waits):.0f} ms"
+    )
     print("Resident MiB at each tenth of the run:", *sizes)
 
 

@@ -92,8 +92,12 @@ def figures(rows):
     repeats = list(near_repeats(rows))
     decisions = [row for row in rows if row["calls"]]
     # A step along a route costs no model time, so it is not allowed to flatter the rate.
-    useful = sum(row["ok"] and row["calls"] > 0 and not again for row, again in zip(rows, repeats, strict=True))
-    verbs = Counter("speech" if SPEECH.match(row["command"]) else row["command"].partition(" ")[0] for row in rows)
+    useful = sum(
+        row["ok"] and row["calls"] > 0 and not again for row, again in zip(rows, repeats, strict=True)
+    )
+    verbs = Counter(
+        "speech" if SPEECH.match(row["command"]) else row["command"].partition(" ")[0] for row in rows
+    )
     seconds = sum(row["seconds"] for row in rows)
     return {
         "turns": len(rows),

@@ -56,7 +56,7 @@ def _in_words(record: TurnRecord) -> str:
     else:
         happened = f"{record.actor}: {record.command}"
     reason = f"  | {record.reason}" if record.reason else ""
-    return clean(one_line(f"{to_datetime(record.at):%H:%M:%S} [{record.room}] {happened}{reason}"))
+    return clean(one_line(f"{to_datetime(record.at):%H:%M:%S} [{record.origin}] {happened}{reason}"))
 
 
 async def _prepare(runtime: Runtime) -> None:

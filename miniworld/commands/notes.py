@@ -14,7 +14,7 @@ MAX_NOTE = 200_000
 
 
 def _any_thought(actor: WorldObject) -> Iterator[Move]:
-    yield Move("think ", "think something over", writes="thought", weight=0.5)
+    yield Move("think ", "think something over", writes="thought", weight=0.4)
 
 
 @command("think", "<thought>", category="memory", offers=_any_thought)
@@ -43,7 +43,7 @@ def _write_note(call: Call, *, append: bool) -> None:
 
 
 def _any_note(actor: WorldObject) -> Iterator[Move]:
-    yield Move("note ", "write a note", writes="note", weight=0.2)
+    yield Move("note ", "write a note", writes="note", weight=0.05)
 
 
 @command("note", "<title> -> <text>", category="memory", offers=_any_note)

@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from miniworld.commands.engine import LINE, Outcome
+from miniworld.commands.engine import Outcome
 from miniworld.commands.matching import company
 from miniworld.daemons.event_weaver import EventWeaver
 from miniworld.daemons.hub import Daemon, Hub
@@ -60,6 +60,7 @@ class Residents(Daemon):
         self._agenda = Agenda()
         self._in_turn: dict[int, asyncio.Task[Any] | None] = {}
         self._idle_turns: dict[int, int] = {}
+        self._to_rouse: set[int] = set()
         self._past: defaultdict[int, deque[dict[str, Any]]] = defaultdict(lambda: deque(maxlen=_PAST_TURNS))
         self._log = TurnLog(hub)
         self._turns = 0
@@ -177,6 +178,7 @@ class Residents(Daemon):
         calm_ends = clock.now() + _DEAD_CALM
         while True:
             self._call_the_roll()
+            self._rouse()
             id, due = self._agenda.first() or (None, math.inf)
             if due > until:
                 self._keeper.pass_time(until - clock.now())
@@ -203,6 +205,7 @@ class Residents(Daemon):
         while True:
             self._stirred.clear()
             self._call_the_roll()
+            self._rouse()
             wait = None
             while not self.paused and (first := self._agenda.first()):
                 id, due = first
@@ -316,31 +319,37 @@ class Residents(Daemon):
             self._book(agent, Thinker(agent).think_interval * share)
 
     def _notice(self, outcome: Outcome) -> None:
-        world, tx = self.hub.world, outcome.tx
-        actor = world.get(tx.input.actor)
-        by_person = actor is not None and Thinker(actor).is_person
-        typed = tx.input.kind == LINE and tx.input.actor not in self._in_turn
-        if typed and actor and (by_person or self._weaver.is_attended(actor.id)):
+        """Runs for every input, so it only notes who should be looked at before the next turn."""
+        tx = outcome.tx
+        if tx.input.actor is not None and self.hub.live and self._is_typed(tx.input.actor):
             self.note_presence()
-        if any(change.key in _ROSTER_KEYS for change in tx.changes):
-            self._stirred.set()
         for event in tx.events:
-            spoken = event.kind in ("say", "whisper", "approach")
-            for id in dict.fromkeys((event.target, *event.onlookers)):
-                backed_off = id is not None and self._idle_turns.pop(id, 0)
-                if (spoken or backed_off) and (agent := world.get(id)) and agent.type == CHARACTER:
-                    if event.kind == "approach" and id == event.target:
-                        self._taker.mind_of(agent).beckoned = event.number
-                    self._rouse(agent, bool(backed_off), spoken and by_person)
+            witnesses = (event.target, *event.onlookers) if event.target else event.onlookers
+            if event.kind in ("say", "whisper", "approach"):
+                self._to_rouse.update(witnesses)
+            elif self._idle_turns:
+                self._to_rouse.update(self._idle_turns.keys() & witnesses)
+            if event.kind == "approach" and (agent := self.hub.world.get(event.target)):
+                self._taker.mind_of(agent).beckoned = event.number
+        if self._to_rouse or any(change.key in _ROSTER_KEYS for change in tx.changes):
+            self._stirred.set()
 
-    def _rouse(self, agent: WorldObject, backed_off: bool, by_person: bool) -> None:
-        thinker = Thinker(agent)
-        if by_person and thinker.uses_model and self._taker.person_waits_for(agent):
-            self._shoggoth.hurry(str(agent.id))
-            if self._taker.composing.get(agent.id) is False:
-                self._interrupt(agent.id)  # What it was about to do can wait.
-            self._book(agent, 0)
-        elif thinker.mind == NPC and unanswered(agent, self._taker.mind_of(agent)):
-            self._book(agent, _STRIDE)
-        elif backed_off:
-            self._book(agent, thinker.think_interval / 2)
+    def _is_typed(self, actor: int) -> bool:
+        return actor not in self._in_turn and self._weaver.is_attended(actor)
+
+    def _rouse(self) -> None:
+        witnesses, self._to_rouse = sorted(self._to_rouse), set()
+        for agent in filter(None, map(self.hub.world.get, witnesses)):
+            thinker = Thinker(agent)
+            if agent.type != CHARACTER or not thinker.uses_model:
+                continue
+            backed_off = self._idle_turns.pop(agent.id, 0)
+            if self._taker.person_waits_for(agent):
+                self._shoggoth.hurry(str(agent.id))
+                if self._taker.composing.get(agent.id) is False:
+                    self._interrupt(agent.id)  # What it was about to do can wait.
+                self._book(agent, 0)
+            elif thinker.mind == NPC and unanswered(agent, self._taker.mind_of(agent)):
+                self._book(agent, _STRIDE)
+            elif backed_off:
+                self._book(agent, thinker.think_interval / 2)

@@ -30,6 +30,8 @@ class TurnRecord:
     seen: str = ""
     #: Why the turn came to no command.
     error: str = ""
+    #: Where the turn began, and where it left the agent.
+    origin: str = ""
     room: str | None = None
     room_id: int | None = None
     source: str = "model"

@@ -24,6 +24,7 @@ from miniworld.minds.prompt import Decision
 from miniworld.minds.routes import first_step
 from miniworld.minds.turn import Influence
 from miniworld.models.protocol import Model, ModelError, Priority, Seat
+from miniworld.world.components.rules import Contestant
 from miniworld.world.components.thinker import AGENT, Thinker
 from miniworld.world.objects import WorldObject
 from miniworld.world.text import clean
@@ -70,6 +71,9 @@ class TurnTaker:
         record = TurnRecord(agent.name, agent.id)
         if agent.room:
             mind.arrive(agent.room.id)
+            record.origin = agent.room.name
+        if Contestant(agent).ending:
+            return None
         if line := self._unthinking(agent, mind, record):
             outcome: Outcome | None = self._apply(agent, line, record)
         elif think and (Thinker(agent).mind == AGENT or unanswered(agent, mind)):

@@ -12,13 +12,13 @@ from miniworld.commands.registry import Registry
 from miniworld.minds.history import worded
 from miniworld.minds.menu import Option
 from miniworld.minds.moment import Moment
-from miniworld.minds.prompt import Prompt, known, persona
+from miniworld.minds.prompt import Prompt, carried, known, persona
 from miniworld.minds.reading import read_reply
 from miniworld.minds.subjects import subject
 from miniworld.minds.wording import harmless, shorten
 from miniworld.models.protocol import Message, Request
 from miniworld.world.clock import to_datetime
-from miniworld.world.text import listing, one_line
+from miniworld.world.text import one_line
 
 _MOST_TOKENS = 200
 _MOST_NAMED = 12
@@ -30,10 +30,8 @@ def perception(moment: Moment) -> str:
     seen["description"] = shorten(seen["description"], moment.budget.line)
     for part in ("here", "things", "exits"):
         seen[part] = seen[part][:_MOST_NAMED]
-    held = [thing.name for thing in agent.contents[:_MOST_NAMED]]
-    carrying = moment.words("text:cue.carrying", things=listing(held)) if held else ""
     hour = moment.words("text:cue.time", time=f"{to_datetime(agent.world.clock):%A %H:%M}")
-    return "\n".join(filter(None, (describe_scene(seen), carrying, hour)))
+    return "\n".join(filter(None, (describe_scene(seen), carried(moment), hour)))
 
 
 def _moves(moment: Moment, menu: Sequence[Option], registry: Registry) -> str:

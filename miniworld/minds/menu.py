@@ -21,6 +21,8 @@ from miniworld.world.components.thinker import NPC, Thinker
 from miniworld.world.objects import WorldObject
 
 _SHORT_MENU, _LONG_MENU = 4, 12
+#: A move of this weight is always good enough for a long menu.
+_FAIR_WEIGHT = 0.05
 #: How many rooms an agent considers when it wonders where to go.
 _ROOMS_IN_MIND = 40
 #: After this many lines in a row, an agent is half as keen to say another.
@@ -188,12 +190,9 @@ def journey_to(agent: WorldObject, line: str) -> Option | None:
 
 
 def _sample(random: Random, among: list[Option], count: int) -> list[Option]:
-    """A weighted draw, without the options that are far less fitting than the first."""
-    drawn = sorted(among, key=lambda option: random.expovariate(option.weight))
     distinct: dict[str, Option] = {}
-    for option in drawn:
-        if option.weight >= drawn[0].weight / 12:
-            distinct.setdefault(option.move.phrase.casefold(), option)
+    for option in sorted(among, key=lambda option: random.expovariate(option.weight)):
+        distinct.setdefault(option.move.phrase.casefold(), option)
     return list(distinct.values())[:count]
 
 
@@ -211,12 +210,16 @@ def draw(moment: Moment, among: list[Option]) -> list[Option]:
     else:
         # Any model prefers talk, so it is on the menu only as often as the character is keen to talk.
         rest = [each for each in among if not each.urge and (lead.is_speech or not each.is_speech)]
-        if lead.urge:
-            rest = [option for option in rest if option.weight >= lead.weight / 12]
     size = _SHORT_MENU if moment.turn.small else _LONG_MENU
-    others = _sample(random, [each for each in rest if each.move.phrase != lead.move.phrase], size - 1)
-    menu = [lead, *others]
-    left_out = [each for each in rest if each.local and all(each.move.phrase != o.move.phrase for o in menu)]
-    menu += _sample(random, left_out, size)
+    rest = [option for option in rest if option.move.phrase.casefold() != lead.move.phrase.casefold()]
+    # A model cannot see the weights, so a poor fit is left off the menu as often as it is poor.
+    bar = lead.weight if moment.turn.small or lead.urge else min(lead.weight, _FAIR_WEIGHT)
+    fitting = [
+        option
+        for option in rest
+        if (option.local and not moment.turn.small) or option.weight >= bar * random.random()
+    ]
+    local = _sample(random, [option for option in fitting if option.local], size)
+    menu = [lead, *local, *_sample(random, [option for option in fitting if not option.local], size - 1)]
     random.shuffle(menu)
     return menu

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from miniworld.commands.looking import label
 from miniworld.commands.parser import compose, split_arrow
 from miniworld.minds import speech
 from miniworld.minds.menu import Option
@@ -13,7 +14,9 @@ from miniworld.minds.turn import Knowledge
 from miniworld.minds.wording import count_tokens, shorten
 from miniworld.models.protocol import Reply, Request
 from miniworld.world.components.thinker import Thinker
-from miniworld.world.text import one_line
+from miniworld.world.text import listing, one_line
+
+_MOST_CARRIED = 8
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,17 @@ def persona(moment: Moment) -> dict[str, str]:
     if language := moment.agent.world.setting("language", ""):
         sections["language"] = moment.words("text:cue.language", language=language)
     return sections
+
+
+def carried(moment: Moment) -> str:
+    things = [label(entry) for entry in moment.seen["inventory"][:_MOST_CARRIED]]
+    return moment.words("text:cue.carrying", things=listing(things)) if things else ""
+
+
+def introduced(moment: Moment, key: str, profile: str) -> str:
+    """A system prompt, which does not say who the character is twice over."""
+    opening = f"You are {moment.agent.name}"
+    return moment.words(key, profile=profile).replace(f"{opening}. {opening}", opening, 1)
 
 
 def decided(moment: Moment, option: Option, text: str, reason: str, cut_off: bool) -> Decision | None:

@@ -14,7 +14,7 @@ from miniworld.minds.answers import evidence_for, question_put
 from miniworld.minds.history import worded
 from miniworld.minds.menu import Option
 from miniworld.minds.moment import Moment
-from miniworld.minds.prompt import Decision, Prompt, decided, known, persona
+from miniworld.minds.prompt import Decision, Prompt, carried, decided, introduced, known, persona
 from miniworld.minds.subjects import subject
 from miniworld.minds.wording import harmless, shorten, you_as
 from miniworld.models.protocol import Message, Reply, Request
@@ -26,7 +26,9 @@ _SENTENCE = rf"[A-Z]{_LETTER}+[.!?]"
 # Only a short sentence may be followed by another, which keeps a line to about twenty words.
 _LINE = rf"([A-Z]{_LETTER}{{1,44}}[.!?] ){{0,2}}{_SENTENCE}"
 _ANY_LINE = r'[^"\n]+'
-_REASON = r"[a-z]+( [a-zA-Z']+){0,8}"
+# A limit in words would have the model run them together, so it is in letters, and `speech` mends the cut.
+_REASON_LETTERS, _GESTURE_LETTERS = 52, 90
+_REASON = rf"[a-z][a-zA-Z' ]{{2,{_REASON_LETTERS}}}[.,]"
 _MOST_TOKENS = 64
 #: Facts come out right only when the model takes its likeliest words.
 _FAITHFUL = 0.15
@@ -44,7 +46,8 @@ def script_prompt(moment: Moment, menu: Sequence[Option], *, again: bool = False
     agent, budget = moment.agent, moment.budget
     name, option = agent.name, menu[0]
     sections = persona(moment)
-    system = moment.words("prompt:script", profile="\n".join(filter(None, sections.values())))
+    profile = "\n".join(map(one_line, filter(None, sections.values())))
+    system = introduced(moment, "prompt:script", profile)
     description = shorten(one_line(moment.seen["description"]), budget.line * 2 // 3)
     setting = moment.words("prompt:script-scene", room=moment.seen["name"], description=description)
     if "language" in sections:
@@ -70,7 +73,7 @@ def script_prompt(moment: Moment, menu: Sequence[Option], *, again: bool = False
             raised = option.urge.text
         elif option.move.writes in ("speech", "thought", "note", "query"):
             raised = subject(moment)
-        asides = _asides(moment, raised)
+        asides = _asides(moment, option, raised)
         sections |= asides
         cue = _cue(moment, menu)
         prefill = "\n".join(filter(None, (history, *asides.values(), cue))) + '\n"'
@@ -98,16 +101,19 @@ def script_prompt(moment: Moment, menu: Sequence[Option], *, again: bool = False
     )
 
 
-def _asides(moment: Moment, raised: str) -> dict[str, str]:
+def _asides(moment: Moment, option: Option, raised: str) -> dict[str, str]:
     """What passes through the character's head, as lines of narration."""
     name = moment.agent.name
     asides: dict[str, str] = {}
-    for item in known(moment, stable=False):
+    # Every token here is read afresh, and a gesture or a step gains nothing by a memory.
+    for item in known(moment, stable=False) if option.move.writes not in ("", "gesture") else ():
         text = you_as(name, item.text)
         if item.name == "recalled":
             text = moment.words("text:cue.remembers", memory=text)
         part = f"{item.name} now"
         asides[part] = f"{asides.get(part, '')}\n{text}".strip()
+    if not option.move.writes and (held := carried(moment)):
+        asides["carrying"] = you_as(name, held)
     if moment.mind.glimpse:
         asides["glimpse"] = you_as(name, shorten(one_line(moment.mind.glimpse), moment.budget.passing))
     if raised:
@@ -135,17 +141,21 @@ def _pattern(moment: Moment, menu: Sequence[Option], aim: str) -> str:
     writes = menu[0].move.writes
     if not writes:
         phrases = "|".join(_literal(option.move.phrase) for option in menu)
-        return rf"I will ({phrases}), because I want to {_REASON}[.]\n"
+        return rf"I will ({phrases}), because I want to {_REASON}\n"
     english = moment.agent.world.setting("language", "English").casefold() == "english"
     if writes == "gesture":
-        body = rf"{_literal(moment.agent.name)} [a-z]+s(,? [a-zA-Z']+){{1,12}}[.]"
+        body = rf"{_literal(moment.agent.name)} [a-z]+s[a-zA-Z', ]{{0,{_GESTURE_LETTERS}}}[.]"
     elif writes == "name":
         body = "The( [A-Z][a-z]+){1,3}" if menu[0].verb.startswith("@") else "[a-zA-Z]+( [a-zA-Z]+){0,3}"
     elif not english:
         body = _ANY_LINE
     else:
         body = _LINE if writes == "speech" else _SENTENCE
-    return rf'{body}" {_literal(aim)} to {_REASON}[.]\n'
+    return rf'{body}" {_literal(aim)} to {_REASON}\n'
+
+
+def _reason(text: str, reply: Reply) -> str:
+    return speech.reason(text, cut_off=reply.cut_off or len(text) > _REASON_LETTERS)
 
 
 def _read(moment: Moment, menu: Sequence[Option], aim: str, reply: Reply) -> Decision | None:
@@ -153,10 +163,12 @@ def _read(moment: Moment, menu: Sequence[Option], aim: str, reply: Reply) -> Dec
     if option.move.writes:
         words, closed, rest = reply.text.partition('"')
         found = re.search(rf"{_literal(aim)} (.+)", rest)
-        why = speech.reason(found[1], cut_off=reply.cut_off) if found else ""
+        why = _reason(found[1], reply) if found else ""
+        if option.move.writes == "gesture" and len(words) > len(moment.agent.name) + _GESTURE_LETTERS:
+            words = speech.last_whole_clause(words) + "."
         return decided(moment, option, words, why, reply.cut_off and not closed)
     for option in sorted(menu, key=lambda each: -len(each.move.phrase)):
         if found := re.search(rf"{_literal(option.move.phrase)}(?:,? because I want)?(.*)", reply.text, re.I):
-            why = speech.reason(found[1].partition('"')[0].lstrip(",. "), cut_off=reply.cut_off)
+            why = _reason(found[1].partition('"')[0].lstrip(",. "), reply)
             return decided(moment, option, "", why, False)
     return None

@@ -12,6 +12,10 @@ _ASSISTANT = re.compile(
     re.IGNORECASE,
 )
 _ENDED = re.compile(r"[.!?…。！？][\"”')]*$")
+_JOINTS = (
+    re.compile(r"[,;]| (?:and|but|so|because|before|while|when|as|by|without|which|until|or)\b"),
+    re.compile(r" (?:that|who|with|in|on|at|for|from|about|behind|under|over|through|into|to)\b"),
+)
 _DANGLING = re.compile(
     r"(?:(?:^|[ ,]+)(?:a|an|the|and|or|but|to|of|in|on|at|for|with|about|from|by|as|if|that|so|is|are|was|has"
     r"|his|her|their|my|your|our|its|some|who|what|why|how|when|where|which|because|he|she|they|I|be))+$"
@@ -44,12 +48,21 @@ def spoken(text: str, speaker: str, *, cut_off: bool = False, profile: str = "")
     return text if re.search(r"\w", text) else ""
 
 
+def last_whole_clause(text: str) -> str:
+    """What is left of a sentence that was cut short, up to the last place where it could have ended."""
+    words = text.rpartition(" ")[0]
+    for joint in _JOINTS:
+        ends = [found.start() for found in joint.finditer(words) if words.count(" ", 0, found.start()) >= 2]
+        if ends:
+            words = words[: ends[-1]]
+            break
+    return _DANGLING.sub("", words).rstrip(",;:")
+
+
 def reason(text: str, *, cut_off: bool = False) -> str:
     """A reason on one line, without the half of a phrase that a limit on its length left over."""
     text = " ".join(clean(text).split()).strip('"')
-    if cut_off and not _ENDED.search(text):
-        text = text.rpartition(" ")[0]
-    return _DANGLING.sub("", text.rstrip(". ")).rstrip(",;:")
+    return last_whole_clause(text) if cut_off else text.rstrip(".,;: ")
 
 
 def gesture(text: str, actor: str, *, cut_off: bool = False) -> str:

@@ -1,0 +1,166 @@
+import json
+from collections import Counter
+
+import pytest
+
+from miniworld.commands.registry import Move, command
+from tests.support import write_files
+
+
+def verb(record):
+    return record.command.partition(" ")[0]
+
+
+def speaks(record):
+    return verb(record) in ("say", "talk", "whisper")
+
+
+@pytest.mark.parametrize("billions", [0.4, 27])
+async def test_every_turn_is_legal_and_varied_and_has_a_reason(play, village, billions):
+    awkward = {"A|B": "Yard", "O'Neil (the elder), Jr.": "Yard", "李白": "Yard", "Bo": "Yard"}
+    for number, (name, room) in enumerate(awkward.items()):
+        text = f"---\nname: {json.dumps(name)}\nlocation: {room}\n---\nYou idle."
+        write_files(village, {f"characters/{number}.md": text, f"items/{number}.md": text})
+    async with play(billions=billions) as stage:
+        records = await stage.take(250)
+    assert [record.output or record.error for record in records if not record.ok and record.command] == []
+    assert all(record.reason and record.calls <= 2 for record in records if record.calls and record.ok)
+    verbs = Counter(map(verb, records))
+    assert {"talk", "go", "examine", "emote", "think", "take"} <= set(verbs)
+    assert max(verbs.values()) < 0.65 * len(records)
+
+
+async def test_the_taciturn_speak_less(play):
+    async with play() as stage:
+        await stage.do("@unlink north")
+        await stage.do("@unlink east")
+        await stage.session().close()
+        spoken = Counter(record.actor for record in await stage.take(160) if speaks(record))
+    assert spoken["Ada"] > spoken["Bo"] > 0
+
+
+async def test_nobody_speaks_to_an_empty_room_or_an_unplayed_character(play, village):
+    (village / "characters/Bo.md").unlink()
+    async with play() as stage:
+        assert not any(map(speaks, await stage.take(40)))
+
+
+async def test_a_declared_command_reaches_the_menu_if_the_role_allows(play):
+    def offers(actor):
+        yield Move("ring", "ring the bell", weight=50)
+
+    async with play() as stage:
+        ring = command("ring", category="custom", role="builder", offers=offers)(
+            lambda call: call.announce("Dong.")
+        )
+        stage.hub.registry.add(ring)
+        await stage.do("@set Bo role -> builder")
+        assert {record.actor for record in await stage.take(30) if record.command == "ring"} == {"Bo"}
+
+
+async def test_a_repeated_line_is_not_spoken_and_the_agent_does_something_else(play):
+    def parrot(request):
+        return (
+            None if "I will" in request.regex else "The hens need feeding before dusk.\" Ada's aim is to nag."
+        )
+
+    async with play(answer=parrot) as stage:
+        records = await stage.take(30)
+    assert sum("hens need" in record.command for record in records) <= 4
+    flawed = [record for record in records if record.attempts and record.attempts[0].flaw == "repeat"]
+    assert flawed and all(record.ok and not speaks(record) for record in flawed)
+
+
+async def test_mutual_agreement_makes_speech_rarer(play):
+    async def share_of_speech(stage):
+        menus = []
+        for _ in range(40):
+            stage.residents._taker.mind_of(stage["Ada"]).turns += 1
+            menus += (await stage.session().view("mind", who="Ada"))["moves"][:1]
+        return sum(move.startswith("speak") for move in menus)
+
+    async with play() as stage:
+        for line in ("A fox dug under the fence.", "I shall borrow a spade.", "The miller owns three."):
+            await stage.do(f"say {line}", "Bo")
+        lively = await share_of_speech(stage)
+        for line in ("Yes, I agree.", "You are so right.", "Indeed, exactly."):
+            await stage.do(f"say {line}", "Bo")
+        assert await share_of_speech(stage) < 0.7 * lively
+
+
+async def test_agents_do_not_pace(play, village):
+    (village / "characters/Bo.md").unlink()
+    async with play() as stage:
+        rooms = [record.room for record in await stage.take(200)]
+    assert len(set(rooms)) == 5
+    assert not any(
+        a == c != b == d for a, b, c, d in zip(rooms, rooms[1:], rooms[2:], rooms[3:], strict=False)
+    )
+
+
+async def test_a_distant_room_is_walked_to_on_one_call(play):
+    async def errand(turn):
+        if turn.agent.room.name != "Mill":
+            turn.urge("The flour is ready.", line="go Mill", weight=1e6, source="appointment")
+
+    async with play() as stage:
+        stage.residents.influences.append(errand)
+        steps = [await stage.residents.step(stage["Ada"]) for _ in range(3)]
+    walked = [(step.source, step.calls, step.room) for step in steps]
+    assert walked == [("model", 1, "Lane"), ("route", 0, "Ford"), ("route", 0, "Mill")]
+    assert steps[0].urge == "appointment"
+
+
+async def test_news_that_comes_out_garbled_is_asked_for_again(play):
+    async def news(turn):
+        turn.urge("The bridge fell on Monday.", to=turn.company[0], weight=1e6, source="sharing")
+
+    async with play('Lovely weather."', 'Did you hear that the bridge fell on Monday?"') as stage:
+        stage.residents.influences.append(news)
+        record = await stage.residents.step(stage["Ada"])
+    assert record.calls == 2 and record.command.endswith("the bridge fell on Monday?")
+
+
+async def test_self_editing_adds_to_what_the_author_wrote(play):
+    async def reflect(turn):
+        turn.urge("Something has changed.", line="@set-profile ->", weight=1e6)
+
+    async with play("You trust Bo now.\" Ada's aim is to grow.") as stage:
+        stage.residents.influences.append(reflect)
+        await stage.residents.step(stage["Ada"])
+        assert "melted the church bell. You trust Bo now." in await stage.do("@show-profile Ada")
+
+
+async def test_a_reflex_goes_before_the_model(play):
+    async with play() as stage:
+        stage.residents.reflexes.append(lambda agent: "emote sneezes.")
+        record = await stage.residents.step()
+        assert (record.source, record.ok, len(stage.model.requests)) == ("rule", True, 0)
+
+
+async def test_a_whisper_is_answered_in_a_whisper(play):
+    async with play() as stage:
+        await stage.do("whisper Ada Is it safe?")
+        assert (await stage.residents.step()).command.startswith("whisper to Pat")
+
+
+@pytest.mark.parametrize(
+    ("line", "who"),
+    [("say Good day, all.", "Ada"), ("say I hear that Bo keeps hens.", "Bo"), ("say Bo, hm?", "Bo")],
+)
+async def test_one_agent_answers_a_person_first(play, line, who):
+    async with play() as stage:
+        await stage.do(line)
+        before = stage.world.clock
+        first, second = await stage.take(2)
+    assert (first.actor, first.at) == (who, before) and first.command.startswith("talk to Pat")
+    assert second.at > before
+
+
+async def test_an_npc_speaks_only_when_addressed(play):
+    async with play() as stage:
+        await stage.do("@set Ada mind -> npc")
+        await stage.do("@set Bo mind -> npc")
+        assert await stage.take(1) == []
+        await stage.do("talk to Bo")
+        assert [(record.actor, speaks(record)) for record in await stage.take(5)] == [("Bo", True)]

@@ -1,0 +1,82 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from miniworld.minds import novelty, speech, wording
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("You walk to The Garden.", "Ada walks to The Garden."),
+        ('You say to Bo, "You are late."', 'Ada says to Bo, "You are late."'),
+        ('Bo says to you, "Hello."', 'Bo says to Ada, "Hello."'),
+        ("You have never seen the sea.", "Ada has never seen the sea."),
+        ("You secretly worry about your bees.", "Ada secretly worries about Ada's bees."),
+        ("You're sure you lost it.", "Ada is sure Ada lost it."),
+        ("Bo looks you over.", "Bo looks Ada over."),
+        ("Bo gives you a nail.", "Bo gives Ada a nail."),
+    ],
+)
+def test_memories_turn_to_the_third_person(text, expected):
+    assert wording.you_as("Ada", text) == expected
+
+
+def test_what_someone_said_of_themselves_is_not_taken_for_ones_own():
+    assert (
+        wording.i_as_you("I was born in Riga. My dog bit me.") == "You were born in Riga. Your dog bit you."
+    )
+    assert wording.i_as("Bo", "I keep my hens dry.") == "Bo keeps Bo's hens dry."
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(st.text(max_size=300), st.integers(0, 60))
+def test_shortened_text_fits(text, tokens):
+    assert wording.count_tokens(wording.shorten(text, tokens)) <= tokens + 1
+
+
+@pytest.mark.parametrize(
+    ("text", "cut_off", "expected"),
+    [
+        ('Ada: "Mind the pump."', False, "Mind the pump."),
+        ('Ada says, "Mind the pump," and smiles.', False, "Mind the pump,"),
+        ("*wipes her hands* Mind the pump.", False, "Mind the pump."),
+        ("That is *very* odd.", False, "That is *very* odd."),
+        ("As an AI language model, I have no anvil. Mind the pump.", False, "Mind the pump."),
+        ("How can I assist you today?", False, ""),
+        ("Mind the pump. It has been leak", True, "Mind the pump."),
+        ("Mind the pump by the ol", True, "Mind the pump…"),
+        ("\x1b[31mRed\x1b[0m\nsky.", False, "Red sky."),
+        ("...", False, ""),
+    ],
+)
+def test_speech_is_only_the_words(text, cut_off, expected):
+    assert speech.spoken(text, "Ada", cut_off=cut_off) == expected
+
+
+def test_a_character_written_as_a_machine_may_say_so():
+    assert speech.spoken("I am an AI.", "Hal", profile="You are a ship's AI.") == "I am an AI."
+
+
+def test_a_reason_that_was_cut_ends_where_it_could_have():
+    assert speech.reason("to see the mill and then to ask abou", cut_off=True) == "to see the mill"
+    assert speech.reason("to learn how to speak in short sent", cut_off=True) == "to learn how to speak"
+
+
+@pytest.mark.parametrize("text", ["Ada shrugs.", "*shrugs.*", "I shrug.", "She shrugs."])
+def test_a_gesture_follows_the_name(text):
+    assert speech.gesture(text, "Ada") == "shrugs."
+
+
+def test_a_repeat_is_known_by_what_it_says():
+    earlier = ["The roses by the gate need watering today."]
+    assert novelty.repeats("Yes, we really should water those gate roses.", earlier)
+    assert not novelty.repeats("Who planted the roses?", earlier)
+
+
+def test_agreement_is_stale_and_news_is_not():
+    opening = ["The garden is lovely in spring."]
+    agreeing = ["Yes, I agree, it is lovely.", "Absolutely, you are so right.", "Indeed, a lovely garden."]
+    news = ["A fox dug under the fence.", "Then I shall borrow a spade.", "Ask the miller, who owns three."]
+    assert novelty.staleness(opening + agreeing) > 0.8
+    assert novelty.staleness(opening + news) < 0.2
