@@ -2,8 +2,8 @@
 
     python -m benchmarks.minds_turns ollama-360m FOLDER [--rounds N]
 
-Each round gives every arm a few turns in a world of its own, so that a noisy machine slows them alike. Results
-and transcripts gather in FOLDER, and running the command again carries on from there.
+Each round gives every arm a few turns in a world of its own, so that a noisy machine slows them alike.
+Results and transcripts gather in FOLDER, and running the command again carries on from there.
 """
 
 import argparse
@@ -74,7 +74,7 @@ def rows_of(folder, arm):
 
 
 def near_repeats(rows):
-    """For each turn: is its speech like one of the room's last five lines, or its deed one of its last three?"""
+    """For each turn: is it like one of the room's last five lines, or one of the agent's last three deeds?"""
     spoken, done = defaultdict(list), defaultdict(list)
     for row in rows:
         command = row["command"]

@@ -18,6 +18,7 @@ from miniworld.errors import Refusal
 from miniworld.minds import novelty
 from miniworld.minds.deciding import Deliberation, decide
 from miniworld.minds.hearing import from_person, unanswered
+from miniworld.minds.menu import legal_moves
 from miniworld.minds.mind import Mind
 from miniworld.minds.moment import Moment
 from miniworld.minds.prompt import Decision
@@ -195,8 +196,8 @@ class TurnTaker:
             news = [m for m in self._hub.world.recent[agent.id] if (m.id or 0) > moment.last_event]
             repeated = novelty.repeats(decision.words, novelty.spoken_lines(news))
             return option.listener.room is not agent.room or (repeated and not moment.person_waits)
-        moves = self._hub.registry.moves_of(agent)
-        return not option.is_speech and all(move.line != option.move.line for _, move in moves)
+        legal = legal_moves(agent, self._hub.registry)
+        return not option.is_speech and all(each.move.line != option.move.line for each in legal)
 
     def _apply(self, agent: WorldObject, line: str, record: TurnRecord) -> Outcome:
         mind = self.mind_of(agent)

@@ -12,7 +12,7 @@ from miniworld.commands.registry import Registry
 from miniworld.minds.history import worded
 from miniworld.minds.menu import Option
 from miniworld.minds.moment import Moment
-from miniworld.minds.prompt import Prompt, carried, known, persona
+from miniworld.minds.prompt import Prompt, carried, introduced, known, persona
 from miniworld.minds.reading import read_reply
 from miniworld.minds.subjects import subject
 from miniworld.minds.wording import harmless, shorten
@@ -86,8 +86,8 @@ def chat_prompt(moment: Moment, menu: Sequence[Option], registry: Registry, *, a
     free = moment.form == "free"
     sections = persona(moment)
     profile = "\n".join(filter(None, sections.values()))
-    system = moment.words("prompt:turn-free" if free else "prompt:turn", profile=profile)
-    sections["instructions"] = system.replace(profile, "", 1).strip()
+    system = introduced(moment, "prompt:turn-free" if free else "prompt:turn", profile)
+    sections["instructions"] = system.partition(profile)[2].strip() if profile else system
 
     speaks = any(option.is_speech for option in menu) and not any(option.urge for option in menu)
     raised = subject(moment) if speaks and moment.staleness > 0.4 else ""

@@ -19,6 +19,7 @@ from miniworld.minds.routes import first_step, reachable
 from miniworld.minds.turn import Urge
 from miniworld.world.components.thinker import NPC, Thinker
 from miniworld.world.objects import WorldObject
+from miniworld.world.perception import in_reach
 
 _SHORT_MENU, _LONG_MENU = 4, 12
 #: A move of this weight is always good enough for a long menu.
@@ -47,13 +48,22 @@ class Option:
         return self.move.writes == "speech"
 
 
+def legal_moves(agent: WorldObject, registry: Registry) -> list[Option]:
+    """What the registry offers, with an id in place of any name that two things here share."""
+    namesakes = Counter(thing.name.casefold() for thing in (agent, *in_reach(agent)))
+    found = []
+    for command, move in registry.moves_of(agent):
+        target = agent.world.get(move.target)
+        if target and namesakes[target.name.casefold()] > 1:
+            move = replace(move, line=move.line.replace(f" {target.name}", f" #{target.id}", 1))
+        found.append(Option(command.name, move, move.weight, local=command.category == "nearby"))
+    return found
+
+
 def options(moment: Moment, registry: Registry) -> list[Option]:
     """Every legal move that is worth making, with how well it fits."""
-    offered = [
-        Option(command.name, move, move.weight, local=command.category == "nearby")
-        for command, move in registry.moves_of(moment.agent)
-        if move.weight > 0 and move.target not in moment.turn.absent
-    ]
+    legal = legal_moves(moment.agent, registry)
+    offered = [each for each in legal if each.weight > 0 and each.move.target not in moment.turn.absent]
     speech = _speech(moment, [option for option in offered if option.is_speech])
     if moment.person_waits or Thinker(moment.agent).mind == NPC:
         answers = [option for option in speech if option.listener is moment.asker and not option.urge]
@@ -151,7 +161,7 @@ def _fit(moment: Moment, option: Option) -> float:
 
 def _wanderlust(moment: Moment, option: Option) -> float:
     mind, agent = moment.mind, moment.agent
-    lust = min(0.1 + (mind.turns_here / 3) ** 2, 3.0)
+    lust = min(0.1 + (mind.turns_here / 3) ** 2, 3.0) * (2 * min(max(Thinker(agent).restlessness, 0.0), 1.0)) ** 1.5
     persons = {other.id for other in moment.turn.company if Thinker(other).is_person}
     if any(memory.source in persons for memory in moment.turn.history[-8:]):
         lust *= 0.05  # Nobody walks out on a visitor.

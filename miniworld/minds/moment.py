@@ -28,7 +28,7 @@ Form = Literal["script", "chat", "free"]
 
 #: Below this many billions of parameters, a model acts a part better than it follows instructions.
 _SMALL = 3.0
-_TEMPERATURE = 0.75
+_TEMPERATURE = 0.7
 
 
 def is_small(model: Model) -> bool:

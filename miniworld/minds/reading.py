@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from miniworld.commands.matching import match_exit, plain
-from miniworld.commands.parser import parse
+from miniworld.commands.parser import compose, parse
 from miniworld.commands.registry import Move, Registry
 from miniworld.errors import Refusal
 from miniworld.minds import speech
-from miniworld.minds.menu import Option, journey_to
+from miniworld.minds.menu import Option, journey_to, legal_moves
 from miniworld.minds.moment import Moment
 from miniworld.minds.prompt import Decision, decided
 from miniworld.models.protocol import Reply
@@ -38,7 +38,7 @@ def read_reply(moment: Moment, menu: Sequence[Option], registry: Registry, reply
     for option in menu:
         if plain(move) == plain(option.move.phrase):
             return decided(moment, option, words, why, broken)
-    return read_line(moment, menu, registry, f"{move} {words} | {why}", broken)
+    return read_line(moment, menu, registry, compose(f"{move} {words}", why), broken)
 
 
 def _candidates(text: str, name: str) -> Iterator[str]:
@@ -77,7 +77,7 @@ def _command(
     verb, args, why = parse(line)
     broken, why = cut_off and not why, speech.reason(why, cut_off=cut_off)
     body = f"{verb} {args}".strip(" .")
-    for option in menu:
+    for option in (*menu, *legal_moves(agent, registry)):
         if not option.move.writes and plain(body) in (plain(option.move.phrase), plain(option.move.line)):
             return decided(moment, option, "", why, False)
     if spell_out(body) in OPPOSITES:
@@ -85,7 +85,7 @@ def _command(
     command = registry.find(verb) or next((c for c in registry.verbs_near(agent) if c.name == verb), None)
     name = command.name if command else ""
     # However it is worded, an agent gets no command that it would not be offered.
-    offered = [Option(entry.name, move, 1) for entry, move in registry.moves_of(agent) if entry.name == name]
+    offered = [option for option in legal_moves(agent, registry) if option.verb == name]
     if name == "say" and not offered and moment.turn.company:
         offered = [Option(name, Move("say ", "speak", writes="speech"), 1)]
     if not offered:

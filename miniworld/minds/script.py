@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
 
 from miniworld.minds import speech
 from miniworld.minds.answers import evidence_for, question_put
@@ -16,7 +18,7 @@ from miniworld.minds.menu import Option
 from miniworld.minds.moment import Moment
 from miniworld.minds.prompt import Decision, Prompt, carried, decided, introduced, known, persona
 from miniworld.minds.subjects import subject
-from miniworld.minds.wording import harmless, shorten, you_as
+from miniworld.minds.wording import harmless, shorten, you_as, you_as_i
 from miniworld.models.protocol import Message, Reply, Request
 from miniworld.world.text import listing, one_line
 
@@ -31,7 +33,8 @@ _REASON_LETTERS, _GESTURE_LETTERS = 52, 90
 _REASON = rf"[a-z][a-zA-Z' ]{{2,{_REASON_LETTERS}}}[.,]"
 _MOST_TOKENS = 64
 #: Facts come out right only when the model takes its likeliest words.
-_FAITHFUL = 0.15
+_FAITHFUL = 0.2
+_TAKE_A_SUBJECT = ("speech", "thought", "note", "query")
 
 
 def _literal(text: str) -> str:
@@ -43,53 +46,41 @@ def _literal(text: str) -> str:
 
 
 def script_prompt(moment: Moment, menu: Sequence[Option], *, again: bool = False) -> Prompt:
-    agent, budget = moment.agent, moment.budget
-    name, option = agent.name, menu[0]
+    option, budget = menu[0], moment.budget
     sections = persona(moment)
     profile = "\n".join(map(one_line, filter(None, sections.values())))
-    system = introduced(moment, "prompt:script", profile)
     description = shorten(one_line(moment.seen["description"]), budget.line * 2 // 3)
     setting = moment.words("prompt:script-scene", room=moment.seen["name"], description=description)
-    if "language" in sections:
-        setting += f" {sections['language']}"
-    history = "\n".join(worded(memory, name, budget) for memory in moment.turn.history)
+    setting = f"{setting} {sections.get('language', '')}".strip()
+    history = "\n".join(worded(memory, moment.agent.name, budget) for memory in moment.turn.history)
     sections |= {"setting": setting, "history": history}
-    messages = [Message("system", system), Message("user", setting)]
+    messages = [Message("system", introduced(moment, "prompt:script", profile)), Message("user", setting)]
 
-    listener = option.listener.name if option.listener else ""
-    raised = direction = ""
-    if option.is_speech and option.urge:
-        direction = moment.words("prompt:script-news", listener=listener, news=option.urge.text)
-    elif option.is_speech and (evidence := evidence_for(moment)):
-        direction = question_put(agent, listener, moment.question, evidence)
+    raised = subject(moment) if option.move.writes in _TAKE_A_SUBJECT and not option.urge else ""
+    direction = _direction(moment, option, raised)
     if direction:
-        # A small model gets a fact right only when it is asked for that and nothing else.
-        messages += [Message("assistant", history or "…"), Message("user", direction)]
-        sections["direction"] = direction
-        cue = moment.words("text:cue.tell" if option.urge else "text:cue.recall", listener=listener)
-        prefill = f'{cue}\n"'
+        # A small model keeps to a fact or a subject only when it is asked for that and nothing else.
+        messages += [Message("assistant", history or "…"), Message("user", direction.text)]
+        sections |= {"direction": direction.text, "cue": direction.cue}
+        lines = [direction.cue]
     else:
-        if option.urge:
-            raised = option.urge.text
-        elif option.move.writes in ("speech", "thought", "note", "query"):
-            raised = subject(moment)
-        asides = _asides(moment, option, raised)
-        sections |= asides
-        cue = _cue(moment, menu)
-        prefill = "\n".join(filter(None, (history, *asides.values(), cue))) + '\n"'
-    sections["cue"] = cue
+        tail = _asides(moment, option, option.urge.text if option.urge else raised)
+        tail["cue"] = _cue(moment, menu)
+        sections |= tail
+        lines = [history, *tail.values()]
 
     aim = moment.words("text:cue.aim")
-    faithful = min(moment.temperature, 0.01 if again else _FAITHFUL + 0.2 * bool(option.urge))
+    faithful = direction is not None and direction.faithful
     request = Request(
         tuple(Message(message.role, harmless(message.content)) for message in messages),
-        prefill=harmless(prefill),
+        # After a space, the quote would be a token that Ollama's constraint cannot begin with.
+        prefill=harmless("\n".join(filter(None, lines))) + '\n"',
         regex=_pattern(moment, menu, aim) if moment.model.regex else None,
         stop=("\n",),
         max_tokens=_MOST_TOKENS,
-        temperature=faithful if direction else moment.temperature + 0.15 * again,
+        temperature=min(moment.temperature, 0 if again else _FAITHFUL) if faithful else moment.temperature,
         top_p=0.9,
-        repeat_penalty=1.0 if direction else 1.1,
+        repeat_penalty=1.0 if faithful else 1.1,
     )
     return Prompt(
         request,
@@ -99,6 +90,27 @@ def script_prompt(moment: Moment, menu: Sequence[Option], *, again: bool = False
         lambda text: text.partition('"')[0] if option.is_speech else "",
         raised,
     )
+
+
+class _Direction(NamedTuple):
+    text: str
+    cue: str
+    #: Whether there is a fact to get right.
+    faithful: bool
+
+
+def _direction(moment: Moment, option: Option, raised: str) -> _Direction | None:
+    if not option.listener:
+        return None
+    words = partial(moment.words, listener=option.listener.name)
+    if option.urge:
+        return _Direction(words("prompt:script-news", news=option.urge.text), words("text:cue.tell"), True)
+    if evidence := evidence_for(moment):
+        asked = question_put(moment.agent, option.listener.name, moment.question, evidence)
+        return _Direction(asked, words("text:cue.recall"), True)
+    if raised:
+        return _Direction(words("prompt:script-subject", subject=you_as_i(raised)), words("text:cue.speech"), False)
+    return None
 
 
 def _asides(moment: Moment, option: Option, raised: str) -> dict[str, str]:

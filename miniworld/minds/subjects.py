@@ -21,7 +21,7 @@ def subject(moment: Moment) -> str:
     if not turn.uses("novelty") or moment.question or moment.person_waits:
         return ""
     talking = any(memory.kind in SPOKEN and memory.source != agent.id for memory in turn.history[-3:])
-    if talking and turn.random.random() > 0.15 + moment.staleness:
+    if talking and turn.random.random() > 0.25 + moment.staleness:
         return ""
     goals = [known.text for known in turn.knowledge if known.name == "goals"]
     own = [line for text in (Thinker(agent).profile, *goals) for line in sentences(text)]

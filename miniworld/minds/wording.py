@@ -14,7 +14,11 @@ _UNCHANGED = re.compile(
     r"|built|wrote|heard|bought|sold|won|began|fell|spent|brought|broke|stole|paid|ate|forgot|became"
 )
 _ADVERBS = r"(?:(?:[a-z]+ly|never|always|often|also|still|once|just|sometimes|seldom) )?"
-_OBJECT_OF = r"(?<=\bto )|(?<=\bat )|(?<=\bwith )|(?<=\bfor )|(?<=\bgives )|(?<=\btells )|(?<=\basks )"
+_OBJECT_OF = r"(?<=\bto )|(?<=\bat )|(?<=\bwith )|(?<=\bfor )|(?<=\bgives )|(?<=\btells )|(?<=\basks )|(?<=\blooks )"
+_FIRST_PERSON = {
+    "[Yy]ou are": "I am", "[Yy]ou were": "I was", "[Yy]ou": "I",
+    "Your": "My", "your": "my", "yours": "mine", "yourself": "myself",
+}  # fmt: skip
 _CONTRACTED = {"m": "am", "re": "are", "ve": "have", "ll": "will", "d": "would"}
 
 
@@ -83,6 +87,14 @@ def you_as(name: str, text: str) -> str:
     before = re.sub(rf"(?:{_OBJECT_OF})you\b", lambda _: name, _expanded(before, "[Yy]ou"))
     before = _renamed(before, "[Yy]ou", "[Yy]ours?", name)
     return re.sub(r"\b[Yy]ou(?:rself)?\b", lambda _: name, before) + quote + rest
+
+
+def you_as_i(text: str) -> str:
+    """A line of a profile, as its owner would say it."""
+    text = re.sub(rf"(?:{_OBJECT_OF})you\b|(?<=s )you(?=[.,!?]|$)", "me", _expanded(text, "[Yy]ou"))
+    for theirs, mine in _FIRST_PERSON.items():
+        text = re.sub(rf"\b{theirs}\b", mine, text)
+    return text
 
 
 def i_as(name: str, text: str) -> str:

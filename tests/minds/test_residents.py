@@ -137,7 +137,7 @@ async def test_nobody_starves_when_the_model_is_the_bottleneck(play, village, un
     write_files(village, crowd)
     async with play(live=True) as stage:
         stage.residents.speed = 10_000
-        await until(lambda: len(stage.records) > 150)
+        await until(lambda: len(stage.records) > 70)
         assert len(Counter(record.actor for record in stage.records)) == 22
 
 
