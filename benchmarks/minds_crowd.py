@@ -67,10 +67,8 @@ async def measure(folder, url, arguments):
     print(f"Zero-delay test server: {sum(counts):,} turns in {ended - started:.0f} s")
     print(f"{len(turns)} of {arguments.agents} agents took turns, each {counts[0]} to {counts[-1]} of them")
     print(f"Longest time without a turn, resting included: {max(gaps):.0f} s")
-    centiles = statistics.quantiles(waits, n=100)
-    print(
-        f"look: p50 {1000 * centiles[49]:.1f} ms, p99 {1000 * centiles[98]:.1f} ms, most {1000 * max(waits):.0f} ms"
-    )
+    centiles = [1000 * seconds for seconds in statistics.quantiles(waits, n=100)]
+    print(f"look: p50 {centiles[49]:.1f} ms, p99 {centiles[98]:.1f} ms, most {1000 * max(waits):.0f} ms")
     print("Resident MiB at each tenth of the run:", *sizes)
 
 

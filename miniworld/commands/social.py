@@ -22,6 +22,9 @@ def addressee(actor: WorldObject, speech: str) -> WorldObject | None:
     """Whom the speech calls by name, as in `Eliza, come here`, `Hello Eliza` or `Is it true, Eliza?`"""
     clauses = [clause for part in _CLAUSE_ENDS.split(speech) if (clause := part.strip())]
     calls = [_GREETING.sub("", clause) for clause in dict.fromkeys(clauses[:2] + clauses[-1:])]
+    if greeted := _GREETING.match(speech):
+        words = speech[greeted.end() :].split()[:3]
+        calls += [" ".join(words[:count]) for count in range(len(words), 0, -1)]
     for name in (name for name in calls if name.count(" ") < 4):
         found = best_matches(name, company(actor), exact=True)
         if len(found) == 1:

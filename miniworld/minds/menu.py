@@ -161,7 +161,10 @@ def _fit(moment: Moment, option: Option) -> float:
 
 def _wanderlust(moment: Moment, option: Option) -> float:
     mind, agent = moment.mind, moment.agent
-    lust = min(0.1 + (mind.turns_here / 3) ** 2, 3.0) * (2 * min(max(Thinker(agent).restlessness, 0.0), 1.0)) ** 1.5
+    lust = (
+        min(0.1 + (mind.turns_here / 3) ** 2, 3.0)
+        * (2 * min(max(Thinker(agent).restlessness, 0.0), 1.0)) ** 1.5
+    )
     persons = {other.id for other in moment.turn.company if Thinker(other).is_person}
     if any(memory.source in persons for memory in moment.turn.history[-8:]):
         lust *= 0.05  # Nobody walks out on a visitor.

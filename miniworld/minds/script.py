@@ -109,7 +109,9 @@ def _direction(moment: Moment, option: Option, raised: str) -> _Direction | None
         asked = question_put(moment.agent, option.listener.name, moment.question, evidence)
         return _Direction(asked, words("text:cue.recall"), True)
     if raised:
-        return _Direction(words("prompt:script-subject", subject=you_as_i(raised)), words("text:cue.speech"), False)
+        return _Direction(
+            words("prompt:script-subject", subject=you_as_i(raised)), words("text:cue.speech"), False
+        )
     return None
 
 

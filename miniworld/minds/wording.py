@@ -14,7 +14,9 @@ _UNCHANGED = re.compile(
     r"|built|wrote|heard|bought|sold|won|began|fell|spent|brought|broke|stole|paid|ate|forgot|became"
 )
 _ADVERBS = r"(?:(?:[a-z]+ly|never|always|often|also|still|once|just|sometimes|seldom) )?"
-_OBJECT_OF = r"(?<=\bto )|(?<=\bat )|(?<=\bwith )|(?<=\bfor )|(?<=\bgives )|(?<=\btells )|(?<=\basks )|(?<=\blooks )"
+_OBJECT_OF = (
+    r"(?<=\bto )|(?<=\bat )|(?<=\bwith )|(?<=\bfor )|(?<=\bgives )|(?<=\btells )|(?<=\basks )|(?<=\blooks )"
+)
 _FIRST_PERSON = {
     "[Yy]ou are": "I am", "[Yy]ou were": "I was", "[Yy]ou": "I",
     "Your": "My", "your": "my", "yours": "mine", "yourself": "myself",

@@ -146,7 +146,11 @@ async def test_a_whisper_is_answered_in_a_whisper(play):
 
 @pytest.mark.parametrize(
     ("line", "who"),
-    [("say Good day, all.", "Ada"), ("say I hear that Bo keeps hens.", "Bo"), ("say Bo, hm?", "Bo")],
+    [
+        ("say Good day, all.", "Ada"),
+        ("say I hear that Bo keeps hens.", "Bo"),
+        ("say Hello Bo how is Ada", "Bo"),
+    ],
 )
 async def test_one_agent_answers_a_person_first(play, line, who):
     async with play() as stage:
