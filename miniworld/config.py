@@ -95,6 +95,8 @@ def show(value: object) -> str:
         return "on" if value else "off"
     if isinstance(value, list | tuple):
         return ", ".join(map(show, value))
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
     return "" if value is None else str(value)
 
 

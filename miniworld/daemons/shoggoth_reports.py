@@ -5,7 +5,7 @@ from __future__ import annotations
 from miniworld.daemons.hub import Level, Message
 from miniworld.daemons.shoggoth_scheduler import Scheduler
 from miniworld.models import choice
-from miniworld.models.download import size_in_words
+from miniworld.models.download import DOWNLOADING, size_in_words
 from miniworld.models.embedded import EmbeddedModel
 from miniworld.models.pool import NO_HOST, OFF
 from miniworld.models.stations import Station
@@ -20,13 +20,15 @@ def _short(name: str | None) -> str:
 def status_line(scheduler: Scheduler) -> tuple[str, Level, str]:
     """The text for wizards, its level, and the text for everyone else."""
     pool = scheduler.pool
-    if problem := scheduler.problem:
+    activity = next((station.activity for station in pool.stations if station.activity), "")
+    # A failure stays in view while we try again, unless a download shows that it is over.
+    if (problem := scheduler.problem) and not activity.startswith(DOWNLOADING):
         return (
             str(problem),
             "ok" if problem is OFF else "warning" if problem.fault == "busy" else "error",
             _RESTING,
         )
-    if activity := next((station.activity for station in pool.stations if station.activity), ""):
+    if activity:
         return activity, "busy", "The model is loading."
     if not pool.working:
         return (

@@ -13,6 +13,7 @@ from typing import Any
 
 from miniworld.models.protocol import ModelError
 
+DOWNLOADING = "Downloading"
 CHOOSE_ANOTHER = "Choose another: miniworld config embedded_model NAME"
 # Weights as safetensors only: the older pickle format can run code.
 _WANTED = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja", "*.tiktoken"]
@@ -92,7 +93,7 @@ class _Progress:
         if time.monotonic() - self._reported > 0.25 or self._done == self._total:
             self._reported = time.monotonic()
             self._report(
-                f"Downloading {self._name}: {self._done / self._total:.0%} of {size_in_words(self._total)}"
+                f"{DOWNLOADING} {self._name}: {self._done / self._total:.0%} of {size_in_words(self._total)}"
             )
 
     def bar(self) -> type:

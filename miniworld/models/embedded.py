@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from miniworld.config import Config
-from miniworld.models.download import CHOOSE_ANOTHER
+from miniworld.models.download import CHOOSE_ANOTHER, fetch, is_hub_name
 from miniworld.models.protocol import Installed, Kind, Model, ModelError, OnText, Reply, Request
 from miniworld.worker import Worker, WorkerDied, WorkerError
 
@@ -50,6 +50,8 @@ class EmbeddedModel:
 
     async def prepare(self, name: str) -> Model:
         config = self._config
+        if not is_hub_name(name):
+            fetch(name, self._on_progress)  # A wrong folder is not worth importing torch for.
         try:
             loaded: tuple[Model, str] = await self._call(
                 "load", name, config.device, config.context_tokens, config.think, on_report=self._on_progress

@@ -1,6 +1,12 @@
 import asyncio
 import json
+import os
 import re
+import subprocess
+import sys
+import threading
+from hashlib import sha1
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import psutil
 import pytest
@@ -11,6 +17,7 @@ from miniworld.models.download import on_disk
 from miniworld.models.embedded import EmbeddedModel, embedded_name
 from miniworld.models.protocol import ModelError
 from tests.models.helpers import request
+from tests.support import ROOT
 
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
 STORY = "The old lighthouse keeper climbed the stairs each evening and lit the lamp. " * 4
@@ -122,3 +129,79 @@ def test_half_a_download_is_not_a_model(tmp_path):
     assert on_disk(str(tmp_path)) is None
     (tmp_path / "b.safetensors").touch()
     assert on_disk(str(tmp_path)) == tmp_path
+
+
+class _Hub(BaseHTTPRequestHandler):
+    """Enough of the hub's protocol for one model of three files."""
+
+    FILES = {
+        "config.json": b"{}",
+        "tokenizer.json": b"{ }",
+        "model.safetensors": bytes(3_000_000),
+        "run.py": b"!",
+    }
+    COMMIT = "a" * 40
+
+    def do_HEAD(self):
+        name = self.path.partition("?")[0].rpartition("/")[2]
+        if "/resolve/" in self.path:
+            body = self.FILES[name]
+        elif "/tree/" in self.path:
+            tree = [
+                {"type": "file", "path": n, "size": len(b), "oid": sha1(b).hexdigest()}
+                for n, b in self.FILES.items()
+            ]
+            body = json.dumps(tree).encode()
+        else:
+            files = [{"rfilename": each} for each in self.FILES]
+            body = json.dumps({"id": "some/model", "sha": self.COMMIT, "siblings": files}).encode()
+        self.send_response(200)
+        for key, value in {
+            "Content-Length": len(body),
+            "ETag": sha1(body).hexdigest(),
+            "X-Repo-Commit": self.COMMIT,
+        }.items():
+            self.send_header(key, value)
+        self.end_headers()
+        return body
+
+    def do_GET(self):
+        self.wfile.write(self.do_HEAD())
+
+    def log_message(self, *_):
+        pass
+
+
+def test_the_first_download_shows_size_and_progress_and_the_next_start_needs_no_hub(tmp_path):
+    def fetch():
+        script = "from miniworld.models.download import fetch; print(*fetch('some/model', print).iterdir())"
+        places = {
+            "HF_HOME": str(tmp_path),
+            "HF_HUB_CACHE": str(tmp_path),
+            "HF_ENDPOINT": url,
+            "HF_HUB_OFFLINE": "0",
+        }
+        done = subprocess.run(
+            [sys.executable, "-c", script], env=os.environ | places, cwd=ROOT, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout.splitlines()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Hub) as hub:
+        url = f"http://127.0.0.1:{hub.server_port}"
+        threading.Thread(target=hub.serve_forever, args=(0.02,), daemon=True).start()
+        *progress, files = fetch()
+        hub.shutdown()
+    assert (progress[0], progress[-1]) == ("Downloading model: 0% of 3 MB", "Downloading model: 100% of 3 MB")
+    assert "model.safetensors" in files and "run.py" not in files
+    assert len(fetch()) == 1
+
+
+def test_a_folder_in_the_current_directory_cannot_pose_as_a_hub_model(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    folder = tmp_path / "nobody" / "nothing"
+    folder.mkdir(parents=True)
+    for name in ("config.json", "tokenizer.json", "model.safetensors"):
+        (folder / name).touch()
+    assert on_disk("nobody/nothing") is None
+    assert on_disk(Config.load({"embedded_model": "./nobody/nothing"}).embedded_model) == folder
