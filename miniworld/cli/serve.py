@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import logging
 from contextlib import nullcontext, suppress
 from typing import TYPE_CHECKING, Any
@@ -53,6 +54,9 @@ async def _serve(options: Options, doors: Doors) -> None:
     with stop_requests() as stop, on_a_copy(vault, options.keep) if options.keep else nullcontext() as kept:
         venue = Venue(vault, config, scratch=options.scratch, kept=kept)
         async with venue, serving(venue, doors) as served:
+            # What is loaded by now lives for good; to scan it would pause everybody for a tenth of a second.
+            gc.collect()
+            gc.freeze()
             _announce(venue, doors, served)
             _pass_on_warnings(venue)
             await stop.wait()
