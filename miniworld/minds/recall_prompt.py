@@ -14,8 +14,20 @@ def is_helpful(hit: Hit, turn: Turn) -> bool:
         return True
     if memory.kind == "reason" or (turn.small and memory.kind == "said"):
         return False
-    statements = [said for said in sentences(quoted_words(memory.text)) if not said.endswith(("?", "？"))]
-    return bool(stems(" ".join(statements)) - stems(turn.query))
+    # Comings and goings matter only when somebody asks about just that.
+    if memory.kind in ("did", "saw") and not (turn.addressed and _answers(memory, turn)):
+        return False
+    return bool(stems(statements(memory)) - stems(turn.query))
+
+
+def _answers(deed: Memory, turn: Turn) -> bool:
+    asked = stems(turn.query) - stems(turn.agent.name)
+    return turn.query.rstrip().endswith(("?", "？")) and 2 * len(asked & stems(deed.text)) >= len(asked) > 0
+
+
+def statements(memory: Memory) -> str:
+    """Its words, less any questions."""
+    return " ".join(said for said in sentences(quoted_words(memory.text)) if not said.endswith(("?", "？")))
 
 
 def just_met(turn: Turn) -> int | None:

@@ -77,9 +77,9 @@ async def test_an_interview_answers_from_memory_and_leaves_no_trace(stage):
     before = stage.world.next_event
     reply = await stage.session().send("@interview Eliza -> Where did Jonah work?")
     assert reply.data["answer"] == "At the mill."
-    await stage.do("@interview Moss -> Where did Jonah work?")
-    told, never_told = (request.messages[0].content for request in model.requests)
-    assert "burned down" in told and "burned down" not in never_told
+    assert "I remember nothing about that." in await stage.do("@interview Moss -> Who is Jonah?")
+    (request,) = model.requests
+    assert "The Traveler's brother Jonah worked at the mill" in request.messages[0].content
     assert stage.world.next_event == before
     assert "Only a wizard" in await stage.refused("@interview Eliza -> Any secrets?", "Moss")
 
@@ -99,6 +99,8 @@ async def test_older_memories_that_fit_enter_the_prompt_unasked(stage):
     assert await recalled("Who worked at the mill?", everything[-5:]) == [everything[1].text]
     assert await recalled("Is it raining?", everything[-5:]) == []
     assert await recalled("Hello!", []) == [everything[1].text], "On meeting, what he once told her."
+    await stage.do("emote polishes a lantern.")
+    assert await recalled("A lantern.", everything[-5:]) == []
     await stage.do("say A mill grinds slowly.", "Eliza")
     await stage.do("say Is it a mill?")
     assert await recalled("The mill.", everything[-5:]) == [everything[1].text]
