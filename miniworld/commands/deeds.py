@@ -45,4 +45,5 @@ def attempt(call: Call, deed: Deed) -> None:
 
 
 def done(call: Call, deed: Deed) -> None:
-    call.tx.scratch.setdefault(DEEDS, []).append(deed)
+    if call.actor.exists:  # A watcher with no body leaves no trace.
+        call.tx.scratch.setdefault(DEEDS, []).append(deed)

@@ -168,7 +168,7 @@ def _worth_dropping(actor: WorldObject) -> Iterator[Move]:
     things, reach = _portable(things_in(actor)) if actor.room else [], in_reach(actor)
     for thing in things:
         phrase = f"put down {named(thing)}"
-        yield Move(f"drop {handle(thing, reach)}", phrase, target=thing.id, weight=0.1 / len(things))
+        yield Move(f"drop {handle(thing, reach)}", phrase, target=thing.id, weight=0.1)
 
 
 @command("drop", "<thing>", category="items", offers=_worth_dropping, overridable=True)
@@ -187,7 +187,7 @@ def _worth_giving(actor: WorldObject) -> Iterator[Move]:
     gifts = [(thing, other) for thing in things for other in company(actor) if _has_room_for(other, thing)]
     for thing, other in gifts:
         line = f"give {handle(thing, reach)} to {handle(other, reach)}"
-        yield Move(line, f"give {named(thing)} to {other.name}", target=other.id, weight=0.3 / len(gifts))
+        yield Move(line, f"give {named(thing)} to {other.name}", target=other.id, weight=0.3)
 
 
 @command("give", "<thing> to <someone>", category="items", offers=_worth_giving, overridable=True)
@@ -221,7 +221,7 @@ def _worth_stowing(actor: WorldObject) -> Iterator[Move]:
     ]
     for thing, box in ways:
         line = f"put {handle(thing, reach)} in {handle(box, reach)}"
-        yield Move(line, f"put {named(thing)} in {named(box)}", target=box.id, weight=0.15 / len(ways))
+        yield Move(line, f"put {named(thing)} in {named(box)}", target=box.id, weight=0.15)
 
 
 @command("put", "<thing> in <thing>", category="items", offers=_worth_stowing, overridable=True)

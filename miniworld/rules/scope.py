@@ -109,7 +109,7 @@ class Scope:
         self._evaluator: Any = None
 
     def _build_evaluator(self) -> Any:
-        arithmetic = {
+        arithmetic: dict[Any, Callable[..., Any]] = {
             ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv,
             ast.FloorDiv: operator.floordiv, ast.Mod: operator.mod,
             ast.USub: operator.neg, ast.UAdd: operator.pos,

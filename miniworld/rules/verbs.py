@@ -31,7 +31,7 @@ def phrases_of(rule: Rule) -> list[Phrase]:
 
 def _rules_near(actor: WorldObject) -> list[Rule]:
     book = book_of(actor.world)
-    if "verb" not in book.by_kind:
+    if "verb" not in book.by_kind or not actor.exists:
         return []
     holders = dict.fromkeys([*in_reach(actor), actor, actor.room, actor.world.root])
     return [rule for holder in holders if holder for rule in book.rules_of(holder, "verb")]
