@@ -10,6 +10,7 @@ import asyncio
 import os
 import subprocess
 import tempfile
+import time
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -20,7 +21,10 @@ from tests.support import ROOT, copy_world, open_world
 SIZE = (132, 38)
 PATIENCE = 600
 # It drops leading spaces, and does not stretch a run of text to its cells, so the font must fit them.
-FOR_LIBRSVG = {"<svg ": '<svg xml:space="preserve" ', "font-size: 20px": "font-size: 19.825px"}
+FOR_LIBRSVG = {
+    "<svg ": '<svg xml:space="preserve" ',
+    "font-size: 20px": "font-size: 19.825px",
+}
 
 
 class Camera:
@@ -81,14 +85,15 @@ async def starter(arguments):
 async def household(arguments):
     async with filming("household", arguments, watch=True) as camera:
         await camera.type("@reasons on")
-        await camera.type("@speed 2")
-        await camera.until(lambda: len(camera.turns) >= arguments.turns)
+        enough = time.monotonic() + arguments.seconds
+        await camera.until(lambda: len(camera.turns) >= arguments.turns or time.monotonic() > enough)
         await camera.shoot("watch")
         await camera.type("@pause")
         await camera.shoot("mind", "f2", "right")
         await camera.pilot.press("escape")
         camera.app.action_switch_theme()
-        await camera.shoot("map", "f3")
+        await camera.pilot.resize_terminal(96, 30)
+        await camera.shoot("map", "f3", "up")
 
 
 def main():
@@ -99,6 +104,7 @@ def main():
     parser.add_argument("--host")
     parser.add_argument("--seed", type=int)
     parser.add_argument("--turns", type=int, default=16, help="turns that the household is given")
+    parser.add_argument("--seconds", type=float, default=170, help="or this long, if that comes first")
     parser.add_argument("--only", choices=scenes)
     parser.add_argument("--out", type=Path, default=ROOT / "docs" / "images")
     arguments = parser.parse_args()

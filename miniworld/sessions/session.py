@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
-from collections import deque
-from collections.abc import AsyncIterator
 from dataclasses import replace
 from typing import Any
 
@@ -15,17 +12,16 @@ from miniworld.daemons.hub import Message, Viewer
 from miniworld.daemons.residents import Residents
 from miniworld.daemons.world_keeper import Reply, WorldKeeper
 from miniworld.errors import UserError
+from miniworld.sessions.inbox import Inbox
 from miniworld.sessions.viewpoint import Viewpoint
 from miniworld.world.events import Event
 from miniworld.world.objects import WorldObject
 
-# Past this, the oldest unread messages are dropped and `overflowed` is set.
-_INBOX_SIZE = 10_000
 # World seconds that each line takes while the clock is not running by itself.
 DEFAULT_STEP = 10.0
 
 
-class Session:
+class Session(Inbox):
     """Sends lines as one character, and receives what that character perceives.
 
     With no character it is a spectator, who sees what any onlooker would, outside private rooms.
@@ -34,15 +30,12 @@ class Session:
     def __init__(
         self, keeper: WorldKeeper, weaver: EventWeaver, character: int | None, *, wizard: bool = False
     ) -> None:
+        super().__init__()
         self._hub = keeper.hub
         self._keeper = keeper
         self._weaver = weaver
         self._viewpoint = Viewpoint(self._hub, weaver, self, character, wizard=wizard)
-        self._inbox: deque[Message] = deque(maxlen=_INBOX_SIZE)
-        self._arrived = asyncio.Event()
         self._sender: int | None = None
-        self.overflowed = False
-        self.closed = False
 
     @property
     def character(self) -> WorldObject | None:
@@ -92,31 +85,6 @@ class Session:
         self._weaver.note_view(self)
         return await self._hub.views[name](self, args)
 
-    async def events(self) -> AsyncIterator[Message]:
-        """Each event perceived since the session opened, in order, until it closes."""
-        async for message in self.messages():
-            if message["type"] == "event":
-                yield message
-
-    async def messages(self) -> AsyncIterator[Message]:
-        while self._inbox or not self.closed:
-            if self._inbox:
-                yield self._inbox.popleft()
-            else:
-                await self.wait()
-
-    async def wait(self) -> None:
-        """Returns once a message is waiting, or the session has closed."""
-        while not self._inbox and not self.closed:
-            self._arrived.clear()
-            await self._arrived.wait()
-
-    def drain(self) -> list[Message]:
-        """Takes the messages that are waiting."""
-        waiting = list(self._inbox)
-        self._inbox.clear()
-        return waiting
-
     def catch_up(self, after: int) -> None:
         """Refills the inbox with the events still kept whose number is above `after`."""
         self._inbox.clear()
@@ -125,17 +93,9 @@ class Session:
                 self.perceive(event)
 
     async def close(self) -> None:
-        self.closed = True
+        self._seal()
         self._viewpoint.let_go()
         self._weaver.detach(self)
-        self._arrived.set()
-
-    def push(self, message: Message) -> None:
-        if self.closed:
-            return
-        self.overflowed |= len(self._inbox) == _INBOX_SIZE
-        self._inbox.append(message)
-        self._arrived.set()
 
     def perceive(self, event: Event) -> None:
         if message := self._viewpoint.message_for(event):

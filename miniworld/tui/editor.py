@@ -20,8 +20,8 @@ from textual.widgets import Static, TextArea
 from miniworld.commands.maps.drawing import shorten
 from miniworld.errors import UserError
 from miniworld.sessions.protocol import Message, SessionLike
-from miniworld.tui.preferences import Preferences
 from miniworld.tui.key_bar import KeyBar
+from miniworld.tui.preferences import Preferences
 from miniworld.tui.spans import Span, content
 from miniworld.world.text import clean
 

@@ -20,10 +20,10 @@ from miniworld.errors import UserError
 from miniworld.sessions.protocol import Message, Reply, SessionLike
 from miniworld.tui import narration
 from miniworld.tui.hints import placeholder, welcome
+from miniworld.tui.key_bar import KeyBar
 from miniworld.tui.line_input import LineInput
 from miniworld.tui.panels import PeoplePanel, PlacePanel, StatusLine
 from miniworld.tui.preferences import Preferences
-from miniworld.tui.key_bar import KeyBar
 from miniworld.tui.spans import Span, content
 from miniworld.tui.story import Story
 from miniworld.tui.themes import speaker
@@ -203,7 +203,7 @@ class HomeScreen(Screen[None]):
             self.post_message(self.EditAsked(data["edit"]))
         else:
             self._last_actor = data.get("turn", {}).get("actor_id", self._last_actor)
-            self.story.tell(self._narrator.reply(reply, echoed=echoed))
+            self.story.tell(self._narrator.reply(reply, echoed=echoed, width=self.story.width))
 
     async def on_click(self, event: events.Click) -> None:
         meta = event.style.meta

@@ -1,4 +1,4 @@
-"""The footer of keys. Textual's own is a widget to a key, and building it takes a third of the first frame."""
+"""The footer of keys. Textual's own has a widget for each key, which delays the first frame."""
 
 from __future__ import annotations
 

@@ -48,8 +48,13 @@ class LineInput(Input):
         self._around = ("", "")
         self._completed = ""
 
+    @property
+    def content_width(self) -> int:
+        """A width that changed with each letter would have the whole screen laid out for each."""
+        return max(super().content_width, self.size.width)
+
     async def on_key(self, event: events.Key) -> None:
-        """Textual runs a bound key only after a trip to the app, so letters typed just after would pass it."""
+        """Textual runs a bound key only after a trip to the app, so the next letters would overtake it."""
         active = None if event.is_printable else self.screen.active_bindings.get(event.key)
         if active and active.node is self and await self.app.run_action(active.binding.action, self):
             event.stop()

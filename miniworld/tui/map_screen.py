@@ -15,10 +15,10 @@ from miniworld.commands.maps.drawing import FULL, shorten
 from miniworld.commands.parser import compose
 from miniworld.errors import UserError
 from miniworld.sessions.protocol import Message, SessionLike
+from miniworld.tui.key_bar import KeyBar
 from miniworld.tui.map_view import MapView
 from miniworld.tui.panels import Sheet
 from miniworld.tui.side_screen import SideScreen
-from miniworld.tui.key_bar import KeyBar
 from miniworld.tui.spans import Span, lines, printable
 from miniworld.tui.themes import speaker
 from miniworld.world.text import counted

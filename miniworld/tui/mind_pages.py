@@ -34,7 +34,9 @@ def _turn(turn: Message) -> Iterator[list[Span]]:
         yield [Span(turn["error"], "bad")]
     if turn.get("raw"):
         yield [Span("model: ", "faint"), Span(turn["raw"].strip(), "soft")]
-    cost = f"{turn['seconds']:.1f} s · {turn['prompt_tokens']:,} tokens in, {turn['output_tokens']:,} out"
+    thought = turn.get("model_seconds", turn["seconds"])
+    waited = f" after {turn['seconds'] - thought:.0f} s queued" if turn["seconds"] - thought >= 1 else ""
+    cost = f"{thought:.1f} s{waited} · {turn['prompt_tokens']:,} tokens in, {turn['output_tokens']:,} out"
     calls = f" · {counted(turn['calls'], 'call')}" if turn["calls"] > 1 else ""
     yield [Span(cost + calls if turn["calls"] else _SOURCES.get(turn["source"], ""), "faint")]
 
@@ -72,12 +74,13 @@ def now(mind: Message) -> Content:
 def prompt(mind: Message) -> Content:
     sections = mind["sections"]
     total = sum(section["tokens"] for section in sections)
+    column = max((len(section["name"]) for section in sections), default=0) + 1
     parts: list[tuple[Sequence[Span], Rows]] = []
     for section in sections:
         share = max(round(_GAUGE * section["tokens"] / max(total, 1)), 1)
         gauge = [Span(" " + "━" * share, "way"), Span("━" * (_GAUGE - share), "rule")]
         count = Span(f" {counted(section['tokens'], 'token')}", "faint")
-        parts.append(([*_title(section["name"].ljust(13)), *gauge, count], [[Span(section["text"])]]))
+        parts.append(([*_title(section["name"].ljust(column)), *gauge, count], [[Span(section["text"])]]))
     summary = [Span(f"About {counted(total, 'token')}, for {mind['model'] or 'the default model'}.", "soft")]
     return _page([(summary, []), *parts, (_title("As it is sent"), [[Span(mind["prompt"], "soft")]])])
 

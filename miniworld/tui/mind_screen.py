@@ -13,10 +13,10 @@ from miniworld.commands.parser import compose
 from miniworld.errors import UserError
 from miniworld.sessions.protocol import Message, SessionLike
 from miniworld.tui import mind_pages
+from miniworld.tui.key_bar import KeyBar
 from miniworld.tui.panels import Sheet
 from miniworld.tui.preferences import Preferences
 from miniworld.tui.side_screen import SideScreen
-from miniworld.tui.key_bar import KeyBar
 from miniworld.tui.spans import Span, content
 from miniworld.tui.themes import speaker
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from rich.cells import cell_len
+
 from miniworld.commands.parser import compose
 from miniworld.sessions.protocol import Message, Reply
 from miniworld.tui.spans import Span, picked_out, printable
@@ -99,10 +101,10 @@ class Narrator:
             paragraphs.append(Paragraph([because], Span("↳", speaker(actor))))
         return paragraphs
 
-    def reply(self, reply: Reply, *, echoed: bool) -> list[Paragraph]:
+    def reply(self, reply: Reply, *, echoed: bool, width: int = 80) -> list[Paragraph]:
         output = printable(reply.output)
         scene, picture = reply.data.get("scene"), reply.data.get("map")
-        special = printable(scene["text"] if scene else picture or "")
+        special = printable(scene["text"] if scene else picture["text"] if picture else "")
         # Whole lines only: a room's bare name is also in the line that says you walk there.
         before, found, after = f"\n{output}\n".partition(f"\n{special}\n") if special else (output, "", "")
         before, found = before.strip("\n"), found and special
@@ -110,7 +112,8 @@ class Narrator:
         paragraphs = note(before, "soft" if found else ink) if before.strip() else []
         if found and scene:
             paragraphs += self._scene(found, scene)
-        elif found:
+        elif found and picture:
+            found = found if max(map(cell_len, found.split("\n"))) <= width else printable(picture["narrow"])
             paragraphs += [Paragraph([Span(row, "soft")], wraps=False) for row in found.split("\n")]
         paragraphs += note(after.strip("\n"), ink) if after.strip() else []
         if paragraphs and not echoed:

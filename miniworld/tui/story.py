@@ -44,7 +44,7 @@ class Story(ScrollView, can_focus=False):
         self._drafts: dict[int, Paragraph] = {}
         self._rows: list[Row] = []
         self._draft_rows: list[Row] = []
-        self._width = 0
+        self.width = 0
         self._following = True
         self._unread = 0
         self._strips: dict[Row, Strip] = {}
@@ -88,12 +88,12 @@ class Story(ScrollView, can_focus=False):
         return list(self._drafts.values())[at - len(self._paragraphs)]
 
     def _wrap(self, number: int) -> list[Row]:
-        if not self._width:
+        if not self.width:
             return []
         paragraph = self._paragraph(number)
         text = paragraph.text
-        fits = not paragraph.wraps or cell_len(text) <= self._width
-        cuts = [0, *(() if fits else divide_line(text, self._width)), len(text)]
+        fits = not paragraph.wraps or cell_len(text) <= self.width
+        cuts = [0, *(() if fits else divide_line(text, self.width)), len(text)]
         gap = [Row(number, -1, -1)] if paragraph.apart and number else []
         return [*gap, *(Row(number, start, end) for start, end in zip(cuts, cuts[1:], strict=False))]
 
@@ -123,9 +123,9 @@ class Story(ScrollView, can_focus=False):
     def on_resize(self) -> None:
         top = round(self.scroll_y)
         width = min(max(self.scrollable_content_region.width - _MARGIN - 1, 4), _WIDEST)
-        if width != self._width:
+        if width != self.width:
             reading = self._rows[top] if top < len(self._rows) else Row(self._first, -1, -1)
-            self._width = width
+            self.width = width
             numbers = range(self._first, self._first + len(self._paragraphs))
             self._rows = [row for number in numbers for row in self._wrap(number)]
             top = max(bisect_left(self._rows, (reading.paragraph, reading.start + 1)) - 1, 0)
@@ -190,7 +190,7 @@ class Story(ScrollView, can_focus=False):
             at += len(span.text)
         if paragraph.rule is not None and row.end == at:
             ending = f" {paragraph.rule}" if paragraph.rule else ""
-            spare = self._width - cell_len(paragraph.text[row.start :]) - len(ending) - 1
+            spare = self.width - cell_len(paragraph.text[row.start :]) - len(ending) - 1
             if spare > 0:
                 yield Segment(" " + "─" * spare, self._style(Span("", "rule")))
                 yield Segment(ending, self._style(Span("", "faint")))

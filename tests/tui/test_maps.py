@@ -75,6 +75,11 @@ async def test_a_players_map_holds_only_what_they_found_and_is_kept(starter):
         assert "Eliza" in await stage.do("map")
 
 
+async def test_the_printed_map_fits_a_narrow_story(stage):
+    async with sitting_at(stage.session(), (80, 24)) as desk:
+        await desk.type("map", "╭ Kitchen ──╮", "╭ Library ──╮")
+
+
 async def test_mermaid_keeps_names_as_text(stage):
     await stage.do('@dig The "Odd" <b>Room</b>; end')
     odd = stage['The "Odd" <b>Room</b>; end'].id

@@ -54,7 +54,8 @@ FIXED_VIEWS = {
         ],
         "recalled": [{"text": "The moon fell in the pond last night.", "score": 0.82}],
         "moves": ["speak to Zoë"], "legal": ["speak to Zoë", f"go to {GALLERY}"],
-        "turns": [{**TURN, "command": "go east", "reason": "", "raw": "", "source": "route", "calls": 0}, TURN],
+        "turns": [{**TURN, "command": "go east", "reason": "", "raw": "", "source": "route", "calls": 0},
+                  TURN],
     },
     "models": {
         "models": [

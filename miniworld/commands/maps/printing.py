@@ -3,7 +3,7 @@
 import re
 
 from miniworld.commands.call import Call
-from miniworld.commands.maps.drawing import Drawing
+from miniworld.commands.maps.drawing import SMALL, Drawing
 from miniworld.commands.maps.layout import heading, lay_out
 from miniworld.commands.maps.survey import Survey
 from miniworld.commands.matching import best_matches, the_one
@@ -35,7 +35,8 @@ def show_map(call: Call) -> None:
         raise Refusal(f'There is no "{call.args or "room"}" on your map.')
     rooms = survey.around(centre, _SURVEYED)
     near = {id for id, (x, y) in lay_out(rooms).items() if abs(x) <= _COLUMNS and abs(y) <= _ROWS}
-    drawing = Drawing([room for room in rooms if room["id"] in near], marked=centre.id)
+    shown = [room for room in rooms if room["id"] in near]
+    drawing = Drawing(shown, marked=centre.id)
     unseen = [(rooms[0], way) for way in rooms[0]["exits"] if way["to_id"] not in drawing.cells]
     notes = [
         f"{room['name']}: {way['name']} leads to {way['to'] or 'somewhere new'}."
@@ -43,7 +44,7 @@ def show_map(call: Call) -> None:
     ]
     picture = drawing.text()
     call.reply("\n".join([picture, *notes]))
-    call.tx.data["map"] = picture
+    call.tx.data["map"] = {"text": picture, "narrow": Drawing(shown, SMALL, marked=centre.id).text()}
 
 
 def _quoted(text: str) -> str:
