@@ -11,6 +11,7 @@ from miniworld.commands.engine import LINE, Outcome
 from miniworld.commands.parser import parse
 from miniworld.daemons.event_weaver import EventWeaver
 from miniworld.daemons.hub import Hub
+from miniworld.daemons.librarian import Librarian
 from miniworld.daemons.residents_log import TurnRecord
 from miniworld.daemons.shoggoth import Shoggoth
 from miniworld.daemons.world_keeper import WorldKeeper
@@ -18,12 +19,14 @@ from miniworld.errors import Refusal
 from miniworld.minds import novelty
 from miniworld.minds.deciding import Deliberation, decide
 from miniworld.minds.hearing import from_person, unanswered
+from miniworld.minds.meaning import Meanings
 from miniworld.minds.menu import legal_moves
 from miniworld.minds.mind import Mind
 from miniworld.minds.moment import Moment
 from miniworld.minds.prompt import Decision
 from miniworld.minds.routes import first_step
 from miniworld.minds.turn import Influence
+from miniworld.models.embedders import Embedder
 from miniworld.models.protocol import Model, ModelError, Priority, Seat
 from miniworld.world.components.rules import Contestant
 from miniworld.world.components.thinker import AGENT, Thinker
@@ -49,10 +52,15 @@ class TurnTaker:
         self._seed = secrets.randbits(31) if hub.config.seed is None else hub.config.seed
         self.influences: list[Influence] = []
         self.reflexes: list[Reflex] = []
+        self._meanings = Meanings(self._loaded_embedder)
         self.opened_at = 0
         self.minds: dict[int, Mind] = {}
         #: Agents whose prompt is with the model, and whether a person is waiting for each.
         self.composing: dict[int, bool] = {}
+
+    def _loaded_embedder(self) -> Embedder | None:
+        recall = self._hub.get(Librarian).recall
+        return recall.embedder if recall.space else None
 
     def mind_of(self, agent: WorldObject) -> Mind:
         if agent.id not in self.minds:
@@ -160,7 +168,12 @@ class TurnTaker:
         self._weaver.views_changed()
         try:
             await decide(
-                seat, moment, self._hub.registry, into, show if drafts and moment.person_waits else None
+                seat,
+                moment,
+                self._hub.registry,
+                self._meanings,
+                into,
+                show if drafts and moment.person_waits else None,
             )
         finally:
             show("")

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from miniworld.commands.registry import Registry
 from miniworld.minds import novelty
 from miniworld.minds.chat import chat_prompt
+from miniworld.minds.meaning import Meanings
 from miniworld.minds.menu import Option, draw, options
 from miniworld.minds.moment import Moment
 from miniworld.minds.prompt import Decision, Prompt
@@ -15,6 +16,9 @@ from miniworld.minds.script import script_prompt
 from miniworld.minds.wording import quoted_words
 from miniworld.models.protocol import Reply, Seat
 from miniworld.world.components.memory import Memories
+
+#: Lines whose embeddings are this alike say the same thing. An answer is less like its question.
+_PARAPHRASE = 0.85
 
 
 @dataclass
@@ -56,7 +60,7 @@ def _second_prompt(moment: Moment, registry: Registry, first: Attempt) -> Prompt
     return _prompt(moment, menu, registry, again=True)
 
 
-def _flaw(moment: Moment, attempt: Attempt) -> str:
+async def _flaw(moment: Moment, attempt: Attempt, meanings: Meanings) -> str:
     decision = attempt.decision
     if decision is None:
         return "unreadable" if attempt.reply.text.strip() else "empty"
@@ -75,13 +79,17 @@ def _flaw(moment: Moment, attempt: Attempt) -> str:
     if option and option.urge:
         return ""  # To whoever has not heard it, news is no repeat.
     own = [m.text for m in list(Memories(moment.agent).recent)[-40:] if m.source == moment.agent.id]
-    return "repeat" if novelty.repeats(decision.words, [*moment.spoken, *map(quoted_words, own)]) else ""
+    if novelty.repeats(decision.words, [*moment.spoken, *map(quoted_words, own)]):
+        return "repeat"
+    likeness = await meanings.likeness(decision.words, moment.spoken) if option and option.is_speech else []
+    return "repeat" if max(likeness, default=0) >= _PARAPHRASE else ""
 
 
 async def decide(
     seat: Seat,
     moment: Moment,
     registry: Registry,
+    meanings: Meanings,
     into: Deliberation,
     on_draft: Callable[[str], None] | None = None,
 ) -> None:
@@ -95,7 +103,7 @@ async def decide(
 
         reply = await seat.complete(prompt.request, on_text if on_draft else None)
         attempt = Attempt(prompt, reply, prompt.read(reply))
-        attempt.flaw = _flaw(moment, attempt)
+        attempt.flaw = await _flaw(moment, attempt, meanings)
         into.attempts.append(attempt)
         if not attempt.flaw or len(into.attempts) == 2:
             break

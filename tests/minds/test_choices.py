@@ -1,9 +1,11 @@
 import json
+from array import array
 from collections import Counter
 
 import pytest
 
 from miniworld.commands.registry import Move, command
+from miniworld.minds.meaning import Meanings
 from tests.support import write_files
 
 
@@ -168,3 +170,22 @@ async def test_an_npc_speaks_only_when_addressed(play):
         assert await stage.take(1) == []
         await stage.do("talk to Bo")
         assert [(record.actor, speaks(record)) for record in await stage.take(5)] == [("Bo", True)]
+
+
+async def test_a_paraphrase_with_no_word_in_common_is_a_repeat(play):
+    class Embedder:
+        async def embed(self, texts):
+            return array(
+                "f", [x for text in texts for x in ((3, 0) if "tired" in text or "weary" in text else (0, 2))]
+            ).tobytes()
+
+    async def only_speech(turn):
+        for verb in ("go", "examine", "emote", "think", "note", "recall", "@set-profile", "@set-description"):
+            turn.weigh(verb, 1e-9)
+
+    async with play('Exhausted and weary, me."') as stage:
+        stage.residents._taker._meanings = Meanings(Embedder)
+        stage.residents.influences.append(only_speech)
+        await stage.do("say I am tired.", "Bo")
+        record = await stage.residents.step(stage["Ada"])
+    assert record.attempts[0].flaw == "repeat" and "weary" not in record.command
