@@ -22,6 +22,8 @@ _MOST_TRIED = 200
 
 @objection
 def before_rules(call: Call, deed: Deed) -> None:
+    if not call.world.having("rules"):
+        return
     for rule, _ in cues_of_deed(book_of(call.world), deed, before=True):
         runner = Runner.of(call.tx, call.registry)
         try:
