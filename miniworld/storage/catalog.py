@@ -72,10 +72,13 @@ class Catalog:
         # Files whose links need mending, and the records that stand for no file yet.
         self.outdated: set[Record] = set()
         self.supplied: set[Record] = set()
+        # Opening a world rewrites nothing, so links found outdated then wait for a save with another cause.
+        self.to_mend: set[Record] = set()
         # Those whose id is to be written though nothing else has changed.
         self.pinned: set[Record] = set()
         # From an earlier run: the last good text of files that were then broken.
         self.last_good: dict[str, str] = {}
+        self.stand_ins: dict[str, int] = {}
         self.owners: dict[str, int] = {}
         self._mentions: defaultdict[str, set[Record]] = defaultdict(set)
         self._taken: set[str] = set()
@@ -128,7 +131,7 @@ class Catalog:
         self.ledger.note(self._known(record, document or record.document))
 
     def _known(self, record: Record, document: Document | None) -> Known:
-        checksum = zlib.crc32(document.raw) if document and stated_id(document) is None else 0
+        checksum = zlib.crc32(document.raw) if document and stated_id(document) != record.id else 0
         return Known(record.id, record.path, checksum, record.key)
 
     def mentioning(self, keys: Iterable[str]) -> list[Record]:
@@ -144,20 +147,26 @@ class Catalog:
             return self._read_texts(record.path, document, reading.faults), reading
         return reading.fields(record.type, start), reading
 
-    def index(self, record: Record, reading: Reading) -> None:
+    def index(self, record: Record, reading: Reading, *, opening: bool = False) -> None:
         """Takes note of the links and faults in a record's present content."""
         document, keys = reading.document, reading.mentions
         if "[[" in document.body or document.front.count("[[") > reading.wikilinks:
             keys = keys | mentioned_keys(document.text)
         for key in keys:
             self._mentions[key].add(record)
-        if self.links.former and self.links.mend(document.text) != document.text:
-            self.outdated.add(record)
+        content = [document.data, document.body]
+        if reading.outdated or (
+            any(key in self.links.former for key in keys) and self.links.mend(content) != content
+        ):
+            (self.to_mend if opening else self.outdated).add(record)
         if record.broken:
             return
-        if record.is_object and (stated := stated_id(document)) not in (None, record.id):
-            holder = self.objects.get(stated or 0)
-            cause = f"Duplicate id: {holder.path if holder else 'another file'} has id {stated} too."
+        if opening:
+            reading.faults += reading.outdated
+        stated = stated_id(document) if record.is_object else None
+        if stated and stated != record.id and stated in self.objects:
+            cause = f"Duplicate id: {self.objects[stated].path} has id {stated} too."
+            self._mentions[f"#{stated}"].add(record)
             remedy = f"Delete this line, or make it `id: {record.id}`."
             reading.faults.append(Fault(record.path, document.line_of("id"), cause, remedy))
         self.set_faults(record.path, reading.faults)

@@ -85,7 +85,8 @@ class Reading:
         self.document, self.path, self.links, self.saving = document, path, links, saving
         self.mentions: set[str] = set()
         self.faults: list[Fault] = []
-        self.outdated = False
+        # Links that go by a name which their object has given up.
+        self.outdated: list[Fault] = []
         self.wikilinks = 0
 
     def fields(self, type: str, start: int | None) -> dict[str, Any]:
@@ -203,8 +204,12 @@ class Reading:
             return found[0]
         id = self.links.renamed(raw)
         if id is not None and self.links.targets[id].type in types:
-            self.outdated = True
-            return OUTDATED if self.saving else id
+            if self.saving:
+                return OUTDATED
+            cause = f"Dangling link: {raw} has been renamed."
+            remedy = f"Write {self.links.write(id)}, or play on and it is mended."
+            self.outdated.append(Fault(self.path, self.document.line_of(*where), cause, remedy))
+            return id
         cause = f"Dangling link: there is no {listing(types, 'or')} called {clean(raw)[:80]}."
         self._fault(where, cause, "Correct the name, or create that file.", False)
         return None

@@ -207,9 +207,7 @@ class Intake:
             read_counters(document, reading.faults)
             read_layout(document, reading.faults)
         if present:
-            self.catalog.index(record, reading)
-            if reading.outdated:
-                self.catalog.outdated.add(record)
+            self.catalog.index(record, reading, opening=self.opening)
         return fields
 
     def _merge_file(self, record: Record, document: Document) -> None:

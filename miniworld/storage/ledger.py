@@ -19,7 +19,7 @@ class Known(NamedTuple):
     id: int
     # Empty once the object is gone.
     path: str
-    # A checksum of a file that states no id, by which it is recognised under a new name.
+    # A checksum of a file that does not state this id, by which it is recognised under a new name.
     checksum: int = 0
     folder: str = ""
 

@@ -79,6 +79,7 @@ def every_path(catalog: Catalog) -> list[str]:
 
 def all_paths(catalog: Catalog, diary: Diary) -> set[str]:
     """Every path that might have changed, for when the watcher cannot say."""
+    catalog.survey_folders()
     return {*every_path(catalog), *catalog.files, *catalog.faults, *diary.known_files()}
 
 

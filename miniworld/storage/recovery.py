@@ -40,6 +40,10 @@ class Checkpoint:
     closed_as: str = ""
     # The last good text of files that were broken, by path.
     last_good: dict[str, str] = field(default_factory=dict)
+    # Names that links still use though their objects have been renamed.
+    former: dict[str, int] = field(default_factory=dict)
+    # The start room and the player, in case world.md names none that exists.
+    stand_ins: dict[str, int] = field(default_factory=dict)
 
     @property
     def is_vague(self) -> bool:
@@ -64,6 +68,8 @@ class Checkpoint:
                 data["steps"],
                 str(data["closed_as"]),
                 {str(path): str(text) for path, text in data["last_good"].items()},
+                {str(name): int(id) for name, id in data["former"].items()},
+                {key: int(data["stand_ins"][key]) for key in ("start", "player") if key in data["stand_ins"]},
             )
         except (Unreadable, *MALFORMED):
             return cls._guess(folder)

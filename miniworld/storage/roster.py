@@ -74,7 +74,9 @@ class Roster:
         for record in sorted((r for r in placed if r.type == CHARACTER), key=lambda record: record.id):
             self._house(record)
         for record in placed:
-            document = self._documents[record]
+            document, known = self._documents[record], catalog.ledger.known.get(record.id)
+            if self._opening and known and known.path and known.path != record.path:
+                catalog.links.former[fold(stem_of(known.path))] = record.id
             catalog.announce(record, name_in(document, record.path), document)
 
     def _identify(self, arrivals: list[Found], gone: dict[int, Record]) -> dict[str, int]:
@@ -97,6 +99,11 @@ class Roster:
         for found, id in stated:
             if id in known and known[id].path == found.path:
                 give(found, id)
+        copies = {(entry.path, entry.checksum): entry.id for entry in known.values() if entry.checksum}
+        for found, id in stated if copies else ():
+            # A copy stays what it has become, even once its original is gone.
+            if id and found.path not in ids:
+                give(found, copies.get((found.path, zlib.crc32(found.document.raw))))
         for found, id in stated:
             if id not in given:
                 give(found, id)
@@ -136,7 +143,7 @@ class Roster:
             catalog.set_folder(record, old)
             catalog.outdated.add(record)
         else:
-            catalog.set_folder(record, due)
+            catalog.set_folder(record, record.key if fold(record.key) == fold(due) else due)
 
     def supply(self) -> None:
         """Makes up the start room or the player, if the vault has none."""
@@ -144,10 +151,12 @@ class Roster:
         document = self._documents.get(catalog.root) or catalog.root.document or Document()
         for key, type in (("start", ROOM), ("player", CHARACTER)):
             stated = lookup(document.data, key)
-            if isinstance(stated, str) and (named := links.candidates(stated, (type,))):
-                self.defaults[key] = named[0]
-                continue
-            present = self.world.root.fields.get(key)
+            named = (
+                (links.candidates(stated, (type,)) or [links.renamed(stated)])
+                if isinstance(stated, str)
+                else [None]
+            )
+            present = named[0] or self.world.root.fields.get(key) or catalog.stand_ins.get(key)
             if present not in links.targets or links.targets[present].type != type:
                 able = (r.id for r in catalog.objects.values() if r.type == type and self._can_stand_in(r))
                 present = min(able, default=0) or self._invent(type)

@@ -49,6 +49,8 @@ class Save:
         catalog.dirty.clear()
         if self._dirty.keys() - {ROOT_ID} or self._diary.unsaved:
             self._dirty.update((record.id, self._dirty.get(record.id, set())) for record in catalog.supplied)
+            catalog.outdated |= catalog.to_mend
+            catalog.to_mend.clear()
         due = {record for record in catalog.outdated if catalog.files.get(record.path) is record}
         catalog.outdated.clear()
         for id in self._dirty:

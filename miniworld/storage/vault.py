@@ -92,7 +92,8 @@ class Vault:
         self.diary = Diary(catalog)
         tail = Tail(self.folder, checkpoint) if checkpoint else None
         if tail:
-            catalog.last_good = tail.checkpoint.last_good
+            catalog.last_good, catalog.stand_ins = tail.checkpoint.last_good, tail.checkpoint.stand_ins
+            catalog.links.former.update(tail.checkpoint.former)
             tail.counters._replace(clock=0).raise_in(self.world)
         reader.load(catalog, self.diary)
         if tail:
@@ -215,7 +216,7 @@ class Vault:
 
     def checkpoint(self) -> Checkpoint:
         catalog = self.catalog
-        broken = (catalog.files.get(path) for path in catalog.faults)
+        broken = [record for path in catalog.faults if (record := catalog.files.get(path)) and record.broken]
         return Checkpoint(
             self.journal.position,
             self.journal.entries_start,
@@ -223,9 +224,9 @@ class Vault:
             read_counters(catalog.root.document, []).clock if catalog.root.document else 0.0,
             unsaved_changes(catalog),
             list(self.diary.unsaved),
-            last_good={
-                r.path: r.document.text for r in broken if r and r.broken and r.document and r.document.raw
-            },
+            last_good={r.path: r.document.text for r in broken if r.document and r.document.raw},
+            former=dict(catalog.links.former) if broken or catalog.outdated or catalog.to_mend else {},
+            stand_ins={key: catalog.root.fields[key] for key in ("start", "player")},
         )
 
     def write_checkpoint(self, checkpoint: Checkpoint) -> None:

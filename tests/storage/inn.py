@@ -1,14 +1,22 @@
 """A small hand-written vault, and ways to look at one."""
 
 import asyncio
+import os
 import shutil
 import time
 
+from miniworld.commands.engine import apply_input
 from miniworld.daemons.markdown_vault import MarkdownVault
 from miniworld.daemons.markdown_vault_closed import read_vault
+from miniworld.daemons.text_manager import default_texts
 from miniworld.daemons.world_keeper import standard_registry
 from miniworld.storage.check import faults_of
+from miniworld.storage.files import Folder
+from miniworld.storage.history import Replay
+from miniworld.world.world import World
 
+# Raise it to make the randomised tests search for longer.
+EFFORT = int(os.environ.get("MINIWORLD_TEST_EFFORT", 1))
 INN = {
     "world.md": '---\nformat: 1\nname: Inn\nstart: "[[Hall]]"\nplayer: "[[Ada]]"\nnext_id: 6\n---\n',
     "rooms/Hall.md": '---\nid: 1\nexits:\n  north: "[[Yard]]"\n---\nA hall.\n',
@@ -49,6 +57,15 @@ def loaded(folder):
 def faults(folder, *, warnings=False):
     found = faults_of(read_vault(folder).catalog, standard_registry())
     return [fault for fault in found if warnings or not fault.warning]
+
+
+def replayed(folder):
+    texts, registry = default_texts(), standard_registry()
+    replay = Replay(
+        Folder(folder), lambda: World(texts), lambda world, input: apply_input(world, registry, input).tx
+    )
+    list(replay.run())
+    return replay
 
 
 def as_after_a_crash(folder, copy):

@@ -4,24 +4,23 @@ import zipfile
 
 import pytest
 
-from miniworld.commands.engine import apply_input
-from miniworld.daemons.text_manager import default_texts
-from miniworld.daemons.world_keeper import standard_registry
 from miniworld.storage import journal
 from miniworld.storage.files import Folder
-from miniworld.storage.history import Diverged, Replay, chronicle
-from miniworld.world.world import World
-from tests.storage.inn import ELIZA, INN, YARD, faults, loaded, markdown, objects, read, retype, vault_of
+from miniworld.storage.history import Diverged, chronicle
+from tests.storage.inn import (
+    ELIZA,
+    INN,
+    YARD,
+    faults,
+    loaded,
+    markdown,
+    objects,
+    read,
+    replayed,
+    retype,
+    vault_of,
+)
 from tests.support import cli, open_world, write_files
-
-
-def replayed(folder):
-    texts, registry = default_texts(), standard_registry()
-    replay = Replay(
-        Folder(folder), lambda: World(texts), lambda world, input: apply_input(world, registry, input).tx
-    )
-    list(replay.run())
-    return replay
 
 
 def without_world_file(folder):

@@ -1,5 +1,4 @@
 import asyncio
-import os
 import random
 import tempfile
 from pathlib import Path
@@ -12,6 +11,7 @@ from miniworld.daemons.markdown_vault_closed import read_vault
 from miniworld.world.components import fields_of
 from miniworld.world.fields import Kind
 from tests.storage.inn import (
+    EFFORT,
     ELIZA,
     INN,
     YARD,
@@ -27,8 +27,6 @@ from tests.storage.inn import (
 from tests.storage.strategies import data, names, texts
 from tests.support import open_world, write_files
 
-# Raise it to search for longer.
-EFFORT = int(os.environ.get("MINIWORLD_TEST_EFFORT", 1))
 quick = settings(
     max_examples=20 * EFFORT,
     derandomize=True,
