@@ -259,7 +259,8 @@ class Residents(Daemon):
             self._turns += 1
             record.turn = self._turns
             self._log.write(record)
-            self._past[agent.id].append({**record.summary(), "raw": record.raw[:600]})
+            extras = {"raw": record.raw[:600], "model_seconds": round(record.model_seconds, 3)}
+            self._past[agent.id].append(record.summary() | extras)
             for observer in self.observers:
                 observer(record)
             self._weaver.views_changed()
