@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Iterable
 from functools import partial
-from typing import ClassVar
 
 from textual.app import App, SystemCommand
 from textual.binding import Binding
@@ -19,6 +18,8 @@ from miniworld.tui.preferences import Preferences
 from miniworld.tui.side_screen import SideScreen
 from miniworld.tui.themes import DARK, LIGHT
 
+_WIDTHS = [(0, "-narrow"), (64, "-medium"), (124, "-wide")]
+_HEIGHTS = [(0, "-short"), (36, "-tall")]
 # A flood of messages must still let the keyboard through.
 _MESSAGES_AT_A_TIME = 50
 
@@ -26,12 +27,8 @@ _MESSAGES_AT_A_TIME = 50
 class MiniworldApp(App[None]):
     TITLE = "Miniworld"
     CSS_PATH = "app.tcss"
-    HORIZONTAL_BREAKPOINTS: ClassVar[list[tuple[int, str]]] = [
-        (0, "-narrow"),
-        (64, "-medium"),
-        (124, "-wide"),
-    ]
-    VERTICAL_BREAKPOINTS: ClassVar[list[tuple[int, str]]] = [(0, "-short"), (36, "-tall")]
+    HORIZONTAL_BREAKPOINTS = _WIDTHS
+    VERTICAL_BREAKPOINTS = _HEIGHTS
     COMMANDS = App.COMMANDS | {WorldCommands}
     BINDINGS = [Binding("ctrl+p", "command_palette", "More", priority=True)]
 
@@ -47,9 +44,7 @@ class MiniworldApp(App[None]):
     def get_default_screen(self) -> HomeScreen:
         self.home = HomeScreen(self.session, self.preferences)
         # Textual would choose among the breakpoints only after drawing a first frame without them.
-        for steps, length in zip(
-            (self.HORIZONTAL_BREAKPOINTS, self.VERTICAL_BREAKPOINTS), self.size, strict=True
-        ):
+        for steps, length in zip((_WIDTHS, _HEIGHTS), self.size, strict=True):
             self.home.add_class(max(step for step in steps if step[0] <= length)[1], update=False)
         return self.home
 

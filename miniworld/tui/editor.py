@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
+from textual import events
 from textual.app import ComposeResult, SuspendNotSupported
 from textual.binding import Binding
 from textual.containers import Vertical
@@ -21,6 +22,7 @@ from miniworld.commands.maps.drawing import shorten
 from miniworld.errors import UserError
 from miniworld.sessions.protocol import Message, SessionLike
 from miniworld.tui.key_bar import KeyBar
+from miniworld.tui.keys import act_at_once
 from miniworld.tui.preferences import Preferences
 from miniworld.tui.spans import Span, content
 from miniworld.world.text import clean
@@ -57,6 +59,11 @@ async def edit_outside(text: str) -> str:
             raise UserError(f"Could not edit with {named}: {error}") from None
 
 
+class Page(TextArea):
+    async def on_key(self, event: events.Key) -> None:
+        await act_at_once(self, event)
+
+
 class Editor(ModalScreen[None]):
     """It stays open, with the text in it, until that has been saved or given up twice over."""
 
@@ -73,7 +80,7 @@ class Editor(ModalScreen[None]):
         self._save = save
         self._own_machine = preferences.path is not None
         self._opened = self._warned_about = clean(text)
-        self._area = TextArea(self._opened, soft_wrap=True, show_line_numbers=True, compact=True)
+        self._area = Page(self._opened, soft_wrap=True, show_line_numbers=True, compact=True)
         self._area.cursor_blink = False
         self._problem = Static(markup=False, id="problem")
         self._frame = Vertical(self._area, self._problem, id="sheet")

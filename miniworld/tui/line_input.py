@@ -13,6 +13,7 @@ from textual.widgets import Input
 
 from miniworld.errors import UserError
 from miniworld.sessions.protocol import SessionLike
+from miniworld.tui.keys import act_at_once
 from miniworld.tui.preferences import Preferences
 from miniworld.tui.spans import printable
 
@@ -54,10 +55,7 @@ class LineInput(Input):
         return max(super().content_width, self.size.width)
 
     async def on_key(self, event: events.Key) -> None:
-        """Textual runs a bound key only after a trip to the app, so the next letters would overtake it."""
-        active = None if event.is_printable else self.screen.active_bindings.get(event.key)
-        if active and active.node is self and await self.app.run_action(active.binding.action, self):
-            event.stop()
+        await act_at_once(self, event)
 
     def put(self, text: str, after: str = "") -> None:
         self.value = text + after

@@ -74,7 +74,7 @@ async def test_scrollback_holds_still_reflows_and_copies_whole_lines(stage, monk
     async with sitting_at(stage.session(), (80, 24)) as desk:
         tell(range(60))
         await desk.sees("<59>")
-        desk.press("pageup", "pageup")
+        desk.press("pageup")
         await desk.sees("↓ more")
         reading = top()
         tell(range(60, 200))
@@ -121,7 +121,8 @@ async def test_a_reply_is_provisional_until_it_applies_and_f2_says_why(starter):
         await desk.sees("Eliza · profile")
         desk.app.focused.text = "You are Eliza | a beekeeper.\nYou hum."
         desk.press("ctrl+s")
-        await desk.sees("Eliza · why", "You are Eliza | a beekeeper.", "You hum.")
+        await until(lambda: not desk.app.screen.is_modal)
+        await desk.sees("n Next mind", "As it is sent", "You are Eliza | a beekeeper.", "You hum.")
         desk.press("n")
         await desk.sees("Moss · why")
         desk.press("w")
@@ -140,11 +141,11 @@ async def test_edit_keeps_a_faulty_text_open_and_saves_a_good_one(stage):
         desk.press("ctrl+s")
         await until(lambda: not desk.shows("Not saved"))
         assert desk.app.focused is area and file.read_text("utf-8") == original
-        area.text = original + "A piano has appeared.\n"
-        desk.press("ctrl+s")
+        area.text = original
+        desk.press("pagedown", "pagedown", *"Piano!x", "backspace", "ctrl+s")
         await desk.is_home()
         assert file.read_text("utf-8") == area.text
-        assert stage["The Lobby"].description.endswith("A piano has appeared.")
+        assert stage["The Lobby"].description.endswith("\nPiano!")
 
 
 async def test_the_persons_own_editor(monkeypatch, tmp_path):
@@ -164,7 +165,7 @@ async def test_choices_and_history_outlast_the_run_and_the_hint_comes_once(stage
         await desk.type("superbrief", "Detail is superbrief")
         desk.press("ctrl+p")
         await desk.sees("Screenshot")
-        desk.press(*"light")
+        desk.app.focused.value = "light theme"
         await until(lambda: desk.shows("Light theme") and not desk.shows("Screenshot"))
         await desk.click("Light theme")
         await until(lambda: desk.app.theme == LIGHT.name)

@@ -86,7 +86,9 @@ async def test_screens(size, tmp_path, snapshot):
                 desk.press(*keys)
                 await desk.sees(*showing)
                 await desk.home.fetch()
-                await desk.pilot.pause(0.02)
+                for _ in range(3):  # A layout can bring a scroll bar, and that another layout.
+                    await desk.pilot.pause(0)
+                    await desk.app.screen.wait_for_refresh()
                 pictures[name] = desk.app.export_screenshot(simplify=True)
 
             await desk.type("say A poem, please.", "You say")
