@@ -140,6 +140,8 @@ def run(folder: Folder, steps: list[Step], *, repeating: bool = False) -> Step |
         except Unreadable as error:
             step.error = error.cause
         step.tried = True
+        if isinstance(step, Append) and step.before:
+            continue
         for path in (step.path, getattr(step, "to", step.path)):
             parts = path.split("/")
             touched.update("/".join(parts[:end]) for end in range(len(parts)))

@@ -74,8 +74,6 @@ class Catalog:
         self.supplied: set[Record] = set()
         # Opening a world rewrites nothing, so links found outdated then wait for a save with another cause.
         self.to_mend: set[Record] = set()
-        # Those whose id is to be written though nothing else has changed.
-        self.pinned: set[Record] = set()
         # From an earlier run: the last good text of files that were then broken.
         self.last_good: dict[str, str] = {}
         self.stand_ins: dict[str, int] = {}

@@ -14,6 +14,9 @@ from miniworld.world.text import clean, one_line
 from miniworld.world.transaction import Input, Transaction
 from miniworld.world.world import ROOT_ID, World
 
+# Heads the journal file in which a restore happens: what was built before it is no longer there to undo.
+UNDO_STOPS = "stops"
+
 
 class Diverged(UserError):
     """A replay did not reach the recorded state."""
@@ -33,6 +36,8 @@ def last_undoable(folder: Folder, actor: int | None) -> dict[str, Any] | None:
     for file in reversed(journal.files_in(folder)):
         for line in reversed(list(journal.read(folder, Position(file), only=b'"undo"'))):
             entry = line.content
+            if entry and entry.get("undo") == UNDO_STOPS:
+                return None
             if not entry or "input" not in entry:
                 continue
             input = Input(*entry["input"])

@@ -152,8 +152,8 @@ class Intake:
                 arrivals.append((found, owner, key))
         for found, owner, key in arrivals:
             key = _key_by_path(found.path) if key in catalog.notes[owner] else key
-            record = gone.pop((owner, key), None) if key else None
-            record = record or Record(found.path, found.type, owner, {}, key=key)
+            moved = gone.pop((owner, key), None) if key else None
+            record = moved or Record(found.path, found.type, owner, {}, key=key)
             record.path, record.stamp, record.broken = found.path, found.stamp, found.broken
             catalog.add(record)
             self._changed[record] = found.document

@@ -80,7 +80,9 @@ class Links:
 
     def take_shifted(self) -> set[str]:
         shifted, self._shifted = self._shifted, []
-        return {key for id, target in shifted for key in keys_of(id, target)}
+        gone = {id for id, _ in shifted if id not in self.targets}
+        keys = {name for name, id in self.former.items() if id in gone} if gone else set()
+        return keys.union(*(keys_of(id, target) for id, target in shifted))
 
     def forget_shifted(self) -> None:
         self._shifted = []

@@ -171,6 +171,7 @@ def absorb(
     intake.read_attachments(attachments)
     intake.merge(reread)
     owners, diary.returned = {record.id for record in arrived} | diary.returned, set()
+    owners.update(record.id for record in intake.roster.moved if record.type == CHARACTER)
     for path in filter(diary.has_changed, sorted(intake.memory_files)):
         if (owner := catalog.owner_of(path)) is not None:
             diary.notice_edit(path, owner, trust_latest=origin is not Origin.EDITOR)

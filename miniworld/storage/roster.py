@@ -27,6 +27,7 @@ class Roster:
         self.catalog, self.world = catalog, catalog.world
         self._documents, self._opening = documents, opening
         self.created: list[Record] = []
+        self.moved: list[Record] = []
         self.deleted: list[Record] = []
         # The ids of the start room and the player, whether or not world.md names them.
         self.defaults: dict[str, int] = {}
@@ -59,7 +60,7 @@ class Roster:
         for found in arrivals:
             id = ids[found.path]
             if id in gone:
-                record = gone.pop(id)
+                self.moved.append(record := gone.pop(id))
                 record.path, record.type, record.stamp = found.path, found.type, found.stamp
                 record.broken = found.broken
             else:
@@ -151,12 +152,9 @@ class Roster:
         document = self._documents.get(catalog.root) or catalog.root.document or Document()
         for key, type in (("start", ROOM), ("player", CHARACTER)):
             stated = lookup(document.data, key)
-            named = (
-                (links.candidates(stated, (type,)) or [links.renamed(stated)])
-                if isinstance(stated, str)
-                else [None]
-            )
-            present = named[0] or self.world.root.fields.get(key) or catalog.stand_ins.get(key)
+            named = links.candidates(stated, (type,)) if isinstance(stated, str) else []
+            present = named[0] if named else links.renamed(str(stated))
+            present = present or self.world.root.fields.get(key) or catalog.stand_ins.get(key, 0)
             if present not in links.targets or links.targets[present].type != type:
                 able = (r.id for r in catalog.objects.values() if r.type == type and self._can_stand_in(r))
                 present = min(able, default=0) or self._invent(type)

@@ -188,12 +188,7 @@ class Save:
         unchanged = repr(data) == repr(document.data) and body == document.body
         if record.type == WORLD and (self.steps or not unchanged):
             data = self._with_counters(data, fields)
-        elif (
-            unchanged
-            and record not in self.catalog.pinned
-            and record.document is not None
-            and record.fields.get("name") == fields.get("name")
-        ):
+        elif unchanged and record.document is not None and record.fields.get("name") == fields.get("name"):
             return document, fields
         elif record.is_object:
             data = self._with_id(record, document, data)
@@ -294,7 +289,6 @@ class Save:
             elif catalog.files.get(record.path) is record:
                 record.wrote(document, fields)
                 catalog.supplied.discard(record)
-                catalog.pinned.discard(record)
                 self.reread.append(record)
         self._diary.finish(self._appends)
         for each in self.steps:

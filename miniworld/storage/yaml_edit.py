@@ -87,8 +87,10 @@ def _span(event: Any, stream: Iterator[Any], text: str) -> _Span:
         span.block = getattr(event, "style", "") in ("|", ">")
         return span
     span.block = not event.flow_style
-    inner: Any
-    while not isinstance(inner := next(stream), yaml.CollectionEndEvent):
+    for inner in stream:
+        end = inner.end_mark.index
+        if isinstance(inner, yaml.CollectionEndEvent):
+            break
         last = _span(inner, stream, text)
         if isinstance(event, yaml.MappingStartEvent):
             key, last = last, _span(next(stream), stream, text)
@@ -97,7 +99,7 @@ def _span(event: Any, stream: Iterator[Any], text: str) -> _Span:
             span.items.append(last)
         span.end = last.end
     if not span.block:
-        span.end = inner.end_mark.index
+        span.end = end
     return span
 
 
