@@ -5,8 +5,12 @@ import sys
 
 import pytest
 
+from miniworld.tui.plain import LineMode
+from miniworld.tui.preferences import Preferences
+from tests.fakes import ScriptedModel
 from tests.real_terminal import Terminal
-from tests.support import cli
+from tests.support import cli, open_world
+from tests.tui.helpers import until
 
 needs_terminal = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no pseudo-terminals")
 
@@ -50,3 +54,19 @@ def test_plain_mode_is_lines_of_text(starter):
     assert {"You follow Eliza, unseen.", "Rain.", "Goodbye."} <= set(lines)
     assert sum(line.startswith("Status:") and "agents rest" in line for line in lines) == 1
     assert "characters:" not in result.stdout
+
+
+async def test_agents_answer_in_plain_mode_while_it_waits_for_a_line(starter):
+    written = []
+
+    async def typed():
+        yield "north"
+        yield "say Eliza, how are the bees?"
+        await until(lambda: any("The bees are cross." in line for line in written))
+
+    async with open_world(starter, live=True) as stage:
+        await stage.runtime.shoggoth.reconnect([ScriptedModel(answer="The bees are cross.")])
+        await LineMode(stage.session(), Preferences(), written.append).run(typed())
+    assert len(written[0].splitlines()) == 3, "the first-run hint"
+    assert sum("how are the bees" in line for line in written) == 1
+    assert next(line for line in written if "The bees are cross." in line).startswith("Eliza says")
