@@ -68,6 +68,8 @@ class Firing:
             if step.kind == "stop":
                 return
             yield step
+            if here := self.here:
+                self.scope.names["here"] = ref(here)
 
     def _follow(self, steps: Sequence[Sentence]) -> Iterator[Sentence]:
         settled = False

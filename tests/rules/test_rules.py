@@ -180,6 +180,16 @@ async def test_a_link_in_a_rule_follows_a_rename(build):
     assert "[[Court]]" in (stage.path / "items" / "Orb.md").read_text()
 
 
+async def test_here_follows_a_rule_that_walks(build):
+    stage = await build({"characters/Cy.md": poke("Run: go north", "Tell: Cy is in {here}.")})
+    await stage.play("> poke Cy\nCy is in Yard.")
+
+
+async def test_a_new_verb_is_completed(build):
+    stage = await build({"items/Orb.md": poke("Stop")})
+    assert "poke" in str(await stage.session().view("completions", line="pok"))
+
+
 async def test_a_reflex_passes_over_what_would_fail(build):
     rules = "- Before it thinks\n  - Run: go west\n  - Run: go north"
     stage = await build({"characters/Cy.md": thing(rules)})
