@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import asyncio
+import math
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import fields
@@ -57,18 +59,24 @@ class _Relay:
         self._visit = visit
         self._limits = limits
         self._in_flight: dict[asyncio.Task[None], object] = {}
+        self._writing_since = math.inf
 
     async def run(self, hello: Message) -> None:
         visit = self._visit
         await wire.write(self._channel, [self._welcome(hello)])
         reader, writer = asyncio.create_task(self._read()), asyncio.create_task(self._write())
         try:
-            await asyncio.wait((reader, writer, visit.dismissed), return_when=asyncio.FIRST_COMPLETED)
+            endings, patience = (reader, writer, visit.dismissed), self._limits.stall_seconds
+            # One slow watch over the writer costs far less than a timeout around each of its frames.
+            while not any(ending.done() for ending in endings):
+                await asyncio.wait(endings, timeout=patience / 4, return_when=asyncio.FIRST_COMPLETED)
+                if time.monotonic() - self._writing_since > patience:
+                    return
             if visit.dismissed.done():
                 reader.cancel()
                 await self._finish(_FINISH_SECONDS if visit.dismissed.result().retry else 0)
                 await visit.close()
-                if await writer:
+                if await asyncio.wait_for(writer, _FINISH_SECONDS):
                     await _say_goodbye(self._channel, visit.dismissed.result())
         finally:
             tasks = [reader, writer, *self._in_flight]
@@ -144,7 +152,7 @@ class _Relay:
     async def _write(self) -> bool:
         """Whether it delivered everything up to the session's close."""
         visit = self._visit
-        with suppress(LineDead, TimeoutError):
+        with suppress(LineDead):
             while not visit.overflowed:
                 await visit.wait()
                 if visit.overflowed:
@@ -153,8 +161,9 @@ class _Relay:
                 if not messages and visit.closed:
                     return True
                 for start in range(0, len(messages), _MESSAGES_PER_FRAME):
-                    async with asyncio.timeout(self._limits.stall_seconds):
-                        await wire.write(self._channel, messages[start : start + _MESSAGES_PER_FRAME])
+                    self._writing_since = time.monotonic()
+                    await wire.write(self._channel, messages[start : start + _MESSAGES_PER_FRAME])
+                self._writing_since = math.inf
         return False
 
     async def _finish(self, seconds: float) -> None:

@@ -84,6 +84,8 @@ class _Caller:
             self._write(self._screen.text(text, style))
 
     async def _flush(self) -> None:
+        if not self._transport.get_write_buffer_size():
+            return
         try:
             async with asyncio.timeout(self._gate.limits.stall_seconds):
                 await self._writer.drain()
