@@ -15,7 +15,7 @@ from miniworld.storage.files import stem_of
 from miniworld.storage.yaml_read import plain
 from miniworld.world.text import clean, listing, placeholders
 
-_MESSAGE = re.compile(r"^[-*+][ \xa0]+`?([\w-]+(?:\.[\w-]+)+)`?:[ \t\xa0]*(.*?)[ \t\r]*$", re.MULTILINE)
+_MESSAGE = re.compile(r"^[-*+][ \xa0]+`?([\w-]+(?:\.[\w-]+)+)`?:[ \t\xa0]*(.*)", re.MULTILINE)
 _COMMENT = re.compile(r"%%[\s\S]*?(?:%%|\Z)")
 _EVERY_MESSAGE_HAS = {"actor", "target"}
 
@@ -24,7 +24,7 @@ def default_texts() -> dict[str, str]:
     """The messages and prompts that ship with Miniworld, as `World` takes them."""
     texts = {}
     for path in sorted(bundled("text").glob("*.md")):
-        texts.update({f"text:{key}": text for key, text in _MESSAGE.findall(path.read_text("utf-8"))})
+        texts.update({f"text:{key}": text.rstrip() for key, text in _MESSAGE.findall(path.read_text("utf-8"))})
     for path in sorted(bundled("prompts").glob("*.md")):
         texts[f"prompt:{path.stem}"] = path.read_text("utf-8").strip()
     return texts
@@ -54,7 +54,7 @@ class TextReader:
         for match in _MESSAGE.finditer(body):
             line, position = line + body.count("\n", position, match.start()), match.start()
             key = f"text:{match[1].lower()}"
-            fields[key] = match[2]
+            fields[key] = match[2].rstrip()
             faults += self._check(key, fields[key], path, line) if len(faults) < 20 else []
         return fields
 

@@ -98,12 +98,13 @@ class Document:
         if "#" not in self.body:
             return {None: prose.display(self.body)}
         found: dict[str | None, str] = {}
+        spellings: dict[str, str] = {}
         for title, _, start, end in prose.sections(self.body):
             markdown = self.body[start:end]
             if title is None:
                 found[None] = prose.display(prose.split_title(markdown)[1])
             elif not prose.is_secret(title):
-                key = next((k for k in found if k is not None and _alike(k, title)), title)
+                key = spellings.setdefault(_folded(title), title)
                 found[key] = "\n\n".join(filter(None, [found.get(key), prose.display(markdown)]))
         return found
 
@@ -142,8 +143,12 @@ class Document:
         return body
 
 
+def _folded(title: str) -> str:
+    return title.rstrip(": ").casefold()
+
+
 def _alike(one: str, other: str) -> bool:
-    return one.rstrip(": ").casefold() == other.rstrip(": ").casefold()
+    return _folded(one) == _folded(other)
 
 
 def section_named(sections: Mapping[str | None, str], heading: str) -> str | None:
