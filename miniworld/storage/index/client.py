@@ -1,6 +1,7 @@
 """The main process's hold on the index's worker. It answers any damage by starting afresh."""
 
 import asyncio
+import contextlib
 import logging
 import os
 import shutil
@@ -15,6 +16,7 @@ _CATALOG = "miniworld.storage.index.catalog:Catalog"
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 # Far longer than a million memories take to read. A worker that is silent for so long is stuck.
 _STUCK_AFTER = 300.0
+_LAST_WRITE = 5.0
 
 
 class IndexUnavailable(Exception):
@@ -30,6 +32,7 @@ class IndexClient:
         self._worker: Worker | None = None
         self._stand_in: tempfile.TemporaryDirectory[str] | None = None
         self._turn = asyncio.Lock()
+        self._last_method = ""
         # How often the cache has been discarded, which voids all earlier knowledge of it.
         self.rebuilds = 0
 
@@ -40,6 +43,7 @@ class IndexClient:
     async def call(self, method: str, *args: object) -> Any:
         """Calls a method of `Catalog`."""
         async with self._turn:
+            self._last_method = method
             # A worker may have been killed from outside, so the first remedy keeps the cache.
             for remedy in (self._stop_worker, self._discard, self._stop_worker):
                 worker = self._worker or await self._start_worker()
@@ -59,6 +63,10 @@ class IndexClient:
 
     async def close(self) -> None:
         async with self._turn:
+            if self._worker and self._last_method == "store":
+                # Its caller may have been cancelled, and a write cut short could cost the whole cache.
+                with contextlib.suppress(WorkerError, TimeoutError):
+                    await asyncio.wait_for(self._worker.call("warm_up"), _LAST_WRITE)
             await self._stop_worker()
         if self._stand_in:
             self._stand_in.cleanup()
