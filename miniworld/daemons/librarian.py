@@ -12,7 +12,7 @@ from miniworld.commands.recap import recap_for
 from miniworld.daemons.hub import Answer, Daemon, Hub, Level, Message, Viewer
 from miniworld.errors import UserError
 from miniworld.minds.recall import BATCH, Found, Recall
-from miniworld.minds.recall_prompt import is_helpful, just_met
+from miniworld.minds.recall_prompt import is_helpful, just_met, query_of
 from miniworld.minds.recall_text import for_prompt, for_reader
 from miniworld.minds.turn import Turn
 from miniworld.storage.files import Folder, Stamp
@@ -115,7 +115,7 @@ class Librarian(Daemon):
         """Puts older memories that fit the moment into an agent's prompt."""
         memories = Memories(turn.agent)
         sought = self._sought.get(turn.agent.id)
-        query = sought or turn.query
+        query = sought or query_of(turn)
         known = frozenset(memory.text for memory in turn.history)
         older = memories.notes or any(memory.text not in known for memory in memories.recent)
         if not (query.strip() and older and turn.uses("recall")):

@@ -1,10 +1,21 @@
 """Which memories are worth a place in an agent's prompt."""
 
+import re
+
 from miniworld.minds.recall_text import stems
 from miniworld.minds.turn import Turn
 from miniworld.minds.wording import quoted_words, sentences
 from miniworld.storage.index.records import Hit
 from miniworld.world.events import Memory
+
+
+def query_of(turn: Turn) -> str:
+    """In `Eliza, where is my hat?` the subject is whoever asks, and not Eliza."""
+    query = re.sub(rf"\b{re.escape(turn.agent.name)}\b[,!]?", "", turn.query).strip()
+    asker = turn.world.get(turn.addressed.source) if turn.addressed else None
+    return (
+        f"{asker.name} {query}" if asker and re.search(r"\b(?:I|[Mm]y|me)\b", query) else query or turn.query
+    )
 
 
 def is_helpful(hit: Hit, turn: Turn) -> bool:

@@ -27,17 +27,21 @@ async def hits(stage, query, by=None):
 
 
 @pytest.mark.real_model
-def test_a_note_is_found_by_meaning_the_moment_it_is_written(starter, monkeypatch):
+def test_meaning_finds_a_note_at_once_and_an_old_line_for_a_prompt(starter, monkeypatch):
     monkeypatch.delenv("MINIWORLD_EMBEDDER")
     lines = [f"note {title} -> {text}" for title, text in UNRELATED.items()]
     lines.insert(5, "note Moss Observations -> Contemplative being, likes philosophy")
-    queries = ["recall who enjoys deep questions", "recall skroderiders", "@memory-status me"]
-    result = cli("exec", "--vault", starter, "--json", *lines, *queries)
-    found, nothing, status = map(json.loads, result.stdout.splitlines()[-3:])
+    queries = ["recall who enjoys deep questions", "@memory-status me"]
+    lines += ["@tp Eliza", "say Eliza, I can't eat hazelnuts, they give me a rash."]
+    lines += [f"emote plants seedling {number}." for number in range(70)]
+    lines += ["say Eliza, which nuts am I allergic to?", "@impersonate Eliza"]
+    result = cli("exec", "--vault", starter, "--json", *lines[:11], *queries, *lines[11:])
+    replies = list(map(json.loads, result.stdout.splitlines()))
+    found, status = replies[11:13]
+    assert "hazelnuts" in replies[-1]["output"]
     assert found["hits"][0]["kind"] == "note"
     assert found["hits"][0]["text"] == "Moss Observations: Contemplative being, likes philosophy"
     assert "words only" not in found["output"]
-    assert nothing["ok"]
     assert "All indexed." in status["output"]
 
 

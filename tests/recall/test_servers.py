@@ -68,3 +68,13 @@ async def test_both_servers_serve_recall_and_their_faults_name_a_remedy(starter,
     with pytest.raises(ModelError, match="ollama serve"):
         await embedder.embed(["anything"])
     await embedder.close()
+
+
+async def test_a_real_model_dreams_and_answers_from_memory(starter):
+    with real_ollama.RealOllama() as server:
+        settings = {"llm": "ollama", "host": server.url, "model": real_ollama.SMALLEST, "seed": 1}
+        async with open_world(starter, **settings) as stage:
+            await stage.do("@teleport Eliza")
+            await stage.do("say The password for the cellar is quince.")
+            assert "quince" in (await stage.do("@interview Eliza -> What is the cellar's password?")).lower()
+            assert "You dream" in await stage.do("dream", "Eliza")

@@ -32,8 +32,9 @@ _DATED = 3.5
 # The most that importance adds, and that age takes from what has none.
 _IMPORTANT, _FADED = 0.5, 1.0
 _HALF_LIFE = 30 * DAY
-# The least cosine that counts as related without a word in common.
-_RELATED, _CLOSELY_RELATED = 0.12, 0.35
+# The least cosine that counts as related without a word in common: in a search, and in a prompt with and
+# without a question to answer.
+_RELATED, _ANSWERING, _CLOSELY_RELATED = 0.12, 0.25, 0.35
 
 
 def rank(
@@ -46,7 +47,8 @@ def rank(
     related = coverage > (0.5 if question.strict else 0)
     if cosines is not None:
         direct += _standardised(cosines)
-        related |= cosines > (_CLOSELY_RELATED if question.strict else _RELATED)
+        close = _ANSWERING if question.text.rstrip().endswith(("?", "？")) else _CLOSELY_RELATED
+        related |= cosines > (close if question.strict else _RELATED)
     dated = _dated(shelf, query)
     named = _named(shelf, words, query)
     scores = _in_context(shelf, direct) + _NAMED * named + _DATED * dated + _standing(shelf, question.now)
