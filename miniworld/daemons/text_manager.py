@@ -24,7 +24,9 @@ def default_texts() -> dict[str, str]:
     """The messages and prompts that ship with Miniworld, as `World` takes them."""
     texts = {}
     for path in sorted(bundled("text").glob("*.md")):
-        texts.update({f"text:{key}": text.rstrip() for key, text in _MESSAGE.findall(path.read_text("utf-8"))})
+        texts.update(
+            {f"text:{key}": text.rstrip() for key, text in _MESSAGE.findall(path.read_text("utf-8"))}
+        )
     for path in sorted(bundled("prompts").glob("*.md")):
         texts[f"prompt:{path.stem}"] = path.read_text("utf-8").strip()
     return texts

@@ -6,13 +6,13 @@ from contextlib import suppress
 
 from miniworld.errors import UserError
 from miniworld.storage import trash
-from miniworld.storage.catalog import Catalog, Record
+from miniworld.storage.catalog import TRASH, Catalog, Record
 from miniworld.storage.diary import Diary
 from miniworld.storage.document import Document
 from miniworld.storage.faults import Fault, Unreadable
 from miniworld.storage.files import Folder, is_hidden, is_markdown
 from miniworld.storage.intake import Intake, Origin
-from miniworld.storage.layout import MEMORIES, MEMORY_FILE, WORLD_FILE, NewerFormat, refuse_newer
+from miniworld.storage.layout import MEMORIES, MEMORY_FILE, NOTES, WORLD_FILE, NewerFormat, refuse_newer
 from miniworld.world.fields import CHARACTER
 
 _CLOCK_GRAIN_NS = 3 * 10**9
@@ -109,11 +109,17 @@ def world_paths(catalog: Catalog) -> set[str]:
     return {*catalog.files, *folder.walk(catalog.spelt(MEMORIES))}
 
 
-def load(catalog: Catalog, diary: Diary) -> Intake:
+def load(catalog: Catalog, *, may_write: bool) -> None:
     intake = Intake(catalog, Origin.OPENING)
     _read_root(catalog, intake)
     catalog.survey_folders()
-    intake.read_attachments(intake.read_objects(every_path(catalog)))
+    attachments = intake.read_objects(every_path(catalog))
+    trashed = {entry.name for entry in catalog.folder.entries(TRASH)} if may_write else ()
+    for record in intake.roster.created if trashed else ():
+        if record.type == CHARACTER and str(record.id) in trashed and not catalog.has_home(record.key):
+            trash.return_homes(catalog, record)
+            attachments += catalog.folder.walk(catalog.home(NOTES, record.key))
+    intake.read_attachments(attachments)
     intake.merge()
     world = catalog.world
     for id, key, value in intake.edit.puts:
@@ -121,7 +127,6 @@ def load(catalog: Catalog, diary: Diary) -> Intake:
     for known in list(catalog.ledger.known.values()):
         if known.id not in catalog.objects:
             catalog.ledger.note(known._replace(path=""))
-    return intake
 
 
 def load_memories(catalog: Catalog, diary: Diary) -> None:

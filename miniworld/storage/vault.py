@@ -95,7 +95,7 @@ class Vault:
             catalog.last_good, catalog.stand_ins = tail.checkpoint.last_good, tail.checkpoint.stand_ins
             catalog.links.former.update(tail.checkpoint.former)
             tail.counters._replace(clock=0).raise_in(self.world)
-        reader.load(catalog, self.diary)
+        reader.load(catalog, may_write=self._lock is not None)
         if tail:
             if self.world.clock == tail.checkpoint.stated_clock or tail.checkpoint.is_vague:
                 tail.counters.raise_in(self.world)

@@ -1,12 +1,14 @@
 import json
 import random
 import zipfile
+from contextlib import aclosing
 
 import pytest
 
 from miniworld.storage import journal
 from miniworld.storage.files import Folder
 from miniworld.storage.history import Diverged, chronicle
+from tests.fakes import ScriptedModel
 from tests.storage.inn import (
     ELIZA,
     INN,
@@ -43,7 +45,7 @@ async def test_restore_puts_back_every_byte_and_can_itself_be_taken_back(inn):
     )
     await inn.play("> snapshot --list\ncalm days\nbefore-restore\n> restore before-restore")
     assert (without_world_file(inn.path), objects(inn.world)) == (later, later_world)
-    await inn.play("> restore calm days\n> @dig Loft\n#8")
+    await inn.play("> restore calm days\n> @undo\n! nothing\n> @dig Loft\n#8")
     assert objects(replayed(inn.path).world) == objects(inn.world)
 
 
@@ -100,26 +102,26 @@ async def test_undo_gives_nobody_a_role_back(inn):
     assert inn["Eliza"].fields["role"] == "builder"
 
 
-async def test_a_thousand_inputs_replay_to_the_same_state(starter, monkeypatch):
+async def test_a_thousand_inputs_of_agents_and_edits_replay_to_the_same_state(starter, monkeypatch):
     monkeypatch.setattr(journal, "FILE_BYTES", 100_000)
     chance = random.Random(1)
     for visit in range(2):
         async with open_world(starter, seed=visit) as stage:
+            await stage.runtime.shoggoth.reconnect([ScriptedModel()])
+            await stage.runtime.shoggoth.warm_up()
             log = vault_of(stage).store.journal
-            while (n := log.position.entries) < 500 * (visit + 1):
-                actor = chance.choice(stage.world.of_type("character"))
-                _, move = chance.choice(stage.hub.registry.moves_of(actor))
-                stage.runtime.keeper.pass_time(7.3)
-                stage.runtime.keeper.apply(
-                    "line", actor=actor.id, line=move.line + f" word{n}" * bool(move.writes)
-                )
-                if chance.random() < 0.03:
-                    await stage.do(f"@dig Room {n}")
-                    write_files(
-                        starter, {f"rooms/Typed {n % 5}.md": f"Text {n}", "text/a.md": f"- say.others: {n}"}
-                    )
-                    await retype(stage, "characters/Eliza.md", "## Profile\n", f"## Profile\nFact {n}. ")
-                    await stage.do("@save")
+            async with aclosing(stage.runtime.residents.turns()) as turns:
+                while (n := log.position.entries) < 505 * (visit + 1):
+                    await anext(turns)
+                    for _ in range(3):
+                        _, move = chance.choice(stage.hub.registry.moves_of(stage.world.player))
+                        await stage.session().send(move.line + f" word{n}" * bool(move.writes))
+                    if chance.random() < 0.1:
+                        await stage.do(f"@dig Room {n}")
+                        typed = {f"rooms/Typed {n % 5}.md": f"Text {n}", "text/a.md": f"- say.others: {n}"}
+                        write_files(starter, typed)
+                        await retype(stage, "characters/Eliza.md", "## Profile\n", f"## Profile\nFact {n}. ")
+                        await stage.do("@save")
     replay = replayed(starter)
     assert replay.inputs >= 1000 and objects(replay.world) == objects(stage.world) == loaded(starter)
 

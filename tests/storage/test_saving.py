@@ -141,3 +141,24 @@ async def test_a_scratch_copy_of_an_open_world_has_what_is_unsaved(inn, tmp_path
     async with open_world(scratch_copy(inn.path, tmp_path / "copy")) as copy:
         await copy.do("@destroy Well")
     assert inn["Well"]
+
+
+async def test_links_follow_a_room_renamed_while_closed_but_opening_rewrites_nothing(folder):
+    async with open_world(folder):
+        pass
+    (folder / YARD).rename(folder / "rooms/Court.md")
+    files = markdown(folder)
+    async with open_world(folder) as stage:
+        assert stage["Eliza"].room.name == "Court"
+    assert markdown(folder) == files and "[[Court]]" in faults(folder)[0].remedy
+    async with open_world(folder) as stage:
+        await stage.play("> north\nCourt")
+    assert faults(folder) == []
+
+
+async def test_a_character_put_back_from_the_trash_by_hand_brings_her_notes(folder):
+    async with open_world(folder) as stage:
+        await stage.play("Eliza> note Tea -> Green\n> @destroy Eliza")
+    (folder / ".miniworld/trash/5" / ELIZA).rename(folder / ELIZA)
+    async with open_world(folder) as stage:
+        assert "note:Tea" in stage["Eliza"].fields and "Tea" in stage.world.recent[5][0].text

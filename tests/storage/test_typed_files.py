@@ -7,8 +7,10 @@ import pytest
 
 from miniworld.daemons.markdown_vault_closed import read_vault
 from miniworld.errors import UserError
+from miniworld.world.components import fields_of
+from miniworld.world.fields import Kind
 from tests.storage.inn import ELIZA, INN, YARD, faults, loaded, markdown, read, vault_of
-from tests.support import cli, open_world, write_files
+from tests.support import ROOT, cli, open_world, write_files
 
 CAFE = {**INN, YARD: INN[YARD].replace("A yard.", "A café’s yard.")}
 FORMS = {
@@ -241,3 +243,10 @@ async def test_nothing_leads_out_of_the_vault(tmp_path, folder):
     world = read_vault(folder).world
     assert "Secret" not in str(loaded(folder)) and "note:../../x" in world.player.fields
     assert "Hello" in world.recent[4][0].text
+
+
+@pytest.mark.parametrize("type", ["world", "room", "character", "item"])
+def test_every_reserved_key_is_documented(type):
+    table = read(ROOT, "docs/vault.md").partition("### Reserved keys")[2].partition("###")[0]
+    stated = (field for field in fields_of(type).values() if field.kind not in (Kind.PROSE, Kind.SECTIONS))
+    assert [name for field in stated if (name := field.heading or f"`{field.key}`") not in table] == []
