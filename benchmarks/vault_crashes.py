@@ -64,12 +64,11 @@ def play_and_kill(folder: Path, lines: list[str], chance: random.Random, tally: 
     """Returns how many lines were acknowledged, and how many sent."""
     command = [sys.executable, "-m", "miniworld", "exec", "--json", "--llm", "off", "--vault", str(folder)]
     settings = {"MINIWORLD_EMBEDDER": "off", "MINIWORLD_CONFIG_DIR": str(folder.parent / "config")}
-    lock = Folder(folder).root / ".miniworld" / "saved.json"
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | settings
     ) as child:
         try:
-            awaited = 0 if chance.random() < 0.1 and lock.exists() else chance.randrange(1, len(lines) - 8)
+            awaited = 0 if chance.random() < 0.1 else chance.randrange(1, len(lines) - 8)
             sent = awaited + chance.randint(1, 8)
             child.stdin.write("".join(line + "\n" for line in lines[:awaited]).encode())
             child.stdin.flush()
@@ -110,7 +109,7 @@ def survive_kills(scratch: Path, kills: int, seed: int) -> Tally:
         tally.kills_in_a_save += bool(checkpoint and checkpoint.steps)
         vault = read_vault(folder)
         errors = [str(fault) for fault in faults_of(vault.catalog, registry) if not fault.warning]
-        assert not errors and not (folder / "conflicts.md").exists(), f"kill {kill}: {errors}"
+        assert not errors and not (folder / "miniworld-conflicts.md").exists(), f"kill {kill}: {errors}"
         fields = {id: obj.fields for id, obj in vault.world.objects.items()}
         memories = {}
         for id in (character.id for character in vault.world.of_type("character")):

@@ -79,7 +79,7 @@ class Catalog:
         self.stand_ins: dict[str, int] = {}
         self.owners: dict[str, int] = {}
         self._mentions: defaultdict[str, set[Record]] = defaultdict(set)
-        self._taken: set[str] = set()
+        self._taken: dict[str, str] = {}
         self._last_number: dict[tuple[str, str], int] = {}
         self._spellings: dict[str, str] = {}
 
@@ -95,7 +95,7 @@ class Catalog:
 
     def add(self, record: Record) -> None:
         self.files[record.path] = record
-        self._taken.add(fold(record.path))
+        self._taken[fold(record.path)] = record.path
         if record.type == NOTE_FILE:
             self.notes[record.id][record.key] = record
         elif record.type == TEXT_FILE:
@@ -106,7 +106,7 @@ class Catalog:
     def release_path(self, record: Record) -> None:
         if self.files.get(record.path) is record:
             del self.files[record.path]
-            self._taken.discard(fold(record.path))
+            self._taken.pop(fold(record.path), None)
             self.faults.pop(record.path, None)
 
     def remove(self, record: Record) -> None:
@@ -122,6 +122,13 @@ class Catalog:
             self.set_folder(record, "")
             for note in self.notes.pop(record.id, {}).values():
                 self.release_path(note)
+
+    def misspelt(self, paths: Iterable[str]) -> set[str]:
+        """On macOS and Windows, a file whose name has changed in case alone still answers to the old one."""
+        twins = ((path, self._taken.get(fold(path), path)) for path in paths)
+        return {
+            each for pair in twins if pair[0] != pair[1] for each in pair if not self.folder.is_spelt(each)
+        }
 
     def announce(self, record: Record, name: str, document: Document | None = None) -> None:
         """Makes an object's present path and name known to links and to the ledger."""

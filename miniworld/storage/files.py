@@ -106,6 +106,13 @@ class Folder:
         except (OSError, Unreadable):
             return []
 
+    def is_spelt(self, path: str) -> bool:
+        """Whether something has exactly this path, letter case and all."""
+        folder, _, name = path.rpartition("/")
+        return any(entry.name == name for entry in self.entries(folder)) and (
+            not folder or self.is_spelt(folder)
+        )
+
     def walk(self, folder: str = "") -> Iterator[str]:
         """Markdown files, and links that might stand for some, so that reading can refuse them."""
         waiting = [folder]

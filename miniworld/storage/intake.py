@@ -3,7 +3,7 @@
 Opening a world is the case in which every file is new.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from enum import Enum, auto
 from typing import Any
 
@@ -61,6 +61,7 @@ class Intake:
         self.conflicts: list[Conflict] = []
         self.memory_files: set[str] = set()
         self._changed: dict[Record, Document] = {}
+        self._absent: set[str] = set()
         self._arriving: set[int] = set()
         self._texts_changed = False
         self.roster = Roster(catalog, self._changed, self.opening)
@@ -82,13 +83,14 @@ class Intake:
         before, catalog.layout = catalog.layout, read_layout(document, [])
         return before != catalog.layout
 
-    def read_objects(self, paths: Iterable[str]) -> list[str]:
+    def read_objects(self, paths: Collection[str]) -> list[str]:
         """Settles which file is which object. Returns the paths left for `read_attachments`."""
         catalog = self.catalog
         arrivals: list[Found] = []
         gone: dict[int, Record] = {}
         attachments = []
-        for path in sorted(paths):
+        self._absent = set() if self.opening else catalog.misspelt(paths)
+        for path in sorted({*paths, *self._absent}):
             type = catalog.layout.type_by_path(path if is_markdown(path) else path + "/")
             record = catalog.files.get(path)
             if (record and record.type == WORLD) or path == CONFLICTS_FILE or is_hidden(path):
@@ -100,7 +102,7 @@ class Intake:
                 self.memory_files.add(path)
             tagged = type in (None, NOTE_FILE, TEXT_FILE) and catalog.layout.tags
             type = type if type in HOME_OF else None
-            found = scan(catalog, path, type, record, self.opening) if type or tagged else None
+            found = self._scan(path, type, record) if type or tagged else None
             if found and record and (found.broken or self.roster.is_same_object(record, found)):
                 self._update(record, found)
                 continue
@@ -116,6 +118,9 @@ class Intake:
         for supplied in filter(catalog.supplied.__contains__, self.roster.created):
             self.edit.puts += [(supplied.id, key, value) for key, value in supplied.fields.items()]
         return [path for path in attachments if not (catalog.files.get(path) or catalog.root).is_object]
+
+    def _scan(self, path: str, type: str | None, record: Record | None) -> Found | None:
+        return None if path in self._absent else scan(self.catalog, path, type, record, self.opening)
 
     def _update(self, record: Record, found: Found) -> None:
         repaired = record.broken and not found.broken
@@ -139,7 +144,7 @@ class Intake:
         for path in sorted(paths):
             type, known = catalog.layout.type_by_path(path), catalog.files.get(path)
             owner = ROOT_ID if type == TEXT_FILE else catalog.owner_of(path) if type == NOTE_FILE else None
-            found = None if owner is None else scan(catalog, path, type, known, self.opening)
+            found = None if owner is None else self._scan(path, type, known)
             key = NOTE + note_title(found.document, path) if found and type == NOTE_FILE else ""
             if known and found and known.id == owner and known.key in (key, _key_by_path(path)):
                 self._update(known, found)

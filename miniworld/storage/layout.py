@@ -19,7 +19,7 @@ from miniworld.world.world import World
 
 FORMAT = 1
 WORLD_FILE = "world.md"
-CONFLICTS_FILE = "conflicts.md"
+CONFLICTS_FILE = "miniworld-conflicts.md"
 HOME_OF = {ROOM: "rooms", CHARACTER: "characters", ITEM: "items"}
 NOTES, MEMORIES = "notes", "memories"
 TEXT_FOLDERS = ("text", "prompts", "lore")

@@ -93,7 +93,10 @@ def _counters(row: list[Any]) -> Counters:
 
 
 def _memories(rows: list[Any]) -> list[Remembered]:
-    return [Remembered(Memory(*memory), tuple(owners)) for memory, owners in rows]
+    return [
+        Remembered(Memory(int(id), float(at), str(text), str(kind), *who), tuple(map(int, owners)))
+        for (id, at, text, kind, *who), owners in rows
+    ]
 
 
 def unsaved_changes(catalog: Catalog) -> list[Change]:

@@ -67,7 +67,7 @@ async def test_a_crash_at_any_step_of_a_save_loses_nothing(inn, tmp_path, monkey
         shutil.rmtree(crashed / ".miniworld")
         saved = read_vault(crashed).world
         assert (objects(saved), memories(saved)) == (objects(inn.world), memories(inn.world))
-        assert not (crashed / "conflicts.md").exists()
+        assert not (crashed / "miniworld-conflicts.md").exists()
 
 
 async def test_files_edited_after_a_crash(folder, tmp_path):
@@ -89,7 +89,9 @@ async def test_files_edited_after_a_crash(folder, tmp_path):
         assert (stage["Yard"].description, stage["Yard"].fields["exits"].keys()) == ("Mine.", {"out", "up"})
         assert (stage["Nook"].description, stage["Alcove"].description) == ("Cosy.", "Sorts first.")
         assert not stage.world.named("Barn")
-    assert "Lost?" in read(crashed, "conflicts.md") and "Hay." in read(crashed, "conflicts.md")
+    assert "Lost?" in read(crashed, "miniworld-conflicts.md") and "Hay." in read(
+        crashed, "miniworld-conflicts.md"
+    )
 
 
 async def test_a_crash_after_a_stale_save_does_not_pull_her_back(inn, tmp_path):

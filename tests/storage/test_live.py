@@ -8,6 +8,7 @@ import pytest
 
 from miniworld.errors import UserError
 from miniworld.storage import batch
+from miniworld.storage.files import Folder
 from tests.storage.inn import (
     ELIZA,
     INN,
@@ -95,7 +96,7 @@ async def test_a_stale_buffer_keeps_the_typed_change_and_pulls_nobody_back(inn):
         assert (inn["Eliza"].room.name, inn["Eliza"].fields["profile"]) == ("Hall", profile)
         await inn.do("@save")
         assert read(inn.path, ELIZA) == INN[ELIZA].replace("You dig.", profile).replace("Yard", "Hall")
-    assert not (inn.path / "conflicts.md").exists()
+    assert not (inn.path / "miniworld-conflicts.md").exists()
 
 
 async def test_typing_an_earlier_value_back_is_a_change(inn):
@@ -118,7 +119,9 @@ async def test_the_person_wins_and_the_other_value_is_kept(inn, saved):
         "west",
         "down",
     }
-    assert "The engine's." in read(inn.path, "conflicts.md") and "conflicts.md" in notices[0]
+    assert (
+        "The engine's." in read(inn.path, "miniworld-conflicts.md") and "miniworld-conflicts.md" in notices[0]
+    )
 
 
 async def test_an_edit_that_lands_during_a_save_is_not_overwritten(inn, monkeypatch):
@@ -265,3 +268,16 @@ async def test_editing_in_the_app_merges_and_refuses_broken_text(inn):
         await vault.write_source(inn["Eliza"], text.replace("# my", "a: b: c"), text)
     await vault.write_source(inn["Eliza"], text.replace("You dig.", "You sing."), text)
     assert read(inn.path, path) == text.replace("You dig.", "You sing.").replace("Yard", "Hall")
+
+
+async def test_a_rename_in_case_alone_where_the_file_system_ignores_case(inn, monkeypatch):
+    real_read = Folder.read
+
+    def read_in_any_case(folder, path, *arguments, **options):
+        path = next((known for known in folder.walk() if known.lower() == path.lower()), path)
+        return real_read(folder, path, *arguments, **options)
+
+    monkeypatch.setattr(Folder, "read", read_in_any_case)
+    (inn.path / YARD).rename(inn.path / "rooms/YARD.md")
+    await vault_of(inn).refresh()
+    assert [(room.id, room.name) for room in inn.world.named("yard")] == [(2, "YARD")]

@@ -229,7 +229,7 @@ async def test_any_interleaving_keeps_every_typed_change(inn, tmp_path, seed):
     assert loaded(as_after_a_crash(inn.path, tmp_path / "crashed")) == objects(inn.world)
     await inn.do("@save")
     world = read_vault(inn.path).world
-    kept = read(inn.path, "conflicts.md") if (inn.path / "conflicts.md").exists() else ""
+    kept = read(inn.path, "miniworld-conflicts.md") if (inn.path / "miniworld-conflicts.md").exists() else ""
     assert all(word in read(inn.path, typists[id].path) for id, _, word in typed)
     assert all(word in world.objects[id].props for id, word in engine_props)
     assert all(word in world.objects[id].description + kept for id, word in engine_prose)

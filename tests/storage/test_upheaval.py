@@ -38,7 +38,7 @@ def a_command(chance, world):
 
 
 def change_a_file(chance, folder):
-    path = folder / chance.choice(sorted(markdown(folder).keys() - {"world.md", "conflicts.md"}))
+    path = folder / chance.choice(sorted(markdown(folder).keys() - {"world.md", "miniworld-conflicts.md"}))
     stem, other = (chance.choice(NAMES).replace("/", " ") for _ in range(2))
     new = path.with_stem(stem)
     action = chance.choice(["create", "append", "rename", "move", "copy", "delete"])
