@@ -3,6 +3,8 @@
 python -m scripts.command_reference
 """
 
+# ruff: noqa: E501 (a row of a markdown table cannot be wrapped)
+
 from pathlib import Path
 
 import click

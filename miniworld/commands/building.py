@@ -133,7 +133,8 @@ def open_exit(call: Call) -> None:
     """Open an exit from this room, and the way back.
 
     `@exit door to The Café` or `@exit north to #4`. The way back takes the opposite direction,
-    or the same name. End with `one-way` to leave it out.
+    or the same name. End with `one-way` to leave it out. An exit to a room that you dug can be
+    led elsewhere in the same way; any other needs @unlink first.
     """
     here = call.room
     require_change(call.actor, here)
@@ -142,12 +143,18 @@ def open_exit(call: Call) -> None:
     name = checked_name(words)
     if spell_out(name) in OPPOSITES:
         name = spell_out(name)
-    if taken := exit_named(here, name):
+    taken = exit_named(here, name)
+    way = Location(here).exits[taken] if taken else {}
+    before = call.world.get(way.get("to"))
+    if taken and not (before and before is not destination and Identity(before).owner == call.actor.id):
         raise Refusal(f'There is already an exit called "{taken}" here. @unlink it first.')
     if not may_enter(call.actor, destination):
         raise Refusal(f"{destination.name} is private.")
-    call.tx.set_entry(here, Location.exits, name, {"to": destination.id})
+    name = taken or name
+    call.tx.set_entry(here, Location.exits, name, {**way, "to": destination.id})
     call.tx.narrate("exit", call.actor, {"exit": name, "room": destination.name})
+    if before:
+        call.reply(f"It led to {before.name} until now. @undo puts that back.")
     if not one_way and destination is not here:
         call.reply(_way_back(call, name, destination))
     if call.registry.find(name):

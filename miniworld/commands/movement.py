@@ -6,7 +6,7 @@ from miniworld.commands.call import Call
 from miniworld.commands.deeds import Deed, attempt, done
 from miniworld.commands.items_locks import key_for
 from miniworld.commands.looking import show_room
-from miniworld.commands.matching import match_exit
+from miniworld.commands.matching import best_matches, match_exit
 from miniworld.commands.registry import Move, command
 from miniworld.errors import Refusal
 from miniworld.world.components.location import OPPOSITES
@@ -40,6 +40,9 @@ def go(call: Call) -> None:
     actor, words = call.actor, call.required()
     exits = visible_exits(actor)
     name = match_exit(actor, words) or match_exit(actor, words.removeprefix("to "))
+    if name is None and best_matches(words.removeprefix("to "), [call.room], exact=True):
+        call.reply(f"You are in {call.room.name} already.")
+        return
     if name is None:
         others = f"You can go {listing(exits, 'or')}." if exits else "There is no way out."
         raise Refusal(f"You can't go that way. {others}")

@@ -161,7 +161,7 @@ def _fit(moment: Moment, option: Option) -> float:
 
 def _wanderlust(moment: Moment, option: Option) -> float:
     mind, agent = moment.mind, moment.agent
-    lust = (
+    lust: float = (
         min(0.1 + (mind.turns_here / 3) ** 2, 3.0)
         * (2 * min(max(Thinker(agent).restlessness, 0.0), 1.0)) ** 1.5
     )

@@ -1,4 +1,4 @@
-"""miniworld-conflicts.md, where a value goes when it loses to another, so that nothing is ever only overwritten."""
+"""The file where a value goes when it loses to another, so that nothing is ever only overwritten."""
 
 import re
 from collections.abc import Iterable

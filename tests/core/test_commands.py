@@ -114,8 +114,13 @@ async def test_building(stage):
         ! There is already a room called The Café
         > @exit door to cafe
         The way back is "door".
-        > @exit door to #4
+        > @exit door to cafe
         ! There is already an exit called "door"
+        > @exit north to cafe
+        ! There is already an exit called "north"
+        > @exit door to #4
+        It led to The Café until now.
+        > @undo
         > door
         The Café
         > @describe here -> Steam and {spoons}.
@@ -273,3 +278,33 @@ async def test_every_move_on_offer_succeeds(stage, role):
         words = {"": "", "note": "Title -> words"}.get(move.writes, "some words")
         run_line(tx, registry, eliza, move.line + words)
         tx.rollback(start)
+
+
+async def test_a_tour_of_the_classic_commands(stage):
+    await stage.play("""
+        > @dig The Café
+        > @exit door to The Café
+        > @exit door to #4
+        > @teleport The Garden
+        > @tp Eliza
+        > say Hello there! | Trying to make a connection
+        > go garden | Want to find a quiet place to think
+        > note Important Insight -> The skroderiders represent community memory
+        > recall skroderiders
+        Important Insight
+        > @set-profile -> You are now more curious about technology
+        > @my-profile
+        curious about technology
+        > @set-description -> Muddy.
+        > @my-description
+        Muddy.
+        > help social
+        > help say
+        > ?
+        > who
+        Eliza (#10), agent, in The Garden
+        > rooms
+        The Café
+        > @impersonate Eliza
+        > @save
+    """)
