@@ -289,6 +289,7 @@ async def test_a_tour_of_the_classic_commands(stage):
         > @tp Eliza
         > say Hello there! | Trying to make a connection
         > go garden | Want to find a quiet place to think
+        You are in The Garden already.
         > note Important Insight -> The skroderiders represent community memory
         > recall skroderiders
         Important Insight
