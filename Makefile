@@ -6,8 +6,10 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 run: .venv/run.stamp
 	@$(BIN)/miniworld $(ARGS)
 
+# A model takes every core and crawls if it must share them, so those tests go one at a time.
 test: .venv/test.stamp
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest -m "not real_model" -n auto --maxprocesses 4 --dist worksteal
+	$(BIN)/python -m pytest -m real_model
 
 lint: .venv/test.stamp
 	$(BIN)/ruff check .

@@ -17,6 +17,7 @@ from pathlib import Path
 
 from benchmarks import minds_baselines
 from benchmarks.minds_world import fill_histories, make_world
+from miniworld.daemons.librarian import Librarian
 from miniworld.daemons.residents import Residents
 from miniworld.world.components.thinker import Thinker
 from tests.real_ollama import RealOllama
@@ -24,18 +25,22 @@ from tests.support import open_world
 
 #: The model, the number of rounds, and each arm's turns in a round.
 SETUPS = {
-    "ollama-360m": ("smollm2:360m", 5, {"ours": 30, "original": 8, "ours-one-slot": 8, "constrained": 8}),
+    "ollama-360m": ("smollm2:360m", 2, {"ours": 75, "original": 20, "ours-one-slot": 20, "constrained": 20}),
     "ollama-1.7b": ("smollm2:1.7b", 2, {"ours": 15, "original": 3, "constrained": 3}),
-    "embedded": (None, 5, {"ours": 30, "original": 2, "constrained": 2}),
+    "embedded": (None, 2, {"ours": 75, "original": 5, "constrained": 5}),
 }
 SPEECH = re.compile(r"(?:say |['\"]|(?:talk|whisper) to .*?->)(.*)", re.IGNORECASE)
+
+
+def agents_of(stage):
+    return [each for each in stage.world.of_type("character") if Thinker(each).uses_model]
 
 
 async def our_turns(stage, count):
     residents, usage = stage.hub.get(Residents), stage.runtime.shoggoth.usage
     # Loading the embedder is no more part of a turn than loading the model is.
-    await stage.do("recall the weather", "The Traveler")
-    await stage.session().close()
+    for agent in agents_of(stage):
+        await stage.hub.get(Librarian).search(agent, "the weather")
     rows, clock, in_model = [], time.monotonic(), usage.seconds
     async with aclosing(residents.turns()) as records:
         async for record in records:
@@ -48,7 +53,7 @@ async def our_turns(stage, count):
 
 
 async def baseline_turns(stage, count, constrained):
-    agents = [each for each in stage.world.of_type("character") if Thinker(each).uses_model]
+    agents = agents_of(stage)
     return [
         await minds_baselines.take_turn(stage.runtime, agents[turn % len(agents)], constrained)
         for turn in range(count)

@@ -12,6 +12,9 @@ from miniworld.importers.folders import read_folder
 from miniworld.importers.godot import godot_root, read_godot
 from miniworld.importers.lorebooks import read_lorebook
 from miniworld.importers.moollm import ROOM_FILE, read_moollm, room_files
+from miniworld.storage.faults import Unreadable
+
+_UNKNOWN = "it is not a character card (PNG or JSON), a lorebook or a Dustwood world.ini."
 
 
 def _read_json(data: bytes, path: Path, user: str, *, known_card: bool = False) -> Draft:
@@ -34,7 +37,10 @@ def _read_file(path: Path, user: str) -> Draft:
     data = read_bytes(path)
     if data.startswith(png.SIGNATURE):
         return _read_json(png.card_in(data), path, user, known_card=True)
-    text = text_of(data)
+    try:
+        text = text_of(data)
+    except Unreadable:
+        raise UserError(f"{_UNKNOWN} If it is text, save it as UTF-8.") from None
     if is_dustwood(text):
         return read_dustwood(text)
     if text.lstrip().startswith(("{", "[{")):
@@ -43,7 +49,7 @@ def _read_file(path: Path, user: str) -> Draft:
         return read_moollm(path.parent)
     if not text.strip():
         raise UserError("the file is empty.")
-    raise UserError("it is not a character card (PNG or JSON), a lorebook or a Dustwood world.ini.")
+    raise UserError(_UNKNOWN)
 
 
 def _read_directory(path: Path, user: str) -> Draft:

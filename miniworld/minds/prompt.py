@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from miniworld.commands.looking import label
 from miniworld.commands.parser import compose, split_arrow
+from miniworld.commands.social import addressee
 from miniworld.minds import speech
 from miniworld.minds.menu import Option
 from miniworld.minds.moment import Moment
@@ -99,7 +100,13 @@ def decided(moment: Moment, option: Option, text: str, reason: str, cut_off: boo
         return Decision(move.line, reason, option)
     profile = Thinker(agent).profile
     words = rest = speech.spoken(text, agent.name, cut_off=cut_off, profile=profile)
-    if move.writes == "gesture":
+    if option.verb == "talk" and not (option.urge or moment.person_waits):
+        called = addressee(agent, words)
+        if called and called is not option.listener:
+            # The words call someone else by name, and `say` gives them to that one.
+            move = replace(move, line="say ", target=called.id)
+            option = replace(option, verb="say", move=move, listener=called)
+    elif move.writes == "gesture":
         words = rest = speech.gesture(text, agent.name, cut_off=cut_off)
     elif move.writes == "name":
         words = rest = shorten(split_arrow(words)[0], 10).strip(".… ")

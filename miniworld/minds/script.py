@@ -29,9 +29,10 @@ _SENTENCE = rf"[A-Z]{_LETTER}+[.!?]"
 _LINE = rf"([A-Z]{_LETTER}{{1,44}}[.!?] ){{0,2}}{_SENTENCE}"
 _ANY_LINE = r'[^"\n]+'
 # A limit in words would have the model run them together, so it is in letters, and `speech` mends the cut.
-_REASON_LETTERS, _GESTURE_LETTERS = 52, 90
+_REASON_LETTERS, _GESTURE_LETTERS = 52, 70
 _REASON = rf"[a-z][a-zA-Z' ]{{2,{_REASON_LETTERS}}}[.,]"
 _MOST_TOKENS = 64
+_GESTURES_OFFERED = 5
 #: Facts come out right only when the model takes its likeliest words.
 _FAITHFUL = 0.2
 _TAKE_A_SUBJECT = ("speech", "thought", "note", "query")
@@ -151,6 +152,12 @@ def _cue(moment: Moment, menu: Sequence[Option]) -> str:
     return moment.words(f"text:cue.{kind}", **values) or moment.words("text:cue.write", **values)
 
 
+def _gestures(moment: Moment) -> list[str]:
+    """A few verbs to begin with. Given any verb, a small model narrates walks and deeds that never happen."""
+    verbs = [verb for part in moment.words("text:cue.gestures").split(",") if (verb := part.strip())]
+    return moment.turn.random.sample(verbs, min(len(verbs), _GESTURES_OFFERED))
+
+
 def _pattern(moment: Moment, menu: Sequence[Option], aim: str) -> str:
     writes = menu[0].move.writes
     if not writes:
@@ -158,7 +165,8 @@ def _pattern(moment: Moment, menu: Sequence[Option], aim: str) -> str:
         return rf"I will ({phrases}), because I want to {_REASON}\n"
     english = moment.agent.world.setting("language", "English").casefold() == "english"
     if writes == "gesture":
-        body = rf"{_literal(moment.agent.name)} [a-z]+s[a-zA-Z', ]{{0,{_GESTURE_LETTERS}}}[.]"
+        verbs = "|".join(map(_literal, _gestures(moment))) or "[a-z]+s"
+        body = rf"{_literal(moment.agent.name)} ({verbs})[a-zA-Z', ]{{0,{_GESTURE_LETTERS}}}[.]"
     elif writes == "name":
         body = "The( [A-Z][a-z]+){1,3}" if menu[0].verb.startswith("@") else "[a-zA-Z]+( [a-zA-Z]+){0,3}"
     elif not english:

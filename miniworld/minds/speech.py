@@ -20,6 +20,7 @@ _DANGLING = re.compile(
     r"(?:(?:^|[ ,]+)(?:a|an|the|and|or|but|to|of|in|on|at|for|with|about|from|by|as|if|that|so|is|are|was|has"
     r"|his|her|their|my|your|our|its|some|who|what|why|how|when|where|which|because|he|she|they|I|be))+$"
 )
+_UNFINISHED = re.compile(r"\b(?:if|whether|that|make|makes)(?: \S+){1,3}$")
 
 
 def whole(text: str, cut_off: bool) -> str:
@@ -60,9 +61,13 @@ def last_whole_clause(text: str) -> str:
 
 
 def reason(text: str, *, cut_off: bool = False) -> str:
-    """A reason on one line, without the half of a phrase that a limit on its length left over."""
+    """A reason on one line. If a limit cut it, it ends where it could have, or else trails off."""
     text = " ".join(clean(text).split()).strip('"')
-    return last_whole_clause(text) if cut_off else text.rstrip(".,;: ")
+    if not cut_off:
+        return text.rstrip(".,;: ")
+    kept = last_whole_clause(text)
+    ends_well = any(joint.match(text, len(kept)) for joint in _JOINTS) and not _UNFINISHED.search(kept)
+    return kept if ends_well or not kept else f"{_DANGLING.sub('', text.rpartition(' ')[0]).rstrip(',;:')}…"
 
 
 def gesture(text: str, actor: str, *, cut_off: bool = False) -> str:

@@ -6,6 +6,7 @@ import pytest
 
 from miniworld.commands.registry import Move, command
 from miniworld.minds.meaning import Meanings
+from miniworld.world.components.memory import Memories
 from tests.support import write_files
 
 
@@ -62,9 +63,7 @@ async def test_a_declared_command_reaches_the_menu_if_the_role_allows(play):
 
 async def test_a_repeated_line_is_not_spoken_and_the_agent_does_something_else(play):
     def parrot(request):
-        return (
-            None if "I will" in request.regex else "The hens need feeding before dusk.\" Ada's aim is to nag."
-        )
+        return None if "I will" in request.regex else 'The hens need feeding before dusk." Ada hopes to nag.'
 
     async with play(answer=parrot) as stage:
         records = await stage.take(30)
@@ -127,10 +126,23 @@ async def test_self_editing_adds_to_what_the_author_wrote(play):
     async def reflect(turn):
         turn.urge("Something has changed.", line="@set-profile ->", weight=1e6)
 
-    async with play("You trust Bo now.\" Ada's aim is to grow.") as stage:
+    async with play('You trust Bo now." Ada hopes to grow.') as stage:
         stage.residents.influences.append(reflect)
         await stage.residents.step(stage["Ada"])
         assert "melted the church bell. You trust Bo now." in await stage.do("@show-profile Ada")
+
+
+async def test_words_that_call_someone_by_name_go_to_that_one(play):
+    async def chat(turn):
+        turn.weights["talk to pat"] = 1e9
+
+    async with play('Bo, your hens are loose." Ada hopes to warn him.') as stage:
+        await stage.do("look", "Pat")
+        stage.residents.influences.append(chat)
+        record = await stage.residents.step(stage["Ada"])
+        assert record.attempts[0].prompt.menu[0].listener is stage["Pat"]
+        assert (record.command, record.reason) == ("say Bo, your hens are loose.", "to warn him")
+        assert "to you" in Memories(stage["Bo"]).recent[-1].text
 
 
 async def test_a_reflex_goes_before_the_model(play):

@@ -5,7 +5,7 @@ from itertools import pairwise
 from miniworld.models.protocol import ModelError
 from tests.support import write_files
 
-ANSWER = "By the pump.\" Ada's aim is to help."
+ANSWER = 'By the pump." Ada hopes to help.'
 
 
 async def test_an_addressed_agent_wakes_at_once_and_its_draft_reaches_only_the_asker(play, village, until):

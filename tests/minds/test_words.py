@@ -61,6 +61,13 @@ def test_a_character_written_as_a_machine_may_say_so():
 def test_a_reason_that_was_cut_ends_where_it_could_have():
     assert speech.reason("to see the mill and then to ask abou", cut_off=True) == "to see the mill"
     assert speech.reason("to learn how to speak in short sent", cut_off=True) == "to learn how to speak"
+    assert (
+        speech.reason("to see if the wind in the east has brou", cut_off=True)
+        == "to see if the wind in the east…"
+    )
+    assert (
+        speech.reason("to calm her visitors' missing child", cut_off=True) == "to calm her visitors' missing…"
+    )
 
 
 @pytest.mark.parametrize("text", ["Ada shrugs.", "*shrugs.*", "I shrug.", "She shrugs."])
