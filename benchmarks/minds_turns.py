@@ -46,6 +46,7 @@ async def our_turns(stage, count):
         async for record in records:
             now = time.monotonic()
             spent = {"seconds": now - clock, "model_seconds": usage.seconds - in_model}
+            spent["dream_seconds"] = max(0, spent["model_seconds"] - record.model_seconds)
             rows.append({**record.summary(), **spent, "flaws": [each.flaw for each in record.attempts]})
             clock, in_model = now, usage.seconds
             if len(rows) == count:
@@ -112,6 +113,7 @@ def figures(rows):
         "speech %": 100 * verbs["speech"] / len(rows),
         "useful/min": 60 * useful / seconds,
         "s/decision": seconds / len(decisions),
+        "of it dreaming": sum(row.get("dream_seconds", 0) for row in rows) / len(decisions),
         "calls/decision": sum(row["calls"] for row in rows) / len(decisions),
         "prompt tokens": sum(row["prompt_tokens"] for row in rows) / len(decisions),
         "output tokens": sum(row["output_tokens"] for row in rows) / len(decisions),

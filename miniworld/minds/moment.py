@@ -21,6 +21,7 @@ from miniworld.minds.wording import quoted_words
 from miniworld.models.protocol import Model
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import Thinker
+from miniworld.world.events import Memory
 from miniworld.world.objects import WorldObject
 from miniworld.world.text import fill
 
@@ -63,9 +64,9 @@ class Moment:
     ) -> Moment:
         form, small, room = form_for(agent, model), is_small(model), agent.room
         budget = Budget.of(model, small)
-        # A script opens with its setting, so a new room has it read afresh: the time to cut it short.
-        moved = form == "script" and room is not None and mind.history_room != room.id
-        start = None if moved else mind.history_start
+        # A script opens with its setting, so a new room has it read afresh. It begins at the walk there.
+        moved = form == "script" and room is not None and mind.history_room not in (None, room.id)
+        start = _last_deed(agent) if moved else mind.history_start
         history = window(Memories(agent).recent, start, agent.name if form == "script" else "", budget)
         addressed = unanswered(agent, mind)
         lines = [addressed.text] if addressed else novelty.spoken_lines(history[-4:])[-2:]
@@ -125,3 +126,7 @@ class Moment:
     def words(self, key: str, **values: object) -> str:
         """A prompt or a cue, filled in."""
         return fill(self.agent.world.text(key), {"name": self.agent.name, **values})
+
+
+def _last_deed(agent: WorldObject) -> Memory | None:
+    return next((memory for memory in reversed(Memories(agent).recent) if memory.kind == "did"), None)

@@ -33,6 +33,7 @@ _REASON_LETTERS, _GESTURE_LETTERS = 52, 70
 _REASON = rf"[a-z][a-zA-Z' ]{{2,{_REASON_LETTERS}}}[.,]"
 _MOST_TOKENS = 64
 _GESTURES_OFFERED = 5
+_LOOKS_TOKENS = 20
 #: Facts come out right only when the model takes its likeliest words.
 _FAITHFUL = 0.2
 _TAKE_A_SUBJECT = ("speech", "thought", "note", "query")
@@ -49,6 +50,10 @@ def _literal(text: str) -> str:
 def script_prompt(moment: Moment, menu: Sequence[Option], *, again: bool = False) -> Prompt:
     option, budget = menu[0], moment.budget
     sections = persona(moment)
+    looks = shorten(one_line(moment.agent.description), _LOOKS_TOKENS)
+    if looks.rstrip("…") not in one_line(sections["profile"]):
+        # A profile says "you", so this is where the model learns whether to write "he" or "she".
+        sections["looks"] = looks
     profile = "\n".join(map(one_line, filter(None, sections.values())))
     description = shorten(one_line(moment.seen["description"]), budget.line * 2 // 3)
     setting = moment.words("prompt:script-scene", room=moment.seen["name"], description=description)

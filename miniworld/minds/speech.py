@@ -20,6 +20,9 @@ _DANGLING = re.compile(
     r"(?:(?:^|[ ,]+)(?:a|an|the|and|or|but|to|of|in|on|at|for|with|about|from|by|as|if|that|so|is|are|was|has"
     r"|his|her|their|my|your|our|its|some|who|what|why|how|when|where|which|because|he|she|they|I|be))+$"
 )
+_ABOUT_TO_SPEAK = re.compile(
+    r",?(?: and| then| before| as s?he)+ (?:says?|asks?|repl\w+|saying|asking)[.,:]?$"
+)
 _UNFINISHED = re.compile(r"\b(?:if|whether|that|make|makes)(?: \S+){1,3}$")
 
 
@@ -76,6 +79,6 @@ def gesture(text: str, actor: str, *, cut_off: bool = False) -> str:
     text = re.sub(rf"^(?:{re.escape(actor)}|She|He)\b:? *", "", text)
     if text.startswith("I "):
         text = i_as(actor, text).removeprefix(f"{actor} ")
-    text = whole(text, cut_off)
+    text = _ABOUT_TO_SPEAK.sub(".", whole(text, cut_off))
     text = _DANGLING.sub("", text.removesuffix(".")) + "." * text.endswith(".")
     return text[0].lower() + text[1:] if re.search(r"\w", text) else ""

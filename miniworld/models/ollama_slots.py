@@ -39,6 +39,8 @@ class _Record:
     #: For each of the owner's last calls that followed someone else's: was its prompt still there?
     kept: deque[bool] = field(default_factory=lambda: deque(maxlen=3))
     calls_since_miss: int = 0
+    #: Whether a one-off prompt, such as a dream, took the owner's slot. That says nothing of the next turns.
+    displaced: bool = False
 
     def note(self, kept: bool) -> None:
         self.kept.append(kept)
@@ -101,9 +103,12 @@ class Slots(Generic[Call]):
             self.slots.append(slot)
         else:
             slot = max(open_slots, key=lambda s: _shared(s.text, text))
-        if owner and record.used and not had_slot:
+        if owner and record.used and not had_slot and not record.displaced:
             record.note(False)
             self.misses += 1
+        record.displaced = False
+        if slot.owner and not owner:
+            self._owners[slot.owner].displaced = True
         record.calls_since_miss += 1
         if record.calls_since_miss > _LATELY:
             record.kept.clear()  # Shortened prompts show no hits, so a long one must be tried again.

@@ -61,6 +61,19 @@ async def test_history_grows_at_its_end_and_is_cut_in_blocks(play, billions):
         assert "stands at 99" in prompts[-1] and "stands at 0," not in prompts[-1]
 
 
+async def test_a_script_begins_afresh_in_a_new_room(play):
+    async with play(billions=0.4) as stage:
+        await stage.do("say The pump is dry.", "Bo")
+        await stage.residents.step(stage["Ada"])
+        assert "pump is dry" in as_text(stage.model.requests[0])
+        await stage.do("east", "Ada")
+        await stage.do("east", "Bo")
+        await stage.do("say Mind the rakes.", "Bo")
+        await stage.residents.step(stage["Ada"])
+        prompt = as_text(stage.model.requests[-1])
+        assert "Mind the rakes" in prompt and "A smith." in prompt and "pump is dry" not in prompt
+
+
 async def test_a_server_that_forgets_gets_short_prompts(play):
     async with play(keeps_prompts=False) as stage:
         await stage.take(60)

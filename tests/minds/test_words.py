@@ -70,7 +70,9 @@ def test_a_reason_that_was_cut_ends_where_it_could_have():
     )
 
 
-@pytest.mark.parametrize("text", ["Ada shrugs.", "*shrugs.*", "I shrug.", "She shrugs."])
+@pytest.mark.parametrize(
+    "text", ["Ada shrugs.", "*shrugs.*", "I shrug.", "She shrugs.", "Ada shrugs, then says."]
+)
 def test_a_gesture_follows_the_name(text):
     assert speech.gesture(text, "Ada") == "shrugs."
 

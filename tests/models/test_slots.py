@@ -65,6 +65,14 @@ def test_with_too_few_slots_most_agents_keep_theirs_and_the_others_are_told():
     assert [server.slots.keeps(owner) for owner in "abcdef"] == hits
 
 
+def test_dreams_do_not_make_a_server_seem_forgetful():
+    server = Simulation(4)
+    for _ in range(8):
+        server.round("abcd")
+        assert all(map(server.slots.keeps, "abcd"))
+        server.call("", "system Dream. " * 50)
+
+
 @pytest.mark.parametrize("count", [4, 5])
 def test_a_dream_costs_one_agent_one_miss_at_most(count):
     server = Simulation(count)
