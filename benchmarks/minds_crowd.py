@@ -8,6 +8,7 @@ event loop is in it.
 
 import argparse
 import asyncio
+import gc
 import multiprocessing
 import statistics
 import tempfile
@@ -49,6 +50,8 @@ async def measure(folder, url, arguments):
         stage.hub.get(Residents).observers.append(
             lambda record: turns[record.actor_id].append(time.monotonic())
         )
+        gc.collect()
+        gc.freeze()  # As `serve` and the TUI do, once the world is loaded.
         await stage.runtime.shoggoth.warm_up()
         session, started = stage.session(), time.monotonic()
         for look in range(20 * arguments.seconds):

@@ -51,7 +51,7 @@ def main():
         readings = asyncio.run(measure(vault, parser.parse_args().events))
     for count, megabytes in readings:
         print(f"{count:>9,} events  {megabytes:6.1f} MB")
-    # By then what has a fixed size is full: the last 20,000 events, and a cache of 32,768 names.
+    # By then what has a fixed size is full: the last 20,000 events, and a cache of 16,384 names.
     (settled, before), (_, after) = readings[3], readings[-1]
     print(f"growth after {settled:,} events: {after / before - 1:+.1%} (target: flat)")
 

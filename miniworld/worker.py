@@ -29,6 +29,9 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from typing import IO, Any
 
+# Typing and other people's commands come before any work that is done here.
+_NICENESS = 10
+
 log = logging.getLogger(__name__)
 
 
@@ -245,4 +248,6 @@ class _Server:
 def serve() -> None:
     """The child's entry point."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the parent decides.
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
     _Server().run()

@@ -22,7 +22,7 @@ class Ambiguous(Refusal):
     """The words fit several objects equally well."""
 
 
-@lru_cache(maxsize=32_768)
+@lru_cache(maxsize=16_384)
 def plain(name: str) -> str:
     """A name without its article, letter case or accents."""
     letters = unicodedata.normalize("NFKD", " ".join(name.casefold().split()))

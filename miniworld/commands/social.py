@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from miniworld.commands.call import Call
-from miniworld.commands.matching import best_matches, company, the_one
+from miniworld.commands.matching import best_matches, company, plain, the_one
 from miniworld.commands.registry import Move, command
 from miniworld.errors import Refusal
 from miniworld.world.objects import WorldObject
@@ -25,8 +25,13 @@ def addressee(actor: WorldObject, speech: str) -> WorldObject | None:
     if greeted := _GREETING.match(speech):
         words = speech[greeted.end() :].split()[:3]
         calls += [" ".join(words[:count]) for count in range(len(words), 0, -1)]
+    present = company(actor)
+    names = " ".join(plain(name) for other in present for name in (other.name, *other.aliases))
     for name in (name for name in calls if name.count(" ") < 4):
-        found = best_matches(name, company(actor), exact=True)
+        # Most clauses name nobody, and this tells so cheaply.
+        if plain(name.rpartition(" ")[2]) not in names and not name.startswith("#"):
+            continue
+        found = best_matches(name, present, exact=True)
         if len(found) == 1:
             return found[0]
     return None

@@ -19,6 +19,7 @@ from miniworld.storage.files import Folder, Stamp
 from miniworld.storage.index.client import IndexClient, IndexUnavailable
 from miniworld.storage.index.records import Hit, Holdings, Question
 from miniworld.world.components.memory import NOTE, Memories
+from miniworld.world.components.thinker import Thinker
 from miniworld.world.components.vector_store import Passage, VectorStore
 from miniworld.world.events import Memory
 from miniworld.world.fields import CHARACTER
@@ -55,6 +56,7 @@ class Librarian(Daemon):
         index = IndexClient(hub.path, hub.config.chroma_url, hub.log)
         self.recall = Recall(index, hub.config, hub.log, self._report_health)
         self._stale: dict[int, None] = {}
+        self._have_searched: set[int] = set()
         self._has_work = asyncio.Event()
         self._broken = False
         # What an agent looked for on its last turn, since the reply to a command reaches no prompt.
@@ -100,6 +102,9 @@ class Librarian(Daemon):
         # Where time stands still between inputs, what is found must not depend on how long it took.
         wait = patience if self.hub.live else None
         holdings = self.holdings(character)
+        if self.hub.live and not self._is_kept_up(character.id):
+            self._have_searched.add(character.id)
+            self._mark_stale(character.id)
         found = await self.recall.search(holdings, question, wait)
         if self._has_moved(character, holdings):
             await self._archive.refresh()  # It waits for the save that is moving the folder.
@@ -182,8 +187,15 @@ class Librarian(Daemon):
                     self._mark_stale(change.id)
 
     def _mark_stale(self, owner: int) -> None:
-        self._stale[owner] = None
-        self._has_work.set()
+        if self._is_kept_up(owner):
+            self._stale[owner] = None
+            self._has_work.set()
+
+    def _is_kept_up(self, owner: int) -> bool:
+        """A crowd of guests hears far more than can be embedded, and few of them ever search it."""
+        character = self.hub.world.get(owner)
+        is_guest = character and Thinker(character).is_person and character is not self.hub.world.player
+        return not is_guest or owner in self._have_searched
 
     async def _keep_up(self) -> None:
         while await self._has_work.wait():

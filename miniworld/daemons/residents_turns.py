@@ -182,7 +182,9 @@ class TurnTaker:
 
     def _act(self, moment: Moment, deliberation: Deliberation, record: TurnRecord) -> Outcome | None:
         agent, mind, decision = moment.agent, moment.mind, deliberation.decision
-        mind.history_start = moment.turn.history[0] if moment.turn.history else None
+        # After a prompt without its history the server has none cached, so it starts short again.
+        cached = not record.attempts or "history" in record.attempts[-1].prompt.sections
+        mind.history_start = moment.turn.history[0] if moment.turn.history and cached else None
         mind.history_room = moment.room.id if moment.room else None
         if decision and self._outrun(moment, decision):
             record.error = OUTRUN

@@ -25,6 +25,12 @@ _ASKS_ABOUT_THEM = re.compile(
     r"\b(?:how are you|who are you|your(?:self)?|(?:do|would) you (?:think|like|want|feel|do)|are you)\b",
     re.I,
 )
+_REFERS_BACK = re.compile(r"\b(?:that|this|it|those|these|they|them|he|him|she|her|there|so|mean)\b", re.I)
+
+
+def refers_back(question: str) -> bool:
+    """Whether it makes sense only beside what was just said, as "Why is that?" does."""
+    return bool(_REFERS_BACK.search(question)) or len(question.split()) < 4
 
 
 def _as_fact(agent: WorldObject, asker: WorldObject | None, memory: Memory) -> str:
@@ -41,7 +47,7 @@ def _as_fact(agent: WorldObject, asker: WorldObject | None, memory: Memory) -> s
 def evidence_for(moment: Moment) -> list[str]:
     """The few things that the agent knows which bear on a person's question, the likeliest last."""
     agent, asker, question = moment.agent, moment.asker, moment.question
-    if not (moment.person_waits and _ASKS_FOR_FACT.search(question)):
+    if not (moment.person_waits and question):
         return []
     # What it whispered, thought or was told in confidence is not for the room to hear.
     private = moment.turn.addressed is not None and moment.turn.addressed.kind == "confided"
@@ -61,15 +67,16 @@ def evidence_for(moment: Moment) -> list[str]:
     wanted = gist(question) - gist(agent.name)
     commonness = Counter(stem for fact in facts for stem in gist(fact) & wanted)
     scores = [sum(1 / commonness[stem] for stem in gist(fact) & wanted) for fact in facts]
-    if not _ASKS_ABOUT_THEM.search(question):
+    if _ASKS_ABOUT_THEM.search(question):
+        if not re.search(r"\b(?:I|my|me)\b", question):
+            return []
+    elif _ASKS_FOR_FACT.search(question):
         # A question may share no word with its answer. What the asker last told it is the best guess then.
         told = [at for at, memory in enumerate(memories[:8]) if asker and memory.source == asker.id]
         for at in [at for at in told if memories[at].kind != "saw" and len(gist(facts[at])) > 1][:1]:
             scores[at] += 0.45
         if passing:
             scores[len(memories)] += 0.3
-    elif not re.search(r"\b(?:I|my|me)\b", question):
-        return []
     best = sorted(range(len(facts)), key=lambda at: -scores[at])[:_MOST_EVIDENCE]
     kept = [at for at in best if scores[at] > 0 and scores[at] >= 0.6 * scores[best[0]]]
     return [shorten(one_line(facts[at]), moment.budget.line) for at in reversed(kept)]

@@ -12,7 +12,7 @@ from functools import partial
 from typing import NamedTuple
 
 from miniworld.minds import speech
-from miniworld.minds.answers import evidence_for, question_put
+from miniworld.minds.answers import evidence_for, question_put, refers_back
 from miniworld.minds.history import worded
 from miniworld.minds.menu import Option
 from miniworld.minds.moment import Moment
@@ -66,7 +66,11 @@ def script_prompt(moment: Moment, menu: Sequence[Option], *, again: bool = False
     direction = _direction(moment, option, raised)
     if direction:
         # A small model keeps to a fact or a subject only when it is asked for that and nothing else.
-        messages += [Message("assistant", history or "…"), Message("user", direction.text)]
+        if direction.stands_alone:
+            del messages[1:], sections["setting"], sections["history"]
+        else:
+            messages.append(Message("assistant", history or "…"))
+        messages.append(Message("user", direction.text))
         sections |= {"direction": direction.text, "cue": direction.cue}
         lines = [direction.cue]
     else:
@@ -103,6 +107,8 @@ class _Direction(NamedTuple):
     cue: str
     #: Whether there is a fact to get right.
     faithful: bool
+    #: Whether to leave out the scene, a line of which would often be copied in place of an answer.
+    stands_alone: bool = False
 
 
 def _direction(moment: Moment, option: Option, raised: str) -> _Direction | None:
@@ -113,7 +119,7 @@ def _direction(moment: Moment, option: Option, raised: str) -> _Direction | None
         return _Direction(words("prompt:script-news", news=option.urge.text), words("text:cue.tell"), True)
     if evidence := evidence_for(moment):
         asked = question_put(moment.agent, option.listener.name, moment.question, evidence)
-        return _Direction(asked, words("text:cue.recall"), True)
+        return _Direction(asked, words("text:cue.recall"), True, not refers_back(moment.question))
     if raised:
         return _Direction(
             words("prompt:script-subject", subject=you_as_i(raised)), words("text:cue.speech"), False

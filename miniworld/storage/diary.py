@@ -22,7 +22,7 @@ from miniworld.storage.memories import (
 from miniworld.world.events import Memory, Remembered
 
 # An editor's buffer may lack this many of our latest additions to a file, and they are put back.
-_KEPT_APPENDS = 200
+_KEPT_APPENDS, _KEPT_LINES = 200, 2000
 _PROBE = Memory(0, 0.0, "probe")
 
 
@@ -33,6 +33,12 @@ class _Page:
     stamp: Stamp | None = None
     # The size before each addition since a person last saved the file, and what was added.
     appends: deque[tuple[int, list[Memory]]] = field(default_factory=lambda: deque(maxlen=_KEPT_APPENDS))
+
+    def add(self, offset: int, memories: list[Memory]) -> None:
+        self.appends.append((offset, memories[-_KEPT_LINES:]))
+        lines = sum(len(added) for _, added in self.appends)
+        while lines > _KEPT_LINES:
+            lines -= len(self.appends.popleft()[1])
 
 
 class Diary:
@@ -155,7 +161,7 @@ class Diary:
                 self._pages.pop(self._latest_page[owner], None)
             self._latest_page[owner] = step.path
             page = self._pages.setdefault(step.path, _Page())
-            page.appends.append((step.offset, memories[-2000:]))
+            page.add(step.offset, memories)
             page.stamp = None if step.data.endswith(b"\r\n") else step.after
             if step.before == self._seen.get(step.path):
                 self._seen[step.path] = step.after

@@ -119,7 +119,15 @@ async def test_a_question_is_put_beside_the_line_that_answers_it(play):
         await stage.do("say Ada, where are my boots?")
         await stage.residents.step(stage["Ada"])
         asked = stage.model.requests[-1].messages[-1].content
-        assert "You left your boots at the mill." in asked and "hens" not in asked
+        assert "You left your boots at the mill." in asked
+        assert "hens" not in as_text(stage.model.requests[-1])
+        for question, shown in [
+            ("is the mill far from here?", "your boots"),
+            ("why are they off?", "Setting:"),
+        ]:
+            await stage.do(f"say Ada, {question}")
+            await stage.residents.step(stage["Ada"])
+            assert shown in as_text(stage.model.requests[-1])
 
 
 async def test_a_vault_overrides_a_prompt(play, village):

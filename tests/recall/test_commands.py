@@ -114,6 +114,20 @@ async def test_a_live_world_notices_a_damaged_file_unasked(starter, monkeypatch)
         await status_becomes("memory ok")
 
 
+async def test_a_guest_is_indexed_only_once_they_search(starter, monkeypatch):
+    monkeypatch.setattr("miniworld.daemons.librarian._GATHER", 0.01)
+    write_files(starter, {"characters/Guest.md": "---\nmind: player\nlocation: The Lobby\n---\n"})
+    async with open_world(starter, live=True) as stage:
+        stocks = stage.runtime.librarian.recall.stocks
+        await stage.do("say The key is under the mat.", "Guest")
+        async with asyncio.timeout(60):
+            while stage.world.player.id not in stocks:
+                await asyncio.sleep(0.02)
+        assert stage["Guest"].id not in stocks
+        assert "under the mat" in await stage.do("recall key", "Guest")
+        assert stage["Guest"].id in stocks
+
+
 async def test_recap_tells_what_happened_last_and_a_wizard_who_is_where(starter):
     async with open_world(starter) as stage:
         assert await stage.session().view("recap") == {"text": ""}
