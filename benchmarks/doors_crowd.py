@@ -26,6 +26,7 @@ sys.path.insert(0, str(ROOT := Path(__file__).resolve().parent.parent))
 
 import miniworld
 from miniworld.gateways.keys import Keyring
+from miniworld.latency import run_quickly
 
 # Four in five commands are heard by the whole room, which is the costly kind.
 MIX = ("say", "say", "emote", "say", "look")
@@ -168,7 +169,7 @@ def main():
             try:
                 banner = [server.stdout.readline() for _ in range(5)]
                 ports = [re.search(r"\d+$", banner[row])[0] for row in (1, 4)]
-                return asyncio.run(measure(options, keys, ports, psutil.Process(server.pid)))
+                return run_quickly(measure(options, keys, ports, psutil.Process(server.pid)))
             finally:
                 server.terminate()
 

@@ -20,6 +20,7 @@ from pathlib import Path
 import psutil
 
 from miniworld.daemons.residents import Residents
+from miniworld.latency import settle_in
 from tests.fakes import FakeServer
 from tests.support import open_world, write_files
 
@@ -51,7 +52,7 @@ async def measure(folder, url, arguments):
             lambda record: turns[record.actor_id].append(time.monotonic())
         )
         gc.collect()
-        gc.freeze()  # As `serve` and the TUI do, once the world is loaded.
+        settle_in()  # As `serve` and the TUI do, once the world is loaded.
         await stage.runtime.shoggoth.warm_up()
         session, started = stage.session(), time.monotonic()
         for look in range(20 * arguments.seconds):

@@ -15,6 +15,7 @@ import click
 
 from miniworld.cli.common import Options
 from miniworld.errors import UserError
+from miniworld.latency import settle_in
 from miniworld.tui import run_tui
 
 if TYPE_CHECKING:
@@ -96,7 +97,7 @@ async def _draw_then_open(options: Options, watch: bool) -> int:
         await asyncio.wait((screen, awaited.wanted), return_when=asyncio.FIRST_COMPLETED)
         if not screen.done():
             async with options.join(bodiless=watch, live=True) as session:
-                gc.freeze()
+                settle_in()
                 gc.enable()
                 awaited.settle(session)
                 await screen

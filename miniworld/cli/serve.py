@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import gc
 import logging
 from contextlib import nullcontext, suppress
@@ -13,6 +12,7 @@ import click
 from miniworld.cli.common import Options, warn, world_options
 from miniworld.gateways.limits import DEFAULT_PORT, DEFAULT_TELNET_PORT, Limits
 from miniworld.gateways.signals import stop_requests
+from miniworld.latency import run_quickly, settle_in
 from miniworld.world.text import clean
 
 if TYPE_CHECKING:
@@ -54,9 +54,8 @@ async def _serve(options: Options, doors: Doors) -> None:
     with stop_requests() as stop, on_a_copy(vault, options.keep) if options.keep else nullcontext() as kept:
         venue = Venue(vault, config, scratch=options.scratch, kept=kept)
         async with venue, serving(venue, doors) as served:
-            # What is loaded by now lives for good; to scan it would pause everybody for a tenth of a second.
             gc.collect()
-            gc.freeze()
+            settle_in()
             _announce(venue, doors, served)
             _pass_on_warnings(venue)
             await stop.wait()
@@ -108,6 +107,6 @@ def serve(
         # To the socket library, an empty address means every one.
         raise click.BadParameter("give an address, such as 127.0.0.1.", param_hint="--bind")
     limits = Limits(connections=max_connections, lines_per_second=max_rate)
-    asyncio.run(
+    run_quickly(
         _serve(options, Doors(telnet_port=None if no_telnet else telnet_port, limits=limits, **doors))
     )

@@ -1,7 +1,8 @@
 """Keeps a world and its files level with each other, one save or one batch of edits at a time."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Iterable, Mapping
+import time
+from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -22,11 +23,21 @@ Runner = Callable[..., Coroutine[Any, Any, None]]
 
 # A save is repeated for what a person changed under it, or links that it made read otherwise.
 _SAVE_ROUNDS = 3
+_SLICE_SECONDS = 0.002
 
 
 async def here(work: Callable[..., None], *arguments: Any) -> None:
     """In place of `asyncio.to_thread`, where no input may come in between."""
     work(*arguments)
+
+
+async def _work_through(pauses: Iterator[None], *, politely: bool) -> None:
+    """Politely, it lets inputs in every few milliseconds."""
+    resumed = time.monotonic()
+    for _ in pauses:
+        if politely and time.monotonic() - resumed > _SLICE_SECONDS:
+            await asyncio.sleep(0)
+            resumed = time.monotonic()
 
 
 class Sync:
@@ -69,7 +80,8 @@ class Sync:
 
     async def read(self, paths: set[str]) -> None:
         store = self.store
-        paths = reader.not_as_seen(store.catalog, store.diary, paths)
+        # After a large save, nearly all of these are our own writes, and each must be opened to tell.
+        paths = await asyncio.to_thread(reader.not_as_seen, store.catalog, store.diary, paths)
         if paths and self.absorb(paths, origin=store.origin_of(paths)):
             # The files now say something new, and recovery must measure from that.
             with store.writing("An edit was not recorded"):
@@ -121,6 +133,7 @@ class Sync:
                 if not store.has_unsaved:
                     break
                 save = store.plan_save()
+                await _work_through(save.planning, politely=run is not here)
                 await run(store.run_save, save)
                 store.finish_save(save)
                 written += sum(step.done for step in save.steps)

@@ -7,6 +7,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import cast
 
 from miniworld.commands.matching import best_matches
 from miniworld.errors import UserError
@@ -49,14 +50,14 @@ class _Turnstile(asyncio.Protocol):
         self._when_full = when_full
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        if isinstance(transport, asyncio.Transport):
-            if self._gate.count_in(transport):
-                transport.set_protocol(protocol := self._door())
-                protocol.connection_made(transport)
-            else:
-                transport.write(self._when_full)
-                # A moment later, or the request that is on its way would reset it before it is read.
-                asyncio.get_running_loop().call_later(0.1, transport.abort)
+        transport = cast(asyncio.Transport, transport)  # uvloop's are alike, but no subclass.
+        if self._gate.count_in(transport):
+            transport.set_protocol(protocol := self._door())
+            protocol.connection_made(transport)
+        else:
+            transport.write(self._when_full)
+            # A moment later, or the request that is on its way would reset it before it is read.
+            asyncio.get_running_loop().call_later(0.1, transport.abort)
 
 
 class Gate:

@@ -12,6 +12,8 @@ import json
 from contextlib import suppress
 from typing import Any, Protocol
 
+import orjson
+
 PROTOCOL = 1
 # An export of a large world is one frame.
 LARGEST_FRAME = 1 << 30
@@ -32,7 +34,11 @@ class Channel(Protocol):
 
 
 async def write(channel: Channel, value: object) -> None:
-    await channel.send(_encode(value))
+    try:
+        frame = orjson.dumps(value).decode()
+    except TypeError:  # Such as a lone surrogate, or a named tuple.
+        frame = _encode(value)
+    await channel.send(frame)
 
 
 async def read(channel: Channel, expected: type) -> Any:

@@ -1,7 +1,7 @@
 """Memories on their way to disk, and what becomes of them when a person edits the same file."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -111,9 +111,13 @@ class Diary:
             if rest := tuple(owner for owner in owners if memory.id not in saved[owner, day]):
                 self.unsaved.append(Remembered(memory, rest))
 
-    def plan(self) -> list[tuple[Append, int, list[Memory]]]:
-        """Steps that add every unsaved memory to its file, each with its owner and those memories."""
+    def plan(self, planned: list[tuple[Append, int, list[Memory]]]) -> Iterator[None]:
+        """Lists steps that add every unsaved memory to its file, each with its owner and those memories.
+
+        It yields wherever it can pause, and first when it has taken the memories.
+        """
         self._being_saved, self.unsaved = self.unsaved, []
+        yield
         batches: defaultdict[tuple[int, str], tuple[list[Memory], list[str]]] = defaultdict(lambda: ([], []))
         for memory, owners in self._being_saved:
             day, line = day_of(memory), format_memory(memory)
@@ -121,11 +125,11 @@ class Diary:
                 memories, lines = batches[owner, day]
                 memories.append(memory)
                 lines.append(line)
-        planned = []
+            yield
         for (owner, day), (memories, lines) in batches.items():
             if home := self.folder_of(owner):
                 planned.append((self._append(home, day, "".join(lines)), owner, memories))
-        return planned
+                yield
 
     def _append(self, home: str, day: str, text: str) -> Append:
         """Adds to the day's file, or starts another if that one could not be read back afterwards."""

@@ -51,7 +51,10 @@ class Checkpoint:
         return bool(self.steps) or self.stated_clock < 0
 
     def encoded(self) -> bytes:
-        return journal.encode(vars(self)).encode()
+        # Step by step, since the encoder holds the GIL until it is done, and a crowd's save is megabytes.
+        rest = journal.encode({key: value for key, value in vars(self).items() if key != "steps"})
+        steps = b",".join([journal.encode(step).encode() for step in self.steps])
+        return b'%s,"steps":[%s]}' % (rest[:-1].encode(), steps)
 
     @classmethod
     def read(cls, folder: Folder) -> "Checkpoint | None":

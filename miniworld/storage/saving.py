@@ -1,7 +1,7 @@
 """Plans a save: the file operations that bring the vault level with the world."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from miniworld.storage import prose
@@ -12,7 +12,7 @@ from miniworld.storage.diary import Diary
 from miniworld.storage.document import Document
 from miniworld.storage.faults import MAX_FILE_BYTES, Fault, Unreadable
 from miniworld.storage.files import fold, stem_of
-from miniworld.storage.layout import FORMAT, HOME_OF, MEMORIES, NOTE_FILE, NOTES, TEXT_FILE
+from miniworld.storage.layout import FORMAT, HOME_OF, MEMORIES, NOTE_FILE, NOTES, TEXT_FILE, Counters
 from miniworld.storage.memories import in_order, read_memories
 from miniworld.storage.merge import Conflict
 from miniworld.storage.yaml_read import Bare
@@ -26,7 +26,11 @@ SAFE_IN_JOURNAL = "The changes are safe in the journal, and saving will be tried
 
 
 class Save:
-    """Planned and finished between inputs. Its `steps` may run in a thread while the world goes on."""
+    """Begun and finished between inputs. It saves the world as that was at the beginning.
+
+    The world may go on at each pause in `planning`, which must be run to its end, and while the `steps` run
+    in a thread.
+    """
 
     def __init__(self, catalog: Catalog, diary: Diary, last_fields: Mapping[int, dict[str, Any]]) -> None:
         self.catalog, self.world, self._diary = catalog, catalog.world, diary
@@ -41,9 +45,12 @@ class Save:
         self._writes: list[tuple[Write, Record, Document, dict[str, Any]]] = []
         self._appends: list[tuple[Append, int, list[Memory]]] = []
         self._moved_homes: dict[str, str] = {}
-        self._plan()
+        self._counters = Counters.of(self.world)
+        self._frozen: dict[int, dict[str, Any]] = {}
+        self.planning = self._plan()
+        next(self.planning)
 
-    def _plan(self) -> None:
+    def _plan(self) -> Iterator[None]:
         catalog = self.catalog
         self._dirty = {id: keys for id, keys in sorted(catalog.dirty.items()) if keys}
         catalog.dirty.clear()
@@ -65,11 +72,13 @@ class Save:
             due.update(
                 filter(None, (self._place_note(id, key) for key in sorted(keys) if key.startswith(NOTE)))
             )
-        self._appends = self._diary.plan()
+        self._frozen = {record.id: dict(self._fields(record.id)) for record in (*due, catalog.root)}
+        yield from self._diary.plan(self._appends)
         self.steps += [step for step, _, _ in self._appends]
         for record in sorted(due, key=lambda record: record.path):
             if record.type != WORLD and catalog.files.get(record.path) is record:
                 self._write(record)
+                yield
         for record in destroyed:
             self._discard(record)
         for record in sorted(due, key=lambda record: record.path):
@@ -79,10 +88,13 @@ class Save:
                 and catalog.objects.get(record.id) is record
             ):
                 self._move_homes(record)
+                yield
         if self.steps or catalog.root in due:
             self._write(catalog.root)
 
     def _fields(self, id: int) -> dict[str, Any]:
+        if id in self._frozen:
+            return self._frozen[id]
         obj = self.world.get(id)
         return obj.fields if obj else self._last_fields.get(id, {})
 
@@ -223,15 +235,15 @@ class Save:
         return {key: None, **data} | {key: record.id}
 
     def _with_counters(self, data: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]:
-        world, data = self.world, dict(data)
+        now, data = self._counters, dict(data)
         missing = {key: self.catalog.links.write(fields.get(key)) for key in ("start", "player")}
         for key, value in {"format": FORMAT, **missing}.items():
             if value and lookup(data, key) is None:
                 data[typed_key(data, key)] = value
         counters = {
-            "clock": Bare(timestamp(world.clock)),
-            "next_id": world.next_id,
-            "next_event": world.next_event,
+            "clock": Bare(timestamp(now.clock)),
+            "next_id": now.next_id,
+            "next_event": now.next_event,
         }
         return data | {typed_key(data, key): value for key, value in counters.items()}
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import zlib
+from itertools import chain
 from typing import Any
 
 from miniworld.storage.journal import encode
@@ -28,11 +29,12 @@ def memory_mark(world: World) -> str:
 
 def dump(world: World) -> str:
     # Those who share a room share most memories, so each is written once.
+    every = list(chain.from_iterable(world.recent.values()))
     memories: dict[Memory, int] = {}
-    recent = [
-        (owner, [memories.setdefault(memory, len(memories)) for memory in held])
-        for owner, held in world.recent.items()
-    ]
+    # Most are the very same object, and an identity is far quicker to look up.
+    distinct = dict(zip(map(id, every), every, strict=True))
+    index_of = {key: memories.setdefault(memory, len(memories)) for key, memory in distinct.items()}
+    recent = [(owner, list(map(index_of.get, map(id, held)))) for owner, held in world.recent.items()]
     return encode(
         {
             "counters": Counters.of(world),

@@ -1,3 +1,4 @@
+import asyncio
 import errno
 import os
 import shutil
@@ -182,3 +183,24 @@ async def test_deleting_the_private_folder_of_an_open_world(inn, tmp_path):
     shutil.rmtree(inn.path / ".miniworld")
     await inn.play("> @save\n> @dig Loft")
     assert loaded(as_after_a_crash(inn.path, tmp_path / "crashed")) == objects(inn.world)
+
+
+async def test_commands_during_the_planning_of_a_save_are_left_whole_to_the_next(
+    folder, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("miniworld.daemons.markdown_vault_sync._SLICE_SECONDS", -1)
+    async with open_world(folder) as stage:
+        for line in ("@dig Well", "@dig Pit", "@describe Well -> Early.", "say Early."):
+            await stage.do(line)
+        saving = asyncio.create_task(vault_of(stage).save())
+        while not vault_of(stage).store.unfinished:
+            await asyncio.sleep(0)
+        assert not vault_of(stage).store.unfinished.steps
+        for line in ("@describe Well -> Late.", "@destroy Pit", "say Late."):
+            assert stage.runtime.keeper.apply("line", actor=stage.world.player.id, line=line).ok
+        await saving
+        assert "Early." in read(folder, "rooms/Well.md") and (folder / "rooms/Pit.md").exists()
+        async with open_world(as_after_a_crash(folder, tmp_path / "crashed")) as recovered:
+            assert objects(recovered.world) == objects(stage.world)
+            assert recovered.world.recent == stage.world.recent
+    assert "Late." in read(folder, "rooms/Well.md") and not (folder / "rooms/Pit.md").exists()

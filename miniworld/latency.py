@@ -1,0 +1,28 @@
+"""Settings of the whole process that keep a live world's pauses short. Only a program may apply them."""
+
+import asyncio
+import gc
+import sys
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+def settle_in() -> None:
+    """For when the world is loaded."""
+    # What is loaded by now lives for good; to scan it would pause everybody for a tenth of a second.
+    gc.freeze()
+    # Most of what comes later is memories, which also live long and hold no cycles.
+    gc.set_threshold(300, 3, 10_000)
+    # The loop gives up the GIL at each write to a socket, and would wait 5 ms for a saving thread to yield.
+    sys.setswitchinterval(0.0005)
+
+
+def run_quickly(main: Coroutine[Any, Any, T]) -> T:
+    """As `asyncio.run`, on the loop that is quickest with many sockets."""
+    if sys.platform == "win32":
+        return asyncio.run(main)
+    import uvloop
+
+    return uvloop.run(main)
