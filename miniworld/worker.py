@@ -249,5 +249,6 @@ def serve() -> None:
     """The child's entry point."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the parent decides.
     if sys.platform != "win32":
-        os.nice(_NICENESS)
+        with contextlib.suppress(OSError):
+            os.nice(_NICENESS)
     _Server().run()

@@ -11,6 +11,7 @@ import click
 
 from miniworld.cli import miniworld
 from miniworld.commands.help import by_category
+from miniworld.commands.hosting import HOST_ONLY
 from miniworld.commands.registry import Command
 from miniworld.daemons.world_keeper import standard_registry
 from miniworld.world.fields import PLAYER
@@ -40,6 +41,7 @@ while they are within reach.
 
 A **player** can use the commands with no role beside them. A **builder** also makes things, and changes
 what they own. A **wizard** changes anything and reads any mind. The world's own player is a wizard.
+What is marked **host** is for a wizard on the vault's own machine, and is refused to [guests](hosting.md).
 """
 
 _SHELL = """\
@@ -51,8 +53,8 @@ _SHELL = """\
 |---|---|
 | `--vault DIR` | The world. By default `$MINIWORLD_VAULT`, else the current folder if it holds a `world.md`, else `~/Miniworld`. A new or empty folder is given the starter world |
 | `--llm`, `--model`, `--host`, `--seed` | The [model](models.md), for subcommands that think |
-| `--scratch` | Works on a copy. In a terminal you are asked at the end whether to keep it; otherwise it is thrown away |
-| `--keep DIR` | Works on a copy that stays in that folder |
+| `--scratch` | The screen, `exec`, `run`, `serve` and `mcp` work on a copy, which is thrown away. In a terminal, all but the last two first offer to keep it |
+| `--keep DIR` | The same, on a copy that stays in that folder |
 
 Results go to standard output and warnings to standard error. The exit status is 0 for success, 1 for a
 refused command or a failed check, and 2 when it cannot start.
@@ -64,10 +66,11 @@ JSON output is one object to a line. Later versions may add keys.
 | From | Keys |
 |---|---|
 | `exec --json` | `ok`, `actor`, `actor_id`, `output`, `room`, `room_id`; after `recall`, `hits`; after `@interview`, `answer` |
-| `run --json` | `turn`, `actor`, `actor_id`, `command`, `reason`, `ok`, `room`, `room_id`, `source`, `calls`, `prompt_tokens`, `output_tokens`, `seconds` |
+| `run --json` | See [Runs](minds.md#runs) |
 | `export` | `format`, and `objects`, each with `id`, `type`, `name`, `description`, `aliases`, `location` and `exits` |
 
-In `exec` agents take no turns, and each line moves the world clock by the setting `step`.
+Unless `exec` joins a world that is already open, agents take no turns in it, and each line moves the world
+clock by `step` under `settings:` in `world.md`, 10 seconds by default.
 """
 
 
@@ -77,7 +80,8 @@ def _cell(text: str) -> str:
 
 def _world_row(entry: Command) -> str:
     names = ", ".join(f"`{name}`" for name in (entry.synopsis, *entry.aliases))
-    return f"| {_cell(names)} | {_cell(entry.summary)} | {'' if entry.role == PLAYER else entry.role} |"
+    role = "host" if entry.name in HOST_ONLY else "" if entry.role == PLAYER else entry.role
+    return f"| {_cell(names)} | {_cell(entry.summary)} | {role} |"
 
 
 def _shell_row(name: str, command: click.Command, context: click.Context) -> str:

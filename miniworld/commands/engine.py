@@ -82,6 +82,11 @@ def run_line(tx: Transaction, registry: Registry, actor: WorldObject, line: str)
     command, args = _resolve(registry, actor, verb, args)
     if not Actor(actor).has_role(command.role):
         raise Refusal(f"Only a {command.role} may use {command.name}.")
+    if args and not command.usage and command is registry.find(verb):
+        # Most often it is a sentence that begins with such a word, as "I go north" does.
+        raise Refusal(
+            f"`{verb}` is the command {command.name}, and takes nothing after it. To speak, use `say`."
+        )
     call = Call(tx, registry, command, actor, args, reason)
     for check in registry.guards:
         check(call)

@@ -138,7 +138,7 @@ class Librarian(Daemon):
         except IndexUnavailable as error:
             self._break_down(error)
             return
-        for hit in hits[:count]:
+        for hit in [hit for hit in hits if sought or not _would_betray(hit, turn)][:count]:
             turn.know("recalled", for_prompt(hit, query, words), score=round(hit.score, 2))
 
     def refusal(self, error: IndexUnavailable, viewer: Viewer | None) -> UserError:
@@ -254,7 +254,8 @@ class Librarian(Daemon):
             return "memory: words only", "warning"
         if recall.is_loading:
             return "memory: loading the embedder", "busy"
-        if behind := [stock for stock in stocks if stock.backlog > BATCH]:
+        lagging = [owner for owner, stock in recall.stocks.items() if stock.backlog > BATCH]
+        if behind := [recall.stocks[id] for id in lagging if self.hub.world.get(id) and self._is_kept_up(id)]:
             left, texts = sum(stock.backlog for stock in behind), sum(stock.texts for stock in behind)
             return f"memory: indexing, {1 - left / texts:.0%} of {texts:,}", "busy"
         if unreadable := sum(len(stock.unreadable) for stock in stocks):
@@ -262,6 +263,14 @@ class Librarian(Daemon):
         if self._stale and not stocks:
             return "memory: checking", "busy"
         return "memory ok", "ok"
+
+
+def _would_betray(hit: Hit, turn: Turn) -> bool:
+    """What comes to mind is soon said, so a whisper does so only in whispers with the same person."""
+    memory, addressed = hit.entry, turn.addressed
+    if not (isinstance(memory, Memory) and memory.kind == "confided"):
+        return False
+    return not (addressed and addressed.kind == "confided" and addressed.source in (memory.source, memory.to))
 
 
 def _writing_of_notes(character: WorldObject) -> set[str]:

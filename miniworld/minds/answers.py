@@ -47,7 +47,8 @@ def _as_fact(agent: WorldObject, asker: WorldObject | None, memory: Memory) -> s
 def evidence_for(moment: Moment) -> list[str]:
     """The few things that the agent knows which bear on a person's question, the likeliest last."""
     agent, asker, question = moment.agent, moment.asker, moment.question
-    if not (moment.person_waits and question):
+    # The words that matter are told from those that do not by English rules.
+    if not (moment.person_waits and question and (moment.in_english or _ASKS_FOR_FACT.search(question))):
         return []
     # What it whispered, thought or was told in confidence is not for the room to hear.
     private = moment.turn.addressed is not None and moment.turn.addressed.kind == "confided"

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import dropwhile
 from random import Random
 from typing import Any, Literal
 
@@ -66,9 +67,9 @@ class Moment:
         budget = Budget.of(model, small)
         # A script opens with its setting, so a new room has it read afresh. It begins at the walk there.
         moved = form == "script" and room is not None and mind.history_room not in (None, room.id)
-        start = _last_deed(agent) if moved else mind.history_start
-        history = window(Memories(agent).recent, start, agent.name if form == "script" else "", budget)
         addressed = unanswered(agent, mind)
+        start = _last_deed(agent, before=addressed) if moved else mind.history_start
+        history = window(Memories(agent).recent, start, agent.name if form == "script" else "", budget)
         lines = [addressed.text] if addressed else novelty.spoken_lines(history[-4:])[-2:]
         seen = scene(agent)
         query = " ".join(map(quoted_words, lines)) or f"{seen['name']}. {seen['description']}"
@@ -118,6 +119,10 @@ class Moment:
         return novelty.staleness(self.spoken, [self.agent.name, *(other.name for other in self.turn.company)])
 
     @property
+    def in_english(self) -> bool:
+        return bool(self.agent.world.setting("language", "English").casefold() == "english")
+
+    @property
     def temperature(self) -> float:
         preferred = Thinker(self.agent).temperature
         wanted = self.agent.world.setting("temperature", _TEMPERATURE) if preferred is None else preferred
@@ -128,5 +133,6 @@ class Moment:
         return fill(self.agent.world.text(key), {"name": self.agent.name, **values})
 
 
-def _last_deed(agent: WorldObject) -> Memory | None:
-    return next((memory for memory in reversed(Memories(agent).recent) if memory.kind == "did"), None)
+def _last_deed(agent: WorldObject, before: Memory | None) -> Memory | None:
+    earlier = dropwhile(lambda memory: before not in (None, memory), reversed(Memories(agent).recent))
+    return next((memory for memory in earlier if memory.kind == "did"), None)

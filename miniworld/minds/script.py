@@ -174,13 +174,12 @@ def _pattern(moment: Moment, menu: Sequence[Option], aim: str) -> str:
     if not writes:
         phrases = "|".join(_literal(option.move.phrase) for option in menu)
         return rf"I will ({phrases}), because I want to {_REASON}\n"
-    english = moment.agent.world.setting("language", "English").casefold() == "english"
     if writes == "gesture":
         verbs = "|".join(map(_literal, _gestures(moment))) or "[a-z]+s"
         body = rf"{_literal(moment.agent.name)} ({verbs})[a-zA-Z', ]{{0,{_GESTURE_LETTERS}}}[.]"
     elif writes == "name":
         body = "The( [A-Z][a-z]+){1,3}" if menu[0].verb.startswith("@") else "[a-zA-Z]+( [a-zA-Z]+){0,3}"
-    elif not english:
+    elif not moment.in_english:
         body = _ANY_LINE
     else:
         body = _LINE if writes == "speech" else _SENTENCE

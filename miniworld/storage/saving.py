@@ -173,6 +173,10 @@ class Save:
             self.failures.append(Fault(record.path, 1, f"Not saved: {error.cause}", error.remedy))
             self._hold(record)
             return
+        except Exception as error:  # noqa: BLE001 - or the rest of the save would be taken for done.
+            self.failures.append(Fault(record.path, 1, f"Not saved: {error!r}.", SAFE_IN_JOURNAL))
+            self._hold(record)
+            return
         if old is not None and document.raw == old.raw:
             record.fields = fields
             return

@@ -309,3 +309,11 @@ async def test_a_tour_of_the_classic_commands(stage):
         > @impersonate Eliza
         > @save
     """)
+
+
+async def test_a_command_that_takes_nothing_refuses_a_sentence(stage):
+    bare = [entry.name for entry in stage.hub.registry.commands.values() if not entry.usage]
+    assert {"inventory", "quit"} <= set(bare)
+    for word in ("I", *bare):
+        reply = await stage.session().send(f"{word} go north")
+        assert not reply.ok and "takes nothing after it" in reply.output

@@ -130,6 +130,38 @@ async def test_a_question_is_put_beside_the_line_that_answers_it(play):
             assert shown in as_text(stage.model.requests[-1])
 
 
+async def test_a_line_is_still_there_to_answer_after_a_walk_and_a_gesture(play):
+    async with play() as stage:
+        await stage.residents.step(stage["Ada"])
+        for name in ("Pat", "Ada"):
+            await stage.do("@teleport Shed" if name == "Pat" else "go The Shed", name)
+        await stage.do("say Ada, mind the rakes.")
+        await stage.do("emote jumps.", "Ada")
+        await stage.residents.step(stage["Ada"])
+        assert "mind the rakes" in as_text(stage.model.requests[-1])
+
+
+async def test_shared_words_of_another_language_are_not_taken_for_an_answer(play):
+    async with play(settings="language: German") as stage:
+        await stage.do("say Das Wetter ist schön.")
+        await stage.do("say Ada, wie ist dein Name?")
+        await stage.residents.step(stage["Ada"])
+        assert "Remember this" not in as_text(stage.model.requests[-1])
+
+
+async def test_a_whisper_comes_back_to_mind_only_in_a_whisper(play, village):
+    world = village / "world.md"
+    world.write_text(world.read_text().replace("recall: off", "recall: on"))
+    async with play(config={"embedder": "off"}) as stage:
+        await stage.do("whisper Ada The silver key is under the mat.")
+        for number in range(40):
+            await stage.do(f"say That makes {number} eggs this week, and all of them brown.", "Bo")
+        for verb, recalled in (("say", False), ("whisper", True)):
+            await stage.do(f"{verb} Ada, where is the silver key?")
+            await stage.residents.step(stage["Ada"])
+            assert ("under the mat" in as_text(stage.model.requests[-1])) == recalled
+
+
 async def test_a_vault_overrides_a_prompt(play, village):
     write_files(village, {"prompts/script-scene.md": "A tragedy, set in {room}."})
     async with play() as stage:

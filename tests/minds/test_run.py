@@ -50,6 +50,15 @@ def test_it_says_why_it_cannot_start(village, args, cause):
 
 
 @pytest.mark.real_model
+def test_both_agents_act_through_the_embedded_model(starter):
+    model = real_ollama.SOURCES[real_ollama.SMALLEST]
+    flags = ("--llm", "embedded", "--model", model, "--turns", 3, "--seed", 1, "--json")
+    turns = story(cli("run", "--vault", starter, *flags))
+    assert {turn["actor"] for turn in turns} == {"Eliza", "Moss"}
+    assert all(turn["ok"] for turn in turns)
+
+
+@pytest.mark.real_model
 @pytest.mark.skipif(not real_ollama.program(), reason=real_ollama.NO_PROGRAM)
 def test_both_agents_act_through_a_real_ollama(starter):
     with real_ollama.RealOllama() as server:

@@ -1,4 +1,4 @@
-"""A small hand-written vault, and ways to look at one."""
+"""A small vault as a person might type it, and ways to look at one."""
 
 import asyncio
 import os
