@@ -55,8 +55,6 @@ def undo(call: Call) -> None:
 
     Repeat it to go further back. Whatever has been changed again since is left as it is.
     """
-    if call.args:
-        call.refuse_usage()
     call.request(UNDO)
 
 

@@ -67,6 +67,7 @@ class HomeScreen(Screen[None]):
         self._preferences = preferences
         self._narrator = narration.Narrator()
         self._stale = asyncio.Event()
+        self._opened = asyncio.Event()
         self._people: list[Message] = []
         self._last_actor: int | None = None
         self.status: Message = {}
@@ -94,6 +95,7 @@ class HomeScreen(Screen[None]):
         with suppress(UserError):
             await self.fetch()
             await self._set_the_scene()
+        self._opened.set()
         self.run_worker(self._keep_fresh())
 
     async def _set_the_scene(self) -> None:
@@ -185,6 +187,7 @@ class HomeScreen(Screen[None]):
         self.run_worker(self._send(line, echoed=False), description="a line")
 
     async def _send(self, line: str, *, echoed: bool) -> None:
+        await self._opened.wait()  # A line typed ahead belongs after the opening scene.
         if echoed:
             self.story.tell(narration.echo(line))
         try:

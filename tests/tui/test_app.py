@@ -227,3 +227,21 @@ def test_speakers_have_colours_of_their_own_and_all_text_is_legible(theme):
     for colour in speakers | {theme.variables[ink] for ink in ("ink", "soft", "faint", "lamp", "way", "bad")}:
         dimmer, brighter = sorted(map(luminance, (colour, theme.background)))
         assert brighter / dimmer >= 4.4, colour
+
+
+async def test_a_line_typed_ahead_follows_the_opening_scene(stage):
+    session, loaded = stage.session(), asyncio.Event()
+    view = session.view
+
+    async def slow_view(name, /, **args):
+        await loaded.wait()
+        return await view(name, **args)
+
+    session.view = slow_view
+    async with MiniworldApp(session, Preferences()).run_test() as pilot:
+        desk = Desk(pilot)
+        await desk.type("north")
+        await pilot.pause()
+        loaded.set()
+        await until(lambda: "You walk to The Garden" in desk.story.text)
+        assert "The Lobby" in desk.story.text.partition("You walk to The Garden")[0]
