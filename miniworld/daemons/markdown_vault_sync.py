@@ -16,6 +16,7 @@ from miniworld.storage.document import Document
 from miniworld.storage.faults import Fault
 from miniworld.storage.files import is_markdown
 from miniworld.storage.intake import Origin
+from miniworld.storage.state import Dump
 from miniworld.storage.vault import DiskError, Vault
 
 T = TypeVar("T")
@@ -140,11 +141,13 @@ class Sync:
                 news = self.absorb(self.settled(save.rescan), save.reread)
                 if save.failures or not (news or save.rescan or store.catalog.outdated):
                     break
+            await run(store.write_checkpoint, store.checkpoint())
             if store.journal.is_full:
+                dump = Dump(store.world)
+                await _work_through(dump.preparing(), politely=run is not here)
+                await run(store.journal.sync)
                 store.seal_journal()
-                store.begin_journal_file()
-            else:
-                await run(store.write_checkpoint, store.checkpoint())
+                store.begin_journal_file(dump)
         self.hub.report("disk", "")
         return written
 

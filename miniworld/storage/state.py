@@ -2,7 +2,7 @@
 
 import hashlib
 import zlib
-from itertools import chain
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from miniworld.storage.journal import encode
@@ -27,22 +27,39 @@ def memory_mark(world: World) -> str:
     return f"{mark:08x}"
 
 
-def dump(world: World) -> str:
-    # Those who share a room share most memories, so each is written once.
-    every = list(chain.from_iterable(world.recent.values()))
-    memories: dict[Memory, int] = {}
-    # Most are the very same object, and an identity is far quicker to look up.
-    distinct = dict(zip(map(id, every), every, strict=True))
-    index_of = {key: memories.setdefault(memory, len(memories)) for key, memory in distinct.items()}
-    recent = [(owner, list(map(index_of.get, map(id, held)))) for owner, held in world.recent.items()]
-    return encode(
-        {
-            "counters": Counters.of(world),
-            "objects": [(id, obj.fields) for id, obj in world.objects.items()],
-            "memories": list(memories),
-            "recent": recent,
-        }
-    )
+class Dump:
+    """The state as JSON. Those who share a room share most memories, so each is written once."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._by_value: dict[Memory, int] = {}
+        # Most are the very same object, and an identity is far quicker to look up.
+        self._by_identity: dict[int, int] = {}
+        self._identified: list[Memory] = []
+        self._encoded: list[str] = []
+
+    def preparing(self) -> Iterator[None]:
+        """Does most of the work of `text` beforehand. The world may go on wherever this yields."""
+        for held in list(self._world.recent.values()):
+            self._places(held)
+            yield
+
+    def text(self) -> str:
+        world = self._world
+        recent = [(owner, self._places(held)) for owner, held in world.recent.items()]
+        objects = [(id, obj.fields) for id, obj in world.objects.items()]
+        rest = encode({"counters": Counters.of(world), "objects": objects, "recent": recent})
+        return f'{rest[:-1]},"memories":[{",".join(self._encoded)}]}}'
+
+    def _places(self, held: Collection[Memory]) -> list[int]:
+        places = self._by_identity
+        for memory in [memory for memory in held if id(memory) not in places]:
+            if memory not in self._by_value:
+                self._by_value[memory] = len(self._encoded)
+                self._encoded.append(encode(memory))
+            places[id(memory)] = self._by_value[memory]
+            self._identified.append(memory)
+        return list(map(places.__getitem__, map(id, held)))
 
 
 def load(world: World, state: dict[str, Any]) -> None:

@@ -1,5 +1,6 @@
 """The app, driven by keys and clicks on a real world."""
 
+import asyncio
 import json
 import sys
 
@@ -8,13 +9,14 @@ from textual import events
 
 from miniworld.errors import UserError
 from miniworld.tui import story
+from miniworld.tui.app import MiniworldApp
 from miniworld.tui.editor import edit_outside
 from miniworld.tui.narration import note
 from miniworld.tui.preferences import Preferences
 from miniworld.tui.themes import DARK, LIGHT, speaker
 from tests.fakes import FakeServer, ScriptedModel
 from tests.support import open_world
-from tests.tui.helpers import sitting_at, until
+from tests.tui.helpers import Desk, sitting_at, until
 
 
 async def test_world_text_is_shown_as_typed_everywhere(stage):
