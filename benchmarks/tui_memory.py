@@ -1,6 +1,8 @@
 """Resident memory of the whole process while the TUI's chronicle shows 100,000 events of a real world.
 
 python -m benchmarks.tui_memory
+
+The world is saved before each reading, since at this rate thousands of memories wait for the next save.
 """
 
 import argparse
@@ -8,6 +10,7 @@ import asyncio
 import gc
 import os
 import random
+import sys
 import tempfile
 from pathlib import Path
 
@@ -37,8 +40,10 @@ async def measure(vault, events):
                 if count % (events // READINGS) == 0:
                     await pilot.pause(0.1)
                     assert f'{count}"' in app.home.story.text
+                    await stage.runtime.vault.save()
                     gc.collect()
-                    readings.append((count, psutil.Process().memory_info().rss / 1e6))
+                    resident = psutil.Process().memory_info().rss / 1e6
+                    readings.append((count, resident, sys.getallocatedblocks()))
     return readings
 
 
@@ -49,11 +54,12 @@ def main():
         os.environ["MINIWORLD_CONFIG_DIR"] = scratch
         vault = copy_world("household", Path(scratch) / "world")
         readings = asyncio.run(measure(vault, parser.parse_args().events))
-    for count, megabytes in readings:
-        print(f"{count:>9,} events  {megabytes:6.1f} MB")
+    for count, megabytes, blocks in readings:
+        print(f"{count:>9,} events  {megabytes:6.1f} MB  {blocks:,} live blocks")
     # By then what has a fixed size is full: the last 20,000 events, and a cache of 16,384 names.
-    (settled, before), (_, after) = readings[3], readings[-1]
-    print(f"growth after {settled:,} events: {after / before - 1:+.1%} (target: flat)")
+    early, last = readings[3], readings[-1]
+    growth = f"{last[1] / early[1] - 1:+.1%} resident, {last[2] / early[2] - 1:+.1%} in live blocks"
+    print(f"growth after {early[0]:,} events: {growth} (target: flat)")
 
 
 if __name__ == "__main__":

@@ -148,7 +148,7 @@ class Vault:
             return False
         return checkpoint.closed_as == state.fingerprint(self.world) + state.memory_mark(self.world)
 
-    def begin_journal_file(self, prepared: state.Dump | None = None, **about: Any) -> None:
+    def begin_journal_file(self, prepared: state.Dump | None = None, /, **about: Any) -> None:
         """Starts a file from the present state. No save may be under way."""
         self.journal.begin((prepared or state.Dump(self.world)).text(), **about)
         self.write_checkpoint(self.checkpoint())
