@@ -176,7 +176,7 @@ def _pattern(moment: Moment, menu: Sequence[Option], aim: str) -> str:
         return rf"I will ({phrases}), because I want to {_REASON}\n"
     if writes == "gesture":
         verbs = "|".join(map(_literal, _gestures(moment))) or "[a-z]+s"
-        body = rf"{_literal(moment.agent.name)} ({verbs})[a-zA-Z', ]{{0,{_GESTURE_LETTERS}}}[.]"
+        body = rf"{_literal(moment.agent.name)} ({verbs})([ ,][a-zA-Z', ]{{1,{_GESTURE_LETTERS}}})?[.]"
     elif writes == "name":
         body = "The( [A-Z][a-z]+){1,3}" if menu[0].verb.startswith("@") else "[a-zA-Z]+( [a-zA-Z]+){0,3}"
     elif not moment.in_english:

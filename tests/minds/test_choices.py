@@ -1,4 +1,5 @@
 import json
+import re
 from array import array
 from collections import Counter
 
@@ -143,6 +144,20 @@ async def test_words_that_call_someone_by_name_go_to_that_one(play):
         assert record.attempts[0].prompt.menu[0].listener is stage["Pat"]
         assert (record.command, record.reason) == ("say Bo, your hens are loose.", "to warn him")
         assert "to you" in Memories(stage["Bo"]).recent[-1].text
+
+
+async def test_a_gesture_begins_with_a_whole_verb_from_the_cues(play, village):
+    async def fidget(turn):
+        turn.weights["emote"] = 1e9
+
+    write_files(village, {"text/cues.md": "- cue.gestures: shivers\n"})
+    async with play() as stage:
+        stage.residents.influences.append(fidget)
+        await stage.residents.step(stage["Ada"])
+        fits = re.compile(stage.model.requests[0].regex).fullmatch
+        gestures = ("shivers", "shivers, and sneezes", "shiverse is here", "walks to the mill")
+        allowed = [bool(fits(f'Ada {words}." Ada hopes to get warm.\n')) for words in gestures]
+        assert allowed == [True, True, False, False]
 
 
 async def test_a_reflex_goes_before_the_model(play):
