@@ -86,6 +86,8 @@ async def test_screens(size, tmp_path, snapshot):
                 desk.press(*keys)
                 await desk.sees(*showing)
                 await desk.home.fetch()
+                # A see-through screen that `sees` read before it was drawn is cached with nothing behind it.
+                desk.app.screen.refresh()
                 for _ in range(3):  # A layout can bring a scroll bar, and that another layout.
                     await desk.pilot.pause(0)
                     await desk.app.screen.wait_for_refresh()
