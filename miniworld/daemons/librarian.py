@@ -247,18 +247,19 @@ class Librarian(Daemon):
 
     def _health(self) -> tuple[str, Level]:
         recall = self.recall
-        stocks = [stock for owner, stock in recall.stocks.items() if self.hub.world.get(owner)]
+        stocks = {owner: stock for owner, stock in recall.stocks.items() if self.hub.world.get(owner)}
         if self._broken:
             return "memory: cannot be searched", "error"
         if recall.problem:
             return "memory: words only", "warning"
         if recall.is_loading:
             return "memory: loading the embedder", "busy"
-        lagging = [owner for owner, stock in recall.stocks.items() if stock.backlog > BATCH]
-        if behind := [recall.stocks[id] for id in lagging if self.hub.world.get(id) and self._is_kept_up(id)]:
+        if behind := [
+            stock for id, stock in stocks.items() if stock.backlog > BATCH and self._is_kept_up(id)
+        ]:
             left, texts = sum(stock.backlog for stock in behind), sum(stock.texts for stock in behind)
             return f"memory: indexing, {1 - left / texts:.0%} of {texts:,}", "busy"
-        if unreadable := sum(len(stock.unreadable) for stock in stocks):
+        if unreadable := sum(len(stock.unreadable) for stock in stocks.values()):
             return f"memory: {counted(unreadable, 'unreadable line')}", "warning"
         if self._stale and not stocks:
             return "memory: checking", "busy"

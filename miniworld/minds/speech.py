@@ -31,8 +31,12 @@ def whole(text: str, cut_off: bool) -> str:
     if not cut_off or _ENDED.search(text):
         return text
     *complete, broken = sentences(text) or [""]
+    return " ".join(complete) or _trailing_off(broken)
+
+
+def _trailing_off(broken: str) -> str:
     words = _DANGLING.sub("", broken.rpartition(" ")[0]).rstrip(",;:")
-    return " ".join(complete) or (f"{words}…" if words else "")
+    return f"{words}…" if words else ""
 
 
 def spoken(text: str, speaker: str, *, cut_off: bool = False, profile: str = "") -> str:
@@ -70,7 +74,7 @@ def reason(text: str, *, cut_off: bool = False) -> str:
         return text.rstrip(".,;: ")
     kept = last_whole_clause(text)
     ends_well = any(joint.match(text, len(kept)) for joint in _JOINTS) and not _UNFINISHED.search(kept)
-    return kept if ends_well or not kept else f"{_DANGLING.sub('', text.rpartition(' ')[0]).rstrip(',;:')}…"
+    return kept if ends_well or not kept else _trailing_off(text)
 
 
 def gesture(text: str, actor: str, *, cut_off: bool = False) -> str:

@@ -35,6 +35,7 @@ class Dump:
         self._by_value: dict[Memory, int] = {}
         # Most are the very same object, and an identity is far quicker to look up.
         self._by_identity: dict[int, int] = {}
+        # Held so that no new memory can be given the identity of one that has gone.
         self._identified: list[Memory] = []
         self._encoded: list[str] = []
 
