@@ -60,6 +60,11 @@ def _second_prompt(moment: Moment, registry: Registry, first: Attempt) -> Prompt
     return _prompt(moment, menu, registry, again=True)
 
 
+def _is_stale(moment: Moment, words: str) -> bool:
+    own = [m.text for m in list(Memories(moment.agent).recent)[-40:] if m.source == moment.agent.id]
+    return moment.turn.uses("novelty") and novelty.repeats(words, [*moment.spoken, *map(quoted_words, own)])
+
+
 async def _flaw(moment: Moment, attempt: Attempt, meanings: Meanings) -> str:
     decision = attempt.decision
     if decision is None:
@@ -68,7 +73,8 @@ async def _flaw(moment: Moment, attempt: Attempt, meanings: Meanings) -> str:
     if option and option.is_speech and option.urge:
         news = novelty.gist(option.urge.text)
         if len(news & novelty.gist(decision.words)) < min(len(news) / 2, 4):
-            return "garbled"
+            # Having lost the news, it has no excuse for saying an old line again.
+            return "repeat" if _is_stale(moment, decision.words) else "garbled"
     if not decision.words or not moment.turn.uses("novelty"):
         return ""
     if moment.person_waits:
@@ -78,8 +84,7 @@ async def _flaw(moment: Moment, attempt: Attempt, meanings: Meanings) -> str:
         return "repeat" if echoed and len(said) > 3 and said <= echoed and "?" in decision.words else ""
     if option and option.urge:
         return ""  # To whoever has not heard it, news is no repeat.
-    own = [m.text for m in list(Memories(moment.agent).recent)[-40:] if m.source == moment.agent.id]
-    if novelty.repeats(decision.words, [*moment.spoken, *map(quoted_words, own)]):
+    if _is_stale(moment, decision.words):
         return "repeat"
     likeness = await meanings.likeness(decision.words, moment.spoken) if option and option.is_speech else []
     return "repeat" if max(likeness, default=0) >= _PARAPHRASE else ""

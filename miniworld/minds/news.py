@@ -31,7 +31,7 @@ _NO_NAME = frozenset({"It", "That", "There", "This", "He", "She", "What", "Here"
 _PREAMBLE = re.compile(
     r"(?i)^(?:(?:oh|hey|hi|hello|well|listen|so|and|by the way)\b[ ,!]*)*"
     r"(?:(?:did|have|do) you (?:heard?|know)|I(?:['’]ve| have)?(?: just)? heard?|guess what|remember)"
-    r"(?: that\b|[:,!?])? (?!about|of|wh|how|if)"
+    r"(?: that\b|(?: this)?[:,!?])? (?!about|of|wh|how|if)"
 )
 _REFERS_BACK = re.compile(r"(?i)(?:it|that|they|he|she|we|come|meet|be|see you)\b")
 _REQUEST = re.compile(r"(?i)(?:please|tell|let['’]?s|go|come|give|show|thanks?|hello|hi|good|nice|sorry)\b")

@@ -116,7 +116,8 @@ def _direction(moment: Moment, option: Option, raised: str) -> _Direction | None
         return None
     words = partial(moment.words, listener=option.listener.name)
     if option.urge:
-        return _Direction(words("prompt:script-news", news=option.urge.text), words("text:cue.tell"), True)
+        told = words("prompt:script-news", news=option.urge.text)
+        return _Direction(told, words("text:cue.tell"), True, True)
     if evidence := evidence_for(moment):
         asked = question_put(moment.agent, option.listener.name, moment.question, evidence)
         return _Direction(asked, words("text:cue.recall"), True, not refers_back(moment.question))

@@ -11,6 +11,8 @@ _ASSISTANT = re.compile(
     r"|\bhow (?:can|may) I assist\b|\bI(?: cannot| can['’]t|['’]m unable to) (?:assist|comply|fulfil)",
     re.IGNORECASE,
 )
+# The space in `I' m`, which a model writes when its server splits text otherwise than its training did.
+_SPLIT_CONTRACTION = re.compile(r"(?<=[A-Za-z]['’]) (?=(?:[mstd]|re|ve|ll)\b(?![-'’]))")
 _ENDED = re.compile(r"[.!?…。！？][\"”')]*$")
 _JOINTS = (
     re.compile(r"[,;]| (?:and|but|so|because|before|while|when|as|by|without|which|until|or)\b"),
@@ -41,7 +43,7 @@ def _trailing_off(broken: str) -> str:
 
 def spoken(text: str, speaker: str, *, cut_off: bool = False, profile: str = "") -> str:
     """The words without a speaker's label, narration or an assistant's disclaimers; perhaps nothing."""
-    text = " ".join(clean(text).split())
+    text = _SPLIT_CONTRACTION.sub("", " ".join(clean(text).split()))
     label = rf"(?:{re.escape(speaker)}|You|I)"
     if narrated := re.match(rf'{label} (?:says?|asks?|repl\w+|answers?)\b[^"“]{{0,40}}["“]([^"”]+)', text):
         text = narrated[1]

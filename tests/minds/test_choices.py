@@ -123,6 +123,19 @@ async def test_news_that_comes_out_garbled_is_asked_for_again(play):
     assert record.calls == 2 and record.command.endswith("the bridge fell on Monday?")
 
 
+async def test_an_old_line_is_not_spoken_in_place_of_news(play):
+    async def news(turn):
+        turn.urge("The bridge fell on Monday.", to=turn.company[0], weight=1e6, source="sharing")
+
+    async with play(*['My anvil needs a new horn."'] * 2) as stage:
+        await stage.do("say My anvil needs a new horn.", "Bo")
+        stage.residents.influences.append(news)
+        record = await stage.residents.step(stage["Ada"])
+    assert record.attempts[0].flaw == "repeat" and "anvil" not in record.command
+    assert "anvil" not in record.attempts[0].prompt.request.messages[-1].content
+    assert [message.role for message in record.attempts[0].prompt.request.messages] == ["system", "user"]
+
+
 async def test_self_editing_adds_to_what_the_author_wrote(play):
     async def reflect(turn):
         turn.urge("Something has changed.", line="@set-profile ->", weight=1e6)

@@ -48,6 +48,8 @@ def test_shortened_text_fits(text, tokens):
         ("Mind the pump by the ol", True, "Mind the pump…"),
         ("\x1b[31mRed\x1b[0m\nsky.", False, "Red sky."),
         ("...", False, ""),
+        ("I' m at the smith' s forge.", False, "I'm at the smith's forge."),
+        ("The boys' t-shirts are at the twins' stall.", False, "The boys' t-shirts are at the twins' stall."),
     ],
 )
 def test_speech_is_only_the_words(text, cut_off, expected):
