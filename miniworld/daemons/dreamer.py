@@ -78,9 +78,13 @@ class Dreamer(Daemon):
     async def _sleep(self, dreamer: WorldObject, priority: Priority) -> str:
         """Dreams, and summarises one old stretch if there is one. Returns what to tell the dreamer."""
         index, holdings = self._librarian.recall.index, self._librarian.holdings(dreamer)
-        recent = most_important(list(Memories(dreamer).recent)[-_LATEST:], dreamer.id, _FEW)
+        # A note can come to mind in any company, so no whisper goes into one.
+        latest = [memory for memory in list(Memories(dreamer).recent)[-_LATEST:] if memory.kind != "confided"]
+        recent = most_important(latest, dreamer.id, _FEW)
         old = await index.call("sample", holdings, _FEW, _LATEST, self.hub.world.next_event)
-        sources = list({memory.text: memory for memory in [*old, *recent]}.values())
+        sources = list(
+            {memory.text: memory for memory in [*old, *recent] if memory.kind != "confided"}.values()
+        )
         if not sources:
             raise UserError("You have nothing to dream of yet.")
         told = await self._keep(dreamer, DREAM, sources, sources, priority)

@@ -131,15 +131,21 @@ class Librarian(Daemon):
                 turn.agent, query, 4 * count, known=known, strict=not sought, patience=_TURN_PATIENCE
             )
             hits = [hit for hit in found.hits if sought or is_helpful(hit, turn)]
-            if not hits and (teller := just_met(turn)):
+            teller = just_met(turn)
+            # A visitor who has said nothing yet matters more than whatever else the room calls to mind.
+            if teller and (not hits or (not turn.addressed and self._is_person(teller))):
                 seed = self.hub.world.next_event
                 told = await self.recall.index.call("sample", self.holdings(turn.agent), 4, 0, seed, teller)
-                hits = [Hit(memory) for memory in told if memory.text not in known][-1:]
+                hits = [Hit(memory) for memory in told if memory.text not in known][-1:] + hits
         except IndexUnavailable as error:
             self._break_down(error)
             return
         for hit in [hit for hit in hits if sought or not _would_betray(hit, turn)][:count]:
             turn.know("recalled", for_prompt(hit, query, words), score=round(hit.score, 2))
+
+    def _is_person(self, id: int) -> bool:
+        character = self.hub.world.get(id)
+        return character is not None and Thinker(character).is_person
 
     def refusal(self, error: IndexUnavailable, viewer: Viewer | None) -> UserError:
         self._break_down(error)
@@ -193,8 +199,7 @@ class Librarian(Daemon):
 
     def _is_kept_up(self, owner: int) -> bool:
         """A crowd of guests hears far more than can be embedded, and few of them ever search it."""
-        character = self.hub.world.get(owner)
-        is_guest = character and Thinker(character).is_person and character is not self.hub.world.player
+        is_guest = self._is_person(owner) and self.hub.world.get(owner) is not self.hub.world.player
         return not is_guest or owner in self._have_searched
 
     async def _keep_up(self) -> None:

@@ -254,7 +254,9 @@ class Residents(Daemon):
                 self._book(agent, 0)
             raise
         del self._in_turn[agent.id]
-        self._book(agent, 0 if record and record.error == OUTRUN else self._rest(agent))
+        # Only a model's turn answers anyone, so to hurry after any other could go on for ever.
+        hurry = record is not None and record.source != "rule"
+        self._book(agent, 0 if record and record.error == OUTRUN else self._rest(agent), hurry=hurry)
         if record:
             self._turns += 1
             record.turn = self._turns
@@ -293,12 +295,14 @@ class Residents(Daemon):
             self.hub.report("pace", "quiet pace", public="quiet pace")
         return self._quiet
 
-    def _book(self, agent: WorldObject, wait: float) -> None:
+    def _book(self, agent: WorldObject, wait: float, *, hurry: bool = True) -> None:
         if agent.id in self._in_turn or agent.id in self.suspended:
             return
         if agent.exists and Thinker(agent).uses_model:
             # Whoever a person is waiting for goes before those who are merely due.
-            due = -math.inf if self._taker.person_waits_for(agent) else self._keeper.clock.now() + wait
+            due = self._keeper.clock.now() + wait
+            if hurry and self._taker.person_waits_for(agent):
+                due = -math.inf
             self._agenda.book(agent.id, due)
             self._stirred.set()
 

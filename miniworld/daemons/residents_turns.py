@@ -189,7 +189,9 @@ class TurnTaker:
         if decision and self._outrun(moment, decision):
             record.error = OUTRUN
             return None
-        mind.heard_up_to = moment.last_event
+        # Another person may have spoken after the one who is answered.
+        answered = moment.turn.addressed if moment.person_waits else None
+        mind.heard_up_to = (answered.id if answered else None) or moment.last_event
         if decision is None:
             record.error = _FLAWS[record.attempts[-1].flaw] if record.attempts else ""
             return None

@@ -9,6 +9,7 @@ from itertools import islice
 
 from miniworld.minds.moment import Moment
 from miniworld.minds.novelty import gist
+from miniworld.minds.recall_text import is_retold
 from miniworld.minds.wording import i_as, i_as_you, quoted_words, shorten, you_as
 from miniworld.world.components.memory import Memories
 from miniworld.world.events import Memory
@@ -64,8 +65,11 @@ def evidence_for(moment: Moment) -> list[str]:
     ]
     facts = [_as_fact(agent, asker, memory) for memory in memories]
     passing = [item.text for item in moment.turn.knowledge if item.name in ("recalled", "lore")]
-    facts += [you_as(agent.name, text) for text in passing]
     wanted = gist(question) - gist(agent.name)
+    firsthand = [text for text in passing if not is_retold(text)]
+    if any(gist(text) & wanted for text in (*facts, *firsthand)):
+        passing = firsthand
+    facts += [you_as(agent.name, text) for text in passing]
     commonness = Counter(stem for fact in facts for stem in gist(fact) & wanted)
     scores = [sum(1 / commonness[stem] for stem in gist(fact) & wanted) for fact in facts]
     if _ASKS_ABOUT_THEM.search(question):

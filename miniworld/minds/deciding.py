@@ -69,6 +69,8 @@ async def _flaw(moment: Moment, attempt: Attempt, meanings: Meanings) -> str:
     decision = attempt.decision
     if decision is None:
         return "unreadable" if attempt.reply.text.strip() else "empty"
+    if novelty.stutters(decision.words):
+        return "repeat"
     option = decision.option
     if option and option.is_speech and option.urge:
         news = novelty.gist(option.urge.text)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import islice
+from itertools import islice, takewhile
 
 from miniworld.commands.matching import company, plain
 from miniworld.minds.mind import Mind
@@ -23,7 +23,10 @@ def from_person(agent: WorldObject, memory: Memory | None) -> bool:
 
 
 def unanswered(agent: WorldObject, mind: Mind) -> Memory | None:
-    """The latest line aimed at the agent by someone who is still here. A person's goes before an agent's."""
+    """The latest line aimed at the agent by someone who is still here.
+
+    Persons go before agents, and of those the one who has waited longest.
+    """
     recent = list(islice(reversed(Memories(agent).recent), _ATTENTION))
     aimed: list[Memory] = []
     for index, memory in enumerate(recent):
@@ -40,7 +43,9 @@ def unanswered(agent: WorldObject, mind: Mind) -> Memory | None:
             continue
         if memory.to == agent.id or (not memory.to and _meant_for(agent, speaker, memory, recent[index:])):
             aimed.append(memory)
-    return next((memory for memory in aimed if from_person(agent, memory)), aimed[0] if aimed else None)
+    if waiting := [memory for memory in reversed(aimed) if from_person(agent, memory)]:
+        return list(takewhile(lambda memory: memory.source == waiting[0].source, waiting))[-1]
+    return aimed[0] if aimed else None
 
 
 def _meant_for(agent: WorldObject, speaker: WorldObject, memory: Memory, earlier: list[Memory]) -> bool:

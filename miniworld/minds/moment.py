@@ -40,7 +40,8 @@ def is_small(model: Model) -> bool:
 def form_for(agent: WorldObject, model: Model) -> Form:
     if not aid_on(agent.world, "menu"):
         return "free"
-    wanted = agent.world.setting("prompt_form", "script" if is_small(model) else "chat")
+    # With no pattern to hold it, a script would give neither a legal move nor a reason.
+    wanted = agent.world.setting("prompt_form", "script" if is_small(model) and model.regex else "chat")
     return "script" if wanted == "script" and model.prefill else "chat"
 
 

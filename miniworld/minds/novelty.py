@@ -14,6 +14,7 @@ SPOKEN = ("said", "heard")
 EARSHOT = 8
 
 _WORDS = re.compile(r"[\u3040-\u9fff]|[^\W_]+")
+_STUTTER = re.compile(r"\b((?:\S+ ){1,3})\1{5}")
 # Grammar and courtesy: a line made of these alone says nothing.
 _EMPTY = frozenset(
     """a about absolutely actually again agree agreed ah all also always am an and any are aren as at be
@@ -51,6 +52,11 @@ def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
 def echoes(line: str, earlier: Iterable[str]) -> bool:
     """Whether a line has much the same words as one of the others."""
     return any(_overlap(words_of(line), words_of(other)) >= 0.6 for other in earlier)
+
+
+def stutters(line: str) -> bool:
+    """Whether a model has fallen into writing a word or a short phrase over and over."""
+    return bool(_STUTTER.search(" ".join(_WORDS.findall(line.casefold())) + " "))
 
 
 def repeats(line: str, earlier: Iterable[str]) -> bool:

@@ -61,28 +61,30 @@ class Recall:
         """Waits up to `patience` seconds for what is not yet embedded. Raises `IndexUnavailable`."""
         found = Found([])
         for _ in range(2):
+            checked = False
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(patience):
                     await self.catch_up(holdings)
+                    checked = True
             rebuilds = self.index.rebuilds
-            found = await self._search(holdings, question)
+            found = await self._search(holdings, question, checked)
             if self.index.rebuilds == rebuilds:  # Otherwise the search met damage, and the vectors are gone.
                 break
         return found
 
-    async def _search(self, holdings: Holdings, question: Question) -> Found:
+    async def _search(self, holdings: Holdings, question: Question, checked: bool) -> Found:
         if self.embedder and (space := self.space):
             try:
                 topic = await self.index.call("topic", holdings, question)
                 packed = await self.embedder.embed([topic], query=True)
                 _require_size(packed, 1, space)
-                hits, backlog = await self.index.call("search", holdings, question, space, packed)
+                hits, backlog = await self.index.call("search", holdings, question, space, packed, checked)
             except (ModelError, IndexUnavailable) as error:
                 self._fail(error)
             else:
                 behind = f"Searched {counted(backlog, 'line')} by words only: indexing is not finished."
                 return Found(hits, behind if backlog else "")
-        hits, _ = await self.index.call("search", holdings, question, None, b"")
+        hits, _ = await self.index.call("search", holdings, question, None, b"", checked)
         why = self.problem or ("the embedder is loading." if self.embedder else "the embedder is off.")
         return Found(hits, f"Searched by words only: {why}")
 

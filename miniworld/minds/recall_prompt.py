@@ -6,6 +6,7 @@ from miniworld.minds.recall_text import stems
 from miniworld.minds.turn import Turn
 from miniworld.minds.wording import quoted_words, sentences
 from miniworld.storage.index.records import Hit
+from miniworld.world.components.thinker import Thinker
 from miniworld.world.events import Memory
 
 
@@ -47,5 +48,6 @@ def just_met(turn: Turn) -> int | None:
     if greeting and len(stems(turn.query) - stems(turn.agent.name)) > 2:
         return None
     talking = {memory.source for memory in turn.history if memory.kind == "heard" and memory != greeting}
-    present = [other.id for other in turn.company if not greeting or other.id == greeting.source]
+    persons_first = sorted(turn.company, key=lambda other: not Thinker(other).is_person)
+    present = [other.id for other in persons_first if not greeting or other.id == greeting.source]
     return next((id for id in present if id not in talking), None)

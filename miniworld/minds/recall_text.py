@@ -2,6 +2,7 @@
 
 import re
 
+from miniworld.minds.speech import with_whole_contractions
 from miniworld.minds.wording import sentences
 from miniworld.storage.index.records import Hit
 from miniworld.storage.index.terms import STOP_WORDS, search_terms
@@ -42,7 +43,7 @@ def stems(text: str) -> set[str]:
 
 def whole_sentences(written: str, cut_off: bool, most: int) -> str:
     """A model's text without repeats, or the stump that its token cap left."""
-    kept = list(dict.fromkeys(sentences(clean(written))))
+    kept = list(dict.fromkeys(sentences(with_whole_contractions(clean(written)))))
     if kept and cut_off and not _ENDED.search(kept[-1]):
         stump = kept.pop()
         kept = kept or [stump.rpartition(" ")[0] + "…"]
@@ -52,6 +53,11 @@ def whole_sentences(written: str, cut_off: bool, most: int) -> str:
 def for_prompt(hit: Hit, topic: str, words: int) -> str:
     mark = _MARKS.get(hit.entry.kind, "") if isinstance(hit.entry, Passage) else ""
     return mark + excerpt(hit.text, topic, words)
+
+
+def is_retold(text: str) -> bool:
+    """Whether `for_prompt` marked this as a dream or a summary."""
+    return text.startswith(tuple(_MARKS.values()))
 
 
 def for_reader(hit: Hit) -> str:

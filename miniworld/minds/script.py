@@ -17,7 +17,7 @@ from miniworld.minds.history import worded
 from miniworld.minds.menu import Option
 from miniworld.minds.moment import Moment
 from miniworld.minds.prompt import Decision, Prompt, carried, decided, introduced, known, persona
-from miniworld.minds.subjects import subject
+from miniworld.minds.subjects import once_told, subject
 from miniworld.minds.wording import harmless, shorten, you_as, you_as_i
 from miniworld.models.protocol import Message, Reply, Request
 from miniworld.world.text import listing, one_line
@@ -62,8 +62,9 @@ def script_prompt(moment: Moment, menu: Sequence[Option], *, again: bool = False
     sections |= {"setting": setting, "history": history}
     messages = [Message("system", introduced(moment, "prompt:script", profile)), Message("user", setting)]
 
-    raised = subject(moment) if option.move.writes in _TAKE_A_SUBJECT and not option.urge else ""
-    direction = _direction(moment, option, raised)
+    told = once_told(moment, option.listener) if option.listener and not option.urge else ""
+    raised = told or (subject(moment) if option.move.writes in _TAKE_A_SUBJECT and not option.urge else "")
+    direction = _direction(moment, option, raised, told)
     if direction:
         # A small model keeps to a fact or a subject only when it is asked for that and nothing else.
         if direction.stands_alone:
@@ -111,13 +112,15 @@ class _Direction(NamedTuple):
     stands_alone: bool = False
 
 
-def _direction(moment: Moment, option: Option, raised: str) -> _Direction | None:
+def _direction(moment: Moment, option: Option, raised: str, told: str) -> _Direction | None:
     if not option.listener:
         return None
     words = partial(moment.words, listener=option.listener.name)
     if option.urge:
-        told = words("prompt:script-news", news=option.urge.text)
-        return _Direction(told, words("text:cue.tell"), True, True)
+        news = words("prompt:script-news", news=option.urge.text)
+        return _Direction(news, words("text:cue.tell"), True, True)
+    if told:
+        return _Direction(words("prompt:script-memory", memory=told), words("text:cue.ask"), True, True)
     if evidence := evidence_for(moment):
         asked = question_put(moment.agent, option.listener.name, moment.question, evidence)
         return _Direction(asked, words("text:cue.recall"), True, not refers_back(moment.question))

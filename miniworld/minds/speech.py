@@ -11,7 +11,6 @@ _ASSISTANT = re.compile(
     r"|\bhow (?:can|may) I assist\b|\bI(?: cannot| can['’]t|['’]m unable to) (?:assist|comply|fulfil)",
     re.IGNORECASE,
 )
-# The space in `I' m`, which a model writes when its server splits text otherwise than its training did.
 _SPLIT_CONTRACTION = re.compile(r"(?<=[A-Za-z]['’]) (?=(?:[mstd]|re|ve|ll)\b(?![-'’]))")
 _ENDED = re.compile(r"[.!?…。！？][\"”')]*$")
 _JOINTS = (
@@ -26,6 +25,11 @@ _ABOUT_TO_SPEAK = re.compile(
     r",?(?: and| then| before| as s?he)+ (?:says?|asks?|repl\w+|saying|asking)[.,:]?$"
 )
 _UNFINISHED = re.compile(r"\b(?:if|whether|that|make|makes)(?: \S+){1,3}$")
+
+
+def with_whole_contractions(text: str) -> str:
+    """Mends `I' m` and `it'S`, which a model writes if its server splits text unlike its training did."""
+    return re.sub(r"(?<=[a-z]['’])S\b", "s", _SPLIT_CONTRACTION.sub("", text))
 
 
 def whole(text: str, cut_off: bool) -> str:
@@ -43,7 +47,7 @@ def _trailing_off(broken: str) -> str:
 
 def spoken(text: str, speaker: str, *, cut_off: bool = False, profile: str = "") -> str:
     """The words without a speaker's label, narration or an assistant's disclaimers; perhaps nothing."""
-    text = _SPLIT_CONTRACTION.sub("", " ".join(clean(text).split()))
+    text = with_whole_contractions(" ".join(clean(text).split()))
     label = rf"(?:{re.escape(speaker)}|You|I)"
     if narrated := re.match(rf'{label} (?:says?|asks?|repl\w+|answers?)\b[^"“]{{0,40}}["“]([^"”]+)', text):
         text = narrated[1]

@@ -4,8 +4,10 @@ import re
 
 from miniworld.minds.moment import Moment
 from miniworld.minds.novelty import SPOKEN, gist
-from miniworld.minds.wording import sentences, shorten
+from miniworld.minds.recall_prompt import just_met
+from miniworld.minds.wording import i_as, quoted_words, sentences, shorten
 from miniworld.world.components.thinker import Thinker
+from miniworld.world.objects import WorldObject
 
 # How someone talks is no subject, and what they hide is not to be prompted out of them.
 _NO_SUBJECT = re.compile(
@@ -13,6 +15,16 @@ _NO_SUBJECT = re.compile(
     r"|\b(?:never|not|nobody|no one)\b.*\b(?:tell|told|know|mention|reveal)|^You are \w+[.,]",
     re.IGNORECASE,
 )
+
+
+def once_told(moment: Moment, listener: WorldObject) -> str:
+    """Something that a person told the agent on an earlier visit, to open the talk with."""
+    if moment.question or not Thinker(listener).is_person or just_met(moment.turn) != listener.id:
+        return ""
+    recalled = (item.text for item in moment.turn.knowledge if item.name == "recalled")
+    lines = (quoted_words(text) for text in recalled if text.startswith(f"{listener.name} say"))
+    told = (i_as(listener.name, re.sub(rf"^{re.escape(moment.agent.name)}, ", "", line)) for line in lines)
+    return next((line for line in told if line not in moment.mind.subjects), "")
 
 
 def subject(moment: Moment) -> str:

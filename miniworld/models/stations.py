@@ -160,7 +160,9 @@ class Station:
             suitable = []
         liked = choice.find(preferred, self.installed)
         names = [liked.name if liked and liked.name in suitable else None]
-        if config.model:
+        if config.model and config.model == config.fallback_model:
+            names.append(config.model)  # A model that is its own fallback has no stand-in.
+        elif config.model:
             names += [config.model, config.fallback_model, *(suitable if config.llm == "auto" else [])]
         else:
             names += [*suitable[:1], config.fallback_model, *suitable[1:]]

@@ -123,11 +123,12 @@ async def test_news_that_comes_out_garbled_is_asked_for_again(play):
     assert record.calls == 2 and record.command.endswith("the bridge fell on Monday?")
 
 
-async def test_an_old_line_is_not_spoken_in_place_of_news(play):
+@pytest.mark.parametrize("line", ["My anvil needs a new horn.", "Bo, my anvil" + ", my anvil" * 9 + "."])
+async def test_an_old_line_or_a_stutter_is_not_spoken_in_place_of_news(play, line):
     async def news(turn):
         turn.urge("The bridge fell on Monday.", to=turn.company[0], weight=1e6, source="sharing")
 
-    async with play(*['My anvil needs a new horn."'] * 2) as stage:
+    async with play(*[f'{line}"'] * 2) as stage:
         await stage.do("say My anvil needs a new horn.", "Bo")
         stage.residents.influences.append(news)
         record = await stage.residents.step(stage["Ada"])

@@ -173,3 +173,30 @@ async def test_a_secret_is_never_made_the_subject(play):
         subjects = {each.prompt.subject for record in await stage.take(120) for each in record.attempts}
         assert "You want a better anvil." in subjects
         assert not any("bell" in subject for subject in subjects)
+
+
+async def test_a_small_model_opens_with_what_a_visitor_once_told_it(play):
+    async def remember(turn):
+        turn.know("recalled", 'Pat says to you, "Ada, my sister is ill."')
+        turn.weights["talk to pat"] = 1e9
+
+    async with play('How is your sister?"', 'The hens look well."') as stage:
+        stage.session()
+        stage.residents.influences.append(remember)
+        for _ in range(2):
+            await stage.residents.step(stage["Ada"])
+    first, second = (request.messages[-1].content for request in list(stage.model.requests)[:2])
+    assert "Pat's sister is ill." in first and "sister" not in second
+
+
+async def test_a_dream_is_no_evidence_beside_a_fact(play):
+    async def remember(turn):
+        turn.know("recalled", "(a dream) The ferry leaves on Sunday.")
+
+    async with play('On Thursday."') as stage:
+        await stage.do("say The ferry leaves on Thursday.", "Bo")
+        await stage.do("say Ada, when does the ferry leave?")
+        stage.residents.influences.append(remember)
+        await stage.residents.step(stage["Ada"])
+    asked = stage.model.requests[0].messages[-1].content
+    assert "Thursday" in asked and "Sunday" not in asked

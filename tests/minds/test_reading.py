@@ -61,7 +61,14 @@ async def test_an_empty_reply_costs_one_turn_and_is_reported(play):
         assert "empty" in empty.summary()["error"]
 
 
+async def test_a_small_model_that_takes_no_pattern_is_held_to_a_schema(play):
+    async with play(regex=False) as stage:
+        await stage.residents.step(stage["Ada"])
+    assert stage.model.requests[0].schema
+
+
 async def test_a_script_is_read_without_its_constraint(play):
-    async with play('Good morning," she said, and turned away.', regex=False) as stage:
+    reply = 'Good morning," she said, and turned away.'
+    async with play(reply, regex=False, settings="prompt_form: script") as stage:
         await stage.do("say Hello, Ada")
         assert (await stage.residents.step(stage["Ada"])).command.endswith("> Good morning,")

@@ -1,9 +1,12 @@
+import asyncio
 import json
 from collections import Counter
 from itertools import pairwise
 
+import pytest
+
 from miniworld.models.protocol import ModelError
-from tests.support import write_files
+from tests.support import open_world, write_files
 
 ANSWER = 'By the pump." Ada hopes to help.'
 
@@ -157,3 +160,21 @@ async def test_a_turn_log_that_leads_out_of_the_vault_is_not_written(play, villa
     async with play() as stage:
         assert (await stage.take(1))[0].ok
         assert "turn log" in stage.hub.status and not (tmp_path / "outside").exists()
+
+
+async def test_two_people_who_ask_at_once_are_answered_in_turn(play):
+    async with play('At dawn."', 'Three crowns."') as stage:
+        await stage.do("@newplayer Quin")
+        await stage.do("say Ada, when do you open?")
+        await stage.do("say Ada, what does a nail cost?", "Quin")
+        first, second = await stage.take(2)
+    assert (first.command, second.command) == ("talk to Pat -> At dawn.", "talk to Quin -> Three crowns.")
+
+
+async def test_a_run_ends_though_a_person_waits_for_an_agent_who_cannot_answer(village):
+    async with open_world(village, llm="off") as stage:
+        await stage.do("say Ada, are you there?")
+        with pytest.raises(ModelError):
+            await stage.runtime.shoggoth.warm_up()
+        async with asyncio.timeout(60):
+            assert [record async for record in stage.runtime.residents.turns()] == []

@@ -48,7 +48,7 @@ def test_shortened_text_fits(text, tokens):
         ("Mind the pump by the ol", True, "Mind the pump…"),
         ("\x1b[31mRed\x1b[0m\nsky.", False, "Red sky."),
         ("...", False, ""),
-        ("I' m at the smith' s forge.", False, "I'm at the smith's forge."),
+        ("I' m at the smith'S forge.", False, "I'm at the smith's forge."),
         ("The boys' t-shirts are at the twins' stall.", False, "The boys' t-shirts are at the twins' stall."),
     ],
 )

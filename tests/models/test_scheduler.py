@@ -167,6 +167,12 @@ async def test_the_fallback_model_stands_in_and_the_reason_is_kept(schedule):
     assert scheduler.pool.stations[0].detour.cause == "Out of memory."
 
 
+async def test_a_model_that_is_its_own_fallback_has_no_stand_in(schedule):
+    model = ScriptedModel(ModelError("Out of memory.", fault="model"), models=["big", "small"])
+    with pytest.raises(ModelError, match="Out of memory"):
+        await ask(schedule(model, llm="auto", model="big", fallback_model="big"))
+
+
 async def test_a_seed_reaches_every_call_whatever_the_order(schedule):
     async def seeds(order, seed):
         model = ScriptedModel()

@@ -25,6 +25,17 @@ async def chat(stage, lines):
         await stage.do(f"say Pebble {number}.")
 
 
+async def test_no_whisper_enters_a_dream_or_a_summary(stage):
+    await stage.do("@teleport Eliza")
+    await stage.do("whisper Eliza The password of the Jonah cellar is medlar, and has been since 1887.")
+    await chat(stage, 205)
+    await stage.do("whisper Eliza Jonah's other password is medlar too, as it has been since 1901.")
+    model = await think_with(stage, *["Jonah left the mill."] * 2)
+    await stage.do("dream", "Eliza")
+    notes = Memories(stage["Eliza"]).notes
+    assert len(notes) == 2 and "medlar" not in str([notes, model.requests])
+
+
 async def test_a_dream_mixes_old_and_new_and_links_to_its_sources(stage):
     await chat(stage, 24)
     model = await think_with(stage, "all is one.", "Jonah left the mill.\nHe may be near. Who knows? Not I.")

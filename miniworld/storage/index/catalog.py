@@ -65,13 +65,21 @@ class Catalog:
 
     def topic(self, holdings: Holdings, question: Question) -> str:
         """The part of a question to embed."""
-        return self._read(self._shelf(holdings), question).topic
+        return self._read(self._shelf(holdings, checked=True), question).topic
 
     def search(
-        self, holdings: Holdings, question: Question, space: Space | None, packed: bytes
+        self,
+        holdings: Holdings,
+        question: Question,
+        space: Space | None,
+        packed: bytes,
+        checked: bool = False,
     ) -> tuple[list[Hit], int]:
-        """The hits, and how many entries could not be compared by meaning."""
-        shelf = self._shelf(holdings)
+        """The hits, and how many entries could not be compared by meaning.
+
+        `checked` says that stock was taken for this very search, so the files need no second look.
+        """
+        shelf = self._shelf(holdings, checked)
         cosines = shelf.similarities(self._in(space), unpack(packed, space)[0]) if space else None
         hits = rank(shelf, self._words, question, self._read(shelf, question), cosines)
         return hits, len(shelf) if cosines is None else int(np.isnan(cosines).sum())
@@ -100,10 +108,11 @@ class Catalog:
         return [shelf[position] for position in sorted(drawn.tolist())]
 
     def stretch_after(self, holdings: Holdings, after: int, length: int, skip_latest: int) -> list[Memory]:
-        """The first `length` numbered memories above the id `after`; none if too few are old enough."""
+        """The first `length` numbered lines past the id `after`, less whispers; none if too few are old."""
         shelf = self._shelf(holdings)
         older = islice(shelf.entries(), max(shelf.memories - skip_latest, 0))
-        later = (entry for entry in older if isinstance(entry, Memory) and (entry.id or 0) > after)
+        memories = (entry for entry in older if isinstance(entry, Memory) and entry.kind != "confided")
+        later = (memory for memory in memories if (memory.id or 0) > after)
         stretch = list(islice(later, length))
         return stretch if len(stretch) == length else []
 
@@ -114,11 +123,12 @@ class Catalog:
             held -= self._shelves.pop(next(iter(self._shelves))).bytes
         return held
 
-    def _shelf(self, holdings: Holdings) -> Shelf:
+    def _shelf(self, holdings: Holdings, checked: bool = False) -> Shelf:
         shelf = self._shelves.pop(holdings.owner, None)
         if shelf is None:
-            shelf = Shelf(holdings.owner, self._vault, self._words)
-        shelf.refresh(holdings)
+            shelf, checked = Shelf(holdings.owner, self._vault, self._words), False
+        if not checked:
+            shelf.refresh(holdings)
         self._shelves[holdings.owner] = shelf
         return shelf
 

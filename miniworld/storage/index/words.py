@@ -22,6 +22,7 @@ CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(
 """
 # Under the limit that old versions of SQLite put on a statement's parameters.
 _BATCH = 900
+_TERMS_KEPT = 128
 
 
 def digest(text: str) -> bytes:
@@ -38,6 +39,8 @@ class WordIndex:
         if (verdict := self._db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
             raise sqlite3.DatabaseError(verdict)
         self.last_id: int = self._db.execute("SELECT coalesce(max(id), 0) FROM texts").fetchone()[0]
+        # The last id when each query was run, and what it found. The one used longest ago comes first.
+        self._looked_up: dict[str, tuple[int, NDArray[np.int64]]] = {}
 
     def add(self, texts: Sequence[str]) -> list[int]:
         """The ids of these distinct texts, indexing those that are new."""
@@ -70,11 +73,21 @@ class WordIndex:
 
     def _matching(self, column: str, term: str, ids: NDArray[np.int64]) -> NDArray[np.bool_]:
         phrase = term.replace('"', '""')
-        # One string of ids crosses into Python several times faster than a row for each.
-        (found,) = self._db.execute(
-            "SELECT group_concat(rowid) FROM terms WHERE terms MATCH ?", (f'{column}: "{phrase}"',)
-        ).fetchone()
         holds = np.zeros(self.last_id + 1, bool)
-        if found:
-            holds[np.fromstring(found, np.int64, sep=",")] = True
+        holds[self._ids_matching(f'{column}: "{phrase}"')] = True
         return holds[ids]
+
+    def _ids_matching(self, query: str) -> NDArray[np.int64]:
+        """Texts are only ever added, so a term that was looked up lately is sought in the new ones alone."""
+        searched, ids = self._looked_up.pop(query, (0, np.zeros(0, np.int64)))
+        if searched < self.last_id:
+            # One string of ids crosses into Python several times faster than a row for each.
+            (found,) = self._db.execute(
+                "SELECT group_concat(rowid) FROM terms WHERE terms MATCH ? AND rowid > ?", (query, searched)
+            ).fetchone()
+            if found:
+                ids = np.concatenate([ids, np.fromstring(found, np.int64, sep=",")])
+        self._looked_up[query] = self.last_id, ids
+        if len(self._looked_up) > _TERMS_KEPT:
+            del self._looked_up[next(iter(self._looked_up))]
+        return ids
