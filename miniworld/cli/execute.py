@@ -6,14 +6,17 @@ import asyncio
 import sys
 import threading
 from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, suppress
 
 import click
 
-from miniworld.cli.common import REFUSED, Options, print_json, warn_of_faults, world_options
-from miniworld.sessions.protocol import Reply
+from miniworld.cli.common import REFUSED, Options, print_json, warn, warn_of_faults, world_options
+from miniworld.errors import UserError
+from miniworld.sessions.protocol import Reply, SessionLike
 
 # The extras of a reply that are part of the JSON contract. The rest are for our own front ends.
 _PUBLISHED_DATA = ("hits", "answer")
+_PROGRESS_SECONDS = 3.0
 
 
 def reply_json(reply: Reply) -> dict[str, object]:
@@ -54,10 +57,25 @@ async def _given_lines(lines: Sequence[str]) -> AsyncIterator[str]:
         yield line
 
 
+async def _show_progress(session: SessionLike) -> None:
+    """Tells on stderr of work that holds a command up, such as indexing."""
+    shown = ""
+    with suppress(UserError):
+        while True:
+            await asyncio.sleep(_PROGRESS_SECONDS)
+            parts = (await session.view("status"))["parts"]
+            busy = [
+                part["text"] for name, part in parts.items() if part["level"] == "busy" and name != "queue"
+            ]
+            if busy and busy[0] != shown:
+                warn(shown := busy[0])
+
+
 async def _execute(options: Options, name: str | None, as_json: bool, lines: Sequence[str]) -> int:
     status = 0
-    async with options.join(character=name, live=False) as session:
+    async with options.join(character=name, live=False) as session, AsyncExitStack() as exits:
         warn_of_faults((await session.view("status"))["parts"])
+        exits.callback(asyncio.create_task(_show_progress(session)).cancel)
         async for line in _given_lines(lines) if lines else typed_lines():
             reply = await session.send(line)
             if as_json:

@@ -1,5 +1,6 @@
 """The command-line contract, each run in a process of its own."""
 
+import asyncio
 import json
 import os
 import subprocess
@@ -7,6 +8,7 @@ import sys
 
 import pytest
 
+from miniworld.cli import execute
 from tests.support import ROOT, cli, write_files
 
 
@@ -135,3 +137,13 @@ def test_help_lists_every_subcommand():
     listed = cli("--help").stdout
     for name in ("init", "exec", "run", "export", "config", "doctor", "check", "import", "serve", "eval"):
         assert f"\n  {name} " in listed
+
+
+async def test_exec_tells_of_work_that_takes_a_while(stage, monkeypatch, capsys):
+    monkeypatch.setattr(execute, "_PROGRESS_SECONDS", 0)
+    stage.hub.report("memory", "memory: indexing, 40% of 5,000", "busy")
+    showing = asyncio.create_task(execute._show_progress(stage.session()))
+    for _ in range(10):
+        await asyncio.sleep(0)
+    showing.cancel()
+    assert capsys.readouterr().err == "memory: indexing, 40% of 5,000\n"
