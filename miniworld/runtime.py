@@ -111,7 +111,7 @@ class Runtime:
         return register
 
     def _tell_wizards(self, text: str) -> None:
-        for session in list(self._sessions):
+        for session in (*self._sessions, *self.hub.get(Doorkeeper).present):
             if session.is_wizard:
                 session.push({"type": "notice", "text": text})
 

@@ -39,7 +39,8 @@ def _announce(venue: Venue, doors: Doors, served: Served) -> None:
     click.echo("\n  ".join([clean(heading), *rows]))
     if not Keyring(venue.vault).all():
         watching = "" if doors.spectators else " To let anybody watch, add --spectators."
-        warn(f"Nobody has a key yet. Make one: miniworld key add NAME --create.{watching}")
+        again = "" if venue.runtime.hub.path == venue.vault else " Then serve a new copy, with them in it."
+        warn(f"Nobody has a key yet. Make one: miniworld key add NAME --create.{again}{watching}")
     if not is_loopback(served.host):
         warn("These doors are not encrypted: whoever can read the network can read keys and speech.")
 

@@ -29,6 +29,7 @@ _WAIT_SECONDS, _POLL_SECONDS = 15.0, 0.1
 # The owner's terminal may be suspended for hours. Their inbox is bounded, so that costs nobody anything.
 _OWNER_LIMITS = Limits(stall_seconds=24 * 3600.0)
 _PARTING_SECONDS = 5.0
+_RESTART_SECONDS = 10.0
 
 
 def _seat(runtime: Runtime, hello: Message) -> Visit:
@@ -49,8 +50,11 @@ def _keep_keys_named(runtime: Runtime, outcome: Outcome) -> None:
 
 
 @asynccontextmanager
-async def attachable(runtime: Runtime) -> AsyncIterator[None]:
-    """While this lasts, the vault's owner can `join` the open world from other processes."""
+async def attachable(runtime: Runtime, *, may_restart: bool = False) -> AsyncIterator[None]:
+    """While this lasts, the vault's owner can `join` the open world from other processes.
+
+    With `may_restart`, those who joined leave this program time to come back before they take the vault over.
+    """
     connections: set[asyncio.Task[None]] = set()
     visits: set[Visit] = set()
     closing = False
@@ -83,7 +87,8 @@ async def attachable(runtime: Runtime) -> AsyncIterator[None]:
     finally:
         closing = True
         for visit in visits:
-            visit.dismiss("The program that had this world open has closed it.", retry=True)
+            pause = _RESTART_SECONDS * may_restart
+            visit.dismiss("The program that had this world open has closed it.", retry=True, pause=pause)
         if connections:
             _, late = await asyncio.wait(connections, timeout=_PARTING_SECONDS)
             for task in late:

@@ -106,7 +106,8 @@ class Gate:
         if seconds and not (key and self._last_seen_at.get(key.sha256) == address):
             raise LockedOut(f"Too many failed logins. Try again in {math.ceil(seconds)} s.")
         character = self.venue.runtime.world.get(key.character_id) if key else None
-        if key and (character is None or character.type != CHARACTER or character.name != key.character):
+        names = (character.name, self.venue.names_in_vault.get(character.id)) if character else ()
+        if key and (character is None or character.type != CHARACTER or key.character not in names):
             raise UserError(f"That key is for {key.character}, who is not in this world. Ask for a new one.")
         if not key or not character or (name is not None and not best_matches(name, [character], exact=True)):
             self._lockout.fail(address)

@@ -50,6 +50,7 @@ class Event(BaseModel):
     room: str | None
     room_id: int | None
     to_me: bool
+    reason: str | None = Field(None, description="For a wizard, after `@reasons on`.")
 
 
 class News(BaseModel):

@@ -15,9 +15,11 @@ from miniworld.gateways.limits import Limits
 from miniworld.gateways.visit import Farewell, Visit
 from miniworld.gateways.wire import Channel, LineDead
 from miniworld.sessions.protocol import Message, Reply
+from miniworld.sessions.session import viewpoint_of
 
 _REPLY_FIELDS = [field.name for field in fields(Reply)]
 _MOST_IN_FLIGHT = 16
+_LONGEST_STANCE = 4
 _MESSAGES_PER_FRAME = 200
 # How long a closing world waits for slow work, such as a dream, and then for the client to hang up.
 _FINISH_SECONDS, _LINGER_SECONDS = 3.0, 1.0
@@ -60,10 +62,12 @@ class _Relay:
         self._limits = limits
         self._in_flight: dict[asyncio.Task[None], object] = {}
         self._writing_since = math.inf
+        self._stance: list[str] = []
 
     async def run(self, hello: Message) -> None:
         visit = self._visit
-        await wire.write(self._channel, [self._welcome(hello)])
+        refusals = await self._take_stance(hello.get("stance"))
+        await wire.write(self._channel, [{**self._welcome(hello), "refusals": refusals}])
         reader, writer = asyncio.create_task(self._read()), asyncio.create_task(self._write())
         try:
             endings, patience = (reader, writer, visit.dismissed), self._limits.stall_seconds
@@ -83,6 +87,16 @@ class _Relay:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
+
+    async def _take_stance(self, lines: object) -> list[str]:
+        """Has a client that comes back watch and steer as before. Returns why any of that cannot be."""
+        refusals = []
+        for line in map(str, lines[:_LONGEST_STANCE]) if isinstance(lines, list) else ():
+            await self._visit.pace_line(line)
+            if not (reply := await self._visit.send(line)).ok:
+                refusals.append(reply.output)
+        self._stance = viewpoint_of(self._visit).stance
+        return refusals
 
     def _welcome(self, hello: Message) -> Message:
         visit, runtime = self._visit, self._visit.runtime
@@ -104,7 +118,7 @@ class _Relay:
         else:
             after = runtime.world.next_event - 1
         # The client adds this to its next hello, and keeps `after` up to date.
-        resume = {"run": visit.doorkeeper.run, "after": after}
+        resume = {"run": visit.doorkeeper.run, "after": after, "stance": self._stance}
         if visit.character_id is not None:
             resume["character"] = f"#{visit.character_id}"
         return {"type": "welcome", "resume": resume}
@@ -137,6 +151,8 @@ class _Relay:
             # A view's arguments are a stranger's JSON, and whatever they cause must end here.
             self._visit.runtime.hub.log.exception("Could not answer a client")
             answer["error"] = "The world could not make sense of that request."
+        if (stance := viewpoint_of(self._visit).stance) != self._stance:
+            answer["stance"] = self._stance = stance
         # Through the inbox, so that it follows the events that it caused.
         self._visit.push(answer)
 

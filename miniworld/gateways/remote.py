@@ -49,6 +49,8 @@ class RemoteSession(Inbox):
         # A result of None means that the world never began it.
         self._waiting: dict[int, asyncio.Future[Message | None]] = {}
         self._listener: asyncio.Task[None] | None = None
+        # How often it has come back unable to watch or steer as before.
+        self._upsets = 0
         # Why the world ended the session, if it did.
         self.farewell = ""
 
@@ -83,9 +85,11 @@ class RemoteSession(Inbox):
         await self._end()
 
     async def _ask(self, request: Message) -> Message:
-        answer = None
+        answer, upsets = None, self._upsets
         while answer is None:
             channel = await self._connection()
+            if self._upsets != upsets and request["type"] == "line":
+                raise UserError("That was not sent, since it might have moved the wrong character.")
             id = next(self._ids)
             self._waiting[id] = future = asyncio.get_running_loop().create_future()
             try:
@@ -118,6 +122,9 @@ class RemoteSession(Inbox):
             if greeting["type"] == "bye":
                 raise (_HungUp if greeting["retry"] else TurnedAway)(greeting["text"])
             self._hello.update(greeting["resume"])
+            for refusal in greeting.get("refusals", ()):
+                self._upsets += 1
+                self._notify(refusal)
             self._channel = channel
             self._settled.set()
         except TimeoutError:
@@ -136,6 +143,7 @@ class RemoteSession(Inbox):
                 if bye and not bye["retry"]:
                     raise TurnedAway(bye["text"])
                 self._notify(f"{bye['text'] if bye else 'The connection was lost.'} Reconnecting…")
+                await asyncio.sleep(bye.get("pause", 0) if bye else 0)
                 await self._redial()
                 self._notify("Connected again.")
                 self.push({"type": "changed"})
@@ -153,6 +161,8 @@ class RemoteSession(Inbox):
                     if message["type"] == "bye":
                         return dict(message)
                     if message["type"] == "answer":
+                        if "stance" in message:
+                            self._hello["stance"] = message["stance"]
                         self._settle(message["id"], message)
                         continue
                     if message["type"] == "event":

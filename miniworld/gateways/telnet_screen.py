@@ -43,7 +43,8 @@ class Screen:
         speaker = _SPEAKERS[(event["actor_id"] or 0) % len(_SPEAKERS)]
         style = speaker if event["kind"] in ("say", "whisper", "emote") else DIM
         place = f"[{event['room']}] " if with_room and event["room"] else ""
-        return self.text(place + event["text"], f"{BOLD};{speaker}" if event["to_me"] else style)
+        shown = self.text(place + event["text"], f"{BOLD};{speaker}" if event["to_me"] else style)
+        return shown + self.text(f"  | {event['reason']}", DIM) if "reason" in event else shown
 
     def _wrapped(self, line: str) -> list[str]:
         if not self._width or wcwidth.width(line) <= self._width:

@@ -12,6 +12,7 @@ from miniworld.errors import UserError
 from miniworld.gateways.attach import attachable
 from miniworld.runtime import Runtime
 from miniworld.storage.scratch import scratch_copy
+from miniworld.world.fields import CHARACTER
 
 NOT_SCRATCH = "This world is kept, so it cannot be reset. Start Miniworld with --scratch."
 
@@ -25,6 +26,8 @@ class Venue:
         """`kept` is a copy to play on that must outlast us. Either kind of copy opens to the vault's keys."""
         self.vault = vault
         self.scratch = scratch and kept is None
+        # Keys bear the vault's names, which a rename in a copy does not change.
+        self.names_in_vault: dict[int, str] = {}
         self._kept = kept
         self._config = config
         self._exits = AsyncExitStack()
@@ -58,5 +61,7 @@ class Venue:
             # To be repeatable, a seeded copy cannot let real time into its clock.
             live = not self.scratch or config.seed is None
             runtime = await exits.enter_async_context(Runtime(path, config, live=live))
-            await exits.enter_async_context(attachable(runtime))
+            await exits.enter_async_context(attachable(runtime, may_restart=path == self.vault))
+            if path != self.vault:
+                self.names_in_vault = {each.id: each.name for each in runtime.world.of_type(CHARACTER)}
             self.runtime, self._exits = runtime, exits.pop_all()

@@ -28,6 +28,8 @@ class Farewell(NamedTuple):
     text: str
     # Whether it is worth coming back.
     retry: bool = False
+    # Seconds to let pass before that.
+    pause: float = 0.0
 
 
 class Visit(Session):
@@ -87,10 +89,10 @@ class Visit(Session):
             raise UserError("Only the host may edit world.md. `@set world` changes the world's settings.")
         return await super().view(name, **args)
 
-    def dismiss(self, text: str, *, retry: bool = False) -> None:
+    def dismiss(self, text: str, *, retry: bool = False, pause: float = 0.0) -> None:
         """Asks its door to say goodbye and hang up."""
         if not self.dismissed.done():
-            self.dismissed.set_result(Farewell(text, retry))
+            self.dismissed.set_result(Farewell(text, retry, pause))
 
     async def leave(self) -> None:
         await self.close()

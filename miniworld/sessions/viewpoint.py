@@ -22,6 +22,7 @@ from miniworld.world.world import ROOT_ID
 
 # These concern the person at the screen, whomever they are steering.
 _ALWAYS_OWN = ("help", "commands", "quit", "detail", "map")
+_USUAL_DETAIL = "verbose"
 
 
 class Viewpoint:
@@ -33,7 +34,7 @@ class Viewpoint:
         self._observer = observer
         self._bodiless_wizard = wizard and body is None
         self.body = body
-        self.detail = "verbose"
+        self.detail = _USUAL_DETAIL
         self.rooms_seen: set[int] = set()
         self.reasons = False
         self.selected: list[int] = []
@@ -99,6 +100,18 @@ class Viewpoint:
             residents.suspend(character)
         self.selected, self.lead = ids, None
         self._attach()
+
+    @property
+    def stance(self) -> list[str]:
+        """The lines that would give a new session this point of view."""
+        lines = [] if self.detail == _USUAL_DETAIL else [f"detail {self.detail}"]
+        if self.reasons:
+            lines.append("@reasons on")
+        if self._watched is not None and self.is_wizard and (watched := self._hub.world.get(self._watched)):
+            lines.append("@watch all" if watched.id == ROOT_ID else f"@watch #{watched.id}")
+        if commanded := self.commanded:
+            lines.append("select " + ", ".join(f"#{character.id}" for character in commanded))
+        return lines
 
     def let_go(self) -> None:
         if self.selected:

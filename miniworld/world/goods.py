@@ -8,6 +8,7 @@ from miniworld.world.components.item import Item
 from miniworld.world.fields import ITEM
 from miniworld.world.lifecycle import destroy
 from miniworld.world.objects import WorldObject
+from miniworld.world.rights import require_quota
 from miniworld.world.transaction import Transaction
 
 _NEEDS_NO_ARTICLE = re.compile(r"(?:the|an?|some|your) |\S+['’]s ", re.IGNORECASE)
@@ -79,7 +80,9 @@ def stack_to_join(obj: WorldObject, destination: WorldObject) -> WorldObject | N
 
 
 def _split(tx: Transaction, stack: WorldObject, amount: int) -> WorldObject:
-    original = original_of(stack)
+    original, owner = original_of(stack), tx.world.get(stack.fields.get("owner"))
+    if owner and owner.id == tx.input.actor:
+        require_quota(owner)  # A part can be renamed, and is then as good as a new thing.
     left = Item(stack).count - amount
     fields = {**_distinctions(stack), "prototype": original.id, "owner": stack.fields.get("owner")}
     tx.set(stack, Item.stated_count, left)

@@ -13,6 +13,7 @@ from miniworld.errors import UserError
 from miniworld.gateways import attach, local_socket
 from miniworld.gateways.attach import join
 from miniworld.gateways.remote import RemoteSession
+from miniworld.gateways.venue import Venue
 from tests.doors.support import INN, hears, printed, program
 from tests.support import open_world, write_files
 
@@ -119,3 +120,22 @@ async def test_serve_is_joined_by_exec_and_export_and_saves_on_sigterm(vault):
         assert await server.wait() == 0
         assert b"Traceback" not in await server.stderr.read()
     assert (vault / "rooms" / "Cellar.md").exists()
+
+
+async def test_wizards_at_every_door_are_told_of_a_broken_file(vault):
+    async with joined(vault) as first, joined(vault, character="Pat") as player:
+        (vault / "rooms" / "Cellar.md").write_text("---\nexits: [\n---\n")
+        await first.runtime.vault.refresh()
+        assert any(each["type"] == "notice" and "Cellar.md" in each["text"] for each in first.drain())
+        await player.send("look")
+        assert "Cellar.md" not in str(player.drain())
+
+
+async def test_a_server_can_be_restarted_under_one_who_has_joined(vault, monkeypatch):
+    monkeypatch.setattr(attach, "_RESTART_SECONDS", 2.0)
+    async with AsyncExitStack() as exits:
+        async with Venue(vault, Config.load()):
+            pat = await exits.enter_async_context(joined(vault, character="Pat"))
+        await asyncio.sleep(0.3)
+        async with Venue(vault, Config.load()) as restarted:
+            assert (await pat.send("north")).ok and restarted.runtime.character("Pat").room.name == "Yard"

@@ -155,3 +155,11 @@ def test_the_key_subcommand(vault):
     assert key("revoke", listed[0]["id"]).return_value == 0
     assert key("revoke", listed[0]["id"]).return_value == 1
     assert keyring.find(secret) is None and "Old Quin" in key("list").stdout
+
+
+async def test_a_key_still_opens_a_copy_in_which_its_character_was_renamed(vault):
+    async with serve(vault, scratch=True) as inn:
+        key = inn.key("Pat")
+        await inn.do("@rename Pat -> Patricia")
+        async with miniworld.connect(inn.url, key) as pat:
+            assert (await pat.send("look")).actor == "Patricia"

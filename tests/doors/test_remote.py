@@ -152,3 +152,23 @@ async def test_malformed_frames_end_only_their_own_connection(inn):
             await socket.send_json({"type": "line", "id": 1, "line": "@dig Cellar"})
             assert (await socket.receive_json())[0]["result"]["actor"] == "Pat"
     assert "fault" not in inn.hub.status
+
+
+async def test_a_wizard_comes_back_watching_and_steering_as_before(inn):
+    async with Cable(inn.served.port) as cable, miniworld.connect(cable.url, inn.key("Wanda")) as wanda:
+
+        async def after_a_cut(line, meanwhile):
+            cable.pull()
+            await hears(wanda, "Reconnecting")
+            await inn.play(meanwhile)
+            waiting = asyncio.create_task(wanda.send(line))
+            cable.plugged = True
+            return await waiting
+
+        await wanda.send("@watch all")
+        await after_a_cut("look", "Pat> north\nPat> say out of earshot")
+        await hears(wanda, "out of earshot")
+        await wanda.send("select Ada")
+        assert (await after_a_cut("say still me", "Pat> south")).actor == "Ada"
+        with pytest.raises(miniworld.UserError, match="wrong character"):
+            await after_a_cut("say too late", "> @destroy Ada")

@@ -245,6 +245,16 @@ async def test_a_builder_stops_at_the_quota(inn):
     """)
 
 
+async def test_splitting_a_stack_does_not_get_round_the_quota(inn):
+    await inn.play("""
+        > @set world quota -> 1
+        Bea> @create Coin
+        Bea> @set Coin count -> 99
+        Bea> drop 1 coin
+        ! quota of 1
+    """)
+
+
 async def test_a_guest_wizard_edits_the_world_but_not_what_counts_as_part_of_it(inn):
     wanda = await inn.connect("Wanda")
 

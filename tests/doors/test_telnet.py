@@ -1,5 +1,6 @@
 import wcwidth
 
+from miniworld.gateways.telnet_screen import Screen
 from tests.doors.support import hears
 
 
@@ -68,3 +69,15 @@ async def test_a_spectator_watches_and_cannot_act(inn):
     await watcher.expect("only watching")
     await inn.do("say evening")
     assert await watcher.expect("evening") == '[Hall] Wanda says, "evening"\r\n'
+
+
+def test_a_reason_is_shown_under_its_act():
+    event = {
+        "actor_id": 1,
+        "kind": "say",
+        "room": "",
+        "text": "Ada nods.",
+        "to_me": False,
+        "reason": "to agree",
+    }
+    assert Screen(0, False).event(event, False) == "Ada nods.\r\n  | to agree\r\n"

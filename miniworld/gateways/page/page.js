@@ -47,6 +47,7 @@ function showEvent(event) {
   const style = event.to_me ? "to-me" : SPOKEN.includes(event.kind) ? "" : "deed";
   const named = actor && text.startsWith(actor);
   show(element("p", style, ...(named ? [speaker(actor, event.actor_id), text.slice(actor.length)] : [text])));
+  if (event.reason) show(element("p", "deed", `↳ ${event.reason}`));
 }
 
 function showDraft({ actor, actor_id, text }) {
