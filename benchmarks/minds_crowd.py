@@ -1,9 +1,10 @@
 """A thousand live agents against a zero-delay test server. No real model is involved.
 
-    python -m benchmarks.minds_crowd [--agents 1000] [--seconds 90]
+    python -m benchmarks.minds_crowd [--agents 1000] [--seconds 90] [--interval 12]
 
 A person types `look` twenty times a second. Its time is counted from when it was due, so any stall of the
-event loop is in it.
+event loop is in it. What is kept for each agent takes hundreds of turns to reach its limits; to see memory
+level off, give a few agents a short interval.
 """
 
 import argparse
@@ -33,14 +34,15 @@ def serve(pipe):
         pipe.recv()
 
 
-def make_world(folder, agents):
+def make_world(folder, agents, interval):
     rooms = max(agents // PER_ROOM, 2)
     files = {"world.md": "---\nformat: 1\nstart: Room 0\nsettings: {prompt_form: script}\n---\n"}
     for room in range(rooms):
         exits = f"east: Room {(room + 1) % rooms}, west: Room {(room - 1) % rooms}"
         files[f"rooms/Room {room}.md"] = f"---\nexits: {{{exits}}}\n---\nA bare room with one window.\n"
     for agent in range(agents):
-        files[f"characters/Agent {agent}.md"] = f"---\nlocation: Room {agent % rooms}\n---\nYou like maps.\n"
+        facts = f"location: Room {agent % rooms}\nthink_interval: {interval}"
+        files[f"characters/Agent {agent}.md"] = f"---\n{facts}\n---\nYou like maps.\n"
     return write_files(folder, files)
 
 
@@ -80,13 +82,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--agents", type=int, default=1000)
     parser.add_argument("--seconds", type=int, default=90)
+    parser.add_argument("--interval", type=float, default=12, help="seconds between an agent's turns")
     parser.add_argument("--embedder", default="off", help="by default recall is by words alone")
     arguments = parser.parse_args()
     ours, theirs = multiprocessing.Pipe()
     server = multiprocessing.Process(target=serve, args=(theirs,), daemon=True)
     server.start()
     with tempfile.TemporaryDirectory() as folder:
-        asyncio.run(measure(make_world(Path(folder), arguments.agents), ours.recv(), arguments))
+        asyncio.run(
+            measure(make_world(Path(folder), arguments.agents, arguments.interval), ours.recv(), arguments)
+        )
     ours.send("stop")
     server.join()
 

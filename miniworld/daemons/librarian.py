@@ -222,9 +222,8 @@ class Librarian(Daemon):
         pause = _GATHER
         while True:
             await asyncio.sleep(pause)
-            folders = {
-                other.id: self._archive.memory_folder(other.id) for other in self.hub.world.of_type(CHARACTER)
-            }
+            owners = (other.id for other in self.hub.world.of_type(CHARACTER))
+            folders = {id: self._archive.memory_folder(id) for id in owners if self._is_kept_up(id)}
             began = time.monotonic()
             stamps = await asyncio.to_thread(self._stamps, folders)
             pause = max(_LOOK_EVERY, 100 * (time.monotonic() - began))

@@ -14,6 +14,8 @@ class Engine:
     def __init__(self, name: str, device: str) -> None:
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+        # It works beside a world and a model, and threads that wait for each other spin.
+        os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // 2)))
         # The current folder may be a stranger's vault, where a folder could pose as the hub's model.
         if name.startswith((".", "~")):
             name = str(Path(name).expanduser().resolve())

@@ -29,9 +29,10 @@ _INLINE = re.compile(
 )
 _MARKUP = re.compile(r"[\\%<`~\[#]")
 _TO_ESCAPE = re.compile(
+    r"(?=[\\%<`~&\[(#-])(?:"  # This passes over most characters at once, and every memory comes through here.
     r"\\(?=[!-/:-@\[-`{-~\s])|%(?=%)|(?<=%)%|<(?=!--)|`(?=\$?=|``)|~(?=~~)|&(?=#)|\[(?=\[)|(?<=\[)\[|(?<=\])\("
     r"|\A-(?=--)|^<(?=<{6})"
-    r"|(?:^|(?<=^ )|(?<=^  )|(?<=^   ))#",
+    r"|(?:^|(?<=^ )|(?<=^  )|(?<=^   ))#)",
     re.MULTILINE,
 )
 _TITLE = re.compile(r"\A\s*# .*\n?")
