@@ -10,7 +10,7 @@ from miniworld.world import goals
 from miniworld.world.clock import to_datetime
 from miniworld.world.components.identity import Identity
 from miniworld.world.components.society import Society
-from miniworld.world.components.thinker import AGENT, Thinker
+from miniworld.world.components.thinker import AGENT, PERSON, Thinker
 from miniworld.world.events import Event
 from miniworld.world.fields import CHARACTER
 from miniworld.world.goals import DONE, DROPPED, OPEN, Goal, appointments_of, goals_of
@@ -118,6 +118,9 @@ def keep_diaries(tx: Transaction, registry: Registry) -> None:
 
 def _hear(tx: Transaction, event: Event, speaker: WorldObject) -> None:
     whispered = event.kind == "whisper"
+    present = map(tx.world.get, (event.actor, event.target, *(() if whispered else event.onlookers)))
+    if all(each is None or each.fields.get("mind") == PERSON for each in present):
+        return
     words = str(event.data.get("secret" if whispered else "text", ""))
     occasion = occasion_in(tx.world, words, event.at, tx.world.get(event.room))
     off = None if occasion else called_off_in(tx.world, words)

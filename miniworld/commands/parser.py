@@ -1,6 +1,7 @@
 """Splits `command args | reason`. What the words refer to is for `matching`."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from miniworld.errors import Refusal
@@ -18,6 +19,7 @@ class Parsed(NamedTuple):
     reason: str
 
 
+@lru_cache(maxsize=4)  # A door, a session and the engine each read the same line.
 def parse(line: str) -> Parsed:
     if len(line) > MAX_LINE:
         raise Refusal(f"That line has {len(line):,} characters; the limit is {MAX_LINE:,}.")

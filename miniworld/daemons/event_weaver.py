@@ -7,6 +7,7 @@ from typing import Protocol
 
 from miniworld.commands.engine import Outcome
 from miniworld.daemons.hub import Daemon, Hub, Message, Viewer
+from miniworld.world.clock import timestamp
 from miniworld.world.events import Event
 
 # How far back a session that lost its connection can catch up.
@@ -26,6 +27,8 @@ class EventWeaver(Daemon):
         self._watchers: list[Observer] = []
         self._places: dict[Observer, list[list[Observer]]] = {}
         self._holding_views: dict[Viewer, None] = {}
+        # That of the event which is being delivered.
+        self._outline: Message | None = None
 
     async def start(self) -> None:
         self.hub.listeners.append(self._deliver)
@@ -51,6 +54,24 @@ class EventWeaver(Daemon):
         for observer in list(self._behind.get(character, ())):
             observer.push(message)
 
+    def outline(self, event: Event) -> Message:
+        """What is the same in every witness's message. It is shared, so change only a copy."""
+        if self._outline and self._outline["number"] == event.number:
+            return self._outline
+        actor, room = self.hub.world.get(event.actor), self.hub.world.get(event.room)
+        return {
+            "type": "event",
+            "number": event.number,
+            "at": timestamp(event.at),
+            "kind": event.kind,
+            "text": "",
+            "actor": actor.name if actor else None,
+            "actor_id": event.actor,
+            "room": room.name if room else None,
+            "room_id": event.room,
+            "to_me": False,
+        }
+
     def note_view(self, viewer: Viewer) -> None:
         """Owes the viewer one `changed` message, so that a busy world cannot flood an idle screen."""
         self._holding_views[viewer] = None
@@ -68,7 +89,9 @@ class EventWeaver(Daemon):
             observers = [
                 observer for id in involved if id is not None and id in behind for observer in behind[id]
             ]
+            self._outline = self.outline(event) if observers else None
             for observer in dict.fromkeys((*observers, *self._watchers)):
                 observer.perceive(event)
+        self._outline = None
         if outcome.tx.changes and self._holding_views:
             self.views_changed()

@@ -19,7 +19,7 @@ from miniworld.storage.files import Folder, Stamp
 from miniworld.storage.index.client import IndexClient, IndexUnavailable
 from miniworld.storage.index.records import Hit, Holdings, Question
 from miniworld.world.components.memory import NOTE, Memories
-from miniworld.world.components.thinker import Thinker
+from miniworld.world.components.thinker import PERSON, Thinker
 from miniworld.world.components.vector_store import Passage, VectorStore
 from miniworld.world.events import Memory
 from miniworld.world.fields import CHARACTER
@@ -145,7 +145,10 @@ class Librarian(Daemon):
 
     def _is_person(self, id: int) -> bool:
         character = self.hub.world.get(id)
-        return character is not None and Thinker(character).is_person
+        # The short cut is for guests, since this runs for every witness of every event.
+        return character is not None and (
+            character.fields.get("mind") == PERSON or Thinker(character).is_person
+        )
 
     def refusal(self, error: IndexUnavailable, viewer: Viewer | None) -> UserError:
         self._break_down(error)
@@ -199,7 +202,7 @@ class Librarian(Daemon):
 
     def _is_kept_up(self, owner: int) -> bool:
         """A crowd of guests hears far more than can be embedded, and few of them ever search it."""
-        is_guest = self._is_person(owner) and self.hub.world.get(owner) is not self.hub.world.player
+        is_guest = self._is_person(owner) and owner != self.hub.world.root.fields.get("player")
         return not is_guest or owner in self._have_searched
 
     async def _keep_up(self) -> None:

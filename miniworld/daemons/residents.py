@@ -24,7 +24,7 @@ from miniworld.daemons.world_keeper import WorldKeeper
 from miniworld.errors import UserError
 from miniworld.minds.hearing import unanswered
 from miniworld.models.protocol import ModelError
-from miniworld.world.components.thinker import AGENT, NPC, Thinker
+from miniworld.world.components.thinker import AGENT, NPC, PERSON, Thinker
 from miniworld.world.fields import CHARACTER
 from miniworld.world.objects import WorldObject
 
@@ -331,13 +331,18 @@ class Residents(Daemon):
         for event in tx.events:
             witnesses = (event.target, *event.onlookers) if event.target else event.onlookers
             if event.kind in ("say", "whisper", "approach"):
-                self._to_rouse.update(witnesses)
+                self._to_rouse.update(filter(self._may_think, witnesses))
             elif self._idle_turns:
                 self._to_rouse.update(self._idle_turns.keys() & witnesses)
             if event.kind == "approach" and (agent := self.hub.world.get(event.target)):
                 self._taker.mind_of(agent).beckoned = event.number
         if self._to_rouse or any(change.key in _ROSTER_KEYS for change in tx.changes):
             self._stirred.set()
+
+    def _may_think(self, id: int | None) -> bool:
+        """A quick look, so that talk among guests wakes nothing."""
+        character = self.hub.world.get(id)
+        return character is not None and character.fields.get("mind") != PERSON
 
     def _is_typed(self, actor: int) -> bool:
         return actor not in self._in_turn and self._weaver.is_attended(actor)

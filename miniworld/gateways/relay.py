@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import math
+import random
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -72,8 +73,11 @@ class _Relay:
         try:
             endings, patience = (reader, writer, visit.dismissed), self._limits.stall_seconds
             # One slow watch over the writer costs far less than a timeout around each of its frames.
+            # Its length varies, so that clients who came together are not all looked at together.
             while not any(ending.done() for ending in endings):
-                await asyncio.wait(endings, timeout=patience / 4, return_when=asyncio.FIRST_COMPLETED)
+                await asyncio.wait(
+                    endings, timeout=patience * random.uniform(0.2, 0.4), return_when=asyncio.FIRST_COMPLETED
+                )
                 if time.monotonic() - self._writing_since > patience:
                     return
             if visit.dismissed.done():

@@ -13,7 +13,8 @@ _INBOX_SIZE = 10_000
 class Inbox:
     def __init__(self) -> None:
         self._inbox: deque[Message] = deque(maxlen=_INBOX_SIZE)
-        self._arrived = asyncio.Event()
+        # Lighter than an `asyncio.Event`, which tells in a crowd.
+        self._readers: list[asyncio.Future[None]] = []
         self.overflowed = False
         self.closed = False
 
@@ -33,8 +34,12 @@ class Inbox:
     async def wait(self) -> None:
         """Returns once a message is waiting, or the session has closed."""
         while not self._inbox and not self.closed:
-            self._arrived.clear()
-            await self._arrived.wait()
+            self._readers.append(arrival := asyncio.get_running_loop().create_future())
+            try:
+                await arrival
+            except asyncio.CancelledError:
+                self._readers = [reader for reader in self._readers if reader is not arrival]
+                raise
 
     def drain(self) -> list[Message]:
         """Takes the messages that are waiting."""
@@ -47,9 +52,15 @@ class Inbox:
             return
         self.overflowed |= len(self._inbox) == _INBOX_SIZE
         self._inbox.append(message)
-        self._arrived.set()
+        self._wake()
 
     def _seal(self) -> None:
         """Takes no more. What is waiting can still be read."""
         self.closed = True
-        self._arrived.set()
+        self._wake()
+
+    def _wake(self) -> None:
+        for reader in self._readers:
+            if not reader.done():
+                reader.set_result(None)
+        self._readers.clear()

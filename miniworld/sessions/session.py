@@ -99,7 +99,8 @@ class Session(Inbox):
 
     def perceive(self, event: Event) -> None:
         if message := self._viewpoint.message_for(event):
-            self.push({**message, "own": bool(event.text_for(self._sender))})
+            message["own"] = self._sender is not None and bool(event.text_for(self._sender))
+            self.push(message)
 
 
 def viewpoint_of(viewer: Viewer | None) -> Viewpoint:

@@ -11,7 +11,6 @@ from miniworld.daemons.event_weaver import EventWeaver, Observer
 from miniworld.daemons.hub import Hub, Message
 from miniworld.daemons.residents import Residents
 from miniworld.errors import Refusal
-from miniworld.world.clock import timestamp
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.location import Location
 from miniworld.world.events import Event
@@ -156,20 +155,8 @@ class Viewpoint:
             if self._happening == (event.at, text) and self.watched:
                 return None
             self._happening = (event.at, text)
-        world = self._hub.world
-        actor, room = world.get(event.actor), world.get(event.room)
-        message = {
-            "type": "event",
-            "number": event.number,
-            "at": timestamp(event.at),
-            "kind": event.kind,
-            "text": text,
-            "actor": actor.name if actor else None,
-            "actor_id": event.actor,
-            "room": room.name if room else None,
-            "room_id": event.room,
-            "to_me": to_me,
-        }
+        message = self._weaver.outline(event).copy()
+        message["text"], message["to_me"] = text, to_me
         if prying and (reason := self._behind(event, text)):
             message["reason"] = reason
         return message

@@ -89,6 +89,10 @@ def not_as_seen(catalog: Catalog, diary: Diary, paths: Iterable[str]) -> set[str
     def differs(path: str) -> bool:
         if catalog.layout.type_by_path(path) == MEMORY_FILE and is_markdown(path):
             return diary.has_changed(path)
+        if not is_markdown(path) and catalog.layout.type_by_path(f"{path}/x.md") == MEMORY_FILE:
+            # A folder that a save has just made.
+            inside = list(catalog.folder.walk(path)) if path.count("/") == 1 else []
+            return not inside or any(map(diary.has_changed, inside))
         record = catalog.files.get(path)
         if record is None or record.document is None or record.broken or catalog.suspended:
             return True

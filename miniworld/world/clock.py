@@ -1,7 +1,6 @@
 """World time: seconds on a calendar that has no time zone."""
 
 from datetime import datetime, timedelta
-from functools import lru_cache
 
 _EPOCH = datetime(1970, 1, 1)
 
@@ -14,6 +13,5 @@ def from_datetime(moment: datetime) -> float:
     return (moment.replace(tzinfo=None) - _EPOCH).total_seconds()
 
 
-@lru_cache(maxsize=16)  # Every witness of an event asks.
 def timestamp(at: float) -> str:
     return to_datetime(at).isoformat(timespec="seconds")
