@@ -83,15 +83,18 @@ def all_paths(catalog: Catalog, diary: Diary) -> set[str]:
     return {*every_path(catalog), *catalog.files, *catalog.faults, *diary.known_files()}
 
 
-def not_as_seen(catalog: Catalog, diary: Diary, paths: Iterable[str]) -> set[str]:
+def not_as_seen(catalog: Catalog, diary: Diary, paths: set[str]) -> set[str]:
     """Leaves out the files that hold what we last read or wrote."""
+    known_in: dict[str, list[str]] = {}
+    for known in diary.known_files() if not all(map(is_markdown, paths)) else ():
+        known_in.setdefault(known.rpartition("/")[0], []).append(known)
 
     def differs(path: str) -> bool:
         if catalog.layout.type_by_path(path) == MEMORY_FILE and is_markdown(path):
             return diary.has_changed(path)
         if not is_markdown(path) and catalog.layout.type_by_path(f"{path}/x.md") == MEMORY_FILE:
-            # A folder that a save has just made.
-            inside = list(catalog.folder.walk(path)) if path.count("/") == 1 else []
+            # A character's first save makes a folder, which is no more news than its file is.
+            inside = {*catalog.folder.walk(path), *known_in.get(path, ())} if path.count("/") == 1 else ()
             return not inside or any(map(diary.has_changed, inside))
         record = catalog.files.get(path)
         if record is None or record.document is None or record.broken or catalog.suspended:

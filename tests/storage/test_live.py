@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from miniworld.errors import UserError
-from miniworld.storage import batch
+from miniworld.storage import batch, reader
 from miniworld.storage.files import Folder
 from tests.storage.inn import (
     ELIZA,
@@ -150,6 +150,26 @@ async def test_a_stale_memory_file_loses_neither_side_but_a_deletion_holds(inn):
     await save_as_editor(inn, path, buffer)
     await inn.do("@save")
     assert read(inn.path, path) == buffer and len(inn.world.recent[4]) == 3
+
+
+async def test_a_memory_folder_is_news_only_if_a_file_in_it_came_changed_or_went(inn):
+    await inn.play("> say One\n> @save")
+    store, memories = vault_of(inn).store, "memories/Ada"
+
+    def is_news():
+        return bool(reader.not_as_seen(store.catalog, store.diary, {memories}))
+
+    assert not is_news()
+    older = inn.path / memories / "2001-01-01.md"
+    for change in (
+        lambda: older.write_text("- Born\n"),
+        lambda: older.write_text("- Raised\n"),
+        older.unlink,
+    ):
+        change()
+        assert is_news()
+        await vault_of(inn).refresh()
+        assert not is_news()
 
 
 async def test_the_last_good_version_stays_live_even_over_a_restart(folder):
