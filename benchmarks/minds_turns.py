@@ -27,7 +27,7 @@ from tests.support import open_world
 SETUPS = {
     "ollama-360m": ("smollm2:360m", 2, {"ours": 75, "original": 20, "ours-one-slot": 20, "constrained": 20}),
     "ollama-1.7b": ("smollm2:1.7b", 2, {"ours": 15, "original": 3, "constrained": 3}),
-    "embedded": (None, 2, {"ours": 75, "original": 5, "constrained": 5}),
+    "embedded": (None, 2, {"ours": 75, "original": 20, "constrained": 20}),
 }
 SPEECH = re.compile(r"(?:say |['\"]|(?:talk|whisper) to .*?->)(.*)", re.IGNORECASE)
 

@@ -22,12 +22,15 @@ class Engine:
         os.chdir(Path(__file__).parent)
         from sentence_transformers import SentenceTransformer
 
+        from miniworld.models import embedder_onednn
+
         self._name = name
         where = None if device == "auto" else device
         try:
             self._model: Any = SentenceTransformer(name, device=where, local_files_only=True)
         except (OSError, ValueError):  # Not downloaded yet, or only in part.
             self._model = SentenceTransformer(name, device=where)
+        embedder_onednn.speed_up(self._model)
 
     def embed(self, texts: list[str], query: bool) -> bytes:
         encode = self._model.encode_query if query else self._model.encode_document

@@ -148,3 +148,24 @@ async def test_a_cache_that_is_garbage_deleted_or_a_link_harms_nothing(
     recall.embedder = None
     assert (await find(recall, "bread"))[0] == ["Bread rises."]
     assert list(outside.iterdir()) == []
+
+
+async def test_a_question_is_embedded_once_and_need_not_wait_for_new_lines_to_be_stored(open_recall):
+    recall = open_recall()
+    await find(recall, "rain")
+    embed, call, steps = recall.embedder.embed, recall.index.call, []
+
+    async def noting_embed(texts, *, query=False):
+        steps.append("question" if query else "lines")
+        return await embed(texts, query=query)
+
+    async def noting_call(method, *args):
+        result = await call(method, *args)
+        steps.extend(["stored"] if method == "store" else [])
+        return result
+
+    recall.embedder.embed, recall.index.call = noting_embed, noting_call
+    holdings = Holdings(1, None, (*held().unsaved, Memory(9, 0, "A hound barks.")))
+    hits, shortfall = await recall.search(holdings, Question("dog barks", 0, {}))
+    assert steps == ["lines", "question", "stored"]
+    assert hits[0].text == "A hound barks." and not shortfall
