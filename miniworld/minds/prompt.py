@@ -11,7 +11,6 @@ from miniworld.commands.social import addressee
 from miniworld.minds import speech
 from miniworld.minds.menu import Option
 from miniworld.minds.moment import Moment
-from miniworld.minds.novelty import gist
 from miniworld.minds.turn import Knowledge
 from miniworld.minds.wording import count_tokens, shorten
 from miniworld.models.protocol import Reply, Request
@@ -94,8 +93,6 @@ def introduced(moment: Moment, key: str, profile: str) -> str:
 def decided(moment: Moment, option: Option, text: str, reason: str, cut_off: bool) -> Decision | None:
     """Completes a move with the model's words. None if it needs words and there are none fit to use."""
     move, agent = option.move, moment.agent
-    if option.urge and option.urge.line and not gist(reason) & gist(option.urge.text):
-        reason = option.urge.text  # The model made up some other reason, which would be remembered as true.
     if not move.writes:
         return Decision(move.line, reason, option)
     profile = Thinker(agent).profile

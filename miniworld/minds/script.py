@@ -113,6 +113,10 @@ class _Direction(NamedTuple):
 
 
 def _direction(moment: Moment, option: Option, raised: str, told: str) -> _Direction | None:
+    if option.urge and not option.move.writes:
+        # With the scene in view it makes up some other reason, which it would then remember as true.
+        errand = moment.words("prompt:script-errand", thought=option.urge.text)
+        return _Direction(errand, moment.words("text:cue.recall"), True, True)
     if not option.listener:
         return None
     words = partial(moment.words, listener=option.listener.name)

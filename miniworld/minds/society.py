@@ -1,5 +1,6 @@
 """How goals, relationships and news bear on an agent's turn. They suggest; the model chooses and speaks."""
 
+from collections.abc import Iterable
 from itertools import islice, takewhile
 
 from miniworld.minds.aids import aid_on
@@ -70,10 +71,12 @@ async def pursue_goals(turn: Turn) -> None:
             may_leave = goal.state != OPEN and turn.world.clock > (occasion.start + occasion.end) / 2
             turn.weigh("go", _LINGERING if may_leave else 0)
         else:
-            thought = fill(
-                turn.world.text("text:cue.expected"),
-                {"room": occasion.room.name, "time": f"{to_datetime(occasion.start):%H:%M}"},
-            )
+            values = {
+                "room": occasion.room.name,
+                "time": f"{to_datetime(occasion.start):%H:%M}",
+                "goal": shorten(goal.text, _TOKENS[False]),
+            }
+            thought = fill(turn.world.text("text:cue.expected"), values)
             turn.urge(thought, line=f"go {occasion.room.name}", weight=_APPOINTMENT, source="appointment")
 
 
@@ -98,8 +101,7 @@ async def share_news(turn: Turn) -> None:
     # Those who stand in the middle of an occasion need not be told of it.
     items = [news for news in items if not _is_here_and_now(news, agent)]
     for news in items:
-        wishes = [(_wish_to_tell(agent, news, other), other) for other in turn.company]
-        wish, listener = max(wishes, key=lambda pair: pair[0], default=(0.0, agent))
+        wish, listener = _keenest_wish(agent, news, turn.company)
         if wish:
             turn.urge(stated(news, agent), to=listener, weight=_NEWS * wish, source="sharing")
             if news is items[0]:
@@ -122,12 +124,19 @@ def _seek_a_listener(turn: Turn, news: News) -> None:
         return
     for room, _, _ in takewhile(lambda way: way[2] <= _ERRAND_ROOMS, reachable(agent)):
         residents = (other for other in room.occupants if not Thinker(other).is_person)
-        if wish := max((_wish_to_tell(agent, news, other) for other in residents), default=0.0):
+        wish, listener = _keenest_wish(agent, news, residents)
+        if wish:
             weight = _SEEKING * eagerness * wish / news.importance**2
-            turn.urge(
-                turn.world.text("text:cue.seeking"), line=f"go {room.name}", weight=weight, source="seeking"
+            thought = fill(
+                turn.world.text("text:cue.seeking"), {"listener": listener.name, "room": room.name}
             )
+            turn.urge(thought, line=f"go {room.name}", weight=weight, source="seeking")
             return
+
+
+def _keenest_wish(agent: WorldObject, news: News, among: Iterable[WorldObject]) -> tuple[float, WorldObject]:
+    wishes = ((_wish_to_tell(agent, news, other), other) for other in among)
+    return max(wishes, key=lambda pair: pair[0], default=(0.0, agent))
 
 
 def _wish_to_tell(agent: WorldObject, news: News, listener: WorldObject) -> float:

@@ -113,6 +113,18 @@ async def test_a_distant_room_is_walked_to_on_one_call(play):
     assert steps[0].urge == "appointment"
 
 
+async def test_the_model_gives_the_reason_for_an_errand(play):
+    async def errand(turn):
+        turn.urge("The flour is ready.", line="go Mill", weight=1e6)
+
+    async with play("I will go to Mill, because I want to bake a loaf.") as stage:
+        stage.residents.influences.append(errand)
+        record = await stage.residents.step(stage["Ada"])
+    assert (record.command, record.reason) == ("go north", "to bake a loaf")
+    _, direction = record.attempts[0].prompt.request.messages
+    assert direction.content.startswith("The flour is ready.")
+
+
 async def test_news_that_comes_out_garbled_is_asked_for_again(play):
     async def news(turn):
         turn.urge("The bridge fell on Monday.", to=turn.company[0], weight=1e6, source="sharing")

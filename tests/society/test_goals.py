@@ -115,7 +115,8 @@ async def test_an_appointment_pulls_only_when_it_is_time(village):
     assert next_alarm(village["Ada"]) == at("16:57")
     assert not any(urge.line for urge in (await turn_of(village, "Ada")).urges)
     wait_until(village, "16:58")
-    assert [urge.line for urge in (await turn_of(village, "Ada")).urges] == ["go The Café"]
+    (urge,) = (await turn_of(village, "Ada")).urges
+    assert urge.line == "go The Café" and "party" in urge.text
     wait_until(village, "18:00")
     assert not (await turn_of(village, "Ada")).urges
 
