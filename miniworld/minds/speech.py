@@ -13,13 +13,18 @@ _ASSISTANT = re.compile(
 )
 _SPLIT_CONTRACTION = re.compile(r"(?<=[A-Za-z]['’]) (?=(?:[mstd]|re|ve|ll)\b(?![-'’]))")
 _ENDED = re.compile(r"[.!?…。！？][\"”')]*$")
+_TWO_WORD_JOINTS = "next to|close to|out of|instead of"
 _JOINTS = (
     re.compile(r"[,;]| (?:and|but|so|because|before|while|when|as|by|without|which|until|or)\b"),
-    re.compile(r" (?:that|who|with|in|on|at|for|from|about|behind|under|over|through|into|to)\b"),
+    re.compile(
+        rf" (?:{_TWO_WORD_JOINTS}|that|who|with|in|on|at|for|from|about|behind|under|over|through|into|to)\b"
+    ),
 )
+_CONJUNCTION = re.compile(r" (?:and|but|or) ")
 _DANGLING = re.compile(
     r"(?:(?:^|[ ,]+)(?:a|an|the|and|or|but|to|of|in|on|at|for|with|about|from|by|as|if|that|so|is|are|was|has"
-    r"|his|her|their|my|your|our|its|some|who|what|why|how|when|where|which|because|he|she|they|I|be))+$"
+    r"|his|her|their|my|your|our|its|some|who|what|why|how|when|where|which|because|he|she|they|I|be"
+    rf"|{_TWO_WORD_JOINTS}|(?:I|he|she|it|we|you|they|that|there|what|who)['’](?:[msd]|re|ve|ll)))+$"
 )
 _ABOUT_TO_SPEAK = re.compile(
     r",?(?: and| then| before| as s?he)+ (?:says?|asks?|repl\w+|saying|asking)[.,:]?$"
@@ -70,7 +75,11 @@ def last_whole_clause(text: str) -> str:
         if ends:
             words = words[: ends[-1]]
             break
-    return _DANGLING.sub("", words).rstrip(",;:")
+    kept = _DANGLING.sub("", words)
+    # What comes before "and" is whole, whatever its last word: "who it is", "whom he talks to".
+    if (conjunction := _CONJUNCTION.search(text, len(kept))) and conjunction.start() <= len(words):
+        kept = words[: conjunction.start()]
+    return kept.rstrip(",;:")
 
 
 def reason(text: str, *, cut_off: bool = False) -> str:

@@ -70,6 +70,8 @@ def test_a_reason_that_was_cut_ends_where_it_could_have():
     assert (
         speech.reason("to calm her visitors' missing child", cut_off=True) == "to calm her visitors' missing…"
     )
+    assert speech.reason("to paint a statue next to that big,", cut_off=True) == "to paint a statue"
+    assert speech.reason("to know who it is and why he's so secre", cut_off=True) == "to know who it is"
 
 
 @pytest.mark.parametrize(
