@@ -31,6 +31,8 @@ _ANY_LINE = r'[^"\n]+'
 # A limit in words would have the model run them together, so it is in letters, and `speech` mends the cut.
 _REASON_LETTERS, _GESTURE_LETTERS = 52, 70
 _REASON = rf"[a-z][a-zA-Z' ]{{2,{_REASON_LETTERS}}}[.,]"
+# Held to "hopes to", a small model sometimes goes on as if after "hops to" or "says to".
+_NO_AIM = re.compile(r"to (?:the|an?|his|her|him|you|your|me|my|us|our|them|their|its?|\w+sel(?:f|ves))\b")
 _MOST_TOKENS = 64
 _GESTURES_OFFERED = 5
 _LOOKS_TOKENS = 20
@@ -195,6 +197,8 @@ def _pattern(moment: Moment, menu: Sequence[Option], aim: str) -> str:
 
 
 def _reason(text: str, reply: Reply) -> str:
+    if _NO_AIM.match(text):
+        return ""
     return speech.reason(text, cut_off=reply.cut_off or len(text) > _REASON_LETTERS)
 
 

@@ -172,6 +172,21 @@ async def test_words_that_call_someone_by_name_go_to_that_one(play):
         assert "to you" in Memories(stage["Bo"]).recent[-1].text
 
 
+@pytest.mark.parametrize(
+    ("aim", "reason"),
+    [("to the desk and looks up", ""), ("to herself", ""), ("to you", ""), ("to herd hens", "to herd hens")],
+)
+async def test_an_aim_that_is_only_a_place_or_a_person_is_no_reason(play, aim, reason):
+    async def chat(turn):
+        turn.weights["talk to bo"] = 1e9
+
+    async with play(f'The hens are loose." Ada hopes {aim}.') as stage:
+        stage.residents.influences.append(chat)
+        record = await stage.residents.step(stage["Ada"])
+    assert record.ok and "The hens are loose." in record.command
+    assert record.reason == reason
+
+
 async def test_a_gesture_begins_with_a_whole_verb_from_the_cues(play, village):
     async def fidget(turn):
         turn.weights["emote"] = 1e9
