@@ -26,7 +26,7 @@ from tests.support import open_world
 #: The model, the number of rounds, and each arm's turns in a round.
 SETUPS = {
     "ollama-360m": ("smollm2:360m", 2, {"ours": 75, "original": 20, "ours-one-slot": 20, "constrained": 20}),
-    "ollama-1.7b": ("smollm2:1.7b", 2, {"ours": 15, "original": 8, "constrained": 8}),
+    "ollama-1.7b": ("smollm2:1.7b", 2, {"ours": 15, "original": 20, "constrained": 20}),
     "embedded": (None, 2, {"ours": 75, "original": 20, "constrained": 20}),
 }
 SPEECH = re.compile(r"(?:say |['\"]|(?:talk|whisper) to .*?->)(.*)", re.IGNORECASE)
