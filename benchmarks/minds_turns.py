@@ -26,7 +26,7 @@ from tests.support import open_world
 #: The model, the number of rounds, and each arm's turns in a round.
 SETUPS = {
     "ollama-360m": ("smollm2:360m", 2, {"ours": 75, "original": 20, "ours-one-slot": 20, "constrained": 20}),
-    "ollama-1.7b": ("smollm2:1.7b", 2, {"ours": 15, "original": 20, "constrained": 20}),
+    "ollama-1.7b": ("smollm2:1.7b", 2, {"ours": 15, "original": 10, "constrained": 10}),
     "embedded": (None, 2, {"ours": 75, "original": 20, "constrained": 20}),
 }
 SPEECH = re.compile(r"(?:say |['\"]|(?:talk|whisper) to .*?->)(.*)", re.IGNORECASE)
@@ -155,7 +155,8 @@ def main():
                     # The baselines keep nothing in a slot, and spend alternate rounds on each kind of server.
                     one = arm == "ours-one-slot" or (arm != "ours" and "ours-one-slot" in arms and number % 2)
                     server = servers.enter_context(RealOllama([model], slots=1 if one else 4))
-                    settings = {"llm": "ollama", "host": server.url, "model": model}
+                    # On a slow CPU a baseline's turn outlasts the default limit.
+                    settings = {"llm": "ollama", "host": server.url, "model": model, "timeout": 900}
                 asyncio.run(play_round(folder, arm, count, number, settings))
     report(folder, arms)
 
