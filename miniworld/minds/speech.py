@@ -37,6 +37,10 @@ def with_whole_contractions(text: str) -> str:
     return re.sub(r"(?<=[a-z]['’])S\b", "s", _SPLIT_CONTRACTION.sub("", text))
 
 
+def _one_line(text: str) -> str:
+    return with_whole_contractions(" ".join(clean(text).split()))
+
+
 def whole(text: str, cut_off: bool) -> str:
     """Drops the sentence, or at least the word, that a token cap broke."""
     if not cut_off or _ENDED.search(text):
@@ -52,7 +56,7 @@ def _trailing_off(broken: str) -> str:
 
 def spoken(text: str, speaker: str, *, cut_off: bool = False, profile: str = "") -> str:
     """The words without a speaker's label, narration or an assistant's disclaimers; perhaps nothing."""
-    text = with_whole_contractions(" ".join(clean(text).split()))
+    text = _one_line(text)
     label = rf"(?:{re.escape(speaker)}|You|I)"
     if narrated := re.match(rf'{label} (?:says?|asks?|repl\w+|answers?)\b[^"“]{{0,40}}["“]([^"”]+)', text):
         text = narrated[1]
@@ -84,7 +88,7 @@ def last_whole_clause(text: str) -> str:
 
 def reason(text: str, *, cut_off: bool = False) -> str:
     """A reason on one line. If a limit cut it, it ends where it could have, or else trails off."""
-    text = " ".join(clean(text).split()).strip('"')
+    text = _one_line(text).strip('"')
     if not cut_off:
         return text.rstrip(".,;: ")
     kept = last_whole_clause(text)
@@ -94,7 +98,7 @@ def reason(text: str, *, cut_off: bool = False) -> str:
 
 def gesture(text: str, actor: str, *, cut_off: bool = False) -> str:
     """What follows the actor's name in an emote."""
-    text = " ".join(clean(text).split()).strip('*"() ')
+    text = _one_line(text).strip('*"() ')
     text = re.sub(rf"^(?:{re.escape(actor)}|She|He)\b:? *", "", text)
     if text.startswith("I "):
         text = i_as(actor, text).removeprefix(f"{actor} ")

@@ -81,6 +81,11 @@ def test_a_gesture_follows_the_name(text):
     assert speech.gesture(text, "Ada") == "shrugs."
 
 
+def test_split_contractions_are_mended_in_reasons_and_gestures_too():
+    assert speech.reason("to see if it' s in the smith'S forge.") == "to see if it's in the smith's forge"
+    assert speech.gesture("Ada pats Bo' s dog.", "Ada") == "pats Bo's dog."
+
+
 def test_a_repeat_is_known_by_what_it_says():
     earlier = ["The roses by the gate need watering today."]
     assert novelty.repeats("Yes, we really should water those gate roses.", earlier)
