@@ -33,7 +33,7 @@ author remembers it. `\\|` is a literal bar. A line may have 16,000 characters.
 | `:text` | `emote text` |
 | `north`, `n`, or any exit's name | `go` that way |
 | `me`, `here`, `#7` | Yourself, the room, the object with that id |
-| `lobby`, `eli` | A name or an alias, a word of one, or its beginning. Articles, letter case and accents do not matter |
+| `lobby`, `eli` | A name or an alias, a word of one, or its beginning. Articles, letter case, accents and a final full stop do not matter |
 
 If several things fit, you are asked which. A mistyped command gets a suggestion and is not run.
 `help <command>` gives examples. Things can have [verbs of their own](building.md), which `help` lists

@@ -6,7 +6,15 @@ from collections.abc import Callable, Iterator, Sequence
 from miniworld.commands.building import create_owned, find_subject
 from miniworld.commands.call import Call
 from miniworld.commands.deeds import DEEDS, Deed, attempt, done
-from miniworld.commands.items_matching import EVERYTHING, halves, handle, matches, pick, pick_amount, unseen
+from miniworld.commands.items_matching import (
+    halves,
+    handle,
+    matches,
+    means_everything,
+    pick,
+    pick_amount,
+    unseen,
+)
 from miniworld.commands.looking import describe_things
 from miniworld.commands.matching import company, match_anywhere
 from miniworld.commands.parser import split_arrow
@@ -77,7 +85,7 @@ def _each(call: Call, things: Sequence[WorldObject], act: Handling, nothing: str
 
 
 def _with_held(call: Call, words: str, act: Handling, *, but: WorldObject | None = None) -> None:
-    if words.casefold() in EVERYTHING:
+    if means_everything(words):
         things = [thing for thing in things_in(call.actor) if thing is not but]
         _each(call, things, act, "You are carrying nothing for that.")
     elif found := pick_amount(words, exposed_in(call.actor)):
@@ -150,7 +158,7 @@ def take(call: Call) -> None:
             call, "take.from" if source and source.type == ITEM else "take", thing, amount, actor, source
         )
 
-    if words.casefold() in EVERYTHING:
+    if means_everything(words):
         outermost = [thing for thing in loose if thing.location not in loose]
         _each(call, outermost, act, "You see nothing to take.")
     elif found := pick_amount(

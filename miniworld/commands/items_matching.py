@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from miniworld.commands.matching import best_matches, plain, the_one
+from miniworld.commands.matching import best_matches, plain, the_one, unpunctuated
 from miniworld.errors import Refusal
 from miniworld.world.components.item import Item
 from miniworld.world.fields import ITEM
@@ -11,12 +11,15 @@ from miniworld.world.goods import named, original_of
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import is_dark
 
-EVERYTHING = ("all", "everything")
 _AMOUNT = re.compile(r"(\d{1,3}(?:,\d{3}){1,4}|\d{1,15}|an?|one) +(?:of +)?(.+)", re.IGNORECASE | re.ASCII)
 _MISREADABLE = re.compile(
-    r"^(?:all|everything|me|myself|self|here)$|^(?:\d|#|an? |one |up |at )|\|", re.IGNORECASE
+    r"^(?:all|everything|me|myself|self|here)[.!?。]*$|^(?:\d|#|an? |one |up |at )|\|", re.IGNORECASE
 )
 _JOINT = re.compile(r" (?:to|in|into|inside|on|onto|from|out of|with) ", re.IGNORECASE)
+
+
+def means_everything(words: str) -> bool:
+    return unpunctuated(words).casefold() in ("all", "everything")
 
 
 def matches(words: str, pool: Sequence[WorldObject], *, exact: bool = False) -> list[WorldObject]:
@@ -24,7 +27,7 @@ def matches(words: str, pool: Sequence[WorldObject], *, exact: bool = False) -> 
     if found := best_matches(words, pool, exact=exact):
         return found
     stacks = [obj for obj in pool if obj.type == ITEM and Item(obj).is_stack]
-    wanted = plain(words)
+    wanted = plain(words if exact else unpunctuated(words))
     found = [obj for obj in stacks if f" {wanted} " in f" {plain(Item(obj).plural)} "]
     return found or best_matches(wanted.removesuffix("s"), stacks, exact=True)
 

@@ -29,6 +29,11 @@ def plain(name: str) -> str:
     return _ARTICLE.sub("", re.sub("[\u0300-\u036f]", "", letters))
 
 
+def unpunctuated(words: str) -> str:
+    """Phones and models end a command as they would a sentence."""
+    return words.rstrip(".!?。")
+
+
 def best_matches(words: str, candidates: Sequence[WorldObject], *, exact: bool = False) -> list[WorldObject]:
     """Those that fit best: by id, whole name, alias, whole word of a name, then the start of one."""
     if by_id := _ID.fullmatch(words.strip()):
@@ -51,7 +56,8 @@ def best_matches(words: str, candidates: Sequence[WorldObject], *, exact: bool =
     for fits in tests[: 4 if exact else None]:
         if found := [obj for obj in candidates if fits(obj)]:
             return found
-    return []
+    bare = unpunctuated(words)
+    return [] if exact or bare == words else best_matches(bare, candidates)
 
 
 def the_one(found: Sequence[WorldObject]) -> WorldObject | None:
@@ -64,7 +70,8 @@ def the_one(found: Sequence[WorldObject]) -> WorldObject | None:
 
 
 def _pronoun(actor: WorldObject, words: str) -> WorldObject | None:
-    return {"me": actor, "myself": actor, "self": actor, "here": actor.room}.get(words.casefold())
+    word = unpunctuated(words).casefold()
+    return {"me": actor, "myself": actor, "self": actor, "here": actor.room}.get(word)
 
 
 def match_near(actor: WorldObject, words: str) -> WorldObject | None:
@@ -141,8 +148,9 @@ def exit_called(actor: WorldObject, words: str) -> str | None:
 
 def match_exit(actor: WorldObject, words: str) -> str | None:
     """An exit by its name, by the room that it leads to, or by the start of its name."""
-    if name := exit_called(actor, words):
+    if name := exit_called(actor, words) or exit_called(actor, unpunctuated(words)):
         return name
+    words = unpunctuated(words)
     if spell_out(words) != words.casefold():
         return None  # `e` means east, and never the start of "Eliza's Study".
     exits = visible_exits(actor)

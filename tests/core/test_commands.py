@@ -27,6 +27,23 @@ async def test_walking(stage):
     """)
 
 
+async def test_a_name_may_end_as_a_sentence_does(stage):
+    await stage.play("""
+        > Examine the Guest Book.
+        > Look at me.
+        > Go north.
+        You walk to The Garden.
+        > Go w.
+        ! You can't go that way.
+        > Go to the lobby!
+        You walk to The Lobby.
+        > Where Moss?
+        Moss is in The Library.
+        > examine ...
+        ! You see no "..." here.
+    """)
+
+
 async def test_a_mistyped_command_gets_a_suggestion_and_is_not_run(stage):
     await stage.play("""
         > lok

@@ -81,6 +81,22 @@ async def test_a_box_cannot_go_inside_itself(build):
     """)
 
 
+async def test_a_full_stop_is_part_of_a_name_only_where_a_name_has_one(build):
+    files = {"items/Penny.md": thing(count=10, plural="Pennies"), "items/Ho.md": thing()}
+    stage = await build(files | {"items/Ho!.md": thing()})
+    await stage.play("""
+        > Take 3 pennies.
+        You take 3 Pennies.
+        > take ho!
+        You take the Ho!
+        > Take ho.
+        You take the Ho.
+        > Drop all.
+        > i
+        You are carrying nothing.
+    """)
+
+
 async def test_stacks_split_join_and_are_saved(build, tmp_path_factory):
     stage = await build({"items/Penny.md": thing(count=10, plural="Pennies")})
     await stage.play("""
