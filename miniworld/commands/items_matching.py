@@ -13,7 +13,7 @@ from miniworld.world.perception import is_dark
 
 _AMOUNT = re.compile(r"(\d{1,3}(?:,\d{3}){1,4}|\d{1,15}|an?|one) +(?:of +)?(.+)", re.IGNORECASE | re.ASCII)
 _MISREADABLE = re.compile(
-    r"^(?:all|everything|me|myself|self|here)[.!?。]*$|^(?:\d|#|an? |one |up |at )|\|", re.IGNORECASE
+    r"^(?:all|everything|me|myself|self|here)$|^(?:\d|#|an? |one |up |at )|\|", re.IGNORECASE
 )
 _JOINT = re.compile(r" (?:to|in|into|inside|on|onto|from|out of|with) ", re.IGNORECASE)
 
@@ -79,4 +79,5 @@ def handle(obj: WorldObject, pool: Sequence[WorldObject]) -> str:
     """Words that are sure to mean this object among these."""
     name = obj.name
     rivals = (other for other in pool if other is not obj and other.name.casefold() == name.casefold())
-    return f"#{obj.id}" if _MISREADABLE.search(name) or _JOINT.search(name) or any(rivals) else name
+    misreadable = _MISREADABLE.search(unpunctuated(name)) or _JOINT.search(name)
+    return f"#{obj.id}" if misreadable or any(rivals) else name

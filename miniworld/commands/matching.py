@@ -148,16 +148,16 @@ def exit_called(actor: WorldObject, words: str) -> str | None:
 
 def match_exit(actor: WorldObject, words: str) -> str | None:
     """An exit by its name, by the room that it leads to, or by the start of its name."""
-    if name := exit_called(actor, words) or exit_called(actor, unpunctuated(words)):
+    bare = unpunctuated(words)
+    if name := exit_called(actor, words) or (bare != words and exit_called(actor, bare)):
         return name
-    words = unpunctuated(words)
-    if spell_out(words) != words.casefold():
+    if spell_out(bare) != bare.casefold():
         return None  # `e` means east, and never the start of "Eliza's Study".
     exits = visible_exits(actor)
     ways = {way["to"]: name for name, way in reversed(exits.items())}
     if room := the_one(best_matches(words, [actor.world.objects[id] for id in sorted(ways)])):
         return ways[room.id]
-    begun = [name for name in exits if plain(words) and f" {plain(words)}" in f" {plain(name)}"]
+    begun = [name for name in exits if plain(bare) and f" {plain(bare)}" in f" {plain(name)}"]
     if len(begun) > 1:
         raise Ambiguous(f"Which way do you mean: {listing(begun, 'or')}?")
     return begun[0] if begun else None

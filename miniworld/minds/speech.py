@@ -37,7 +37,7 @@ def with_whole_contractions(text: str) -> str:
     return re.sub(r"(?<=[a-z]['’])S\b", "s", _SPLIT_CONTRACTION.sub("", text))
 
 
-def _one_line(text: str) -> str:
+def _tidied(text: str) -> str:
     return with_whole_contractions(" ".join(clean(text).split()))
 
 
@@ -56,7 +56,7 @@ def _trailing_off(broken: str) -> str:
 
 def spoken(text: str, speaker: str, *, cut_off: bool = False, profile: str = "") -> str:
     """The words without a speaker's label, narration or an assistant's disclaimers; perhaps nothing."""
-    text = _one_line(text)
+    text = _tidied(text)
     label = rf"(?:{re.escape(speaker)}|You|I)"
     if narrated := re.match(rf'{label} (?:says?|asks?|repl\w+|answers?)\b[^"“]{{0,40}}["“]([^"”]+)', text):
         text = narrated[1]
@@ -88,7 +88,7 @@ def last_whole_clause(text: str) -> str:
 
 def reason(text: str, *, cut_off: bool = False) -> str:
     """A reason on one line. If a limit cut it, it ends where it could have, or else trails off."""
-    text = _one_line(text).strip('"')
+    text = _tidied(text).strip('"')
     if not cut_off:
         return text.rstrip(".,;: ")
     kept = last_whole_clause(text)
@@ -98,7 +98,7 @@ def reason(text: str, *, cut_off: bool = False) -> str:
 
 def gesture(text: str, actor: str, *, cut_off: bool = False) -> str:
     """What follows the actor's name in an emote."""
-    text = _one_line(text).strip('*"() ')
+    text = _tidied(text).strip('*"() ')
     text = re.sub(rf"^(?:{re.escape(actor)}|She|He)\b:? *", "", text)
     if text.startswith("I "):
         text = i_as(actor, text).removeprefix(f"{actor} ")

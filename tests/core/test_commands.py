@@ -44,6 +44,16 @@ async def test_a_name_may_end_as_a_sentence_does(stage):
     """)
 
 
+async def test_a_room_is_found_by_the_mark_that_ends_its_name(stage):
+    await stage.do("@rename #2 -> Ho")
+    await stage.do("@rename The Library -> Ho!")
+    await stage.play("""
+        > go Ho!
+        > where
+        You are in Ho! (
+    """)
+
+
 async def test_a_mistyped_command_gets_a_suggestion_and_is_not_run(stage):
     await stage.play("""
         > lok
