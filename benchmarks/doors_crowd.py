@@ -25,7 +25,7 @@ import psutil
 sys.path.insert(0, str(ROOT := Path(__file__).resolve().parent.parent))
 
 import miniworld
-from miniworld.gateways.keys import Keyring
+from miniworld.gateways.admission.keys import Keyring
 from miniworld.latency import run_quickly
 
 # Four in five commands are heard by the whole room, which is the costly kind.

@@ -13,7 +13,8 @@ import torch
 import transformers
 
 from miniworld.config import Config
-from miniworld.models import download, engine_int8
+from miniworld.models import download
+from miniworld.models.embedded import int8
 
 READ, WRITE = 256, 24
 
@@ -43,7 +44,7 @@ def main():
     networks = {}
     for name in ("float32", "float32 + int8", "bfloat16", "bfloat16 + int8"):
         network = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=name.split()[0])
-        if "int8" not in name or engine_int8.speed_up(network.requires_grad_(False)):
+        if "int8" not in name or int8.speed_up(network.requires_grad_(False)):
             networks[name] = network
     results = {name: [] for name in networks}
     with torch.inference_mode():

@@ -8,9 +8,9 @@ server's prompt cache.
 import json
 import time
 
-from miniworld.commands.looking import describe_scene, scene
-from miniworld.commands.parser import compose
-from miniworld.models.protocol import Message, Priority, Request
+from miniworld.commands.engine.parser import compose
+from miniworld.commands.looking.scenes import describe_scene, scene
+from miniworld.models.protocol import ChatMessage, ModelCall, Priority
 from miniworld.world.components.thinker import Thinker
 
 WINDOW = 24
@@ -31,13 +31,13 @@ def request_for(hub, agent, constrained):
     system = f"{Thinker(agent).profile}\n\nCommands:\n{listed}\n\n{IN_JSON if constrained else FREE_TEXT}"
     memories = "\n".join(memory.text for memory in list(hub.world.recent[agent.id])[-WINDOW:])
     user = f"{describe_scene(scene(agent))}\n\nRecent memories:\n{memories}\n\nWhat do you do?"
-    messages = (Message("system", system), Message("user", user))
+    messages = (ChatMessage("system", system), ChatMessage("user", user))
     if not constrained:
-        return Request(messages, stop=("\n",), max_tokens=100), {}
+        return ModelCall(messages, stop=("\n",), max_tokens=100), {}
     moves = {move.line.strip(" ->"): move for _, move in hub.registry.moves_of(agent)}
     fields = {"command": {"enum": list(moves)}, "text": {"type": "string"}, "reason": {"type": "string"}}
     schema = {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
-    return Request(messages, schema=schema, max_tokens=150), moves
+    return ModelCall(messages, schema=schema, max_tokens=150), moves
 
 
 def line_in(text, moves):

@@ -20,7 +20,7 @@ from pathlib import Path
 
 import psutil
 
-from miniworld.daemons.residents import Residents
+from miniworld.daemons.residents.daemon import Residents
 from miniworld.latency import settle_in
 from tests.fakes import FakeServer
 from tests.support import open_world, write_files

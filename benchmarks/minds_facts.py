@@ -13,7 +13,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.minds_world import PAST, fill_histories, make_world
-from miniworld.daemons.residents import Residents
+from miniworld.daemons.residents.daemon import Residents
 from tests.real_ollama import RealOllama
 from tests.support import open_world
 

@@ -18,7 +18,7 @@ from pathlib import Path
 from benchmarks import minds_baselines
 from benchmarks.minds_world import fill_histories, make_world
 from miniworld.daemons.librarian import Librarian
-from miniworld.daemons.residents import Residents
+from miniworld.daemons.residents.daemon import Residents
 from miniworld.world.components.thinker import Thinker
 from tests.real_ollama import RealOllama
 from tests.support import open_world

@@ -14,8 +14,8 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.recall_locomo import turns_of
-from miniworld.cli.init import install_world
-from miniworld.commands.parser import compose
+from miniworld.bundled import install_world
+from miniworld.commands.engine.parser import compose
 from miniworld.config import Config
 from miniworld.runtime import Runtime
 

@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from miniworld.config import Config
 from miniworld.runtime import Runtime
-from miniworld.storage.memories import day_of, format_memory
+from miniworld.storage.markdown.memories import day_of, format_memory
 from miniworld.world.clock import from_datetime
 from miniworld.world.events import Memory
 

@@ -4,9 +4,9 @@ import statistics
 import time
 from itertools import cycle, islice
 
-from miniworld.commands.engine import LINE, apply_input
+from miniworld.commands.engine.inputs import LINE, apply_input
 from miniworld.daemons.text_manager import default_texts
-from miniworld.daemons.world_keeper import standard_registry
+from miniworld.daemons.world_keeper.daemon import standard_registry
 from miniworld.world.transaction import Input, Transaction
 from miniworld.world.world import World
 

@@ -10,8 +10,8 @@ import statistics
 import time
 
 from miniworld.config import Config
-from miniworld.models.ollama_server import OllamaServer
-from miniworld.models.protocol import Message, Request
+from miniworld.models.ollama.server import OllamaServer
+from miniworld.models.protocol import ChatMessage, ModelCall
 from tests.fakes import sentence
 from tests.real_ollama import SOURCES, RealOllama
 
@@ -28,12 +28,12 @@ async def measure(model, rounds, kept_url, plain_url):
     for _ in range(rounds):
         for name, history in histories.items():
             history += [sentence(dice), sentence(dice)]
-            messages = (Message("system", f"You are {name}."), Message("user", "\n".join(history)))
+            messages = (ChatMessage("system", f"You are {name}."), ChatMessage("user", "\n".join(history)))
             for arm, backend in backends.items():
                 started = time.perf_counter()
                 # A call with no owner is sent as any client would send it.
                 owner = name if arm == "kept" else ""
-                reply = await backend.complete(model, Request(messages, max_tokens=16), owner)
+                reply = await backend.complete(model, ModelCall(messages, max_tokens=16), owner)
                 seconds[arm].append((reply.prompt_seconds, time.perf_counter() - started))
     print(f"{model}, four slots, prompts of up to {reply.prompt_tokens} tokens; means")
     print("| Slots | First call | Later calls | Of which reading |\n|---|---|---|---|")

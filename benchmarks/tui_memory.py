@@ -16,7 +16,7 @@ from pathlib import Path
 
 import psutil
 
-from miniworld.commands.engine import LINE
+from miniworld.commands.engine.inputs import LINE
 from miniworld.tui.app import MiniworldApp
 from miniworld.tui.preferences import Preferences
 from miniworld.world.fields import CHARACTER

@@ -19,13 +19,13 @@ from dataclasses import dataclass
 from itertools import count, islice
 from pathlib import Path
 
-from miniworld.commands.engine import LINE, apply_input
-from miniworld.daemons.markdown_vault_closed import read_vault
-from miniworld.daemons.world_keeper import standard_registry
-from miniworld.storage.check import faults_of
-from miniworld.storage.files import Folder
-from miniworld.storage.memories import in_order, read_memories
-from miniworld.storage.recovery import Checkpoint
+from miniworld.commands.engine.inputs import LINE, apply_input
+from miniworld.daemons.markdown_vault.closed import read_vault
+from miniworld.daemons.world_keeper.daemon import standard_registry
+from miniworld.storage.disk.files import Folder
+from miniworld.storage.markdown.memories import in_order, read_memories
+from miniworld.storage.past.recovery import Checkpoint
+from miniworld.storage.reading.check import faults_of
 from miniworld.world.transaction import Input
 
 WORLD = {

@@ -23,7 +23,7 @@ import frontmatter
 
 from miniworld.config import Config
 from miniworld.runtime import Runtime
-from miniworld.storage.memories import day_of, format_memory
+from miniworld.storage.markdown.memories import day_of, format_memory
 from miniworld.world.events import Memory
 
 MIX = ["say Hello there, everyone.", "look", "north", "south", "pose waves."]

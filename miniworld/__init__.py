@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from miniworld.api import open
-    from miniworld.commands.call import Call
+    from miniworld.commands.engine.call import Call
     from miniworld.errors import Refusal, UserError
-    from miniworld.gateways.remote import connect
+    from miniworld.gateways.wire.remote import connect
     from miniworld.runtime import Runtime
     from miniworld.sessions.protocol import Reply
     from miniworld.sessions.session import Session

@@ -10,22 +10,22 @@ from pathlib import Path
 from typing import Self
 from weakref import WeakSet
 
-from miniworld.commands import registry
-from miniworld.commands.matching import find_character
+from miniworld.commands.engine import registry
+from miniworld.commands.engine.matching import find_character
 from miniworld.config import Config
 from miniworld.daemons.doorkeeper import Doorkeeper
 from miniworld.daemons.dreamer import Dreamer
 from miniworld.daemons.event_weaver import EventWeaver
 from miniworld.daemons.hub import Hub
 from miniworld.daemons.librarian import Librarian
-from miniworld.daemons.markdown_vault import MarkdownVault
-from miniworld.daemons.memory_budget import MemoryBudget
-from miniworld.daemons.residents import Residents
-from miniworld.daemons.shoggoth import Shoggoth
+from miniworld.daemons.markdown_vault.daemon import MarkdownVault
+from miniworld.daemons.memory_budget.daemon import MemoryBudget
+from miniworld.daemons.residents.daemon import Residents
+from miniworld.daemons.shoggoth.daemon import Shoggoth
 from miniworld.daemons.text_manager import TextManager, default_texts
-from miniworld.daemons.world_keeper import WorldKeeper, standard_registry
-from miniworld.minds import society
-from miniworld.minds.lore import add_lore
+from miniworld.daemons.world_keeper.daemon import WorldKeeper, standard_registry
+from miniworld.minds.recall.lore import add_lore
+from miniworld.minds.society import influences
 from miniworld.rules.reflexes import reflex_of
 from miniworld.sessions.session import Session
 from miniworld.sessions.views import install_views
@@ -51,9 +51,9 @@ class Runtime:
         self.budget = MemoryBudget(hub, self.shoggoth, self.librarian)
         self.dreamer = Dreamer(hub, self.keeper, self.shoggoth, self.librarian)
         self.residents = Residents(hub, self.keeper, self.weaver, self.shoggoth)
-        self.residents.influences += [self.librarian.add_recalled, add_lore, *society.INFLUENCES]
+        self.residents.influences += [self.librarian.add_recalled, add_lore, *influences.INFLUENCES]
         self.residents.reflexes.append(partial(reflex_of, hub.registry))
-        self.residents.alarms.append(society.next_alarm)
+        self.residents.alarms.append(influences.next_alarm)
         self.residents.between_turns.append(self.dreamer.dream_if_due)
         self._in_order = [
             self.texts, self.vault, self.keeper, self.weaver, self.shoggoth,

@@ -10,10 +10,10 @@ from pathlib import Path
 import click
 
 from miniworld.cli import miniworld
+from miniworld.commands.engine.registry import Command
 from miniworld.commands.help import by_category
-from miniworld.commands.hosting import HOST_ONLY
-from miniworld.commands.registry import Command
-from miniworld.daemons.world_keeper import standard_registry
+from miniworld.commands.wizardry.hosting import HOST_ONLY
+from miniworld.daemons.world_keeper.daemon import standard_registry
 from miniworld.world.fields import PLAYER
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "commands.md"

@@ -11,8 +11,8 @@ from collections import deque
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from miniworld.models.drafts import Draft
-from miniworld.models.protocol import Installed, Model, Reply
+from miniworld.models.drafts import StreamedText
+from miniworld.models.protocol import Completion, Installed, Model
 
 WORDS = """
 amber anchor apple arch autumn barley basket bell bird boat book bread bridge brook candle cellar chalk
@@ -139,10 +139,10 @@ class ScriptedModel(Script):
         await asyncio.sleep(0)
         await self.gate.wait()
         await self.installed()
-        draft = Draft(request, on_text)
+        draft = StreamedText(request, on_text)
         draft.add(self.next_reply(request, request.regex, request.schema, request.seed))
         size = sum(len(message.content) for message in request.messages) + len(request.prefill)
-        return Reply(draft.finish(False), name, size // 4, len(draft.text) // 4 + 1)
+        return Completion(draft.finish(False), name, size // 4, len(draft.text) // 4 + 1)
 
     def keeps_prompt(self, name, owner):
         return self.abilities.get("keeps_prompts", True)

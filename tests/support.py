@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from textwrap import dedent
 
-from miniworld.cli.init import install_world
+from miniworld.bundled import install_world
 from miniworld.config import Config
 from miniworld.runtime import Runtime
 

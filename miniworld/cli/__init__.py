@@ -9,7 +9,8 @@ from importlib import import_module
 
 import click
 
-from miniworld.cli.common import CANNOT_START, INTERRUPTED, Options, warn, world_options
+from miniworld.cli.common import CANNOT_START, INTERRUPTED, Options, world_options
+from miniworld.cli.output import warn
 from miniworld.errors import UserError
 
 # Each is imported when it is used, so that one subcommand does not wait for another's libraries.
@@ -22,9 +23,9 @@ _SUBCOMMANDS = {
     "check": "check:check",
     "doctor": "doctor:doctor",
     "config": "config:config",
-    "snapshot": "history:snapshot",
-    "restore": "history:restore",
-    "replay": "history:replay",
+    "snapshot": "snapshots:snapshot",
+    "restore": "snapshots:restore",
+    "replay": "snapshots:replay",
     "serve": "serve:serve",
     "connect": "connect:connect",
     "mcp": "mcp:mcp",

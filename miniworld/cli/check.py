@@ -2,11 +2,12 @@
 
 import click
 
-from miniworld.cli.common import REFUSED, Options, print_json, world_options
-from miniworld.daemons.markdown_vault_closed import read_vault
-from miniworld.daemons.world_keeper import standard_registry
-from miniworld.storage.check import brought_alive, faults_of
-from miniworld.storage.layout import HOME_OF
+from miniworld.cli.common import REFUSED, Options, world_options
+from miniworld.cli.output import print_json
+from miniworld.daemons.markdown_vault.closed import read_vault
+from miniworld.daemons.world_keeper.daemon import standard_registry
+from miniworld.storage.markdown.layout import HOME_OF
+from miniworld.storage.reading.check import brought_alive, faults_of
 from miniworld.world.text import clean, counted, listing
 
 

@@ -1,11 +1,10 @@
-"""What subcommands share: their options, finding the vault, and how they print."""
+"""What subcommands share: their options, and finding and opening the vault."""
 
 from __future__ import annotations
 
 import functools
-import json
 import os
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,9 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from miniworld.bundled import install_world, is_bundled
+from miniworld.cli.output import warn, warn_of_faults
 from miniworld.config import LLM_CHOICES, Config
 from miniworld.errors import UserError
-from miniworld.world.text import clean
 
 if TYPE_CHECKING:
     from miniworld.runtime import Runtime
@@ -23,20 +23,6 @@ if TYPE_CHECKING:
 
 REFUSED, CANNOT_START, INTERRUPTED = 1, 2, 130
 _MODEL_FLAGS = ("llm", "model", "host", "seed")
-
-
-def warn(text: str) -> None:
-    click.echo(clean(text), err=True)
-
-
-def print_json(value: object) -> None:
-    click.echo(json.dumps(value, ensure_ascii=False))
-
-
-def warn_of_faults(status: Mapping[str, Mapping[str, Any]]) -> None:
-    """Says what the status line would say of the vault's files."""
-    if "vault" in status:
-        warn(status["vault"]["text"])
 
 
 def holds_world(folder: Path) -> bool:
@@ -62,8 +48,6 @@ class Options:
 
     def existing_vault(self, new_world: str = "starter") -> Path:
         """The vault's folder. A new or empty one is given a bundled world first."""
-        from miniworld.cli.init import install_world, is_bundled
-
         folder = self.folder
         if is_bundled(folder):
             raise UserError(f"{folder} ships with Miniworld. Play a copy: miniworld init --vault DIR")

@@ -2,7 +2,8 @@
 
 import click
 
-from miniworld.cli.common import REFUSED, Options, warn, world_options
+from miniworld.cli.common import REFUSED, Options, world_options
+from miniworld.cli.output import warn
 from miniworld.config import Config, show
 from miniworld.errors import UserError
 

@@ -8,13 +8,14 @@ from urllib.parse import urlsplit
 
 import click
 
-from miniworld.cli.common import REFUSED, warn
+from miniworld.cli.common import REFUSED
+from miniworld.cli.output import warn
 from miniworld.errors import UserError
 
 
 async def _play(url: str, key: str | None, plain: bool) -> int:
     from miniworld.cli.play import show
-    from miniworld.gateways import remote
+    from miniworld.gateways.wire import remote
 
     async with remote.connect(url, key) as session:
         status = await show(session, plain=plain)
@@ -32,7 +33,7 @@ async def _play(url: str, key: str | None, plain: bool) -> int:
 @click.option("--plain", is_flag=True, help="Play in plain lines, for screen readers and simple terminals.")
 def connect(url: str, key: str | None, watch: bool, plain: bool) -> int:
     """Play in a world that `miniworld serve` keeps open, here or on another machine."""
-    from miniworld.gateways.websocket import is_loopback, socket_url
+    from miniworld.gateways.wire.websocket import is_loopback, socket_url
 
     address = urlsplit(socket_url(url))
     if address.scheme == "ws" and not is_loopback(address.hostname or ""):

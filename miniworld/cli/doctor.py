@@ -15,7 +15,7 @@ from miniworld.bundled import bundled_worlds
 from miniworld.cli.common import REFUSED, Options, holds_world, world_options
 from miniworld.cli.doctor_models import Finding, check_embedder, check_language_model
 from miniworld.config import Config
-from miniworld.daemons.markdown_vault_closed import read_vault
+from miniworld.daemons.markdown_vault.closed import read_vault
 from miniworld.errors import UserError
 from miniworld.models.download import size_in_words
 from miniworld.world.components.thinker import Thinker

@@ -10,15 +10,15 @@ from urllib.parse import urlsplit
 
 from miniworld.config import Config
 from miniworld.models import choice, download
-from miniworld.models.embedded import EmbeddedModel, embedded_name
+from miniworld.models.embedded.backend import EmbeddedModel, embedded_name
 from miniworld.models.pool import NO_HOST, servers
-from miniworld.models.protocol import Message, ModelError, Request
+from miniworld.models.protocol import ChatMessage, ModelCall, ModelError
 from miniworld.models.stations import Station
 
 #: Slower than this, a line of speech takes longer than most people will wait.
 _SLOW_TOKENS_PER_SECOND = 3
 _MOST_SLOTS_ADVISED = 8
-_TRIAL = Request((Message("user", "Describe a garden in autumn, in three sentences."),), max_tokens=24)
+_TRIAL = ModelCall((ChatMessage("user", "Describe a garden in autumn, in three sentences."),), max_tokens=24)
 
 Verdict = Literal["ok", "note", "fault"]
 
@@ -63,7 +63,7 @@ async def _check_server(
     station: Station, config: Config, agents: int, optional: bool
 ) -> AsyncIterator[Finding]:
     from miniworld.models.connections import is_loopback
-    from miniworld.models.ollama_server import OllamaServer, too_few_slots
+    from miniworld.models.ollama.server import OllamaServer, too_few_slots
     from miniworld.models.openai_server import OpenAIServer
 
     backend, name = station.backend, station.model()
@@ -133,7 +133,7 @@ def _smaller(station: Station) -> str:
 
 
 async def check_embedder(config: Config) -> AsyncIterator[Finding]:
-    from miniworld.models.embedders import LocalEmbedder, choose_embedder
+    from miniworld.models.embedders.backends import LocalEmbedder, choose_embedder
 
     embedder = choose_embedder(config)
     if embedder is None:

@@ -10,7 +10,8 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from miniworld.cli.common import Options, print_json, warn, world_options
+from miniworld.cli.common import Options, world_options
+from miniworld.cli.output import print_json, warn
 from miniworld.config import LLM_CHOICES, Config
 from miniworld.minds.aids import AIDS
 from miniworld.world.text import clean, one_line

@@ -10,7 +10,8 @@ from contextlib import AsyncExitStack, suppress
 
 import click
 
-from miniworld.cli.common import REFUSED, Options, print_json, warn, warn_of_faults, world_options
+from miniworld.cli.common import REFUSED, Options, world_options
+from miniworld.cli.output import print_json, warn, warn_of_faults
 from miniworld.errors import UserError
 from miniworld.sessions.protocol import Reply, SessionLike
 

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import click
 
-from miniworld.cli.common import REFUSED, Options, print_json, warn, world_options
-from miniworld.commands.export import export_objects
+from miniworld.cli.common import REFUSED, Options, world_options
+from miniworld.cli.output import print_json, warn
+from miniworld.commands.building.export import export_objects
+from miniworld.commands.engine.matching import find_character
 from miniworld.commands.maps.printing import mermaid
-from miniworld.commands.matching import find_character
-from miniworld.daemons.markdown_vault_closed import read_vault
+from miniworld.daemons.markdown_vault.closed import read_vault
 from miniworld.errors import UserError
 from miniworld.importers.cards import write_card
-from miniworld.storage.history import chronicle
+from miniworld.storage.past.playback import chronicle
 
 
 @click.command()

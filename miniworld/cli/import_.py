@@ -10,19 +10,20 @@ from typing import Any
 import click
 
 from miniworld.bundled import bundled_worlds
-from miniworld.cli.common import REFUSED, Options, holds_world, warn, world_options
-from miniworld.commands.engine import Outcome, apply_input
-from miniworld.commands.importing import IMPORT
-from miniworld.commands.matching import best_matches, the_one
-from miniworld.daemons.markdown_vault_closed import read_vault
-from miniworld.daemons.world_keeper import standard_registry
+from miniworld.cli.common import REFUSED, Options, holds_world, world_options
+from miniworld.cli.output import warn
+from miniworld.commands.building.importing import IMPORT
+from miniworld.commands.engine.inputs import Outcome, apply_input
+from miniworld.commands.engine.matching import best_matches, the_one
+from miniworld.daemons.markdown_vault.closed import read_vault
+from miniworld.daemons.world_keeper.daemon import standard_registry
 from miniworld.errors import Refusal, UserError
 from miniworld.importers.detect import read_source
 from miniworld.importers.draft import Draft
 from miniworld.importers.lore_files import new_lore_files
 from miniworld.importers.report import report
-from miniworld.storage.faults import Unreadable
-from miniworld.storage.files import Folder
+from miniworld.storage.disk.faults import Unreadable
+from miniworld.storage.disk.files import Folder
 from miniworld.world.components.imported import Imported
 from miniworld.world.fields import CHARACTER, ROOM
 from miniworld.world.text import clean

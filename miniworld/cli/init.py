@@ -4,36 +4,9 @@ from pathlib import Path
 
 import click
 
-from miniworld.bundled import bundled_worlds
-from miniworld.cli.common import REFUSED, Options, holds_world, warn, world_options
-from miniworld.errors import UserError
-
-
-def is_bundled(folder: Path) -> bool:
-    return any(folder.resolve() == source.resolve() for source in bundled_worlds().values())
-
-
-def install_world(name: str, folder: Path) -> list[Path]:
-    """Copies a bundled world, and returns the files that were there already and have been left alone."""
-    worlds = bundled_worlds()
-    if name not in worlds:
-        raise UserError(f'There is no bundled world called "{name}". Choose from: {", ".join(worlds)}.')
-    folder.mkdir(parents=True, exist_ok=True)
-    taken = {path.relative_to(folder).as_posix().casefold() for path in folder.rglob("*")}
-    kept = []
-    # world.md goes last, so that a copy cut short is not taken for a world.
-    for source in sorted(worlds[name].rglob("*.md"), key=lambda path: path.name == "world.md"):
-        relative = source.relative_to(worlds[name])
-        if relative.as_posix().casefold() in taken:
-            kept.append(relative)
-            continue
-        target = folder / relative
-        if not target.resolve().is_relative_to(folder.resolve()):
-            raise UserError(f"{target.parent} is a link that leads out of {folder}, so nothing is put there.")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with target.open("xb") as file:
-            file.write(source.read_bytes())
-    return kept
+from miniworld.bundled import bundled_worlds, install_world
+from miniworld.cli.common import REFUSED, Options, holds_world, world_options
+from miniworld.cli.output import warn
 
 
 @click.command()

@@ -6,9 +6,10 @@ import asyncio
 
 import click
 
-from miniworld.cli.common import REFUSED, Options, print_json, warn, world_options
+from miniworld.cli.common import REFUSED, Options, world_options
+from miniworld.cli.output import print_json, warn
 from miniworld.errors import UserError
-from miniworld.gateways.keys import Keyring
+from miniworld.gateways.admission.keys import Keyring
 from miniworld.sessions.protocol import Message, SessionLike
 from miniworld.world.fields import ROLES, WIZARD
 from miniworld.world.text import clean
@@ -22,7 +23,7 @@ async def _must(session: SessionLike, line: str) -> Message:
 
 
 async def _holder(options: Options, name: str, create: bool, role: str | None) -> Message:
-    from miniworld.commands.parser import compose
+    from miniworld.commands.engine.parser import compose
     from miniworld.gateways.attach import join
 
     async with join(options.existing_vault(), options.config, bodiless=True, live=False) as session:

@@ -14,8 +14,8 @@ from miniworld.gateways.signals import stop_requests
 
 async def _serve(options: Options, name: str | None) -> None:
     from miniworld.cli.scratch import on_a_copy
-    from miniworld.gateways.mcp_stdio import table_at
-    from miniworld.gateways.mcp_tools import build_server
+    from miniworld.gateways.mcp.stdio import table_at
+    from miniworld.gateways.mcp.tools import build_server
 
     config = options.config
     vault = options.existing_vault()

@@ -8,10 +8,11 @@ from contextlib import aclosing, suppress
 
 import click
 
-from miniworld.cli.common import Options, print_json, warn, world_options
+from miniworld.cli.common import Options, world_options
+from miniworld.cli.output import print_json, warn
 from miniworld.daemons.hub import Hub
-from miniworld.daemons.residents import Residents
-from miniworld.daemons.residents_log import TurnRecord
+from miniworld.daemons.residents.daemon import Residents
+from miniworld.daemons.residents.log import TurnRecord
 from miniworld.errors import UserError
 from miniworld.models.protocol import ModelError
 from miniworld.runtime import Runtime

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import click
 
-from miniworld.cli.common import warn
+from miniworld.cli.output import warn
 from miniworld.errors import UserError
-from miniworld.storage.scratch import scratch_copy
+from miniworld.storage.past.scratch import scratch_copy
 
 
 def _objection(folder: Path, vault: Path) -> str:

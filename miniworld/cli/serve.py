@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from miniworld.cli.common import Options, warn, world_options
-from miniworld.gateways.limits import DEFAULT_PORT, DEFAULT_TELNET_PORT, Limits
+from miniworld.cli.common import Options, world_options
+from miniworld.cli.output import warn
+from miniworld.gateways.admission.limits import DEFAULT_PORT, DEFAULT_TELNET_PORT, Limits
 from miniworld.gateways.signals import stop_requests
 from miniworld.latency import run_quickly, settle_in
 from miniworld.world.text import clean
@@ -24,8 +25,8 @@ _USUAL = Limits()
 
 
 def _announce(venue: Venue, doors: Doors, served: Served) -> None:
-    from miniworld.gateways.keys import Keyring
-    from miniworld.gateways.websocket import is_loopback
+    from miniworld.gateways.admission.keys import Keyring
+    from miniworld.gateways.wire.websocket import is_loopback
 
     name = venue.runtime.world.root.name or "The world"
     rows = [

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from miniworld.commands.call import Call
-from miniworld.commands.matching import find_anywhere
-from miniworld.commands.registry import Move, Registry, command, reaction
+from miniworld.commands.engine.call import Call
+from miniworld.commands.engine.matching import find_anywhere
+from miniworld.commands.engine.registry import Move, Registry, command, reaction
 from miniworld.errors import Refusal
 from miniworld.world import goals
 from miniworld.world.clock import to_datetime

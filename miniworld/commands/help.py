@@ -4,8 +4,8 @@ import difflib
 from collections import defaultdict
 from collections.abc import Iterable
 
-from miniworld.commands.call import Call
-from miniworld.commands.registry import Command, command
+from miniworld.commands.engine.call import Call
+from miniworld.commands.engine.registry import Command, command
 from miniworld.errors import Refusal
 from miniworld.world.fields import PLAYER
 

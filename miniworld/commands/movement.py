@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from miniworld.commands.call import Call
-from miniworld.commands.deeds import Deed, attempt, done
-from miniworld.commands.items_locks import key_for
-from miniworld.commands.looking import show_room
-from miniworld.commands.matching import best_matches, match_exit
-from miniworld.commands.registry import Move, command
+from miniworld.commands.engine.call import Call
+from miniworld.commands.engine.deeds import Deed, attempt, done
+from miniworld.commands.engine.matching import best_matches, match_exit
+from miniworld.commands.engine.registry import Move, command
+from miniworld.commands.items.locks import key_for
+from miniworld.commands.looking.scenes import show_room
 from miniworld.errors import Refusal
 from miniworld.world.components.location import OPPOSITES
 from miniworld.world.objects import WorldObject

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from miniworld.commands.call import Call
-from miniworld.commands.matching import best_matches, company, plain, the_one
-from miniworld.commands.registry import Move, command
+from miniworld.commands.engine.call import Call
+from miniworld.commands.engine.matching import best_matches, company, plain, the_one
+from miniworld.commands.engine.registry import Move, command
 from miniworld.errors import Refusal
 from miniworld.world.objects import WorldObject
 from miniworld.world.text import listing, one_line

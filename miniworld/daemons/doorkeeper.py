@@ -7,8 +7,8 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from miniworld.commands.looking import scene
-from miniworld.commands.matching import best_matches, the_one
+from miniworld.commands.engine.matching import best_matches, the_one
+from miniworld.commands.looking.scenes import scene
 from miniworld.daemons.hub import Answer, Daemon, Hub, Message, Viewer
 from miniworld.errors import UserError
 from miniworld.world.components.actor import Actor

@@ -6,15 +6,15 @@ import asyncio
 import contextlib
 from collections.abc import Sequence
 
-from miniworld.commands.recalling import DREAMT
+from miniworld.commands.selves.recalling import DREAMT
 from miniworld.daemons.hub import Answer, Daemon, Hub, Viewer
 from miniworld.daemons.librarian import Librarian
-from miniworld.daemons.shoggoth import Shoggoth
-from miniworld.daemons.world_keeper import WorldKeeper
+from miniworld.daemons.shoggoth.daemon import Shoggoth
+from miniworld.daemons.world_keeper.daemon import WorldKeeper
 from miniworld.errors import UserError
 from miniworld.minds.aids import aid_on
-from miniworld.minds.dreaming import compose, is_drowsy, last_source, most_important
-from miniworld.minds.recall_interview import EVIDENCE, answer_from
+from miniworld.minds.recall.dreaming import compose, is_drowsy, last_source, most_important
+from miniworld.minds.recall.interview import EVIDENCE, answer_from
 from miniworld.models.protocol import ModelError, Priority
 from miniworld.storage.index.client import IndexUnavailable
 from miniworld.world.components.memory import Memories

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict, deque
 from typing import Protocol
 
-from miniworld.commands.engine import Outcome
+from miniworld.commands.engine.inputs import Outcome
 from miniworld.daemons.hub import Daemon, Hub, Message, Viewer
 from miniworld.world.clock import timestamp
 from miniworld.world.events import Event

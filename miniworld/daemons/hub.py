@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypeVar
 
-from miniworld.commands.engine import Outcome
-from miniworld.commands.registry import Registry
+from miniworld.commands.engine.inputs import Outcome
+from miniworld.commands.engine.registry import Registry
 from miniworld.config import Config
 from miniworld.world.objects import WorldObject
 from miniworld.world.transaction import Request

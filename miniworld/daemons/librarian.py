@@ -7,15 +7,15 @@ import time
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from miniworld.commands.engine import Outcome
-from miniworld.commands.recap import recap_for
+from miniworld.commands.engine.inputs import Outcome
+from miniworld.commands.selves.recap import recap_for
 from miniworld.daemons.hub import Answer, Daemon, Hub, Level, Message, Viewer
 from miniworld.errors import UserError
-from miniworld.minds.recall import BATCH, Found, Recall
-from miniworld.minds.recall_prompt import is_helpful, just_met, query_of
-from miniworld.minds.recall_text import for_prompt, for_reader
+from miniworld.minds.recall.excerpts import for_prompt, for_reader
+from miniworld.minds.recall.relevance import is_helpful, just_met, query_of
+from miniworld.minds.recall.search import BATCH, Found, Recall
 from miniworld.minds.turn import Turn
-from miniworld.storage.files import Folder, Stamp
+from miniworld.storage.disk.files import Folder, Stamp
 from miniworld.storage.index.client import IndexClient, IndexUnavailable
 from miniworld.storage.index.records import Hit, Holdings, Question
 from miniworld.world.components.memory import NOTE, Memories

@@ -7,12 +7,12 @@ from typing import Any
 
 from miniworld.bundled import bundled
 from miniworld.daemons.hub import Daemon
-from miniworld.storage import prose
-from miniworld.storage.codec import normal
-from miniworld.storage.document import Document
-from miniworld.storage.faults import Fault
-from miniworld.storage.files import stem_of
-from miniworld.storage.yaml_read import plain
+from miniworld.storage.disk.faults import Fault
+from miniworld.storage.disk.files import stem_of
+from miniworld.storage.markdown import prose
+from miniworld.storage.markdown.codec import normal
+from miniworld.storage.markdown.document import Document
+from miniworld.storage.markdown.yaml.read import plain
 from miniworld.world.text import clean, listing, placeholders
 
 _MESSAGE = re.compile(r"^[-*+][ \xa0]+`?([\w-]+(?:\.[\w-]+)+)`?:[ \t\xa0]*(.*)", re.MULTILINE)

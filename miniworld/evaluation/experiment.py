@@ -16,7 +16,7 @@ from miniworld.evaluation.scenario import Scenario, read_scenario
 from miniworld.evaluation.staging import fingerprint, read_world
 from miniworld.evaluation.trial import RESULT, Trial
 from miniworld.minds.aids import AIDS
-from miniworld.storage.files import safe_stem
+from miniworld.storage.disk.files import safe_stem
 
 
 @dataclass(frozen=True)

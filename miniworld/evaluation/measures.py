@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from miniworld.evaluation.records import Row
 from miniworld.evaluation.scenario import ASK, HEARD, PROPERTY, Measure
 from miniworld.evaluation.staging import find
-from miniworld.minds.novelty import words_of
+from miniworld.minds.words.novelty import words_of
 from miniworld.rules.scope import read_property
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.fields import CHARACTER, ITEM, ROOM

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from miniworld.errors import UserError
-from miniworld.storage.codec import normal
-from miniworld.storage.document import Document
-from miniworld.storage.prose import label_of
-from miniworld.storage.yaml_read import Bare, is_blank
+from miniworld.storage.markdown.codec import normal
+from miniworld.storage.markdown.document import Document
+from miniworld.storage.markdown.prose import label_of
+from miniworld.storage.markdown.yaml.read import Bare, is_blank
 from miniworld.world.text import clean, fill, listing
 from miniworld.world.times import DAY
 from miniworld.world.values import read_flag, read_number, read_seconds

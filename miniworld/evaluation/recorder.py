@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from miniworld.commands.engine import Outcome
-from miniworld.commands.staging import STAGE
-from miniworld.daemons.residents_log import TurnRecord
+from miniworld.commands.building.staging import STAGE
+from miniworld.commands.engine.inputs import Outcome
+from miniworld.daemons.residents.log import TurnRecord
 from miniworld.evaluation.records import Log, Row
 from miniworld.world.clock import timestamp
 from miniworld.world.events import Event

@@ -14,9 +14,9 @@ from miniworld.bundled import bundled, bundled_worlds
 from miniworld.errors import UserError
 from miniworld.evaluation.reading import Time, Value
 from miniworld.minds.aids import AIDS
-from miniworld.storage.document import Document
-from miniworld.storage.faults import MAX_FILE_BYTES, Unreadable
-from miniworld.storage.yaml_read import plain
+from miniworld.storage.disk.faults import MAX_FILE_BYTES, Unreadable
+from miniworld.storage.markdown.document import Document
+from miniworld.storage.markdown.yaml.read import plain
 from miniworld.world.components.thinker import MINDS
 from miniworld.world.text import listing
 from miniworld.world.times import DAY
@@ -53,7 +53,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Step:
+class ScriptedStep:
     """One intervention. It is due once both its turn and its time have come."""
 
     action: str
@@ -89,7 +89,7 @@ class Scenario:
     cast: list[Part]
     aids: dict[str, bool]
     settings: dict[str, Any]
-    steps: list[Step]
+    steps: list[ScriptedStep]
     measures: dict[str, Measure]
     score: str | None
 
@@ -184,7 +184,7 @@ def _cast(cast: Value) -> list[Part]:
     return parts
 
 
-def _steps(event: Value, dice: Random) -> list[Step]:
+def _steps(event: Value, dice: Random) -> list[ScriptedStep]:
     if not event.is_mapping:
         event.expected("a list of items such as `- {turn: 0, who: Ada, do: say Hello.}`")
     keys = event.keyed(("turn", "at", "who", "times", *ACTIONS))
@@ -193,17 +193,19 @@ def _steps(event: Value, dice: Random) -> list[Step]:
         event.fail("An event has exactly one of `do`, `remember`, `wait` and `restart`.")
     action, who, turn, at = actions[0], keys["who"], keys["turn"].whole(0), keys["at"].time()
     if action == RESTART:
-        return [Step(RESTART, who, "", turn, at)] if keys[RESTART].flag() else []
+        return [ScriptedStep(RESTART, who, "", turn, at)] if keys[RESTART].flag() else []
     if action == WAIT:
         seconds = read_seconds(keys[WAIT].text()) or 0
         if not 0 < seconds <= _LONGEST_WAIT:
             keys[WAIT].expected("a span such as 2h or 30d, of ten years at most")
-        return [Step(WAIT, who, str(seconds), turn, at)]
+        return [ScriptedStep(WAIT, who, str(seconds), turn, at)]
     if not who:
         event.fail(f"Say `who` is to {action} this.")
     texts = [item.text() for item in keys[action].items()] * keys["times"].whole(1, _MOST_TIMES)
     return [
-        Step(action, name, _CHOICES.sub(lambda found: dice.choice(found[1].split("|")), text), turn, at)
+        ScriptedStep(
+            action, name, _CHOICES.sub(lambda found: dice.choice(found[1].split("|")), text), turn, at
+        )
         for text in texts
         for name in who.names()
     ]

@@ -7,14 +7,14 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from miniworld.commands.matching import best_matches
-from miniworld.commands.staging import STAGE
+from miniworld.commands.building.staging import STAGE
+from miniworld.commands.engine.matching import best_matches
 from miniworld.errors import UserError
 from miniworld.evaluation.reading import Value
 from miniworld.evaluation.scenario import PRESENT, PROPERTY, Scenario
 from miniworld.runtime import Runtime
-from miniworld.storage.faults import MAX_MEMORY_FILE_BYTES, Unreadable
-from miniworld.storage.files import Folder
+from miniworld.storage.disk.faults import MAX_MEMORY_FILE_BYTES, Unreadable
+from miniworld.storage.disk.files import Folder
 from miniworld.world.components.thinker import AGENT, Thinker
 from miniworld.world.components.universe import Universe
 from miniworld.world.fields import CHARACTER, ITEM, ROOM

@@ -17,7 +17,7 @@ from miniworld.evaluation.measures import mentions, property_of, subjects, take_
 from miniworld.evaluation.reading import Time
 from miniworld.evaluation.recorder import Recorder
 from miniworld.evaluation.records import Row, read_json, write_json
-from miniworld.evaluation.scenario import ASK, DO, PRESENT, RESTART, WAIT, Measure, Scenario, Step
+from miniworld.evaluation.scenario import ASK, DO, PRESENT, RESTART, WAIT, Measure, Scenario, ScriptedStep
 from miniworld.minds.aids import AIDS
 from miniworld.models.protocol import Model, ModelError
 from miniworld.runtime import Runtime
@@ -220,7 +220,7 @@ class Trial:
                 await self._interview(measure)
         return True
 
-    async def _take(self, step: Step) -> None:
+    async def _take(self, step: ScriptedStep) -> None:
         runtime = self._runtime
         if step.action == WAIT:
             runtime.keeper.pass_time(float(step.text))

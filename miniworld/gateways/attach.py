@@ -9,19 +9,19 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from miniworld.commands.engine import Outcome
+from miniworld.commands.engine.inputs import Outcome
 from miniworld.config import Config
 from miniworld.errors import UserError
-from miniworld.gateways.keys import Keyring
-from miniworld.gateways.limits import Limits
-from miniworld.gateways.local_socket import door_of
-from miniworld.gateways.relay import TryLater, relay
-from miniworld.gateways.remote import RemoteSession
-from miniworld.gateways.visit import Visit
-from miniworld.gateways.wire import Channel, LineDead
+from miniworld.gateways.admission.keys import Keyring
+from miniworld.gateways.admission.limits import Limits
+from miniworld.gateways.admission.visit import Visit
+from miniworld.gateways.wire.local_socket import door_of
+from miniworld.gateways.wire.protocol import Channel, LineDead
+from miniworld.gateways.wire.relay import TryLater, relay
+from miniworld.gateways.wire.remote import RemoteSession
 from miniworld.runtime import Runtime
 from miniworld.sessions.protocol import Message
-from miniworld.storage.lock import VaultInUse
+from miniworld.storage.disk.lock import VaultInUse
 from miniworld.world.fields import CHARACTER
 
 # Whoever holds the lock may be loading or saving a large world, with no socket just then.

@@ -9,14 +9,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import cast
 
-from miniworld.commands.matching import best_matches
+from miniworld.commands.engine.matching import best_matches
 from miniworld.errors import UserError
-from miniworld.gateways.keys import Key, Keyring, digest
-from miniworld.gateways.limits import Limits, Lockout, Throttle
-from miniworld.gateways.relay import TryLater
+from miniworld.gateways.admission.keys import Key, Keyring, digest
+from miniworld.gateways.admission.limits import Limits, Lockout, Throttle
+from miniworld.gateways.admission.visit import Visit
 from miniworld.gateways.venue import NOT_SCRATCH, Venue
-from miniworld.gateways.visit import Visit
-from miniworld.gateways.websocket import is_loopback
+from miniworld.gateways.wire.relay import TryLater
+from miniworld.gateways.wire.websocket import is_loopback
 from miniworld.world.fields import CHARACTER
 
 _PATROL_SECONDS = 0.25

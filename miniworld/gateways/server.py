@@ -10,10 +10,10 @@ from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, supp
 from dataclasses import dataclass, field
 
 from miniworld.errors import UserError
+from miniworld.gateways.admission.limits import DEFAULT_PORT, DEFAULT_TELNET_PORT, Limits
 from miniworld.gateways.gate import Gate
-from miniworld.gateways.limits import DEFAULT_PORT, DEFAULT_TELNET_PORT, Limits
-from miniworld.gateways.mcp_http import McpDoor
-from miniworld.gateways.telnet import open_telnet
+from miniworld.gateways.mcp.http import McpDoor
+from miniworld.gateways.telnet.door import open_telnet
 from miniworld.gateways.venue import Venue
 from miniworld.gateways.web import WebDoor
 

@@ -11,7 +11,7 @@ from miniworld.config import Config
 from miniworld.errors import UserError
 from miniworld.gateways.attach import attachable
 from miniworld.runtime import Runtime
-from miniworld.storage.scratch import scratch_copy
+from miniworld.storage.past.scratch import scratch_copy
 from miniworld.world.fields import CHARACTER
 
 NOT_SCRATCH = "This world is kept, so it cannot be reset. Start Miniworld with --scratch."

@@ -13,10 +13,10 @@ from urllib.parse import urlsplit
 from aiohttp import hdrs, web
 
 from miniworld.errors import UserError
+from miniworld.gateways.admission.visit import Visit
 from miniworld.gateways.gate import Gate, address_of
-from miniworld.gateways.relay import relay
-from miniworld.gateways.visit import Visit
-from miniworld.gateways.websocket import HEARTBEAT_SECONDS, SOCKET_PATH, SocketChannel, is_loopback
+from miniworld.gateways.wire.relay import relay
+from miniworld.gateways.wire.websocket import HEARTBEAT_SECONDS, SOCKET_PATH, SocketChannel, is_loopback
 from miniworld.sessions.protocol import Message
 
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]

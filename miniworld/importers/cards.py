@@ -6,7 +6,7 @@ from typing import Any
 from miniworld.errors import UserError
 from miniworld.importers.draft import Draft, Thing, as_name, as_names, as_text, fingerprint
 from miniworld.importers.lorebooks import add_lorebook, with_names
-from miniworld.minds.lore import lore_entries_naming
+from miniworld.minds.recall.lore import lore_entries_naming
 from miniworld.world.components.imported import Card
 from miniworld.world.components.thinker import AGENT, Thinker
 from miniworld.world.fields import CHARACTER

@@ -12,7 +12,7 @@ from miniworld.importers.folders import read_folder
 from miniworld.importers.godot import godot_root, read_godot
 from miniworld.importers.lorebooks import read_lorebook
 from miniworld.importers.moollm import ROOM_FILE, read_moollm, room_files
-from miniworld.storage.faults import Unreadable
+from miniworld.storage.disk.faults import Unreadable
 
 _UNKNOWN = "it is not a character card (PNG or JSON), a lorebook or a Dustwood world.ini."
 

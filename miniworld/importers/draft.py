@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from miniworld.commands.building import MAX_NAME
+from miniworld.commands.building.making import MAX_NAME
 from miniworld.errors import UserError
-from miniworld.storage.document import decode
+from miniworld.storage.markdown.document import decode
 from miniworld.world.text import clean
 
 MAX_SOURCE_BYTES = 64_000_000

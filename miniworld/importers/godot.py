@@ -7,7 +7,7 @@ from pathlib import Path
 
 from miniworld.errors import UserError
 from miniworld.importers.draft import Draft, Thing, as_name, as_names, fingerprint, inside, read_text
-from miniworld.importers.godot_files import Page, linked_name
+from miniworld.importers.godot_files import GodotPage, linked_name
 from miniworld.world.clock import from_datetime
 from miniworld.world.components.memory import NOTE
 from miniworld.world.components.thinker import AGENT, PERSON
@@ -44,16 +44,16 @@ class _Reader:
         self.draft = Draft("a Godot Miniworld vault")
         self.rooms: dict[str, Thing] = {}
 
-    def pages(self, pattern: str, folder: Path | None = None) -> Iterator[Page]:
+    def pages(self, pattern: str, folder: Path | None = None) -> Iterator[GodotPage]:
         for path in sorted((folder or self.root).glob(pattern)):
             try:
                 if not inside(self.root, path):
                     raise UserError("a link out of the vault")
-                yield Page.read(path)
+                yield GodotPage.read(path)
             except (UserError, OSError) as error:
                 self.draft.leave_out(path.relative_to(self.root), str(error))
 
-    def thing(self, page: Page, type: str, fallback_name: str) -> Thing:
+    def thing(self, page: GodotPage, type: str, fallback_name: str) -> Thing:
         name, description = page.title or fallback_name, page.section("description")
         props = {
             key: read_scalar(value)

@@ -29,14 +29,14 @@ def _pairs(lines: list[str]) -> dict[str, str]:
 
 
 @dataclass
-class Page:
+class GodotPage:
     path: Path
     keys: dict[str, str]
     title: str
     body: str
 
     @classmethod
-    def read(cls, path: Path) -> "Page":
+    def read(cls, path: Path) -> "GodotPage":
         text = read_text(path).replace("\xa0", " ")
         frontmatter = _FRONTMATTER.match(text)
         keys = _pairs(frontmatter[1].split("\n")) if frontmatter else {}

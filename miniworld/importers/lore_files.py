@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from itertools import count
 
 from miniworld.importers.draft import LoreEntry, fingerprint
-from miniworld.storage import prose
-from miniworld.storage.files import fold, safe_stem
-from miniworld.storage.yaml_edit import inline
+from miniworld.storage.disk.files import fold, safe_stem
+from miniworld.storage.markdown import prose
+from miniworld.storage.markdown.yaml.edit import inline
 from miniworld.world.objects import WorldObject
 from miniworld.world.world import World
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from miniworld.errors import UserError
 from miniworld.importers.draft import Draft, Thing, as_name, as_names, as_text, fingerprint, inside, read_text
-from miniworld.storage.faults import Unreadable
-from miniworld.storage.yaml_read import read_yaml
+from miniworld.storage.disk.faults import Unreadable
+from miniworld.storage.markdown.yaml.read import read_yaml
 from miniworld.world.fields import ITEM, ROOM
 from miniworld.world.values import convert_like
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from miniworld.commands.engine import Outcome
+from miniworld.commands.engine.inputs import Outcome
 from miniworld.importers.draft import Draft
 from miniworld.world.components.memory import Memories
 from miniworld.world.fields import CHARACTER, ITEM, ROOM

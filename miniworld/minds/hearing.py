@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from itertools import islice, takewhile
 
-from miniworld.commands.matching import company, plain
+from miniworld.commands.engine.matching import company, plain
 from miniworld.minds.mind import Mind
-from miniworld.minds.novelty import SPOKEN, words_of
-from miniworld.minds.wording import quoted_words
+from miniworld.minds.words.novelty import SPOKEN, words_of
+from miniworld.minds.words.wording import quoted_words
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import AGENT, Thinker
 from miniworld.world.events import Memory

@@ -10,15 +10,15 @@ from itertools import dropwhile
 from random import Random
 from typing import Any, Literal
 
-from miniworld.commands.looking import scene
-from miniworld.commands.matching import company
-from miniworld.minds import novelty
+from miniworld.commands.engine.matching import company
+from miniworld.commands.looking.scenes import scene
 from miniworld.minds.aids import aid_on
 from miniworld.minds.hearing import from_person, unanswered
-from miniworld.minds.history import Budget, window
 from miniworld.minds.mind import Mind
 from miniworld.minds.turn import Influence, Turn
-from miniworld.minds.wording import quoted_words
+from miniworld.minds.window import Budget, window
+from miniworld.minds.words import novelty
+from miniworld.minds.words.wording import quoted_words
 from miniworld.models.protocol import Model
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import Thinker

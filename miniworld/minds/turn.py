@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from random import Random
 
-from miniworld.commands.matching import company
+from miniworld.commands.engine.matching import company
 from miniworld.minds.aids import aid_on
 from miniworld.world.events import Memory
 from miniworld.world.objects import WorldObject

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from miniworld.models.protocol import Message, ModelError, OnText, Request
+from miniworld.models.protocol import ChatMessage, ModelCall, ModelError, OnText
 
 #: Extra tokens for a model that reasons first, so that the job's own cap still applies to the reply.
 REASONING_TOKENS = 1024
@@ -26,7 +26,7 @@ def without_reasoning(text: str) -> str:
     return _OPENING.split(after_last_closing)[0]
 
 
-def as_plain_text(request: Request) -> Request:
+def as_plain_text(request: ModelCall) -> ModelCall:
     """Speech that spells a chat template's control token stays speech, and cannot open a turn of its own."""
 
     def plain(text: str) -> str:
@@ -36,24 +36,24 @@ def as_plain_text(request: Request) -> Request:
             .decode()
         )
 
-    messages = tuple(Message(message.role, plain(message.content)) for message in request.messages)
+    messages = tuple(ChatMessage(message.role, plain(message.content)) for message in request.messages)
     return replace(request, messages=messages, prefill=plain(request.prefill))
 
 
-def asking_for_prefill(request: Request) -> tuple[Message, ...]:
+def asking_for_prefill(request: ModelCall) -> tuple[ChatMessage, ...]:
     """The messages for a server that cannot continue a reply, only be asked to start with it."""
     ask = f"Continue this text from exactly where it ends. Write only what comes next.\n\n{request.prefill}"
-    *earlier, last = request.messages or (Message("user", ""),)
+    *earlier, last = request.messages or (ChatMessage("user", ""),)
     if last.role != "user":
-        return (*request.messages, Message("user", ask))
+        return (*request.messages, ChatMessage("user", ask))
     return (*earlier, replace(last, content=f"{last.content}\n\n{ask}".lstrip()))
 
 
-class Draft:
+class StreamedText:
     """A reply as it arrives."""
 
     def __init__(
-        self, request: Request, on_text: OnText | None = None, *, echoes: bool = False, quoted: bool = False
+        self, request: ModelCall, on_text: OnText | None = None, *, echoes: bool = False, quoted: bool = False
     ) -> None:
         """`echoes`: the server may repeat the prefill. `quoted`: the reply comes inside double quotes."""
         self._stops = [stop for stop in request.stop if stop]

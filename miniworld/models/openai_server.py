@@ -16,16 +16,16 @@ import httpx
 from miniworld.config import Config
 from miniworld.models import connections
 from miniworld.models.choice import billions_in
-from miniworld.models.drafts import REASONING_TOKENS, Draft, asking_for_prefill
+from miniworld.models.drafts import REASONING_TOKENS, StreamedText, asking_for_prefill
 from miniworld.models.protocol import (
+    ChatMessage,
+    Completion,
     Installed,
     Kind,
-    Message,
     Model,
+    ModelCall,
     ModelError,
     OnText,
-    Reply,
-    Request,
     too_long,
 )
 
@@ -80,11 +80,11 @@ class OpenAIServer:
         context = min(self._config.context_tokens, self._contexts.get(name, self._config.context_tokens))
         loaded = _Loaded(Model("openai", name, context, billions_in(name)))
         # A server that closes a last assistant message and opens another counts several tokens for it.
-        probe = Request((Message("user", "Hi"),), max_tokens=1)
+        probe = ModelCall((ChatMessage("user", "Hi"),), max_tokens=1)
         counts = []
         for request in (probe, replace(probe, prefill="I")):
             try:
-                counts.append((await self._send(loaded, request, Draft(request))).prompt_tokens)
+                counts.append((await self._send(loaded, request, StreamedText(request))).prompt_tokens)
             except ModelError as error:
                 if error.fault != "request":
                     raise
@@ -93,9 +93,11 @@ class OpenAIServer:
         self._loaded[name] = loaded
         return loaded.model
 
-    async def complete(self, name: str, request: Request, owner: str, on_text: OnText | None = None) -> Reply:
+    async def complete(
+        self, name: str, request: ModelCall, owner: str, on_text: OnText | None = None
+    ) -> Completion:
         loaded = self._loaded[name]
-        draft = Draft(request, on_text, echoes=True)
+        draft = StreamedText(request, on_text, echoes=True)
         reply = await self._send(loaded, request, draft)
         loaded.reasons = loaded.reasons or draft.reasoned
         size = sum(len(message.content) for message in request.messages) + len(request.prefill)
@@ -112,7 +114,7 @@ class OpenAIServer:
     async def close(self) -> None:
         await self._http.aclose()
 
-    def _body(self, loaded: _Loaded, request: Request) -> dict[str, Any]:
+    def _body(self, loaded: _Loaded, request: ModelCall) -> dict[str, Any]:
         reasons = loaded.reasons or self._config.think
         cap = "max_completion_tokens" if "max_tokens" in loaded.refused else "max_tokens"
         body: dict[str, Any] = {
@@ -127,7 +129,7 @@ class OpenAIServer:
         }
         messages = request.messages
         if request.prefill and loaded.model.prefill:
-            messages = (*messages, Message("assistant", request.prefill))
+            messages = (*messages, ChatMessage("assistant", request.prefill))
             body |= _CONTINUE
         elif request.prefill:
             messages = asking_for_prefill(request)
@@ -145,7 +147,7 @@ class OpenAIServer:
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
         return {key: value for key, value in body.items() if key not in loaded.refused}
 
-    async def _send(self, loaded: _Loaded, request: Request, draft: Draft) -> Reply:
+    async def _send(self, loaded: _Loaded, request: ModelCall, draft: StreamedText) -> Completion:
         with self._explained():
             while True:
                 body = self._body(loaded, request)
@@ -163,7 +165,9 @@ class OpenAIServer:
                     raise error
                 loaded.refused |= blamed
 
-    async def _read(self, name: str, answer: httpx.Response, draft: Draft, started: float) -> Reply:
+    async def _read(
+        self, name: str, answer: httpx.Response, draft: StreamedText, started: float
+    ) -> Completion:
         began = ended = None
         usage: dict[str, Any] = {}
         first_tokens: dict[str, float] = {}
@@ -187,7 +191,7 @@ class OpenAIServer:
         if not (ended or draft.over):
             raise httpx.ReadError("the reply ended early")
         draft.reasoned |= bool((usage.get("completion_tokens_details") or {}).get("reasoning_tokens"))
-        return Reply(
+        return Completion(
             "",
             name,
             prompt_tokens=int(usage.get("prompt_tokens") or 0),

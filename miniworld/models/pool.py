@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable, Sequence
 
 from miniworld.config import Config
-from miniworld.models.embedded import EmbeddedModel
+from miniworld.models.embedded.backend import EmbeddedModel
 from miniworld.models.protocol import LanguageModel, ModelError
 from miniworld.models.stations import Station
 
@@ -22,14 +22,14 @@ NO_HOST = ModelError("No server is named.", "Name one: miniworld config host URL
 async def servers(config: Config) -> list[LanguageModel]:
     """A back end for each host. It contacts none of them."""
     # The clients take a good part of a second to import, which the screen should not wait for.
-    module = "openai_server" if config.llm == "openai" else "ollama_server"
+    module = "openai_server" if config.llm == "openai" else "ollama.server"
     await asyncio.to_thread(importlib.import_module, f"miniworld.models.{module}")
     if config.llm == "openai":
         from miniworld.models.openai_server import OpenAIServer
 
         hosts = config.host or Config.host.parse(os.environ.get("OPENAI_BASE_URL"), "$OPENAI_BASE_URL: ")
         return [OpenAIServer(host, config) for host in hosts]
-    from miniworld.models.ollama_server import OllamaServer
+    from miniworld.models.ollama.server import OllamaServer
 
     return [OllamaServer(host, config) for host in config.host or (None,)]
 

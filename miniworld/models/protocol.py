@@ -12,17 +12,17 @@ OnText = Callable[[str], None]
 
 
 @dataclass(frozen=True)
-class Message:
+class ChatMessage:
     role: Literal["system", "user", "assistant"]
     content: str
 
 
 @dataclass(frozen=True)
-class Request:
+class ModelCall:
     """One call. A back end applies the constraints that it supports (see `Model`) and ignores the rest."""
 
-    messages: tuple[Message, ...]
-    #: The opening of the reply, for the model to continue. `Reply.text` does not repeat it.
+    messages: tuple[ChatMessage, ...]
+    #: The opening of the reply, for the model to continue. `Completion.text` does not repeat it.
     prefill: str = ""
     #: A JSON schema for the reply.
     schema: Mapping[str, Any] | None = None
@@ -39,12 +39,12 @@ class Request:
     #: Above 1, tokens among the last 64 (prompt included) become less likely.
     repeat_penalty: float = 1.0
     seed: int | None = None
-    #: How many candidates for the reply's first token to return in `Reply.first_tokens`; at most 20.
+    #: How many candidates for the reply's first token to return in `Completion.first_tokens`; at most 20.
     top_tokens: int = 0
 
 
 @dataclass(frozen=True)
-class Reply:
+class Completion:
     #: What the model wrote, without its reasoning, the prefill or the stop text.
     text: str
     model: str = ""
@@ -74,11 +74,11 @@ class Model:
     context_tokens: int = 4096
     #: Billions of parameters, where known.
     billions: float | None = None
-    #: Whether it continues `Request.prefill`. If not, it is asked to begin its reply with those words.
+    #: Whether it continues `ModelCall.prefill`. If not, it is asked to begin its reply with those words.
     prefill: bool = True
-    #: Whether it obeys any `Request.regex` and `Request.grammar`. Every back end is given `schema`.
+    #: Whether it obeys any `ModelCall.regex` and `ModelCall.grammar`. Every back end is given `schema`.
     grammar: bool = False
-    #: Whether it obeys a plain `Request.regex` after a prefill that ends with a double quote.
+    #: Whether it obeys a plain `ModelCall.regex` after a prefill that ends with a double quote.
     regex: bool = False
     #: False once the server is seen to read prompts again from the start, so that only short ones are cheap.
     keeps_prompts: bool = True
@@ -141,7 +141,9 @@ class LanguageModel(Protocol):
     async def prepare(self, name: str) -> Model:
         """Loads a model, which may take minutes the first time."""
 
-    async def complete(self, name: str, request: Request, owner: str, on_text: OnText | None = None) -> Reply:
+    async def complete(
+        self, name: str, request: ModelCall, owner: str, on_text: OnText | None = None
+    ) -> Completion:
         """Answers; `on_text` gets the whole text so far.
 
         Calls with one `owner` tend to share a prefix. A call with an empty one is not worth caching.
@@ -170,4 +172,4 @@ class Seat(Protocol):
     @property
     def model(self) -> Model: ...
 
-    async def complete(self, request: Request, on_text: OnText | None = None) -> Reply: ...
+    async def complete(self, request: ModelCall, on_text: OnText | None = None) -> Completion: ...

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable
 
 from miniworld.config import Config
-from miniworld.models.protocol import ModelError, Reply
+from miniworld.models.protocol import Completion, ModelError
 
 _HOUR = 3600.0
 
@@ -31,7 +31,7 @@ class Usage:
         """Counts a call as it is sent, so that calls in flight count against the cap."""
         self._charge(1, 0)
 
-    def end(self, reply: Reply, seconds: float) -> None:
+    def end(self, reply: Completion, seconds: float) -> None:
         self.answered += 1
         self.prompt_tokens += reply.prompt_tokens
         self.output_tokens += reply.output_tokens

@@ -1,7 +1,7 @@
 """A rule may do what its owner may. With no owner it is the world's author's, and may do anything."""
 
-from miniworld.commands.parser import parse
-from miniworld.commands.registry import Registry
+from miniworld.commands.engine.parser import parse
+from miniworld.commands.engine.registry import Registry
 from miniworld.rules.book import Rule
 from miniworld.rules.errors import RuleError
 from miniworld.world.components.actor import Actor

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from miniworld.commands.call import Call
-from miniworld.commands.registry import command
+from miniworld.commands.engine.call import Call
+from miniworld.commands.engine.registry import command
 from miniworld.world.components.rules import Contestant
 from miniworld.world.fields import BUILDER
 from miniworld.world.objects import WorldObject

@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from miniworld.commands.call import Call
-from miniworld.commands.deeds import DEEDS, Deed
-from miniworld.commands.engine import run_line
-from miniworld.commands.looking import show_room
-from miniworld.commands.parser import compose
+from miniworld.commands.engine.call import Call
+from miniworld.commands.engine.deeds import DEEDS, Deed
+from miniworld.commands.engine.inputs import run_line
+from miniworld.commands.engine.parser import compose
+from miniworld.commands.looking.scenes import show_room
 from miniworld.errors import Refusal
 from miniworld.rules.errors import RuleError
 from miniworld.rules.firing import Firing

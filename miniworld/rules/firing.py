@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NoReturn
 
-from miniworld.commands.deeds import Deed
-from miniworld.commands.registry import Registry
+from miniworld.commands.engine.deeds import Deed
+from miniworld.commands.engine.registry import Registry
 from miniworld.errors import Refusal
 from miniworld.rules.authority import Authority
 from miniworld.rules.book import Rule

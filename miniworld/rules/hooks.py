@@ -1,10 +1,10 @@
 """Where rules join the engine: before a deed, after an input, and in an agent's menu."""
 
-from miniworld.commands.call import Call
-from miniworld.commands.deeds import Deed, Verb, objection
-from miniworld.commands.engine import LINE, TICK, run_line
-from miniworld.commands.parser import compose
-from miniworld.commands.registry import Command, Hook, Move, Registry, reaction
+from miniworld.commands.engine.call import Call
+from miniworld.commands.engine.deeds import Deed, Verb, objection
+from miniworld.commands.engine.inputs import LINE, TICK, run_line
+from miniworld.commands.engine.parser import compose
+from miniworld.commands.engine.registry import Command, Hook, Move, Registry, reaction
 from miniworld.errors import Refusal
 from miniworld.rules.book import book_of
 from miniworld.rules.runner import Broken, Runner

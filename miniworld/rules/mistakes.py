@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from miniworld.commands.parser import parse
-from miniworld.commands.registry import Registry
+from miniworld.commands.engine.parser import parse
+from miniworld.commands.engine.registry import Registry
 from miniworld.rules.authority import require_commandable
 from miniworld.rules.book import find_link, follow_link
 from miniworld.rules.effects import SWITCHES

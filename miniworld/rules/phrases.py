@@ -3,9 +3,9 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from miniworld.commands.deeds import Deed
-from miniworld.commands.items_matching import matches, pick
-from miniworld.commands.matching import company, plain
+from miniworld.commands.engine.deeds import Deed
+from miniworld.commands.engine.item_matching import matches, pick
+from miniworld.commands.engine.matching import company, plain
 from miniworld.rules.errors import RuleError
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import in_reach

@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 
-from miniworld.commands.deeds import Deed
-from miniworld.commands.engine import TICK
-from miniworld.commands.registry import Registry
+from miniworld.commands.engine.deeds import Deed
+from miniworld.commands.engine.inputs import TICK
+from miniworld.commands.engine.registry import Registry
 from miniworld.errors import Refusal
 from miniworld.rules.book import book_of
 from miniworld.rules.effects import command_of

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from miniworld.commands.deeds import DEEDS, Deed
-from miniworld.commands.registry import Registry
+from miniworld.commands.engine.deeds import DEEDS, Deed
+from miniworld.commands.engine.registry import Registry
 from miniworld.errors import Refusal
 from miniworld.rules.book import Rule, book_of
 from miniworld.rules.debugging import describe_changes, title

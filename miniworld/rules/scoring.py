@@ -1,8 +1,8 @@
 """Points, and the end of a game."""
 
-from miniworld.commands.call import Call
-from miniworld.commands.deeds import Verb
-from miniworld.commands.registry import command, guard
+from miniworld.commands.engine.call import Call
+from miniworld.commands.engine.deeds import Verb
+from miniworld.commands.engine.registry import command, guard
 from miniworld.errors import Refusal
 from miniworld.rules.scope import bounded
 from miniworld.world.components.rules import Contestant

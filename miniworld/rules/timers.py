@@ -2,7 +2,7 @@
 
 import math
 
-from miniworld.commands.deeds import Deed
+from miniworld.commands.engine.deeds import Deed
 from miniworld.rules.book import Rule, at_work, book_of
 from miniworld.rules.runner import Runner
 from miniworld.world.components.rules import Rules

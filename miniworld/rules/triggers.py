@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from miniworld.commands.deeds import Deed
+from miniworld.commands.engine.deeds import Deed
 from miniworld.rules.authority import Authority
 from miniworld.rules.book import Book, Rule, at_work, find_link, in_play
 from miniworld.rules.scope import contains_words, folded

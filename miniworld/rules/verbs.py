@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from miniworld.commands.call import Call
-from miniworld.commands.deeds import Deed, Verb
-from miniworld.commands.items_matching import handle
-from miniworld.commands.matching import exit_called
-from miniworld.commands.registry import Move, verb_source
+from miniworld.commands.engine.call import Call
+from miniworld.commands.engine.deeds import Deed, Verb
+from miniworld.commands.engine.item_matching import handle
+from miniworld.commands.engine.matching import exit_called
+from miniworld.commands.engine.registry import Move, verb_source
 from miniworld.errors import Refusal
 from miniworld.rules.authority import Authority
 from miniworld.rules.book import Rule, book_of

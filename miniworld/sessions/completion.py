@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from miniworld.commands.detail import LEVELS
+from miniworld.commands.engine.matching import company, plain
+from miniworld.commands.engine.registry import Command
+from miniworld.commands.looking.detail import LEVELS
 from miniworld.commands.maps.survey import Survey
-from miniworld.commands.matching import company, plain
-from miniworld.commands.registry import Command
-from miniworld.commands.watching import needs_body
+from miniworld.commands.wizardry.watching import needs_body
 from miniworld.daemons.hub import Hub
 from miniworld.sessions.viewpoint import Viewpoint
 from miniworld.world.fields import CHARACTER, ITEM, PLAYER

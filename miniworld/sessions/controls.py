@@ -1,8 +1,8 @@
 """Serves the commands that change how a session sees the world, or how fast the world runs."""
 
-from miniworld.commands.detail import LEVELS
+from miniworld.commands.looking.detail import LEVELS
 from miniworld.daemons.hub import Answer, Hub, Viewer
-from miniworld.daemons.residents import Residents
+from miniworld.daemons.residents.daemon import Residents
 from miniworld.errors import UserError
 from miniworld.sessions.session import viewpoint_of
 from miniworld.sessions.viewpoint import Viewpoint

@@ -15,7 +15,7 @@ from collections.abc import AsyncIterator
 from typing import Any, Protocol
 
 from miniworld.daemons.hub import Message
-from miniworld.daemons.world_keeper import Reply
+from miniworld.daemons.world_keeper.daemon import Reply
 
 __all__ = ["Message", "Reply", "SessionLike"]
 

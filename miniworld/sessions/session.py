@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from miniworld.commands.detail import at_detail
-from miniworld.commands.engine import LINE
+from miniworld.commands.engine.inputs import LINE
+from miniworld.commands.looking.detail import at_detail
 from miniworld.daemons.event_weaver import EventWeaver
 from miniworld.daemons.hub import Message, Viewer
-from miniworld.daemons.residents import Residents
-from miniworld.daemons.world_keeper import Reply, WorldKeeper
+from miniworld.daemons.residents.daemon import Residents
+from miniworld.daemons.world_keeper.daemon import Reply, WorldKeeper
 from miniworld.errors import UserError
 from miniworld.sessions.inbox import Inbox
 from miniworld.sessions.viewpoint import Viewpoint

@@ -3,7 +3,7 @@
 from typing import Any
 
 from miniworld.daemons.hub import Answer, Hub, Message, Viewer
-from miniworld.daemons.markdown_vault import MarkdownVault
+from miniworld.daemons.markdown_vault.daemon import MarkdownVault
 from miniworld.errors import UserError
 from miniworld.sessions.arguments import argument, require_wizard
 from miniworld.world.objects import WorldObject

@@ -5,11 +5,11 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any
 
-from miniworld.commands.parser import parse
-from miniworld.commands.watching import WATCHING
+from miniworld.commands.engine.parser import parse
+from miniworld.commands.wizardry.watching import WATCHING
 from miniworld.daemons.event_weaver import EventWeaver, Observer
 from miniworld.daemons.hub import Hub, Message
-from miniworld.daemons.residents import Residents
+from miniworld.daemons.residents.daemon import Residents
 from miniworld.errors import Refusal
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.location import Location

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from miniworld.commands.looking import scene
+from miniworld.commands.engine.matching import best_matches
+from miniworld.commands.looking.scenes import scene
 from miniworld.commands.maps.printing import mermaid
 from miniworld.commands.maps.survey import Survey
-from miniworld.commands.matching import best_matches
 from miniworld.daemons.event_weaver import EventWeaver
 from miniworld.daemons.hub import Hub, Message, Viewer
-from miniworld.daemons.residents import Residents
+from miniworld.daemons.residents.daemon import Residents
 from miniworld.errors import UserError
 from miniworld.sessions.arguments import argument, require_wizard
 from miniworld.sessions.completion import commands_for, complete

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from itertools import chain, count
 from typing import Any
 
-from miniworld.storage.codec import Reading, read_note, stated_id
-from miniworld.storage.document import Document
-from miniworld.storage.faults import Fault, Unreadable
-from miniworld.storage.files import PRIVATE, Folder, Stamp, fold, safe_stem, stem_of
-from miniworld.storage.layout import HOME_OF, MEMORIES, NOTE_FILE, NOTES, TEXT_FILE, Layout
+from miniworld.storage.disk.faults import Fault, Unreadable
+from miniworld.storage.disk.files import PRIVATE, Folder, Stamp, fold, safe_stem, stem_of
 from miniworld.storage.ledger import Known, Ledger
-from miniworld.storage.links import Links, Target, mentioned_keys
+from miniworld.storage.markdown.codec import Reading, read_note, stated_id
+from miniworld.storage.markdown.document import Document
+from miniworld.storage.markdown.layout import HOME_OF, MEMORIES, NOTE_FILE, NOTES, TEXT_FILE, Layout
+from miniworld.storage.markdown.links import Links, Target, mentioned_keys
 from miniworld.world.fields import CHARACTER, WORLD
 from miniworld.world.world import ROOT_ID, World
 

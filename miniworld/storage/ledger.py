@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from miniworld.storage.faults import MAX_ID, MAX_MEMORY_FILE_BYTES, Unreadable
-from miniworld.storage.files import PRIVATE, Folder
+from miniworld.storage.disk.faults import MAX_ID, MAX_MEMORY_FILE_BYTES, Unreadable
+from miniworld.storage.disk.files import PRIVATE, Folder
 
 LEDGER = f"{PRIVATE}/ids.jsonl"
 

@@ -10,18 +10,21 @@ from typing import Any
 from filelock import FileLock
 
 from miniworld.errors import UserError
-from miniworld.storage import batch, conflicts, journal, lock, reader, state, trash
 from miniworld.storage.catalog import TRASH, Catalog, ReadTexts, Record
-from miniworld.storage.diary import Diary
-from miniworld.storage.document import Document, decode
-from miniworld.storage.faults import MAX_FILE_BYTES, MAX_MEMORY_FILE_BYTES, Fault, Unreadable
-from miniworld.storage.files import Folder, is_markdown
-from miniworld.storage.intake import Intake, Origin
-from miniworld.storage.journal import Journal
-from miniworld.storage.layout import CONFLICTS_FILE, Counters, read_counters, refuse_newer
-from miniworld.storage.merge import Conflict
-from miniworld.storage.recovery import CHECKPOINT, MALFORMED, Checkpoint, Recovery, Tail, unsaved_changes
-from miniworld.storage.saving import SAFE_IN_JOURNAL, Save
+from miniworld.storage.disk import batch, lock
+from miniworld.storage.disk.faults import MAX_FILE_BYTES, MAX_MEMORY_FILE_BYTES, Fault, Unreadable
+from miniworld.storage.disk.files import Folder, is_markdown
+from miniworld.storage.markdown.document import Document, decode
+from miniworld.storage.markdown.layout import CONFLICTS_FILE, Counters, read_counters, refuse_newer
+from miniworld.storage.markdown.merge import Conflict
+from miniworld.storage.past import journal, state
+from miniworld.storage.past.journal import Journal
+from miniworld.storage.past.recovery import CHECKPOINT, MALFORMED, Checkpoint, Recovery, Tail, unsaved_changes
+from miniworld.storage.reading import reader
+from miniworld.storage.reading.intake import Intake, Origin
+from miniworld.storage.writing import conflicts, trash
+from miniworld.storage.writing.diary import Diary
+from miniworld.storage.writing.saving import SAFE_IN_JOURNAL, Save
 from miniworld.world.components.memory import NOTE
 from miniworld.world.transaction import Transaction
 from miniworld.world.world import World
@@ -329,7 +332,7 @@ class Vault:
                     continue
                 if path not in ours and present is not None:
                     # It has left the world since, so the snapshot just taken does not hold it.
-                    steps.append(batch.Move(path, f"{TRASH}/replaced/{path}", insist=True))
+                    steps.append(batch.Rename(path, f"{TRASH}/replaced/{path}", insist=True))
                 steps.append(batch.Write(path, batch.digest(present if path in ours else None), files[path]))
         with self.writing("Nothing was restored"):
             self.write_checkpoint(replace(self.checkpoint(), steps=list(map(batch.as_data, steps))))

@@ -10,7 +10,7 @@ from textual.app import App, SystemCommand
 from textual.binding import Binding
 from textual.screen import Screen
 
-from miniworld.commands.detail import LEVELS
+from miniworld.commands.looking.detail import LEVELS
 from miniworld.sessions.protocol import SessionLike
 from miniworld.tui.home import HomeScreen
 from miniworld.tui.palette import WorldCommands

@@ -15,7 +15,7 @@ from textual.screen import Screen
 from textual.widgets import Static
 
 from miniworld.commands.maps.drawing import shorten
-from miniworld.commands.watching import FASTEST, SLOWEST
+from miniworld.commands.wizardry.watching import FASTEST, SLOWEST
 from miniworld.errors import UserError
 from miniworld.sessions.protocol import Message, Reply, SessionLike
 from miniworld.tui import narration

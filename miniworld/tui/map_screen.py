@@ -11,8 +11,8 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Input
 
+from miniworld.commands.engine.parser import compose
 from miniworld.commands.maps.drawing import FULL, shorten
-from miniworld.commands.parser import compose
 from miniworld.errors import UserError
 from miniworld.sessions.protocol import Message, SessionLike
 from miniworld.tui.key_bar import KeyBar

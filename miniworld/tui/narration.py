@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from miniworld.commands.parser import compose
+from miniworld.commands.engine.parser import compose
 from miniworld.sessions.protocol import Message, Reply
 from miniworld.tui.spans import Span, picked_out, printable
 from miniworld.tui.themes import speaker

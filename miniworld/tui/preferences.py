@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from miniworld.commands.detail import LEVELS
+from miniworld.commands.looking.detail import LEVELS
 from miniworld.config import config_dir
 
 _LINES_KEPT = 500

@@ -86,7 +86,7 @@ async def test_each_line_takes_one_step_when_the_world_is_not_live(stage):
 
 
 def test_the_clock_does_not_count_the_time_that_the_machine_slept(monkeypatch):
-    from miniworld.daemons import world_clock
+    from miniworld.daemons.world_keeper import clock as world_clock
     from miniworld.world.world import World
 
     readings = iter([0, 1, 3601, 3602])

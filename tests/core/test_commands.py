@@ -289,7 +289,7 @@ async def test_help_covers_every_command_and_category(stage):
 
 @pytest.mark.parametrize("role", ["player", "wizard"])
 async def test_every_move_on_offer_succeeds(stage, role):
-    from miniworld.commands.engine import run_line
+    from miniworld.commands.engine.inputs import run_line
     from miniworld.world.transaction import Input, Transaction
 
     await stage.do("@set Eliza role -> wizard")

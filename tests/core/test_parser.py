@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from miniworld.commands.parser import MAX_LINE, compose, parse, split_arrow
+from miniworld.commands.engine.parser import MAX_LINE, compose, parse, split_arrow
 from miniworld.errors import Refusal
 from miniworld.world.text import clean, fill
 from miniworld.world.values import convert_like, read_scalar, read_seconds

@@ -12,8 +12,8 @@ from mcp.client.streamable_http import streamable_http_client
 
 import miniworld
 from miniworld.config import Config
-from miniworld.gateways.keys import Keyring
-from miniworld.gateways.limits import Limits
+from miniworld.gateways.admission.keys import Keyring
+from miniworld.gateways.admission.limits import Limits
 from miniworld.gateways.server import Doors, serving
 from miniworld.gateways.venue import Venue
 from tests.support import ROOT, Stage

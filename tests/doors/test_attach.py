@@ -10,10 +10,11 @@ import pytest
 
 from miniworld.config import Config
 from miniworld.errors import UserError
-from miniworld.gateways import attach, local_socket
+from miniworld.gateways import attach
 from miniworld.gateways.attach import join
-from miniworld.gateways.remote import RemoteSession
 from miniworld.gateways.venue import Venue
+from miniworld.gateways.wire import local_socket
+from miniworld.gateways.wire.remote import RemoteSession
 from tests.doors.support import INN, hears, printed, program
 from tests.support import open_world, write_files
 

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 import miniworld
 from miniworld.cli import miniworld as command_line
 from miniworld.errors import UserError
-from miniworld.gateways.keys import Keyring
+from miniworld.gateways.admission.keys import Keyring
 from tests.doors.support import call, hears, mcp_over_http, serve, until
 from tests.doors.test_mcp import HEADERS, LOOK
 

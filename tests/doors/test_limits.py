@@ -5,7 +5,7 @@ import aiohttp
 import pytest
 
 from miniworld.errors import UserError
-from miniworld.gateways import limits
+from miniworld.gateways.admission import limits
 from tests.doors.support import Telnet, hears, serve, until
 
 

@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 import pytest
 
-from miniworld.gateways.keys import Keyring
+from miniworld.gateways.admission.keys import Keyring
 from tests import real_ollama
 from tests.doors import browser
 from tests.doors.support import (

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from miniworld.commands.hosting import HOST_ONLY
+from miniworld.commands.wizardry.hosting import HOST_ONLY
 from miniworld.config import config_dir
 from miniworld.errors import UserError
 from miniworld.world.components.actor import Actor

@@ -1,6 +1,6 @@
 import wcwidth
 
-from miniworld.gateways.telnet_screen import Screen
+from miniworld.gateways.telnet.screen import Screen
 from tests.doors.support import hears
 
 

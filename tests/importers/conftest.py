@@ -2,7 +2,7 @@ import pytest
 from click.testing import CliRunner
 
 from miniworld.cli import miniworld
-from miniworld.daemons.markdown_vault_closed import read_vault
+from miniworld.daemons.markdown_vault.closed import read_vault
 
 
 def contents(folder):

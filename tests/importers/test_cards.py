@@ -6,7 +6,7 @@ import zlib
 
 import pytest
 
-from miniworld.minds.lore import lore_for
+from miniworld.minds.recall.lore import lore_for
 from tests.fakes import ScriptedModel
 from tests.support import open_world
 

@@ -5,8 +5,8 @@ from collections import Counter
 
 import pytest
 
-from miniworld.commands.registry import Move, command
-from miniworld.minds.meaning import Meanings
+from miniworld.commands.engine.registry import Move, command
+from miniworld.minds.words.meaning import Meanings
 from miniworld.world.components.memory import Memories
 from tests.support import write_files
 

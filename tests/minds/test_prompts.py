@@ -5,8 +5,8 @@ from os.path import commonprefix
 import pytest
 
 from miniworld.errors import UserError
-from miniworld.minds.prompt import as_text
-from miniworld.minds.wording import count_tokens
+from miniworld.minds.policies.guided.prompt import as_text
+from miniworld.minds.words.wording import count_tokens
 from tests.support import write_files
 
 FORMS = pytest.mark.parametrize("billions", [0.4, 27], ids=["script", "chat"])

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from miniworld.minds import novelty, speech, wording
+from miniworld.minds.words import novelty, speech, wording
 
 
 @pytest.mark.parametrize(

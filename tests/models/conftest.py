@@ -1,7 +1,7 @@
 import pytest
 
 from miniworld.config import Config
-from miniworld.daemons.shoggoth_scheduler import Scheduler
+from miniworld.daemons.shoggoth.scheduler import Scheduler
 from tests import real_ollama
 from tests.fakes import FakeServer
 

@@ -1,10 +1,10 @@
 import asyncio
 
-from miniworld.models.protocol import Message, Priority, Request
+from miniworld.models.protocol import ChatMessage, ModelCall, Priority
 
 
 def request(text="Hello there", **fields):
-    return Request((Message("user", text),), **fields)
+    return ModelCall((ChatMessage("user", text),), **fields)
 
 
 async def ask(scheduler, owner="1", *, priority=Priority.TURN, model=None, on_text=None, **fields):

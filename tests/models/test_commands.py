@@ -4,8 +4,8 @@ import pytest
 from click.testing import CliRunner
 
 from miniworld.cli import miniworld
-from miniworld.commands.engine import LINE, run_line
-from miniworld.commands.registry import reaction
+from miniworld.commands.engine.inputs import LINE, run_line
+from miniworld.commands.engine.registry import reaction
 from miniworld.config import Config
 from miniworld.errors import UserError
 from miniworld.models.protocol import ModelError

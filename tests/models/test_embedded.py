@@ -14,7 +14,7 @@ import pytest_asyncio
 
 from miniworld.config import Config
 from miniworld.models.download import on_disk
-from miniworld.models.embedded import EmbeddedModel, embedded_name
+from miniworld.models.embedded.backend import EmbeddedModel, embedded_name
 from miniworld.models.protocol import ModelError
 from tests.models.helpers import request
 from tests.support import ROOT

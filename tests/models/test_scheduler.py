@@ -4,8 +4,8 @@ from collections import Counter
 import pytest
 
 from miniworld.config import Config
-from miniworld.daemons import shoggoth_seat
-from miniworld.models.protocol import ModelError, Priority, Reply
+from miniworld.daemons.shoggoth import seat as seats
+from miniworld.models.protocol import Completion, ModelError, Priority
 from miniworld.models.usage import Usage
 from tests.fakes import ScriptedModel
 from tests.models.helpers import ask, request, until
@@ -107,7 +107,7 @@ async def test_a_hung_model_and_a_stuck_job_both_end(schedule, monkeypatch):
         await ask(scheduler)
     await scheduler.ready()
     assert "no reply" in str(scheduler.mishap)
-    monkeypatch.setattr(shoggoth_seat, "STUCK_SECONDS", 0.01)
+    monkeypatch.setattr(seats, "STUCK_SECONDS", 0.01)
     with pytest.raises(ModelError, match="stuck"):
         await scheduler.submit("1", lambda seat: asyncio.Event().wait())
 
@@ -203,7 +203,7 @@ def test_a_cap_lifts_as_the_hour_passes():
     usage = Usage(Config.load({"tokens_per_hour": 100}), lambda: now[0])
     for now[0] in (0.0, 600.0):
         assert usage.problem is None
-        usage.end(Reply("", prompt_tokens=50, output_tokens=10), 1)
+        usage.end(Completion("", prompt_tokens=50, output_tokens=10), 1)
     assert "100 tokens" in usage.problem.cause
     now[0] += usage.seconds_until_relief
     assert (now[0], usage.problem) == (3600, None)

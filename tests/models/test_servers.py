@@ -3,7 +3,7 @@
 import pytest
 
 from miniworld.models import choice
-from miniworld.models.ollama_client import address
+from miniworld.models.ollama.client import address
 from miniworld.models.protocol import Installed, ModelError
 from tests.fakes import Refuse
 from tests.models.helpers import ask

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from miniworld.models.ollama_slots import Slots
+from miniworld.models.ollama.slots import Slots
 
 
 class Simulation:

@@ -1,8 +1,8 @@
 import pytest
 
 from miniworld.daemons.librarian import Librarian
-from miniworld.daemons.memory_budget import MemoryBudget, divide
-from miniworld.daemons.memory_budget_limits import Ram, measure
+from miniworld.daemons.memory_budget.daemon import MemoryBudget, divide
+from miniworld.daemons.memory_budget.limits import Ram, measure
 from tests.support import open_world, write_files
 
 MB = 10**6
@@ -36,7 +36,7 @@ async def test_the_caches_follow_free_ram(starter, monkeypatch):
     async with open_world(starter, live=True) as stage:
         for free, recent in ((0, 100), (1000 * MB, 400)):
             monkeypatch.setattr(
-                "miniworld.daemons.memory_budget.measure", lambda free=free: Ram(1000 * MB, free)
+                "miniworld.daemons.memory_budget.daemon.measure", lambda free=free: Ram(1000 * MB, free)
             )
             stage.hub.get(MemoryBudget).rebalance()
             assert stage.runtime.shoggoth.cache_budget == free * 0.15

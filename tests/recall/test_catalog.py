@@ -5,7 +5,7 @@ from datetime import datetime
 import numpy as np
 import pytest
 
-from miniworld.storage.index.catalog import Catalog
+from miniworld.storage.index.indexer import Indexer
 from miniworld.storage.index.records import Holdings, Question, Space
 from miniworld.world.clock import from_datetime
 from miniworld.world.components.vector_store import Passage
@@ -18,7 +18,7 @@ FILLER = [f"Wren sweeps step {number}." for number in range(30)]
 class Library:
     def __init__(self, root):
         self.root = root
-        self.catalog = Catalog(root, root / "index", None)
+        self.catalog = Indexer(root, root / "index", None)
 
     def write(self, lines, day="2026-05-30", owner=1):
         path = self.root / "memories" / str(owner) / f"{day}.md"

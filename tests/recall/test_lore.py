@@ -2,8 +2,8 @@ from random import Random
 
 import pytest
 
-from miniworld.minds.lore import add_lore
-from miniworld.minds.recall_text import excerpt
+from miniworld.minds.recall.excerpts import excerpt
+from miniworld.minds.recall.lore import add_lore
 from miniworld.minds.turn import Turn
 from miniworld.world.components.vector_store import VectorStore
 from tests.support import open_world, write_files

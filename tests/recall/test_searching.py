@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from miniworld.config import Config
-from miniworld.minds.recall import Recall
+from miniworld.minds.recall.search import Recall
 from miniworld.models.protocol import ModelError
 from miniworld.storage.index.client import IndexClient
 from miniworld.storage.index.records import Holdings, Question
@@ -105,7 +105,7 @@ async def test_it_says_when_it_searched_by_words_only(open_recall, monkeypatch):
     recall.embedder.gate.set()
     assert await find(recall, "dog") == (["The hound sleeps."], "")
 
-    monkeypatch.setattr("miniworld.minds.recall._RETRY_AFTER", 0)
+    monkeypatch.setattr("miniworld.minds.recall.search._RETRY_AFTER", 0)
     recall.embedder.error = ModelError("It broke.", "Mend it.")
     assert await find(recall, "hound") == (
         ["The hound sleeps."],

@@ -11,7 +11,7 @@ import ollama
 import pytest
 
 from miniworld.config import Config
-from miniworld.models.embedders import choose_embedder
+from miniworld.models.embedders.backends import choose_embedder
 from miniworld.models.protocol import ModelError
 from tests import real_ollama
 from tests.support import open_world

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from miniworld.commands.engine import LINE, apply_input
-from miniworld.commands.looking import scene
+from miniworld.commands.engine.inputs import LINE, apply_input
+from miniworld.commands.looking.scenes import scene
 from miniworld.daemons.text_manager import default_texts
-from miniworld.daemons.world_keeper import standard_registry
+from miniworld.daemons.world_keeper.daemon import standard_registry
 from miniworld.world.components.item import Item
 from miniworld.world.transaction import Input, Transaction
 from miniworld.world.world import World

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from miniworld.commands.engine import LINE, apply_input
+from miniworld.commands.engine.inputs import LINE, apply_input
 from miniworld.daemons.text_manager import default_texts
-from miniworld.daemons.world_keeper import standard_registry
+from miniworld.daemons.world_keeper.daemon import standard_registry
 from miniworld.rules.mistakes import find_mistakes
 from miniworld.world.transaction import Input, Transaction
 from miniworld.world.world import World

@@ -2,7 +2,7 @@ import re
 from datetime import datetime
 from random import Random
 
-from miniworld.minds.society import INFLUENCES
+from miniworld.minds.society.influences import INFLUENCES
 from miniworld.minds.turn import Turn
 from miniworld.world.clock import from_datetime
 

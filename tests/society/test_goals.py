@@ -1,6 +1,6 @@
 import pytest
 
-from miniworld.minds.society import next_alarm
+from miniworld.minds.society.influences import next_alarm
 from miniworld.world.goals import appointments_of, plans_of
 from tests.fakes import ScriptedModel
 from tests.society.helpers import at, turn_of, wait_until

@@ -1,4 +1,4 @@
-from miniworld.commands.profile_history import versions_of
+from miniworld.commands.selves.profile_history import versions_of
 from tests.support import open_world
 
 

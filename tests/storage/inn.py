@@ -5,14 +5,14 @@ import os
 import shutil
 import time
 
-from miniworld.commands.engine import apply_input
-from miniworld.daemons.markdown_vault import MarkdownVault
-from miniworld.daemons.markdown_vault_closed import read_vault
+from miniworld.commands.engine.inputs import apply_input
+from miniworld.daemons.markdown_vault.closed import read_vault
+from miniworld.daemons.markdown_vault.daemon import MarkdownVault
 from miniworld.daemons.text_manager import default_texts
-from miniworld.daemons.world_keeper import standard_registry
-from miniworld.storage.check import faults_of
-from miniworld.storage.files import Folder
-from miniworld.storage.history import Replay
+from miniworld.daemons.world_keeper.daemon import standard_registry
+from miniworld.storage.disk.files import Folder
+from miniworld.storage.past.playback import Replay
+from miniworld.storage.reading.check import faults_of
 from miniworld.world.world import World
 
 # Raise it to make the randomised tests search for longer.

@@ -3,13 +3,13 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from miniworld.storage import prose
-from miniworld.storage.document import Document
-from miniworld.storage.faults import Unreadable
-from miniworld.storage.files import safe_stem
-from miniworld.storage.memories import format_memory, parse_memories
-from miniworld.storage.yaml_edit import same
-from miniworld.storage.yaml_read import plain
+from miniworld.storage.disk.faults import Unreadable
+from miniworld.storage.disk.files import safe_stem
+from miniworld.storage.markdown import prose
+from miniworld.storage.markdown.document import Document
+from miniworld.storage.markdown.memories import format_memory, parse_memories
+from miniworld.storage.markdown.yaml.edit import same
+from miniworld.storage.markdown.yaml.read import plain
 from miniworld.world.events import Memory
 from tests.storage.strategies import data, names, texts
 

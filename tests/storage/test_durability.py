@@ -6,10 +6,10 @@ import shutil
 import pytest
 
 from benchmarks.vault_crashes import survive_kills
-from miniworld.daemons.markdown_vault_closed import read_vault
+from miniworld.daemons.markdown_vault.closed import read_vault
 from miniworld.errors import UserError
-from miniworld.storage import journal
-from miniworld.storage.lock import VaultInUse
+from miniworld.storage.disk.lock import VaultInUse
+from miniworld.storage.past import journal
 from tests.storage.inn import (
     ELIZA,
     INN,
@@ -188,7 +188,7 @@ async def test_deleting_the_private_folder_of_an_open_world(inn, tmp_path):
 async def test_commands_during_the_planning_of_a_save_are_left_whole_to_the_next(
     folder, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("miniworld.daemons.markdown_vault_sync._SLICE_SECONDS", -1)
+    monkeypatch.setattr("miniworld.daemons.markdown_vault.sync._SLICE_SECONDS", -1)
     async with open_world(folder) as stage:
         for line in ("@dig Well", "@dig Pit", "@describe Well -> Early.", "say Early."):
             await stage.do(line)

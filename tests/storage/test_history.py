@@ -5,9 +5,9 @@ from contextlib import aclosing
 
 import pytest
 
-from miniworld.storage import journal
-from miniworld.storage.files import Folder
-from miniworld.storage.history import Diverged, chronicle
+from miniworld.storage.disk.files import Folder
+from miniworld.storage.past import journal
+from miniworld.storage.past.playback import Diverged, chronicle
 from tests.fakes import ScriptedModel
 from tests.storage.inn import (
     ELIZA,

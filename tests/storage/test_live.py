@@ -7,8 +7,9 @@ import subprocess
 import pytest
 
 from miniworld.errors import UserError
-from miniworld.storage import batch, reader
-from miniworld.storage.files import Folder
+from miniworld.storage.disk import batch
+from miniworld.storage.disk.files import Folder
+from miniworld.storage.reading import reader
 from tests.storage.inn import (
     ELIZA,
     INN,

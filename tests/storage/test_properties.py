@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from miniworld.daemons.markdown_vault_closed import read_vault
+from miniworld.daemons.markdown_vault.closed import read_vault
 from miniworld.world.components import fields_of
 from miniworld.world.fields import Kind
 from tests.storage.inn import (

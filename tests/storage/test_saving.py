@@ -1,7 +1,7 @@
 import pytest
 
-from miniworld.daemons.markdown_vault_closed import read_vault
-from miniworld.storage.scratch import scratch_copy
+from miniworld.daemons.markdown_vault.closed import read_vault
+from miniworld.storage.past.scratch import scratch_copy
 from tests.storage.inn import ELIZA, INN, YARD, faults, loaded, markdown, objects, read, until, vault_of
 from tests.support import open_world, write_files
 

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from miniworld.daemons.markdown_vault_closed import read_vault
+from miniworld.daemons.markdown_vault.closed import read_vault
 from miniworld.errors import UserError
 from miniworld.world.components import fields_of
 from miniworld.world.fields import Kind

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from miniworld.daemons.markdown_vault_closed import read_vault
+from miniworld.daemons.markdown_vault.closed import read_vault
 from tests.storage.inn import EFFORT, as_after_a_crash, loaded, markdown, objects, replayed, vault_of
 from tests.support import open_world, write_files
 

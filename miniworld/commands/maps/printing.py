@@ -2,13 +2,12 @@
 
 import re
 
-from miniworld.commands.call import Call
+from miniworld.commands.engine.call import Call, looked_at
+from miniworld.commands.engine.matching import best_matches, the_one
+from miniworld.commands.engine.registry import command
 from miniworld.commands.maps.drawing import SMALL, Drawing
 from miniworld.commands.maps.layout import heading, lay_out
 from miniworld.commands.maps.survey import Survey
-from miniworld.commands.matching import best_matches, the_one
-from miniworld.commands.registry import command
-from miniworld.commands.watching import looked_at
 from miniworld.errors import Refusal
 from miniworld.world.fields import ROOM
 from miniworld.world.rights import is_wizard

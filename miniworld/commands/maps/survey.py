@@ -3,9 +3,9 @@
 from collections import deque
 from typing import Any
 
-from miniworld.commands.engine import LINE
-from miniworld.commands.matching import company
-from miniworld.commands.registry import Registry, reaction
+from miniworld.commands.engine.inputs import LINE
+from miniworld.commands.engine.matching import company
+from miniworld.commands.engine.registry import Registry, reaction
 from miniworld.world.components.explorer import Explorer
 from miniworld.world.components.location import Location
 from miniworld.world.components.thinker import Thinker

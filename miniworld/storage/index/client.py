@@ -11,7 +11,7 @@ from typing import Any
 
 from miniworld.worker import Worker, WorkerError
 
-_CATALOG = "miniworld.storage.index.catalog:Catalog"
+_INDEXER = "miniworld.storage.index.indexer:Indexer"
 # One matrix product is bound by memory, and further threads would only take cores from the model.
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 # Far longer than a million memories take to read. A worker that is silent for so long is stuck.
@@ -80,7 +80,7 @@ class IndexClient:
                 "%s is not a writable folder of the vault; the index will not be kept.", self._folder
             )
             self._folder = Path(self._stand_in.name).resolve()
-        self._worker = Worker(_CATALOG, self._vault, self._folder, self._chroma_url, env=_ONE_THREAD)
+        self._worker = Worker(_INDEXER, self._vault, self._folder, self._chroma_url, env=_ONE_THREAD)
         return self._worker
 
     async def _stop_worker(self) -> None:

@@ -11,12 +11,12 @@ from math import nan
 import numpy as np
 from numpy.typing import NDArray
 
-from miniworld.storage.files import Folder, Stamp, stem_of
+from miniworld.storage.disk.files import Folder, Stamp, stem_of
 from miniworld.storage.index.importance import importance
 from miniworld.storage.index.records import Holdings, Space
 from miniworld.storage.index.vectors import Vectors
 from miniworld.storage.index.words import WordIndex
-from miniworld.storage.memories import in_order, read_memories
+from miniworld.storage.markdown.memories import in_order, read_memories
 from miniworld.world.clock import from_datetime
 from miniworld.world.components.vector_store import Passage
 from miniworld.world.events import Memory

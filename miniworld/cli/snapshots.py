@@ -1,0 +1,98 @@
+"""`miniworld snapshot`, `restore` and `replay`."""
+
+import asyncio
+
+import click
+
+from miniworld.cli.common import REFUSED, Options, world_options
+from miniworld.cli.output import warn
+from miniworld.commands.engine.inputs import apply_input
+from miniworld.config import Config
+from miniworld.daemons.text_manager import default_texts
+from miniworld.daemons.world_keeper.daemon import standard_registry
+from miniworld.errors import Refusal, UserError
+from miniworld.storage.disk.files import Folder
+from miniworld.storage.past import journal, snapshots
+from miniworld.storage.past.playback import Diverged, Replay
+from miniworld.storage.reading.reader import require_world
+from miniworld.world.clock import to_datetime
+from miniworld.world.text import clean, counted
+from miniworld.world.transaction import Input, Transaction
+from miniworld.world.world import World
+
+
+def _folder(options: Options) -> Folder:
+    folder = Folder(options.folder)
+    require_world(folder)
+    return folder
+
+
+async def _ask(options: Options, action: str, name: str) -> int:
+    """Has the open world do it, whether it is open here or in another process."""
+    from miniworld.gateways.attach import join
+
+    config = Config.load({"llm": "off", "embedder": "off"})
+    async with join(_folder(options).root, config, bodiless=True, live=False) as session:
+        try:
+            click.echo(clean((await session.view("history", action=action, name=name))["text"]))
+        except UserError as refusal:
+            warn(str(refusal))
+            return REFUSED
+    return 0
+
+
+@click.command()
+@click.argument("name", required=False, default="")
+@click.option("--list", "as_list", is_flag=True, help="List the snapshots instead.")
+@world_options()
+def snapshot(options: Options, name: str, as_list: bool) -> int:
+    """Keep a copy of the world as it is now, under NAME or the date and time."""
+    if as_list:
+        click.echo(clean(snapshots.describe(_folder(options))))
+        return 0
+    return asyncio.run(_ask(options, "snapshot", name))
+
+
+@click.command()
+@click.argument("name")
+@world_options()
+def restore(options: Options, name: str) -> int:
+    """Put the world back as it was at a snapshot. The present is kept as a snapshot first."""
+    return asyncio.run(_ask(options, "restore", name))
+
+
+def _first_file(folder: Folder, name: str | None) -> int:
+    if name is None:
+        return 0
+    first = snapshots.find(folder, name).journal
+    if first not in journal.files_in(folder):
+        raise Refusal(
+            f'The journal no longer reaches back to "{name}". Leave the name out to replay what it holds.'
+        )
+    return first
+
+
+@click.command()
+@click.argument("name", required=False, metavar="[SNAPSHOT]")
+@click.option("--quiet", is_flag=True, help="Print the verdict without the story.")
+@world_options()
+def replay(options: Options, name: str | None, quiet: bool) -> int:
+    """Run the journal again with no model, print the story, and verify where it ends.
+
+    It starts at SNAPSHOT, or as far back as the journal reaches. Nothing is changed.
+    """
+    folder, texts, registry = _folder(options), default_texts(), standard_registry()
+
+    def apply(world: World, input: Input) -> Transaction:
+        return apply_input(world, registry, input).tx
+
+    run = Replay(folder, lambda: World(texts), apply)
+    try:
+        for scene in run.run(_first_file(folder, name)):
+            if not quiet:
+                click.echo(clean(f"{to_datetime(scene.at):%Y-%m-%d %H:%M:%S} [{scene.room}] {scene.text}"))
+    except (Diverged, Refusal) as error:
+        warn(f"Replay failed. {error}")
+        return REFUSED
+    click.echo(f"Replayed {counted(run.inputs, 'input')} and reached the recorded state.")
+    return 0

@@ -1,0 +1,107 @@
+"""The input by which a change to the files reaches the world."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from miniworld.commands.engine.registry import job
+from miniworld.world import lifecycle
+from miniworld.world.events import Memory
+from miniworld.world.fields import CHARACTER, ITEM, ROOM
+from miniworld.world.objects import WorldObject
+from miniworld.world.text import fill
+from miniworld.world.transaction import Change, Transaction
+
+EDIT = "edit"
+
+
+@dataclass
+class Edit:
+    # (object id, key, value); None unsets the field.
+    puts: list[tuple[int, str, Any]] = field(default_factory=list)
+    destroy: list[int] = field(default_factory=list)
+    # The recent memories of characters whose memory files changed.
+    recent: dict[int, list[Memory]] = field(default_factory=dict)
+    # Least values for the clock, the next id and the next event.
+    counters: tuple[float, int, int] | None = None
+    # Whether those present remember seeing it. A world put back to an earlier state must not.
+    remembered: bool = True
+
+    def __bool__(self) -> bool:
+        return bool(self.puts or self.destroy or self.recent or self.counters)
+
+    def as_data(self) -> dict[str, Any]:
+        return vars(self) | {"recent": list(self.recent.items())}
+
+
+@job(EDIT)
+def apply_edit(tx: Transaction, data: Mapping[str, Any]) -> None:
+    world = tx.world
+    for id, key, value in data.get("puts", ()):
+        tx.put(id, key, value)
+    typed = list(tx.changes)
+    for id in data.get("destroy", ()):
+        if obj := world.get(id):
+            _show(tx, "vanish", obj, obj.location)
+            lifecycle.destroy(tx, obj)
+    for owner, memories in data.get("recent", ()):
+        world.recent[owner].clear()
+        world.recent[owner].extend(Memory(*memory) for memory in memories)
+    if data.get("counters"):
+        clock, next_id, next_event = data["counters"]
+        world.clock = max(world.clock, clock)
+        world.next_id = max(world.next_id, next_id)
+        world.next_event = max(world.next_event, next_event)
+    show_changes(tx, typed)
+    if not data.get("remembered", True):
+        tx.memories.clear()
+
+
+def show_changes(tx: Transaction, changes: list[Change]) -> None:
+    """Tells those present what they can see has changed, and nothing of what is private."""
+    before: dict[int, dict[str, Any]] = {}
+    for change in changes:
+        before.setdefault(change.id, {}).setdefault(change.key, change.before)
+    for id, was in before.items():
+        obj = tx.world.get(id)
+        if obj is None or obj.type not in (ROOM, CHARACTER, ITEM):
+            continue
+        place = obj if obj.type == ROOM else obj.location
+        if "location" in was:
+            _show(tx, "vanish", obj, tx.world.get(was["location"]))
+            _show(tx, "appear", obj, place)
+        elif was.get("name"):
+            _show(tx, "rename", obj, place, was["name"])
+        if obj.type == ROOM and "description" in was:
+            _show(tx, "room", obj, place)
+        elif "description" in was and "location" not in was:
+            _show(tx, "thing", obj, place)
+        if "exits" in was and _visible(was["exits"]) != _visible(obj.fields.get("exits")):
+            _show(tx, "exits", obj, place)
+
+
+def _visible(exits: dict[str, Any] | None) -> dict[str, int]:
+    return {name: way["to"] for name, way in (exits or {}).items() if not way.get("hidden")}
+
+
+def _show(
+    tx: Transaction, what: str, obj: WorldObject, place: WorldObject | None, old_name: str = ""
+) -> None:
+    if place is None or place.type != ROOM or not place.occupants or obj.fields.get("hidden"):
+        return
+    values = {
+        "name": obj.name,
+        "old": old_name,
+        "room": place.name,
+        "description": obj.description,
+        "exits": ", ".join(_visible(obj.fields.get("exits"))) or "none",
+    }
+    own = fill(tx.world.text(f"text:edit.{what}.own"), values)
+    tx.emit(
+        EDIT,
+        None,
+        room=place,
+        target=obj if own and obj.type == CHARACTER else None,
+        target_text=own,
+        others_text=fill(tx.world.text(f"text:edit.{what}"), values).strip(),
+    )

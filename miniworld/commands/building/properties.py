@@ -1,0 +1,136 @@
+"""@set, for any declared field, builder's property or world setting."""
+
+import json
+import re
+from typing import Any
+
+from miniworld.commands.building.making import find_subject
+from miniworld.commands.engine.call import Call
+from miniworld.commands.engine.matching import find_anywhere
+from miniworld.commands.engine.parser import split_arrow
+from miniworld.commands.engine.registry import command
+from miniworld.errors import Refusal
+from miniworld.world.components import fields_of
+from miniworld.world.components.actor import Actor
+from miniworld.world.components.identity import Identity
+from miniworld.world.components.universe import Universe
+from miniworld.world.fields import BUILDER, WORLD, Field, Kind
+from miniworld.world.objects import WorldObject
+from miniworld.world.rights import may_read_mind, require_change, require_rewrite
+from miniworld.world.text import listing
+from miniworld.world.values import read_flag, read_number, read_scalar, read_seconds
+
+_PROPERTY = re.compile(r"[^\W\d][\w-]{0,63}")
+_USE_INSTEAD = {"name": "@rename", "location": "@teleport", "exits": "@exit", "profile": "@edit-profile"}
+_PROSE = (Kind.PROSE, Kind.SECTION, Kind.SECTIONS, Kind.SOURCE)
+_MOST_PROPERTIES = 200
+
+
+def read_value(call: Call, field: Field[Any], text: str) -> Any:
+    """The typed text as a value of this field."""
+    value: Any = text
+    expected = ""
+    names = [name.strip() for name in text.split(",") if name.strip()]
+    match field.kind:
+        case Kind.NAMES:
+            value = names
+        case Kind.CHOICE:
+            value = text.lower() if text.lower() in field.choices else None
+            expected = listing(field.choices, "or")
+        case Kind.FLAG:
+            value, expected = read_flag(text), "true or false"
+        case Kind.NUMBER:
+            value, expected = read_number(text), "a number"
+        case Kind.SECONDS:
+            value, expected = read_seconds(text), "a time above zero, such as 8, 8s or 2m"
+        case Kind.LINK:
+            value = find_anywhere(call.actor, text, field.links_to).id
+        case Kind.LINKS:
+            value = [find_anywhere(call.actor, name, field.links_to).id for name in names]
+        case Kind.MAP | Kind.DATA | Kind.EXITS | Kind.SECTIONS:
+            raise Refusal(f"`{field.key}` has parts of its own, so edit it in the file.")
+    if value is None:
+        raise Refusal(f'{field.key} must be {expected}, not "{text}".')
+    return value
+
+
+def _shown(call: Call, field: Field[Any] | None, value: Any) -> str:
+    if field and field.kind in (Kind.LINK, Kind.LINKS):
+        ids = value if isinstance(value, list) else [value]
+        return ", ".join(obj.label if (obj := call.world.get(id)) else f"#{id}" for id in ids)
+    if field and field.kind is Kind.NAMES:
+        return ", ".join(value)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _list(call: Call, obj: WorldObject) -> None:
+    lines = [obj.label]
+    for key, field in fields_of(obj.type).items():
+        if key in obj.fields and field.kind is Kind.MAP:
+            lines += [
+                f"  {key}.{name}: {_shown(call, None, value)}" for name, value in obj.fields[key].items()
+            ]
+        elif key in obj.fields and key != "name" and field.kind not in (*_PROSE, Kind.EXITS):
+            lines.append(f"  {key}: {_shown(call, field, obj.fields[key])}")
+    call.reply("\n".join(lines))
+
+
+def _subject(call: Call, words: str) -> WorldObject:
+    obj = call.world.root if words.casefold() in ("world", "#0") else find_subject(call, words)
+    require_change(call.actor, obj)
+    return obj
+
+
+def _set_field(call: Call, obj: WorldObject, field: Field[Any], text: str) -> str:
+    if field.set_by is None:
+        instead = f"Use {_USE_INSTEAD[field.key]}" if field.key in _USE_INSTEAD else "Edit the file"
+        raise Refusal(f"{instead} to change `{field.key}`.")
+    if not Actor(call.actor).has_role(field.set_by):
+        raise Refusal(f"Only a {field.set_by} may set `{field.key}`.")
+    if field.kind is Kind.SECTION and not may_read_mind(call.actor, obj):
+        raise Refusal(f"Only a wizard may change the mind of {obj.name}.")
+    if field.kind in _PROSE or field is Identity.locked:
+        require_rewrite(call.actor, obj)
+    if not text and field in (Universe.start, Universe.player):
+        raise Refusal(f"A world needs its `{field.key}`. Name another instead.")
+    value = read_value(call, field, text) if text else None
+    if field is Identity.prototype and value is not None and obj in call.world.objects[value].lineage():
+        raise Refusal(f"{obj.name} would inherit from itself.")
+    call.tx.set(obj, field, value)
+    return "" if value is None else _shown(call, field, value)
+
+
+def _set_entry(call: Call, obj: WorldObject, key: str, text: str) -> str:
+    group, _, name = key.rpartition(".")
+    group = group.lower() or ("settings" if obj.type == WORLD else "props")
+    mapping = fields_of(obj.type).get(group)
+    if mapping is None or group not in ("props", "settings") or not _PROPERTY.fullmatch(name):
+        raise Refusal(f'"{key}" cannot name a property. Use one word, such as `season`.')
+    entries = obj.fields.get(group, {})
+    if text and name not in entries and len(entries) >= _MOST_PROPERTIES:
+        raise Refusal(f"{obj.name} already has {_MOST_PROPERTIES} properties.")
+    call.tx.set_entry(obj, mapping, name, read_scalar(text) if text else None)
+    return text
+
+
+@command("@set", "<thing> [<property> -> <value>]", category="building", role=BUILDER, undoable=True)
+def set_property(call: Call) -> None:
+    """Set a property of something, or list its properties.
+
+    `@set here season -> autumn`, `@set Moss aliases -> keeper, old one`, `@set Eliza role -> builder`.
+    Nothing after the arrow removes the property. A name that the engine does not use goes
+    under `props`. Wizards change the world's settings with `@set world <setting> -> <value>`.
+    """
+    left, text = split_arrow(call.required())
+    if text is None and "=" in left:
+        left, _, text = (part.strip() for part in left.partition("="))
+    if text is None:
+        _list(call, _subject(call, left))
+        return
+    named = re.fullmatch(r"(.*\S)\s+(\S+)", left) or re.fullmatch(r"(.+?)\.(\S+)", left)
+    words, key = named.groups() if named else call.refuse_usage()
+    obj = _subject(call, words)
+    field = fields_of(obj.type).get(key.lower().replace("-", "_"))
+    shown = _set_field(call, obj, field, text) if field else _set_entry(call, obj, key, text)
+    name = obj.name or "The world"
+    call.reply(f"{name}: {key} is now {shown}" if shown else f"{name}: {key} is cleared.")

@@ -1,0 +1,49 @@
+"""How commands let rules object to a deed, or answer it, without knowing about rules."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from miniworld.commands.engine.call import Call
+from miniworld.commands.engine.registry import Command, Hook
+from miniworld.world.objects import WorldObject
+
+DEEDS = "deeds"
+
+
+class Deed(NamedTuple):
+    """`subject` is what it is done to: the thing taken, the box filled, the room entered."""
+
+    kind: str
+    actor: WorldObject | None
+    subject: WorldObject
+    thing: WorldObject | None = None
+    words: str = ""
+    amount: int = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Verb(Command):
+    """A command that an object supplies."""
+
+    holder: WorldObject | None = None
+    # Whether it is only another way to type the one before.
+    synonym: bool = False
+
+
+Objection = Callable[[Call, Deed], None]
+
+
+def objection(function: Objection) -> Hook[Objection]:
+    """Declares a check that sees each deed beforehand and may raise `Refusal`."""
+    return Hook("deed", function)
+
+
+def attempt(call: Call, deed: Deed) -> None:
+    for check in call.registry.hooks["deed"]:
+        check(call, deed)
+
+
+def done(call: Call, deed: Deed) -> None:
+    if call.actor.exists:  # A watcher with no body leaves no trace.
+        call.tx.scratch.setdefault(DEEDS, []).append(deed)

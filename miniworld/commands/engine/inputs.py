@@ -1,0 +1,125 @@
+"""Applies one input to a world. Live play, rules and replay all come through here."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from miniworld.commands.engine.call import Call
+from miniworld.commands.engine.matching import exit_called
+from miniworld.commands.engine.parser import parse
+from miniworld.commands.engine.registry import Command, Registry
+from miniworld.errors import Refusal, UserError
+from miniworld.world.components.actor import Actor
+from miniworld.world.components.location import OPPOSITES, spell_out
+from miniworld.world.fields import CHARACTER
+from miniworld.world.objects import WorldObject
+from miniworld.world.perception import visible_exits
+from miniworld.world.text import one_line
+from miniworld.world.transaction import Input, Transaction
+from miniworld.world.watcher import actor_of
+from miniworld.world.world import World
+
+LINE, TICK = "line", "tick"
+
+
+@dataclass(slots=True)
+class Outcome:
+    """An applied input. A refused one leaves an empty transaction."""
+
+    tx: Transaction
+    command: Command | None = None
+    refusal: str | None = None
+
+    @property
+    def ok(self) -> bool:
+        return self.refusal is None
+
+    @property
+    def output(self) -> str:
+        return "\n".join(self.tx.output) if self.refusal is None else self.refusal
+
+    @property
+    def left_a_mark(self) -> bool:
+        return bool(self.tx.changes or self.tx.events or self.tx.memories)
+
+
+def apply_input(
+    world: World, registry: Registry, input: Input, store: Callable[[Outcome], None] | None = None
+) -> Outcome:
+    """All of the input happens, or none. `store` sees it before it is final, and may raise `UserError`."""
+    tx = Transaction(world, input)
+    outcome = Outcome(tx)
+    start = tx.savepoint()
+    try:
+        if input.kind == LINE:
+            actor = actor_of(world, input)
+            if actor is None or actor.type != CHARACTER:
+                raise Refusal("That character is no longer in the world.")
+            outcome.command = run_line(tx, registry, actor, input.line)
+        elif input.kind != TICK:
+            registry.jobs[input.kind](tx, input.data or {})
+        for react in registry.reactions:
+            react(tx, registry)
+        if store and outcome.left_a_mark:
+            store(outcome)
+    except BaseException as error:
+        tx.rollback(start)
+        tx.data.clear()
+        if not isinstance(error, UserError):
+            raise
+        outcome.refusal = str(error)
+    tx.commit()
+    return outcome
+
+
+def run_line(tx: Transaction, registry: Registry, actor: WorldObject, line: str) -> Command:
+    """The one door: parses a line, checks permission and runs it inside `tx`."""
+    verb, args, reason = parse(line)
+    if not verb:
+        raise Refusal("Type a command, or `help` to see them all.")
+    command, args = _resolve(registry, actor, verb, args)
+    if not Actor(actor).has_role(command.role):
+        raise Refusal(f"Only a {command.role} may use {command.name}.")
+    if args and not command.usage and command is registry.find(verb):
+        # Most often it is a sentence that begins with such a word, as "I go north" does.
+        raise Refusal(
+            f"`{verb}` is the command {command.name}, and takes nothing after it. To speak, use `say`."
+        )
+    call = Call(tx, registry, command, actor, args, reason)
+    for check in registry.guards:
+        check(call)
+    if reason:
+        shown = len(tx.output)
+        tx.narrate("reason", actor, {"secret": one_line(reason), "verb": command.name})
+        del tx.output[shown:]  # They have only just typed it.
+    command.run(call)
+    return command
+
+
+def _resolve(registry: Registry, actor: WorldObject, verb: str, args: str) -> tuple[Command, str]:
+    built_in = registry.find(verb)
+    if built_in and not built_in.overridable:
+        return built_in, args
+    verbs = [near for near in registry.verbs_near(actor) if verb in (near.name, *near.aliases)]
+    for near in verbs:
+        if near.accepts is None or near.accepts(actor, args):
+            return near, args
+    if built_in:
+        return built_in, args
+    way = f"{verb} {args}".strip()
+    if exit_called(actor, way) or spell_out(way) in OPPOSITES:
+        return registry.commands["go"], way
+    if verbs:
+        raise Refusal("Usage: " + ", or ".join(dict.fromkeys(near.synopsis for near in verbs)))
+    raise Refusal(_unknown(registry, actor, verb))
+
+
+def _unknown(registry: Registry, actor: WorldObject, verb: str) -> str:
+    known = [word for entry in registry.available_to(actor) for word in (entry.name, *entry.aliases)]
+    known += visible_exits(actor)
+    verb = verb[:40]
+    close = [f"@{verb}"] if f"@{verb}" in known else difflib.get_close_matches(verb, known, 1, 0.65)
+    hint = f"Did you mean `{close[0]}`?" if close else "Type `help` for the commands, or `say` it aloud."
+    return f"There is no command `{verb}`. {hint}"

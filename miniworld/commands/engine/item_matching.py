@@ -1,0 +1,83 @@
+"""Finds the items that some words mean, and words that mean an item."""
+
+import re
+from collections.abc import Sequence
+
+from miniworld.commands.engine.matching import best_matches, plain, the_one, unpunctuated
+from miniworld.errors import Refusal
+from miniworld.world.components.item import Item
+from miniworld.world.fields import ITEM
+from miniworld.world.goods import named, original_of
+from miniworld.world.objects import WorldObject
+from miniworld.world.perception import is_dark
+
+_AMOUNT = re.compile(r"(\d{1,3}(?:,\d{3}){1,4}|\d{1,15}|an?|one) +(?:of +)?(.+)", re.IGNORECASE | re.ASCII)
+_MISREADABLE = re.compile(
+    r"^(?:all|everything|me|myself|self|here)$|^(?:\d|#|an? |one |up |at )|\|", re.IGNORECASE
+)
+_JOINT = re.compile(r" (?:to|in|into|inside|on|onto|from|out of|with) ", re.IGNORECASE)
+
+
+def means_everything(words: str) -> bool:
+    return unpunctuated(words).casefold() in ("all", "everything")
+
+
+def matches(words: str, pool: Sequence[WorldObject], *, exact: bool = False) -> list[WorldObject]:
+    """Like `best_matches`, but plurals fit too."""
+    if found := best_matches(words, pool, exact=exact):
+        return found
+    stacks = [obj for obj in pool if obj.type == ITEM and Item(obj).is_stack]
+    wanted = plain(words if exact else unpunctuated(words))
+    found = [obj for obj in stacks if f" {wanted} " in f" {plain(Item(obj).plural)} "]
+    return found or best_matches(wanted.removesuffix("s"), stacks, exact=True)
+
+
+def pick(words: str, pool: Sequence[WorldObject]) -> WorldObject | None:
+    """Between copies of one thing there is nothing to ask, so the first is taken."""
+    firsts: dict[WorldObject, WorldObject] = {}
+    for obj in matches(words, pool):
+        firsts.setdefault(original_of(obj), obj)
+    return the_one(list(firsts.values()))
+
+
+def pick_amount(words: str, pool: Sequence[WorldObject]) -> tuple[WorldObject, int] | None:
+    """Reads `lamp`, `coins` or `3 coins`."""
+    counted = _AMOUNT.fullmatch(words)
+    if not counted or (counted[1][0].isdigit() and matches(words, pool, exact=True)):
+        obj = pick(re.sub(r"(?i)^all (?:of )?", "", words), pool)
+        return (obj, Item(obj).count) if obj else None
+    obj = pick(counted[2], pool) or pick(counted[2].removesuffix("s"), pool)
+    if obj is None:
+        return None
+    amount = int(counted[1].replace(",", "")) if counted[1][0].isdigit() else 1
+    if not 0 < amount <= Item(obj).count:
+        if Item(obj).is_stack or not amount:
+            raise Refusal(f"Name a number from 1 to {Item(obj).count:,}.")
+        raise Refusal(f"You can only handle {named(obj)} one at a time.")
+    return obj, amount
+
+
+def halves(words: str, joints: str) -> list[tuple[str, str]]:
+    """Each way to read `<this> in <that>`, since a name may hold an "in" of its own."""
+    cuts = re.finditer(rf"(?i)\s(?:{joints})(?=\s)|->|→", words)
+    return [
+        (words[: cut.start()].strip(), words[cut.end() :].strip())
+        for cut, _ in zip(cuts, range(8), strict=False)
+    ]
+
+
+def unseen(actor: WorldObject, words: str) -> Refusal:
+    room = actor.room
+    if room and is_dark(room):
+        return Refusal("It is too dark to see.")
+    if room and re.search(rf"\b{re.escape(plain(words))}s?\b", room.description.casefold()):
+        return Refusal("That is only part of the scenery.")
+    return Refusal(f'You see no "{words[:80]}" here.')
+
+
+def handle(obj: WorldObject, pool: Sequence[WorldObject]) -> str:
+    """Words that are sure to mean this object among these."""
+    name = obj.name
+    rivals = (other for other in pool if other is not obj and other.name.casefold() == name.casefold())
+    misreadable = _MISREADABLE.search(unpunctuated(name)) or _JOINT.search(name)
+    return f"#{obj.id}" if misreadable or any(rivals) else name

@@ -1,0 +1,1 @@
+"""Handling things, and the lids and locks that stand in the way."""

@@ -1,0 +1,294 @@
+"""Taking, dropping, giving and putting things."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from miniworld.commands.building.making import create_owned, find_subject
+from miniworld.commands.engine.call import Call
+from miniworld.commands.engine.deeds import DEEDS, Deed, attempt, done
+from miniworld.commands.engine.item_matching import (
+    halves,
+    handle,
+    matches,
+    means_everything,
+    pick,
+    pick_amount,
+    unseen,
+)
+from miniworld.commands.engine.matching import company, match_anywhere
+from miniworld.commands.engine.parser import split_arrow
+from miniworld.commands.engine.registry import Move, command
+from miniworld.commands.looking.scenes import describe_things
+from miniworld.errors import Refusal
+from miniworld.world.components.item import Carrier, Item
+from miniworld.world.fields import BUILDER, CHARACTER, ITEM
+from miniworld.world.goods import is_within, named, opening, stack_to_join, transfer
+from miniworld.world.objects import WorldObject
+from miniworld.world.perception import exposed_in, in_reach, lying_about, things_in
+from miniworld.world.rights import require_change
+
+Handling = Callable[[WorldObject, int], None]
+
+
+def _has_room_for(character: WorldObject, thing: WorldObject) -> bool:
+    return len(things_in(character)) < Carrier(character).limit or stack_to_join(thing, character) is not None
+
+
+def _portable(things: Sequence[WorldObject]) -> list[WorldObject]:
+    return [thing for thing in things if not Item(thing).fixed]
+
+
+def _hand_over(
+    call: Call,
+    message: str,
+    thing: WorldObject,
+    amount: int,
+    to: WorldObject,
+    other: WorldObject | None = None,
+) -> None:
+    """`other` is the container or the person involved."""
+    kind, origin = message.partition(".")[0], thing.location
+    if Item(thing).fixed:
+        raise Refusal(f"{opening(named(thing))} cannot be moved.")
+    if thing in to.surroundings():
+        raise Refusal(f"{opening(named(thing))} cannot go inside itself.")
+    receives = kind in ("give", "put")
+    attempt(call, Deed(kind, call.actor, to if receives else thing, thing, amount=amount))
+    if not thing.exists or thing.location is not origin or not to.exists or amount > Item(thing).count:
+        return  # A rule has dealt with it.
+    values = {"item": thing.name, "thing": named(thing, amount), "container": named(other) if other else ""}
+    moved = transfer(call.tx, thing, to, amount)
+    call.tx.narrate(message, call.actor, values, target=to if kind == "give" else None)
+    done(call, Deed(kind, call.actor, to if receives else moved, moved, amount=amount))
+
+
+def _each(call: Call, things: Sequence[WorldObject], act: Handling, nothing: str) -> None:
+    """Does what it can with each, and is refused only if it can do nothing."""
+    tx = call.tx
+    deeds = tx.scratch.setdefault(DEEDS, [])
+    refusals: dict[str, None] = {}
+    handled = False
+    for thing, place in [(thing, thing.location) for thing in things]:
+        if thing.exists and thing.location is place:
+            before, known = tx.savepoint(), len(deeds)
+            try:
+                act(thing, Item(thing).count)
+                handled = True
+            except Refusal as refusal:
+                tx.rollback(before)
+                del deeds[known:]
+                refusals[str(refusal)] = None
+    if not handled:
+        raise Refusal("\n".join(refusals) or nothing)
+    for text in refusals:
+        call.reply(text)
+
+
+def _with_held(call: Call, words: str, act: Handling, *, but: WorldObject | None = None) -> None:
+    if means_everything(words):
+        things = [thing for thing in things_in(call.actor) if thing is not but]
+        _each(call, things, act, "You are carrying nothing for that.")
+    elif found := pick_amount(words, exposed_in(call.actor)):
+        act(*found)
+    else:
+        raise Refusal(f'You are not carrying "{words[:80]}".')
+
+
+def _open_container(actor: WorldObject, words: str) -> WorldObject:
+    reach = in_reach(actor)
+    box = pick(words, [obj for obj in reach if Item(obj).container]) or pick(words, reach)
+    if box is None:
+        raise unseen(actor, words)
+    if box.type == CHARACTER:
+        raise Refusal(f"{box.name} is not a container. Ask, or `give`.")
+    if not Item(box).container:
+        raise Refusal(f"{opening(named(box))} cannot hold anything.")
+    if not Item(box).is_open:
+        raise Refusal(f"{opening(named(box))} is {Item(box).container}.")
+    return box
+
+
+def _best_halves(call: Call, joints: str) -> tuple[str, str] | None:
+    readings = halves(call.required(), joints)
+    reach = in_reach(call.actor)
+    sensible = [reading for reading in readings if matches(reading[1], reach)]
+    whole = [reading for reading in sensible if matches(reading[0], reach, exact=True)]
+    return next(iter(whole[-1:] or sensible or readings), None)
+
+
+def _takeable(actor: WorldObject) -> list[WorldObject]:
+    things = dict.fromkeys([*lying_about(actor), *exposed_in(actor)])
+    return [thing for thing in things if thing.location is not actor]
+
+
+def _worth_taking(actor: WorldObject) -> Iterator[Move]:
+    reach = in_reach(actor)
+    for thing in _portable(lying_about(actor)):
+        if _has_room_for(actor, thing) and not is_within(actor, thing):
+            yield Move(f"take {handle(thing, reach)}", f"pick up {named(thing)}", target=thing.id, weight=0.5)
+
+
+@command(
+    "take",
+    "<thing> [from <thing>]",
+    category="items",
+    aliases=["get", "pick"],
+    offers=_worth_taking,
+    overridable=True,
+)
+def take(call: Call) -> None:
+    """Pick something up, or take it out of a container.
+
+    `take lantern`, `take 3 coins from chest`, `take all`.
+    """
+    actor, words, pool = call.actor, call.required(), _takeable(call.actor)
+    loose = _portable(lying_about(actor))
+    if not matches(words, pool, exact=True):
+        words = re.sub(r"(?i)^up | up$", "", words)
+        if reading := _best_halves(call, "from|out of|off"):
+            words, box = reading[0], _open_container(actor, reading[1])
+            pool = exposed_in(box)
+            loose = _portable(things_in(box))
+
+    def act(thing: WorldObject, amount: int) -> None:
+        source = thing.location
+        if not Item(thing).fixed and not _has_room_for(actor, thing):
+            raise Refusal("Your hands are full. Drop something first.")
+        _hand_over(
+            call, "take.from" if source and source.type == ITEM else "take", thing, amount, actor, source
+        )
+
+    if means_everything(words):
+        outermost = [thing for thing in loose if thing.location not in loose]
+        _each(call, outermost, act, "You see nothing to take.")
+    elif found := pick_amount(
+        words, _portable(pool) if matches(words, _portable(pool), exact=True) else pool
+    ):
+        act(*found)
+    elif other := pick(words, [*things_in(actor), *company(actor)]):
+        held = other.type == ITEM
+        raise Refusal(f"You already have {named(other)}." if held else f"{other.name} would rather walk.")
+    else:
+        raise unseen(actor, words)
+
+
+def _worth_dropping(actor: WorldObject) -> Iterator[Move]:
+    things, reach = _portable(things_in(actor)) if actor.room else [], in_reach(actor)
+    for thing in things:
+        phrase = f"put down {named(thing)}"
+        yield Move(f"drop {handle(thing, reach)}", phrase, target=thing.id, weight=0.1)
+
+
+@command("drop", "<thing>", category="items", offers=_worth_dropping, overridable=True)
+def drop(call: Call) -> None:
+    """Put something down.
+
+    `drop lantern`, `drop 3 coins`, `drop all`.
+    """
+    _with_held(
+        call, call.required(), lambda thing, amount: _hand_over(call, "drop", thing, amount, call.room)
+    )
+
+
+def _worth_giving(actor: WorldObject) -> Iterator[Move]:
+    reach, things = in_reach(actor), _portable(things_in(actor))
+    gifts = [(thing, other) for thing in things for other in company(actor) if _has_room_for(other, thing)]
+    for thing, other in gifts:
+        line = f"give {handle(thing, reach)} to {handle(other, reach)}"
+        yield Move(line, f"give {named(thing)} to {other.name}", target=other.id, weight=0.3)
+
+
+@command("give", "<thing> to <someone>", category="items", offers=_worth_giving, overridable=True)
+def give(call: Call) -> None:
+    """Hand something to someone.
+
+    `give lantern to Moss`, `give 3 coins to Eliza`.
+    """
+    name, _, rest = call.required().partition(" ")
+    words, name = _best_halves(call, "to") or (rest.strip() or call.refuse_usage(), name)
+    receiver = pick(name, company(call.actor))
+    if receiver is None:
+        raise Refusal(f'Nobody called "{name[:80]}" is here.')
+
+    def act(thing: WorldObject, amount: int) -> None:
+        if not _has_room_for(receiver, thing):
+            raise Refusal(f"{receiver.name} cannot carry any more.")
+        _hand_over(call, "give", thing, amount, receiver)
+
+    _with_held(call, words, act)
+
+
+def _worth_stowing(actor: WorldObject) -> Iterator[Move]:
+    reach = in_reach(actor)
+    boxes = [obj for obj in reach if obj.type == ITEM and Item(obj).is_open]
+    ways = [
+        (thing, box)
+        for thing in _portable(things_in(actor))
+        for box in boxes
+        if thing not in box.surroundings()
+    ]
+    for thing, box in ways:
+        line = f"put {handle(thing, reach)} in {handle(box, reach)}"
+        yield Move(line, f"put {named(thing)} in {named(box)}", target=box.id, weight=0.15)
+
+
+@command("put", "<thing> in <thing>", category="items", offers=_worth_stowing, overridable=True)
+def put(call: Call) -> None:
+    """Put something in a container.
+
+    `put letter in chest`, `put 3 coins in purse`, `put all in sack`.
+    """
+    reading = _best_halves(call, "in|into|inside|on|onto")
+    words, downs = re.subn(r"(?i)^down | down$", "", call.args)
+    if downs and not reading:
+        _with_held(call, words, lambda thing, amount: _hand_over(call, "drop", thing, amount, call.room))
+        return
+    words, name = reading or call.refuse_usage()
+    box = _open_container(call.actor, name)
+
+    def act(thing: WorldObject, amount: int) -> None:
+        if thing.location is box:
+            raise Refusal(f"That is already in {named(box)}.")
+        _hand_over(call, "put", thing, amount, box, box)
+
+    _with_held(call, words, act, but=box)
+
+
+@command("inventory", category="items", aliases=["i", "inv"])
+def inventory(call: Call) -> None:
+    """List what you are carrying."""
+    things = describe_things(call.actor)
+    call.reply(f"You are carrying {things}." if things else "You are carrying nothing.")
+
+
+@command(
+    "@create", "<name> [from <thing>] [-> <description>]", category="building", role=BUILDER, undoable=True
+)
+def create(call: Call) -> None:
+    """Create an item, in your hands.
+
+    `@create Tin Whistle -> Dented, and nearly in tune.` With `from`, it inherits from an item of
+    yours: `@create Old Coin from Coin`. `@set` makes it fixed, a container, a light or a stack.
+    """
+    name, description = split_arrow(call.required())
+    prototype = None
+    for left, right in halves(name, "from"):
+        # "Letter from Moss" is a name, since Moss is no item.
+        if any(obj.type == ITEM for obj in call.world.named(right)) or right.startswith("#"):
+            name, prototype = left, match_anywhere(call.actor, right, [ITEM]) or find_subject(call, right)
+            break
+    if prototype:
+        require_change(call.actor, prototype)
+        if prototype.type != ITEM:
+            raise Refusal(f"{prototype.name} is not an item.")
+    holder = call.actor if call.actor.exists else call.room
+    fields = {
+        "description": description or None,
+        "prototype": prototype and prototype.id,
+        "location": holder.id,
+    }
+    thing = create_owned(call, ITEM, name, fields)
+    if Item(thing).is_stack:
+        call.tx.set(thing, Item.stated_count, 1)
+    call.tx.narrate("create", call.actor, {"thing": named(thing), "id": thing.id})
+    done(call, Deed("create", call.actor, thing))

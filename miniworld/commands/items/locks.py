@@ -1,0 +1,183 @@
+"""Opening, closing, locking and unlocking containers and exits."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from miniworld.commands.engine.call import Call
+from miniworld.commands.engine.deeds import Deed, attempt, done
+from miniworld.commands.engine.item_matching import halves, handle, matches, pick, unseen
+from miniworld.commands.engine.matching import exit_called, match_exit
+from miniworld.commands.engine.registry import Move, command
+from miniworld.commands.looking.scenes import describe_things
+from miniworld.errors import Refusal
+from miniworld.world.components.item import CLOSED, LIDLESS, LOCKED, OPEN, Item
+from miniworld.world.components.location import OPPOSITES, Location
+from miniworld.world.goods import is_kind_of, named, opening
+from miniworld.world.objects import WorldObject
+from miniworld.world.perception import exposed_in, in_reach, visible_exits
+
+_DOORS = ("door", "the door", "gate", "the gate")
+
+
+def key_for(actor: WorldObject, key_id: int | None) -> WorldObject | None:
+    """The key, or a copy of it, if the actor has one to hand."""
+    key = actor.world.get(key_id)
+    return next((thing for thing in exposed_in(actor) if is_kind_of(thing, key)), None) if key else None
+
+
+def _target(call: Call, words: str) -> WorldObject | str:
+    """A container, or the name of an exit."""
+    actor, reach = call.actor, in_reach(call.actor)
+    boxes = [obj for obj in reach if Item(obj).container]
+    doors = [name for name, way in visible_exits(actor).items() if way.get("key") or way.get("locked")]
+    found = (
+        (pick(words, boxes) if matches(words, boxes, exact=True) else None)
+        or exit_called(actor, words)
+        or (doors[0] if len(doors) == 1 and words.casefold() in _DOORS else None)
+        or pick(words, boxes)
+        or pick(words, reach)
+        or match_exit(actor, words)
+    )
+    if found is None:
+        raise unseen(actor, words)
+    if isinstance(found, WorldObject) and Item(found).container in ("", LIDLESS):
+        raise Refusal(f"You cannot {call.command.name} {named(found)}.")
+    return found
+
+
+def _target_and_key(call: Call) -> tuple[WorldObject | str, WorldObject | None]:
+    words = call.required()
+    if not exit_called(call.actor, words) and not matches(words, in_reach(call.actor), exact=True):
+        for left, right in halves(words, "with"):
+            key = pick(right, exposed_in(call.actor))
+            if key is None:
+                raise Refusal(f'You are not carrying "{right[:80]}".')
+            return _target(call, left), key
+    return _target(call, words), None
+
+
+def _fitting_key(call: Call, key_id: int | None, tried: WorldObject | None, what: str) -> WorldObject:
+    wanted = call.world.get(key_id)
+    if wanted is None:
+        raise Refusal(f"{opening(what)} has no keyhole.")
+    if tried and not is_kind_of(tried, wanted):
+        raise Refusal(f"{opening(named(tried))} does not fit.")
+    key = tried or key_for(call.actor, key_id)
+    if key is None:
+        raise Refusal(f"You have no key to {what}.")
+    return key
+
+
+def _work_lid(call: Call, verb: str, box: WorldObject, state: str, key: WorldObject | None = None) -> None:
+    deed = Deed(verb, call.actor, box, key)
+    attempt(call, deed)
+    if not box.exists:
+        return
+    call.tx.set(box, Item.container, state)
+    inside = describe_things(box) if state == OPEN else ""
+    values = {"thing": named(box), "key": named(key, 1) if key else "", "contents": inside}
+    call.tx.narrate("open.full" if inside else verb, call.actor, values)
+    done(call, deed)
+
+
+def _turn_exit_lock(call: Call, verb: str, name: str, tried: WorldObject | None) -> None:
+    room, locking = call.room, verb == "lock"
+    way: dict[str, Any] = Location(room).exits[name]
+    beyond = call.world.objects[way["to"]]
+    what = f"the way {name}" if name in OPPOSITES else f"the way to {beyond.name}"
+    if bool(way.get("locked")) == locking:
+        raise Refusal(f"{opening(what)} is {'already' if locking else 'not'} locked.")
+    key = _fitting_key(call, way.get("key"), tried, what)
+    call.tx.set_entry(room, Location.exits, name, {**way, "locked": locking})
+    # A door has two sides, and the same key shows which exit is the other.
+    for back, other in Location(beyond).exits.items():
+        if other.get("to") == room.id and other.get("key") == way["key"]:
+            call.tx.set_entry(beyond, Location.exits, back, {**other, "locked": locking})
+    call.tx.narrate(verb, call.actor, {"thing": what, "key": named(key, 1)})
+
+
+def _lids(actor: WorldObject, verb: str, state: str, weight: float) -> Iterator[Move]:
+    reach = in_reach(actor)
+    for box in reach:
+        if Item(box).container == state and (verb != "unlock" or key_for(actor, Item(box).key)):
+            yield Move(f"{verb} {handle(box, reach)}", f"{verb} {named(box)}", target=box.id, weight=weight)
+
+
+def _worth_unlocking(actor: WorldObject) -> Iterator[Move]:
+    yield from _lids(actor, "unlock", LOCKED, 1.5)
+    for name, way in visible_exits(actor).items():
+        if way.get("locked") and key_for(actor, way.get("key")):
+            phrase = f"unlock the way to {actor.world.objects[way['to']].name}"
+            yield Move(f"unlock {name}", phrase, target=way["to"], weight=1.5)
+
+
+@command(
+    "open",
+    "<thing>",
+    category="items",
+    offers=lambda actor: _lids(actor, "open", CLOSED, 0.8),
+    overridable=True,
+)
+def open_thing(call: Call) -> None:
+    """Open a container or a locked exit. If you hold the key, you use it."""
+    target, tried = _target_and_key(call)
+    if isinstance(target, str):
+        if not Location(call.room).exits[target].get("locked"):
+            raise Refusal(f"Nothing bars that way: `go {target}`.")
+        _turn_exit_lock(call, "unlock", target, tried)
+        return
+    if Item(target).container == OPEN:
+        raise Refusal(f"{opening(named(target))} is already open.")
+    if Item(target).container == LOCKED:
+        if not tried and not key_for(call.actor, Item(target).key):
+            raise Refusal(f"{opening(named(target))} is locked.")
+        _work_lid(call, "unlock", target, CLOSED, _fitting_key(call, Item(target).key, tried, named(target)))
+    _work_lid(call, "open", target, OPEN)
+
+
+@command(
+    "close",
+    "<thing>",
+    category="items",
+    aliases=["shut"],
+    offers=lambda actor: _lids(actor, "close", OPEN, 0.05),
+    overridable=True,
+)
+def close_thing(call: Call) -> None:
+    """Close a container."""
+    target = _target(call, call.required())
+    if isinstance(target, str):
+        raise Refusal(f"An exit is closed by locking it: `lock {target}`.")
+    if Item(target).container != OPEN:
+        raise Refusal(f"{opening(named(target))} is already closed.")
+    _work_lid(call, "close", target, CLOSED)
+
+
+@command("lock", "<thing> [with <thing>]", category="items", overridable=True)
+def lock(call: Call) -> None:
+    """Lock a container or an exit with its key."""
+    target, tried = _target_and_key(call)
+    if isinstance(target, str):
+        _turn_exit_lock(call, "lock", target, tried)
+        return
+    if Item(target).container == LOCKED:
+        raise Refusal(f"{opening(named(target))} is already locked.")
+    key = _fitting_key(call, Item(target).key, tried, named(target))
+    if Item(target).container == OPEN:
+        _work_lid(call, "close", target, CLOSED)
+    _work_lid(call, "lock", target, LOCKED, key)
+
+
+@command("unlock", "<thing> [with <thing>]", category="items", offers=_worth_unlocking, overridable=True)
+def unlock(call: Call) -> None:
+    """Unlock a container or an exit with its key.
+
+    `unlock chest`, `unlock north with iron key`.
+    """
+    target, tried = _target_and_key(call)
+    if isinstance(target, str):
+        _turn_exit_lock(call, "unlock", target, tried)
+        return
+    if Item(target).container != LOCKED:
+        raise Refusal(f"{opening(named(target))} is not locked.")
+    _work_lid(call, "unlock", target, CLOSED, _fitting_key(call, Item(target).key, tried, named(target)))

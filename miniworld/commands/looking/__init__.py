@@ -1,0 +1,1 @@
+"""Looking at the world and asking about it."""

@@ -1,0 +1,81 @@
+"""Asking about the world."""
+
+from collections.abc import Sequence
+
+from miniworld.commands.engine.call import Call
+from miniworld.commands.engine.matching import best_matches, find_anywhere
+from miniworld.commands.engine.registry import command
+from miniworld.world.clock import to_datetime
+from miniworld.world.components.thinker import Thinker
+from miniworld.world.fields import CHARACTER, ROOM
+from miniworld.world.objects import WorldObject
+from miniworld.world.perception import exits_of
+from miniworld.world.rights import may_enter
+from miniworld.world.text import counted
+
+_MOST_ROWS = 100
+
+
+def _whereabouts(asker: WorldObject, character: WorldObject) -> str:
+    room = character.room
+    if room is None:
+        return "nowhere"
+    return f"in {room.name}" if room is asker.room or may_enter(asker, room) else "somewhere private"
+
+
+def _narrowed(call: Call, objects: Sequence[WorldObject]) -> tuple[Sequence[WorldObject], list[str]]:
+    """Those that the arguments ask for, as many as fit, and a line about the rest."""
+    chosen = best_matches(call.args, objects) if call.args else objects
+    more = len(chosen) - _MOST_ROWS
+    rest = [f"  and {more:,} more; `{call.command.name} <name>` narrows the list."] if more > 0 else []
+    return chosen[:_MOST_ROWS], rest if chosen else [f'  None is called "{call.args}".']
+
+
+@command("who", "[<name>]", category="query")
+def who(call: Call) -> None:
+    """List the characters of this world, and where they are."""
+    everyone = call.world.of_type(CHARACTER)
+    shown, rest = _narrowed(call, everyone)
+    rows = [
+        f"  {other.label}, {'you' if other is call.actor else Thinker(other).mind}, "
+        + _whereabouts(call.actor, other)
+        for other in shown
+    ]
+    call.reply("\n".join([f"{counted(len(everyone), 'character')}:", *rows, *rest]))
+
+
+@command("where", "[<character>]", category="query")
+def where(call: Call) -> None:
+    """Say where you are, or where someone else is."""
+    character = find_anywhere(call.actor, call.args.removeprefix("is ") or "me", [CHARACTER])
+    if character is call.actor:
+        call.reply(f"You are in {call.room.label}.")
+    else:
+        call.reply(f"{character.name} is {_whereabouts(call.actor, character)}.")
+
+
+@command("rooms", "[<name>]", category="query")
+def rooms(call: Call) -> None:
+    """List the rooms of this world, with their exits."""
+    known = [room for room in call.world.of_type(ROOM) if may_enter(call.actor, room)]
+    shown, rest = _narrowed(call, known)
+    rows = [
+        f"  {room.label}: {', '.join(exits_of(room)) or 'no exits'}"
+        + (" (you are here)" if room is call.actor.room else "")
+        for room in shown
+    ]
+    call.reply("\n".join([f"{counted(len(known), 'room')}:", *rows, *rest]))
+
+
+@command("time", category="query", overridable=True)
+def time(call: Call) -> None:
+    """Read the world clock."""
+    now = to_datetime(call.world.clock)
+    call.reply(f"It is {now:%H:%M} on {now:%A}, {now.day} {now:%B} {now.year}.")
+
+
+@command("quit", category="query", aliases=["@quit"])
+def quit_world(call: Call) -> None:
+    """Leave. Everything is saved. Ctrl-D does the same."""
+    call.reply("Goodbye.")
+    call.tx.data["quit"] = True

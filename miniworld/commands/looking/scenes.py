@@ -1,0 +1,208 @@
+"""look and examine, and the description of a room that every front end shares."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from miniworld.commands.engine.call import Call
+from miniworld.commands.engine.deeds import Deed, Verb, done
+from miniworld.commands.engine.item_matching import handle, pick, unseen
+from miniworld.commands.engine.matching import best_matches, company, exit_called, match_exit, match_near
+from miniworld.commands.engine.registry import Move, command
+from miniworld.errors import Refusal
+from miniworld.world.components.item import CLOSED, LOCKED, Item
+from miniworld.world.components.location import OPPOSITES, spell_out
+from miniworld.world.components.rules import Contestant
+from miniworld.world.events import Remembered
+from miniworld.world.fields import CHARACTER, ROOM
+from miniworld.world.goods import named, with_article
+from miniworld.world.objects import WorldObject
+from miniworld.world.perception import in_reach, is_dark, things_in, visible_exits
+from miniworld.world.text import listing
+
+_DARKNESS = "It is too dark to see. You would need a light."
+_DEEPEST_SHOWN = 4
+_LONGEST_MEMORY = 1_500
+
+
+def _entries(holder: WorldObject, depth: int = 0) -> list[dict[str, Any]]:
+    entries = []
+    for thing in things_in(holder):
+        item = Item(thing)
+        entry = {"id": thing.id, "name": thing.name, "count": item.count}
+        if item.count > 1:
+            entry["plural"] = item.plural
+        if item.is_open and depth < _DEEPEST_SHOWN:
+            entry["contents"] = _entries(thing, depth + 1)
+        entries.append(entry)
+    return entries
+
+
+def label(entry: dict[str, Any]) -> str:
+    """One of a scene's `things` or `inventory` in words: `3 Coins`, `the Chest (holding the Key)`."""
+    name = f"{entry['count']:,} {entry['plural']}" if "plural" in entry else with_article(entry["name"])
+    inside = entry.get("contents")
+    return f"{name} (holding {listing(map(label, inside))})" if inside else name
+
+
+def describe_things(holder: WorldObject) -> str:
+    """What it holds, as part of a sentence; empty if nothing."""
+    return listing(map(label, _entries(holder)))
+
+
+def scene(viewer: WorldObject) -> dict[str, Any]:
+    """The viewer's room and state as they perceive them, as plain data."""
+    room = viewer.room
+    objects = viewer.world.objects
+    dark = room is not None and is_dark(room)
+    contestant = Contestant(viewer)
+    return {
+        "id": room.id if room else None,
+        "name": room.name if room else "Nowhere",
+        "description": _DARKNESS if dark else room.description if room else "",
+        "dark": dark,
+        "exits": [
+            {
+                "name": name,
+                "to": objects[way["to"]].name,
+                "to_id": way["to"],
+                "locked": bool(way.get("locked")),
+            }
+            for name, way in visible_exits(viewer).items()
+        ],
+        "here": [{"id": other.id, "name": other.name} for other in company(viewer)],
+        "things": _entries(room) if room and not dark else [],
+        "inventory": _entries(viewer),
+        "score": contestant.score,
+        "ending": contestant.ending,
+    }
+
+
+def describe_scene(seen: dict[str, Any]) -> str:
+    exits = ", ".join(f"{way['name']} ({way['to']}{', locked' * way['locked']})" for way in seen["exits"])
+    here = [other["name"] for other in seen["here"]]
+    lines = [
+        seen["name"],
+        seen["description"],
+        f"You see {listing(map(label, seen['things']))}." if seen["things"] else "",
+        f"{listing(here)} {'is' if len(here) == 1 else 'are'} here." if here else "",
+        f"Exits: {exits}" if exits else "There is no way out that you can see.",
+    ]
+    return "\n".join(filter(None, lines))
+
+
+def show_room(call: Call, *, arrived: bool = False) -> None:
+    """Replies with the room. `scene` in the reply's data lets a front end draw it in its own way."""
+    if call.actor.id == call.tx.input.actor:
+        seen = scene(call.actor)
+        text = describe_scene(seen)
+        call.reply(text)
+        call.tx.data["scene"] = {**seen, "text": text, "arrived": arrived}
+    room = call.actor.room
+    if room and not is_dark(room):
+        done(call, Deed("look", call.actor, room))
+
+
+def _appearance(viewer: WorldObject, obj: WorldObject) -> str:
+    room = viewer.room
+    if room and is_dark(room) and viewer not in obj.surroundings():
+        raise Refusal("It is too dark to see.")
+    item, state = Item(obj), ""
+    if obj.type == CHARACTER and (things := describe_things(obj)):
+        state = f"Carrying {things}."
+    elif item.container in (CLOSED, LOCKED):
+        state = f"It is {item.container}."
+    elif item.is_open:
+        state = f"It holds {describe_things(obj) or 'nothing'}."
+    elif item.count > 1:
+        state = f"There are {item.count:,}."
+    return " ".join(filter(None, [obj.description, state])) or "You see nothing special."
+
+
+def _noticed(call: Call, obj: WorldObject) -> None:
+    """Lists the object's own verbs, and lets its rules add to what was seen."""
+    verbs = [verb for verb in call.registry.verbs_near(call.actor) if isinstance(verb, Verb)]
+    usages = dict.fromkeys(verb.synopsis for verb in verbs if verb.holder is obj and not verb.synonym)
+    if usages:
+        call.reply("You could try: " + ", ".join(usages))
+    done(call, Deed("look", call.actor, obj))
+
+
+def _look_through(call: Call, name: str) -> None:
+    way = visible_exits(call.actor)[name]
+    beyond = call.world.objects[way["to"]]
+    locked = " It is locked." if way.get("locked") else ""
+    call.reply((way.get("description") or f"That way lies {beyond.name}.") + locked)
+
+
+def _sight(call: Call, words: str) -> WorldObject | str:
+    """An object, or the name of an exit."""
+    actor = call.actor
+    if spell_out(words) in OPPOSITES:
+        if name := exit_called(actor, words):
+            return name
+        raise Refusal("There is no way out in that direction.")
+    reach = in_reach(actor)
+    found = (
+        (match_near(actor, words) if words.casefold() in ("me", "myself", "self", "here") else None)
+        or (None if best_matches(words, reach, exact=True) else exit_called(actor, words))
+        or pick(words, [*reach, actor])
+        or match_near(actor, words)
+        or match_exit(actor, words)
+    )
+    if found is None:
+        raise unseen(actor, words)
+    return found
+
+
+@command("look", "[<thing>]", category="social", aliases=["l"])
+def look(call: Call) -> None:
+    """Look around, at someone or something, or through an exit.
+
+    `look`, `look at Moss`, `look in chest`, `look north`.
+    """
+    first, _, rest = call.args.partition(" ")
+    words = rest.strip() if rest and first.casefold() in ("at", "in", "inside", "into", "to") else call.args
+    sight = _sight(call, words) if words and words.casefold() != "around" else None
+    if isinstance(sight, str):
+        _look_through(call, sight)
+    elif sight is None or sight.type == ROOM:
+        show_room(call)
+    else:
+        call.reply(f"{sight.name}\n{_appearance(call.actor, sight)}")
+        _noticed(call, sight)
+
+
+def _worth_examining(actor: WorldObject) -> Iterator[Move]:
+    reach, room = in_reach(actor), actor.room
+    for obj in reach if room and not is_dark(room) else ():
+        weight = 0.3 if obj.type == CHARACTER else 0.15 if obj.location is actor else 0.6
+        yield Move(
+            f"examine {handle(obj, reach)}", f"look closely at {named(obj)}", target=obj.id, weight=weight
+        )
+
+
+@command("examine", "<thing>", category="social", aliases=["ex", "x"], offers=_worth_examining)
+def examine(call: Call) -> None:
+    """Study someone or something closely.
+
+    Others see you do it, and you remember what you saw. It lists what else you could do with it.
+    """
+    obj = _sight(call, call.required())
+    if isinstance(obj, str):
+        _look_through(call, obj)
+        return
+    values = {"description": _appearance(call.actor, obj), "target": named(obj)}
+    message = "examine.self" if obj is call.actor else "read" if call.command.name == "read" else "examine"
+    memories = call.tx.memories
+    known = len(memories)
+    call.tx.narrate(message, call.actor, values, target=obj)
+    for index, (memory, owners) in enumerate(memories[known:], known):
+        if len(memory.text) > _LONGEST_MEMORY:
+            memories[index] = Remembered(memory._replace(text=memory.text[:_LONGEST_MEMORY] + "…"), owners)
+    _noticed(call, obj)
+
+
+@command("read", "<thing>", category="items", overridable=True)
+def read(call: Call) -> None:
+    """Read something. Of a long text you remember the beginning."""
+    examine.run(call)

@@ -1,0 +1,1 @@
+"""What a character keeps to themselves: profile, notes, memories and feelings."""

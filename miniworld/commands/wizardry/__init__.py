@@ -1,0 +1,1 @@
+"""Running a world: watching and steering residents, their model, and visitors."""

@@ -1,0 +1,20 @@
+"""Looking into an agent's mind."""
+
+from miniworld.commands.engine.call import Call
+from miniworld.commands.engine.matching import best_matches, the_one
+from miniworld.commands.engine.registry import command
+from miniworld.errors import Refusal
+from miniworld.world.fields import CHARACTER, WIZARD
+
+
+@command("@impersonate", "<character>", category="admin", aliases=["@imp"], role=WIZARD)
+def impersonate(call: Call) -> None:
+    """See what an agent perceives, and the very prompt that its next turn would send.
+
+    No model is called, and the agent notices nothing.
+    """
+    words = call.required()
+    agent = call.actor if words == "me" else the_one(best_matches(words, call.world.of_type(CHARACTER)))
+    if agent is None:
+        raise Refusal(f'There is no character called "{words}".')
+    call.request("impersonate", agent=agent.id)

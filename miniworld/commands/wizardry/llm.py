@@ -1,0 +1,26 @@
+"""Seeing and changing the language model from inside the world."""
+
+import re
+
+from miniworld.commands.engine.call import Call
+from miniworld.commands.engine.registry import command
+from miniworld.world.fields import WIZARD
+
+
+@command("@llm-status", category="admin", role=WIZARD)
+def llm_status(call: Call) -> None:
+    """Show the language model, its servers and its queue, and why agents rest if they do."""
+    call.request("llm-status")
+
+
+@command("@llm-config", "[<setting> [<value>]]", category="admin", role=WIZARD)
+def llm_config(call: Call) -> None:
+    """Show or change the language model's settings.
+
+    A change holds at once and is saved with your own settings, not with the world.
+    For example `@llm-config model gemma3:4b`; the value `default` takes a choice back.
+    """
+    words = (
+        re.fullmatch(r"([\w-]*?)(?:\s*(?:->|=)\s*|\s+|$)(.*)", call.args, re.DOTALL) or call.refuse_usage()
+    )
+    call.request("llm-config", name=words[1], value=words[2])

@@ -1,0 +1,1 @@
+"""MarkdownVault, and the work that it does on the folder."""

@@ -1,0 +1,197 @@
+"""MarkdownVault: loads, journals, saves and watches the folder."""
+
+import asyncio
+import time
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from miniworld.commands.engine.inputs import Outcome
+from miniworld.daemons.hub import Answer, Daemon, Hub, Message, Viewer
+from miniworld.daemons.markdown_vault.sync import Sync, here
+from miniworld.daemons.markdown_vault.time_travel import History
+from miniworld.daemons.markdown_vault.watch import Watcher
+from miniworld.daemons.text_manager import TextManager
+from miniworld.daemons.world_keeper.daemon import WorldKeeper
+from miniworld.errors import Refusal, UserError
+from miniworld.storage.catalog import Record
+from miniworld.storage.disk.faults import Fault, Unreadable
+from miniworld.storage.markdown.document import Document
+from miniworld.storage.vault import DiskError, Vault
+from miniworld.world.events import Memory
+from miniworld.world.objects import WorldObject
+from miniworld.world.text import counted
+from miniworld.world.transaction import Request
+
+_SYNC_SECONDS = 0.4
+_AUTOSAVE_SECONDS = 2.0
+# In a crowded world a save is slow, and saves then come less often. The journal covers the wait.
+_REST_PER_SAVE = 15
+_LONGEST_REST = 30.0
+
+
+class MarkdownVault(Daemon):
+    def __init__(self, hub: Hub, keeper: WorldKeeper, texts: TextManager) -> None:
+        super().__init__(hub)
+        self._keeper = keeper
+        self.store = Vault(hub.path, hub.world, texts.reader)
+        self._sync = Sync(hub, keeper, self.store)
+        self._watcher = Watcher(self.store.folder, self.store.looks_unfinished, self._sync.all_paths)
+        self.notice_listeners = self._sync.notice_listeners
+        History(hub, keeper, self._sync)
+        hub.handlers["save"] = self._serve_save
+        hub.views["faults"] = self._view_faults
+
+    async def start(self) -> None:
+        self.store.open()
+        self._sync.is_open = True
+        self._keeper.journal = self._journal
+        if self.store.has_unsaved:
+            await self._sync.save(here)
+        self._sync.report()
+        self.spawn(self._keep_synced())
+        self.spawn(self._keep_saved())
+        self.spawn(self._keep_watch())
+
+    async def stop(self) -> None:
+        async with self._sync.turn:
+            await super().stop()
+            await self._watcher.close()
+            if not self._sync.is_open:
+                return
+            self._sync.is_open = False
+            try:
+                await self._sync.save(here)
+                self._sync.report()
+                self.store.close()
+            finally:
+                self._keeper.journal = self._refuse
+                self.store.release()
+
+    @staticmethod
+    def _refuse(outcome: Outcome) -> None:
+        raise Refusal("The world has closed.")
+
+    def _journal(self, outcome: Outcome) -> None:
+        command = outcome.command
+        try:
+            self.store.record(outcome.tx, command.role if command and command.undoable else None)
+        except DiskError as error:
+            self.hub.report("disk", str(error), "error", public="The world cannot be stored at present.")
+            raise
+        if "disk" in self.hub.status:
+            self.hub.report("disk", "")
+        # Links in other files, and the rules that use them, should not lag behind a rename.
+        if outcome.tx.changes and any(
+            change.key == "name" and change.before for change in outcome.tx.changes
+        ):
+            self._sync.urgent = True
+
+    @property
+    def faults(self) -> list[Fault]:
+        return self.store.faults
+
+    def memory_folder(self, character: int) -> str | None:
+        """Relative to the vault. It may not exist yet."""
+        return self.store.diary.folder_of(character)
+
+    def unsaved_memories(self, character: int) -> list[Memory]:
+        """Those that may not be in the character's files yet."""
+        return self.store.diary.unsaved_of(character)
+
+    async def save(self) -> int:
+        """Returns how many files were written. Raises UserError, naming the file, if any could not be."""
+        written = await self._sync.alone(self._sync.save)
+        if self.store.catalog.suspended or self.store.unsaved_faults:
+            raise UserError(
+                "\n".join(["Not everything could be saved.", *map(str, self.store.unsaved_faults[:10])])
+            )
+        return written
+
+    async def refresh(self) -> None:
+        """Takes in every edit now, without waiting for the watcher."""
+        await self._sync.alone(lambda: self._sync.read(self._sync.all_paths()))
+
+    async def source_of(self, obj: WorldObject) -> tuple[str, str]:
+        """The path and text of an object's file, with everything saved."""
+        await self._sync.alone(self._sync.save)
+        if self._record_of(obj).document is None:
+            self.store.catalog.dirty[obj.id].add("name")
+            await self.save()
+        path = self._record_of(obj).path
+        return path, self.store.text_of(path)
+
+    async def write_source(self, obj: WorldObject, text: str, base: str) -> None:
+        """Saves `text`, which was typed over `base`, as an outside editor would. It is live on return."""
+
+        async def write() -> None:
+            self._sync.absorb([self._record_of(obj).path])
+            path = self._record_of(obj).path
+            self.store.write_text(path, text)
+            with suppress(Unreadable):
+                self._sync.absorb([path], ancestors={path: Document(base.encode(errors="replace"))})
+            self._sync.absorb([path])
+            await self._sync.save()
+
+        if text != base:
+            await self._sync.alone(write)
+
+    def _record_of(self, obj: WorldObject) -> Record:
+        if obj.id not in self.store.catalog.objects:
+            raise UserError(f"{obj.name or 'That'} has no file any more.")
+        return self.store.catalog.objects[obj.id]
+
+    async def _keep_synced(self) -> None:
+        journal = self.store.journal
+        while True:
+            await asyncio.sleep(_SYNC_SECONDS)
+            if journal.position != journal.synced:
+                try:
+                    with self.store.writing("The journal was not synced"):
+                        await asyncio.to_thread(journal.sync)
+                except DiskError as error:
+                    self.hub.report("disk", str(error), "error")
+
+    async def _keep_saved(self) -> None:
+        waited, rest = 0.0, _AUTOSAVE_SECONDS
+        while True:
+            await asyncio.sleep(_SYNC_SECONDS)
+            waited += _SYNC_SECONDS
+            due = self._sync.urgent or waited >= self.hub.world.setting("autosave", rest)
+            if (due and (self.store.needs_save or self._sync.waiting_edit)) or self.store.journal.is_lost:
+                began = time.monotonic()
+                await self._survive(self._sync.save)
+                spent = time.monotonic() - began
+                waited, rest = 0.0, min(max(_AUTOSAVE_SECONDS, spent * _REST_PER_SAVE), _LONGEST_REST)
+
+    async def _keep_watch(self) -> None:
+        while True:
+            paths = await self._watcher.changes()
+            await self._survive(partial(self._sync.read, paths))
+
+    async def _survive(self, work: Callable[[], Coroutine[Any, Any, object]]) -> None:
+        try:
+            await self._sync.alone(work)
+        except UserError as error:
+            self.hub.report("disk", str(error), "error")
+        except Exception as error:
+            # Whatever one file provokes, saving and watching must go on.
+            self.hub.log.exception("The vault failed")
+            self.hub.report("fault", f"MarkdownVault failed ({error!r}); see .miniworld/logs/", "error")
+
+    async def _view_faults(self, viewer: Viewer, arguments: dict[str, Any]) -> Message:
+        if not viewer.is_wizard:
+            raise Refusal("Only a wizard may see what is wrong in the files.")
+        return {"faults": [fault._asdict() for fault in self.faults]}
+
+    async def _serve_save(self, request: Request, viewer: Viewer | None) -> Answer:
+        try:
+            written = await self.save()
+        except UserError:
+            if viewer and viewer.is_wizard:
+                raise
+            raise Refusal("Not everything could be saved. A wizard can see why.") from None
+        return Answer(
+            f"Saved {counted(written, 'file')}." if written else "Saved: the files were up to date."
+        )

@@ -1,0 +1,1 @@
+"""MemoryBudget, and how it measures the machine."""

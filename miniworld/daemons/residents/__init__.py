@@ -1,0 +1,1 @@
+"""Residents: whose turn it is, and the turn itself."""

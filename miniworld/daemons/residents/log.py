@@ -1,0 +1,138 @@
+"""The record of a turn, and the file that every record is written to as it happens."""
+
+from __future__ import annotations
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, TextIO
+
+from miniworld.daemons.hub import Hub
+from miniworld.minds.policies.guided.deciding import Attempt
+from miniworld.minds.policies.guided.prompt import as_text
+from miniworld.world.clock import timestamp
+
+#: Past this the log becomes `turns.1.jsonl`, replacing the one before.
+_LOG_BYTES = 20_000_000
+
+
+@dataclass
+class TurnRecord:
+    actor: str
+    actor_id: int
+    turn: int = 0
+    at: float = 0.0
+    command: str = ""
+    reason: str = ""
+    ok: bool = False
+    #: The world's reply, and what an onlooker would have seen.
+    output: str = ""
+    seen: str = ""
+    #: Why the turn came to no command.
+    error: str = ""
+    #: Where the turn began, and where it left the agent.
+    origin: str = ""
+    room: str | None = None
+    room_id: int | None = None
+    source: str = "model"
+    #: The source of the urge that it acted on.
+    urge: str = ""
+    attempts: list[Attempt] = field(default_factory=list)
+    seconds: float = 0.0
+
+    @property
+    def calls(self) -> int:
+        return sum(attempt.reply.calls for attempt in self.attempts)
+
+    @property
+    def prompt_tokens(self) -> int:
+        return sum(attempt.reply.prompt_tokens for attempt in self.attempts)
+
+    @property
+    def output_tokens(self) -> int:
+        return sum(attempt.reply.output_tokens for attempt in self.attempts)
+
+    @property
+    def model_seconds(self) -> float:
+        return sum(attempt.reply.seconds for attempt in self.attempts)
+
+    @property
+    def raw(self) -> str:
+        return self.attempts[-1].reply.text if self.attempts else ""
+
+    def summary(self) -> dict[str, Any]:
+        """A line of `run --json`."""
+        return {
+            "turn": self.turn,
+            "actor": self.actor,
+            "actor_id": self.actor_id,
+            "command": self.command,
+            "reason": self.reason,
+            "ok": self.ok,
+            "room": self.room,
+            "room_id": self.room_id,
+            "source": self.source,
+            "calls": self.calls,
+            "prompt_tokens": self.prompt_tokens,
+            "output_tokens": self.output_tokens,
+            "seconds": round(self.seconds, 3),
+            "at": timestamp(self.at),
+            **({"error": self.error} if self.error else {}),
+        }
+
+    def in_full(self) -> dict[str, Any]:
+        """A line of the turn log."""
+        return {
+            **self.summary(),
+            "output": self.output,
+            "queue_seconds": round(sum(attempt.reply.queue_seconds for attempt in self.attempts), 3),
+            "model_seconds": round(self.model_seconds, 3),
+            "attempts": [
+                {
+                    "model": attempt.reply.model,
+                    "prompt": as_text(attempt.prompt.request),
+                    "menu": [option.move.phrase for option in attempt.prompt.menu],
+                    "reply": attempt.reply.text,
+                    "flaw": attempt.flaw,
+                    "prompt_tokens": attempt.reply.prompt_tokens,
+                    "cached_tokens": attempt.reply.cached_tokens,
+                    "output_tokens": attempt.reply.output_tokens,
+                    "prompt_seconds": round(attempt.reply.prompt_seconds, 3),
+                    "decode_seconds": round(attempt.reply.decode_seconds, 3),
+                }
+                for attempt in self.attempts
+            ],
+        }
+
+
+class TurnLog:
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+        self._path = hub.path / ".miniworld" / "logs" / "turns.jsonl"
+        self._file: TextIO | None = None
+
+    def write(self, record: TurnRecord) -> None:
+        """A log that cannot be written is reported, and the agents carry on."""
+        try:
+            file = self._file = self._file or self._open()
+            file.write(json.dumps(record.in_full(), ensure_ascii=False) + "\n")
+            file.flush()
+            if file.tell() > _LOG_BYTES:
+                self.close()
+                self._path.replace(self._path.with_suffix(".1.jsonl"))
+        except OSError as error:
+            self._hub.report("turn log", f"The turn log cannot be written: {error}", "warning")
+        else:
+            self._hub.report("turn log", "")
+
+    def _open(self) -> TextIO:
+        if not self._path.resolve().is_relative_to(self._hub.path.resolve()):
+            raise OSError(f"{self._path} leads out of the vault")
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        return self._path.open("a", encoding="utf-8", errors="replace", newline="\n")
+
+    def close(self) -> None:
+        file, self._file = self._file, None
+        if file:
+            with suppress(OSError):  # A failed write has been reported already.
+                file.close()

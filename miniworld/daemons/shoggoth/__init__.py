@@ -1,0 +1,1 @@
+"""Shoggoth: the queue for language models."""

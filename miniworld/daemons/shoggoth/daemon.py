@@ -1,0 +1,131 @@
+"""The daemon through which a world's jobs reach a language model."""
+
+from __future__ import annotations
+
+import asyncio
+from typing import Any
+
+from miniworld.config import Config, show
+from miniworld.daemons.hub import Answer, Daemon, Hub, Message, Viewer
+from miniworld.daemons.shoggoth import reports
+from miniworld.daemons.shoggoth.scheduler import Scheduler
+from miniworld.errors import UserError
+from miniworld.models import choice
+from miniworld.models.pool import survey
+from miniworld.models.protocol import Priority, Seat
+from miniworld.models.stations import Station
+from miniworld.world.transaction import Request
+
+__all__ = ["Priority", "Seat", "Shoggoth"]
+
+#: A change to one of these needs new connections, or the model loaded again.
+_RECONNECTING = (
+    "llm",
+    "model",
+    "host",
+    "fallback_model",
+    "embedded_model",
+    "device",
+    "context_tokens",
+    "think",
+)
+_SETTINGS = (
+    *_RECONNECTING,
+    *("seed", "temperature", "timeout", "parallel", "calls_per_hour", "tokens_per_hour", "quiet_after"),
+)
+#: The queue changes far more often than anyone can read.
+_STATUS_SECONDS = 0.1
+
+
+class Shoggoth(Scheduler, Daemon):
+    def __init__(self, hub: Hub) -> None:
+        Daemon.__init__(self, hub)
+        Scheduler.__init__(self, hub.config, self._publish_soon)
+        self._publishing: asyncio.TimerHandle | None = None
+        self._configuring = asyncio.Lock()
+        self._published_problem = ""
+
+    async def start(self) -> None:
+        self.hub.handlers |= {"llm-status": self._status, "llm-config": self._configure}
+        self.hub.views["models"] = self._models
+        self._publish()
+
+    async def stop(self) -> None:
+        await self.close()
+        if self._publishing:
+            self._publishing.cancel()
+        await super().stop()
+
+    @property
+    def cache_bytes(self) -> int:
+        return self.pool.embedded.cache_bytes if self.pool.embedded else 0
+
+    def set_cache_budget(self, size: int) -> None:
+        """Bounds the embedded model's prompt caches, from its next call."""
+        self.cache_budget = size
+
+    def _publish_soon(self) -> None:
+        if self._closed:
+            return
+        if str(self.problem or "") != self._published_problem:
+            self._publish()
+        elif self._publishing is None:
+            self._publishing = asyncio.get_running_loop().call_later(_STATUS_SECONDS, self._publish)
+
+    def _publish(self) -> None:
+        if self._publishing:
+            self._publishing.cancel()
+        self._publishing = None
+        self._published_problem = str(self.problem or "")
+        text, level, public = reports.status_line(self)
+        self.hub.report("model", text, level, public=public)
+        queue = f"queue {self.waiting + self.running}" if self.pool.working else ""
+        self.hub.report("queue", queue, "busy" if self.running else "ok", public=queue)
+
+    async def _stations(self) -> list[Station]:
+        """Those in use or, before the first job, those that would be. Nothing is loaded for this."""
+        return [*self.pool.stations, *self.pool.passed_over] or await survey(self.config)
+
+    async def _status(self, request: Request, viewer: Viewer | None) -> Answer:
+        if viewer is None:
+            raise UserError("Only people can see the model's status.")
+        return Answer(reports.full_status(self, await self._stations()))
+
+    async def _models(self, viewer: Viewer, args: dict[str, Any]) -> Message:
+        if not viewer.is_wizard:
+            raise UserError("Only a wizard may list the models.")
+        stations = await self._stations()
+        await asyncio.gather(*(station.look() for station in stations if station.up))
+        return reports.model_list(self, stations)
+
+    async def _configure(self, request: Request, viewer: Viewer | None) -> Answer:
+        if viewer is None or not viewer.is_wizard:
+            raise UserError("Settings change only when a wizard types the command.")
+        if not request.data["name"]:
+            return Answer(f"{self.config.table(_SETTINGS)}\nChange one: @llm-config <setting> <value>")
+        name, value = Config.setting(request.data["name"]).name, request.data["value"]
+        if not value:
+            return Answer(f"{self.config.table([name])}\n{Config.setting(name).help}")
+        if name not in _SETTINGS:
+            raise UserError(
+                f"{name} is read when the world opens. Set it in a shell: miniworld config {name} ..."
+            )
+        async with self._configuring:
+            before = self.config.get(name)
+            lines = [await asyncio.to_thread(self.config.change, name, value)]
+            if name == "model":
+                lines += self._lacking(show(self.config.model))
+            if name in _RECONNECTING and (self.config.get(name) != before or self.problem):
+                await self.reconnect()
+            self.reconsider()
+            self._publish()
+        return Answer("\n".join(lines))
+
+    def _lacking(self, name: str) -> list[str]:
+        if name and self.pool.embedded and self.config.llm == "auto":
+            return ["That names a server's model. For the embedded one: @llm-config embedded_model <name>"]
+        return [
+            str(choice.missing("ollama", station.backend.label, name))
+            for station in self.pool.working
+            if name and station.backend.kind == "ollama" and not choice.find(name, station.installed)
+        ]

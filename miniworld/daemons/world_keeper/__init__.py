@@ -1,0 +1,1 @@
+"""WorldKeeper and its clock."""

@@ -1,0 +1,130 @@
+"""WorldKeeper: the one writer. It applies inputs one at a time."""
+
+from __future__ import annotations
+
+import asyncio
+import secrets
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from miniworld.commands.engine.inputs import LINE, TICK, Outcome, apply_input
+from miniworld.commands.engine.registry import Registry
+from miniworld.daemons.hub import Daemon, Hub, Viewer
+from miniworld.daemons.world_keeper.clock import WorldClock
+from miniworld.errors import UserError
+from miniworld.world.clock import from_datetime
+from miniworld.world.transaction import Input, Transaction
+
+_TICK_SECONDS = 0.5
+_INTERNAL_FAULT = "Miniworld itself failed there ({error}). The details are in .miniworld/logs/."
+
+
+def standard_registry() -> Registry:
+    return Registry.of_packages("miniworld.commands", "miniworld.rules")
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """What came of a line. `data` holds extras, such as the `hits` of a recall."""
+
+    ok: bool
+    output: str
+    actor: str | None = None
+    actor_id: int | None = None
+    room: str | None = None
+    room_id: int | None = None
+    data: dict[str, Any] = field(default_factory=dict)
+
+
+class WorldKeeper(Daemon):
+    def __init__(self, hub: Hub) -> None:
+        super().__init__(hub)
+        self.clock = WorldClock(hub.world, running=False)
+        # Stores an input before it becomes final; raising `UserError` refuses it.
+        self.journal: Callable[[Outcome], None] | None = None
+        self._seed = secrets.randbits(31) if hub.config.seed is None else hub.config.seed
+        self._inputs = 0
+
+    async def start(self) -> None:
+        world = self.hub.world
+        if not world.clock:
+            now = datetime.now().replace(microsecond=0)
+            # A seeded run must not depend on the hour at which it was started.
+            seeded = self.hub.config.seed is not None
+            world.clock = from_datetime(now.replace(hour=9, minute=0, second=0) if seeded else now)
+        if self.hub.live:
+            self.clock.speed = 1.0
+            self.spawn(self._keep_time())
+
+    async def stop(self) -> None:
+        await super().stop()
+        self.clock.speed = 0.0
+
+    async def _keep_time(self) -> None:
+        while True:
+            await asyncio.sleep(_TICK_SECONDS)
+            if self.clock.speed:
+                self.apply(TICK)
+
+    def pass_time(self, seconds: float) -> Outcome:
+        """Moves the clock on and lets whatever was due happen."""
+        self.clock.advance(seconds)
+        return self.apply(TICK)
+
+    def apply(
+        self, kind: str, *, actor: int | None = None, line: str = "", data: Mapping[str, Any] | None = None
+    ) -> Outcome:
+        """Applies, journals and delivers one input. A refusal is in the outcome, never raised."""
+        hub = self.hub
+        # Only lines count, so that the dice do not depend on when an edit or a tick arrived.
+        self._inputs += kind == LINE
+        at = self.clock.now()
+        seed = hash((self._seed, self._inputs, hub.world.next_event)) & (2**48 - 1)
+        input = Input(kind, at, seed, actor, line, data)
+        try:
+            outcome = apply_input(hub.world, hub.registry, input, self.journal)
+        except Exception as error:
+            # It has been rolled back, and one faulty command must not end everybody's world.
+            hub.log.exception("Could not apply a %s", kind)
+            return Outcome(Transaction(hub.world, input), refusal=_INTERNAL_FAULT.format(error=repr(error)))
+        if outcome.left_a_mark:
+            for listener in hub.listeners:
+                try:
+                    listener(outcome)
+                except Exception:
+                    hub.log.exception("A listener failed")
+                    hub.report("fault", "Something failed; see .miniworld/logs/", "error")
+        return outcome
+
+    async def perform(self, actor: int, line: str, viewer: Viewer | None = None) -> Reply:
+        """Applies a line and waits for the slow work that it asked for."""
+        return await self.finish(self.apply(LINE, actor=actor, line=line), viewer)
+
+    async def finish(self, outcome: Outcome, viewer: Viewer | None = None) -> Reply:
+        tx, ok = outcome.tx, outcome.ok
+        parts, data = [outcome.output], tx.data
+        for request in tx.requests:
+            # Work that a rule started for somebody else is theirs to see, not the sender's.
+            if request.actor != tx.input.actor:
+                continue
+            try:
+                answer = await self.hub.handlers[request.kind](request, viewer)
+            except UserError as refusal:
+                ok = False
+                parts.append(str(refusal))
+            except Exception as error:
+                self.hub.log.exception("Could not serve %s", request.kind)
+                ok = False
+                parts.append(_INTERNAL_FAULT.format(error=repr(error)))
+            else:
+                parts.append(answer.text)
+                data.update(answer.data)
+        return self.reply(tx.input.actor, ok, "\n".join(filter(None, parts)), data)
+
+    def reply(self, actor_id: int | None, ok: bool, output: str, data: dict[str, Any] | None = None) -> Reply:
+        actor = self.hub.world.get(actor_id)
+        room = actor.room if actor else None
+        room_name, room_id = (room.name, room.id) if room else (None, None)
+        return Reply(ok, output, actor.name if actor else None, actor_id, room_name, room_id, data or {})

@@ -1,0 +1,1 @@
+"""A session over a socket, at both ends."""

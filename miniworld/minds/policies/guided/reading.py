@@ -1,0 +1,109 @@
+"""Finds the one move in a reply: in the JSON that was asked for, or in whatever a server sent instead."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+
+from miniworld.commands.engine.matching import match_exit, plain
+from miniworld.commands.engine.parser import compose, parse
+from miniworld.commands.engine.registry import Move, Registry
+from miniworld.errors import Refusal
+from miniworld.minds.moment import Moment
+from miniworld.minds.policies.guided.menu import Option, journey_to, legal_moves
+from miniworld.minds.policies.guided.prompt import Decision, decided
+from miniworld.minds.words import speech
+from miniworld.models.protocol import Completion
+from miniworld.world.components.location import OPPOSITES, spell_out
+
+# Matches one field at a time, so that JSON cut short or wrapped in prose still gives what it has.
+_FIELD = re.compile(r'"(\w+)"\s*:\s*"((?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*)("?)')
+_DECORATION = re.compile(
+    r"^(?:[\s>`#•]|[-*+]\s|\d+[.)]\s|\**(?:command|action|move|response|output)\**\s*:\**)+", re.IGNORECASE
+)
+
+
+def read_reply(
+    moment: Moment, menu: Sequence[Option], registry: Registry, reply: Completion
+) -> Decision | None:
+    fields = {
+        key.lower(): (json.loads(f'"{text}"', strict=False), not closed)
+        for key, text, closed in _FIELD.findall(reply.text)
+    }
+    move = next((fields[key][0] for key in ("move", "command", "action") if key in fields), None)
+    if move is None:
+        return read_line(moment, menu, registry, reply.text, reply.cut_off)
+    words, broken = fields.get("words", ("", False))
+    why, unfinished = fields.get("reason", ("", False))
+    why = speech.reason(why, cut_off=unfinished)
+    for option in menu:
+        if plain(move) == plain(option.move.phrase):
+            return decided(moment, option, words, why, broken)
+    return read_line(moment, menu, registry, compose(f"{move} {words}", why), broken)
+
+
+def _candidates(text: str, name: str) -> Iterator[str]:
+    for line in text.splitlines():
+        line = (
+            _DECORATION.sub("", line) if not line.lstrip().startswith("```") or line.count("```") > 1 else ""
+        )
+        line = re.sub(rf"^\**{re.escape(name)}\**:\**\s*", "", line).strip(" `")
+        line = re.sub(r"^\*{1,2}(.+)\*{1,2}$", r"\1", line) if line.count("*") in (2, 4) else line
+        if line := re.sub(r"^[*_]*(@?[\w-]+)[*_]*:?[*_]*(?=\s|$)", r"\1", line).strip():
+            yield line
+
+
+def read_line(
+    moment: Moment, menu: Sequence[Option], registry: Registry, text: str, cut_off: bool
+) -> Decision | None:
+    """The first command in free text. Failing that, speech, if nothing else was open to the agent."""
+    lines = list(_candidates(text, moment.agent.name))
+    for line in lines:
+        try:
+            decision = _command(moment, menu, registry, line, cut_off and line is lines[-1])
+        except Refusal:
+            continue
+        if decision:
+            return decision
+    if lines and menu and all(option.is_speech for option in menu) and not lines[0].startswith("{"):
+        words, _, why = lines[0].partition("|")
+        return decided(moment, menu[0], words, speech.reason(why), cut_off and len(lines) == 1 and not why)
+    return None
+
+
+def _command(
+    moment: Moment, menu: Sequence[Option], registry: Registry, line: str, cut_off: bool
+) -> Decision | None:
+    agent = moment.agent
+    verb, args, why = parse(line)
+    broken, why = cut_off and not why, speech.reason(why, cut_off=cut_off)
+    body = f"{verb} {args}".strip(" .")
+    for option in (*menu, *legal_moves(agent, registry)):
+        if not option.move.writes and plain(body) in (plain(option.move.phrase), plain(option.move.line)):
+            return decided(moment, option, "", why, False)
+    if spell_out(body) in OPPOSITES:
+        verb, args = "go", body
+    command = registry.find(verb) or next((c for c in registry.verbs_near(agent) if c.name == verb), None)
+    name = command.name if command else ""
+    # However it is worded, an agent gets no command that it would not be offered.
+    offered = [option for option in legal_moves(agent, registry) if option.verb == name]
+    if name == "say" and not offered and moment.turn.company:
+        offered = [Option(name, Move("say ", "speak", writes="speech"), 1)]
+    if not offered:
+        return None
+    if not offered[0].move.writes:
+        args = args.strip(" .\"'")
+        distant = name == "go" and not match_exit(agent, args.removeprefix("to "))
+        if distant and (journey := journey_to(agent, f"go {args}")):
+            return decided(moment, journey, "", why, False)
+        return Decision(f"{name} {args}".strip(), why)
+    if name == "say" and all(option.is_speech for option in menu) and len(menu) == 1:
+        return decided(moment, menu[0], args, why, broken)
+    for option in offered:
+        listener = agent.world.get(option.move.target) if option.is_speech and name != "say" else None
+        named = rf"(?:to |with )?{re.escape(listener.name)}\b" if listener else ""
+        if found := re.match(rf"{named}\s*(?:->|[:,])?\s*", args, re.IGNORECASE):
+            return decided(moment, option, args[found.end() :], why, broken)
+    # It names nobody who is here. The world's refusal will tell it who is.
+    return Decision(f"{name} {args}", why)

@@ -1,0 +1,229 @@
+"""The prompt for small models: a scene to be continued by one line.
+
+Told to be a character, a small model narrates or offers help. Shown a script that breaks off at an opening
+quote, it speaks the part. A regular expression ends the line and has it give its reason.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from miniworld.minds.moment import Moment
+from miniworld.minds.policies.guided.answers import evidence_for, question_put, refers_back
+from miniworld.minds.policies.guided.menu import Option
+from miniworld.minds.policies.guided.prompt import (
+    Decision,
+    Prompt,
+    carried,
+    decided,
+    introduced,
+    known,
+    persona,
+)
+from miniworld.minds.policies.guided.subjects import once_told, subject
+from miniworld.minds.window import worded
+from miniworld.minds.words import speech
+from miniworld.minds.words.wording import harmless, shorten, you_as, you_as_i
+from miniworld.models.protocol import ChatMessage, Completion, ModelCall
+from miniworld.world.text import listing, one_line
+
+# These keep to what both llguidance and llama.cpp understand.
+_LETTER = r'[^"\n.!?*()<>]'
+_SENTENCE = rf"[A-Z]{_LETTER}+[.!?]"
+# Only a short sentence may be followed by another, which keeps a line to about twenty words.
+_LINE = rf"([A-Z]{_LETTER}{{1,44}}[.!?] ){{0,2}}{_SENTENCE}"
+_ANY_LINE = r'[^"\n]+'
+# A limit in words would have the model run them together, so it is in letters, and `speech` mends the cut.
+_REASON_LETTERS, _GESTURE_LETTERS = 52, 70
+_REASON = rf"[a-z][a-zA-Z' ]{{2,{_REASON_LETTERS}}}[.,]"
+# Held to "hopes to", a small model sometimes goes on as if after "hops to" or "says to".
+_NO_AIM = re.compile(r"to (?:the|an?|his|her|him|you|your|me|my|us|our|them|their|its?|\w+sel(?:f|ves))\b")
+_MOST_TOKENS = 64
+_GESTURES_OFFERED = 5
+_LOOKS_TOKENS = 20
+#: Facts come out right only when the model takes its likeliest words.
+_FAITHFUL = 0.2
+_TAKE_A_SUBJECT = ("speech", "thought", "note", "query")
+
+
+def _literal(text: str) -> str:
+    """A pattern for this text. What either engine might misread matches any character instead."""
+    return "".join(
+        letter if letter.isalnum() or letter in " ',:-" else "[.]" if letter == "." else r'[^"\n]'
+        for letter in text
+    )
+
+
+def script_prompt(moment: Moment, menu: Sequence[Option], *, again: bool = False) -> Prompt:
+    option, budget = menu[0], moment.budget
+    sections = persona(moment)
+    looks = shorten(one_line(moment.agent.description), _LOOKS_TOKENS)
+    if looks.rstrip("…") not in one_line(sections["profile"]):
+        # A profile says "you", so this is where the model learns whether to write "he" or "she".
+        sections["looks"] = looks
+    profile = "\n".join(map(one_line, filter(None, sections.values())))
+    description = shorten(one_line(moment.seen["description"]), budget.line * 2 // 3)
+    setting = moment.words("prompt:script-scene", room=moment.seen["name"], description=description)
+    setting = f"{setting} {sections.get('language', '')}".strip()
+    history = "\n".join(worded(memory, moment.agent.name, budget) for memory in moment.turn.history)
+    sections |= {"setting": setting, "history": history}
+    messages = [
+        ChatMessage("system", introduced(moment, "prompt:script", profile)),
+        ChatMessage("user", setting),
+    ]
+
+    told = once_told(moment, option.listener) if option.listener and not option.urge else ""
+    raised = told or (subject(moment) if option.move.writes in _TAKE_A_SUBJECT and not option.urge else "")
+    direction = _direction(moment, option, raised, told)
+    if direction:
+        # A small model keeps to a fact or a subject only when it is asked for that and nothing else.
+        if direction.stands_alone:
+            del messages[1:], sections["setting"], sections["history"]
+        else:
+            messages.append(ChatMessage("assistant", history or "…"))
+        messages.append(ChatMessage("user", direction.text))
+        sections |= {"direction": direction.text, "cue": direction.cue}
+        lines = [direction.cue]
+    else:
+        tail = _asides(moment, option, option.urge.text if option.urge else raised)
+        tail["cue"] = _cue(moment, menu)
+        sections |= tail
+        lines = [history, *tail.values()]
+
+    aim = moment.words("text:cue.aim")
+    faithful = direction is not None and direction.faithful
+    request = ModelCall(
+        tuple(ChatMessage(message.role, harmless(message.content)) for message in messages),
+        # After a space, the quote would be a token that Ollama's constraint cannot begin with.
+        prefill=harmless("\n".join(filter(None, lines))) + '\n"',
+        regex=_pattern(moment, menu, aim) if moment.model.regex else None,
+        stop=("\n",),
+        max_tokens=_MOST_TOKENS,
+        temperature=min(moment.temperature, 0 if again else _FAITHFUL) if faithful else moment.temperature,
+        top_p=0.9,
+        repeat_penalty=1.0 if faithful else 1.1,
+    )
+    return Prompt(
+        request,
+        sections,
+        menu,
+        lambda reply: _read(moment, menu, aim, reply),
+        lambda text: text.partition('"')[0] if option.is_speech else "",
+        raised,
+    )
+
+
+class _Direction(NamedTuple):
+    text: str
+    cue: str
+    #: Whether there is a fact to get right.
+    faithful: bool
+    #: Whether to leave out the scene, a line of which would often be copied in place of an answer.
+    stands_alone: bool = False
+
+
+def _direction(moment: Moment, option: Option, raised: str, told: str) -> _Direction | None:
+    if option.urge and not option.move.writes:
+        # With the scene in view it makes up some other reason, which it would then remember as true.
+        errand = moment.words("prompt:script-errand", thought=option.urge.text)
+        return _Direction(errand, moment.words("text:cue.recall"), True, True)
+    if not option.listener:
+        return None
+    words = partial(moment.words, listener=option.listener.name)
+    if option.urge:
+        news = words("prompt:script-news", news=option.urge.text)
+        return _Direction(news, words("text:cue.tell"), True, True)
+    if told:
+        return _Direction(words("prompt:script-memory", memory=told), words("text:cue.ask"), True, True)
+    if evidence := evidence_for(moment):
+        asked = question_put(moment.agent, option.listener.name, moment.question, evidence)
+        return _Direction(asked, words("text:cue.recall"), True, not refers_back(moment.question))
+    if raised:
+        return _Direction(
+            words("prompt:script-subject", subject=you_as_i(raised)), words("text:cue.speech"), False
+        )
+    return None
+
+
+def _asides(moment: Moment, option: Option, raised: str) -> dict[str, str]:
+    """What passes through the character's head, as lines of narration."""
+    name = moment.agent.name
+    asides: dict[str, str] = {}
+    # Every token here is read afresh, and a gesture or a step gains nothing by a memory.
+    for item in known(moment, stable=False) if option.move.writes not in ("", "gesture") else ():
+        text = you_as(name, item.text)
+        if item.name == "recalled":
+            text = moment.words("text:cue.remembers", memory=text)
+        part = f"{item.name} now"
+        asides[part] = f"{asides.get(part, '')}\n{text}".strip()
+    if not option.move.writes and (held := carried(moment)):
+        asides["carrying"] = you_as(name, held)
+    if moment.mind.glimpse:
+        asides["glimpse"] = you_as(name, shorten(one_line(moment.mind.glimpse), moment.budget.passing))
+    if raised:
+        asides["subject"] = you_as(name, raised)
+    return asides
+
+
+def _cue(moment: Moment, menu: Sequence[Option]) -> str:
+    option = menu[0]
+    if not option.move.writes:
+        return moment.words("text:cue.choose", moves=listing((each.move.phrase for each in menu), "or"))
+    kind = option.move.writes
+    if option.is_speech:
+        if moment.question and option.listener is moment.asker:
+            kind = "answer"
+        elif option.verb == "whisper":
+            kind = "whisper"
+        elif not moment.person_waits and moment.turn.random.random() < 0.3:
+            kind = "ask"
+    values = {"listener": option.listener.name if option.listener else "", "move": option.move.phrase}
+    return moment.words(f"text:cue.{kind}", **values) or moment.words("text:cue.write", **values)
+
+
+def _gestures(moment: Moment) -> list[str]:
+    """A few verbs to begin with. Given any verb, a small model narrates walks and deeds that never happen."""
+    verbs = [verb for part in moment.words("text:cue.gestures").split(",") if (verb := part.strip())]
+    return moment.turn.random.sample(verbs, min(len(verbs), _GESTURES_OFFERED))
+
+
+def _pattern(moment: Moment, menu: Sequence[Option], aim: str) -> str:
+    writes = menu[0].move.writes
+    if not writes:
+        phrases = "|".join(_literal(option.move.phrase) for option in menu)
+        return rf"I will ({phrases}), because I want to {_REASON}\n"
+    if writes == "gesture":
+        verbs = "|".join(map(_literal, _gestures(moment))) or "[a-z]+s"
+        body = rf"{_literal(moment.agent.name)} ({verbs})([ ,][a-zA-Z', ]{{1,{_GESTURE_LETTERS}}})?[.]"
+    elif writes == "name":
+        body = "The( [A-Z][a-z]+){1,3}" if menu[0].verb.startswith("@") else "[a-zA-Z]+( [a-zA-Z]+){0,3}"
+    elif not moment.in_english:
+        body = _ANY_LINE
+    else:
+        body = _LINE if writes == "speech" else _SENTENCE
+    return rf'{body}" {_literal(aim)} to {_REASON}\n'
+
+
+def _reason(text: str, reply: Completion) -> str:
+    if _NO_AIM.match(text):
+        return ""
+    return speech.reason(text, cut_off=reply.cut_off or len(text) > _REASON_LETTERS)
+
+
+def _read(moment: Moment, menu: Sequence[Option], aim: str, reply: Completion) -> Decision | None:
+    option = menu[0]
+    if option.move.writes:
+        words, closed, rest = reply.text.partition('"')
+        found = re.search(rf"{_literal(aim)} (.+)", rest)
+        why = _reason(found[1], reply) if found else ""
+        if option.move.writes == "gesture" and len(words) > len(moment.agent.name) + _GESTURE_LETTERS:
+            words = speech.last_whole_clause(words) + "."
+        return decided(moment, option, words, why, reply.cut_off and not closed)
+    for option in sorted(menu, key=lambda each: -len(each.move.phrase)):
+        if found := re.search(rf"{_literal(option.move.phrase)}(?:,? because I want)?(.*)", reply.text, re.I):
+            why = _reason(found[1].partition('"')[0].lstrip(",. "), reply)
+            return decided(moment, option, "", why, False)
+    return None

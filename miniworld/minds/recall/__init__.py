@@ -1,0 +1,1 @@
+"""What comes back to mind: searches, lore, dreams and interviews."""

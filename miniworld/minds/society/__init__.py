@@ -1,0 +1,1 @@
+"""How goals, relationships and news bear on a turn."""

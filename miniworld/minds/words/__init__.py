@@ -1,0 +1,1 @@
+"""Measuring, tidying and comparing the words of prompts and replies."""

@@ -1,0 +1,1 @@
+"""The model that needs no server. Only `backend` runs in the main process."""

@@ -1,0 +1,108 @@
+"""The model that needs no server: `transformers`, in a worker process."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from miniworld.config import Config
+from miniworld.models.download import CHOOSE_ANOTHER, fetch, is_hub_name
+from miniworld.models.protocol import Completion, Installed, Kind, Model, ModelCall, ModelError, OnText
+from miniworld.worker import Worker, WorkerDied, WorkerError
+
+#: Until MemoryBudget says otherwise.
+DEFAULT_CACHE_BYTES = 512 * 2**20
+_ENVIRONMENT = {"HF_HUB_DISABLE_TELEMETRY": "1", "TOKENIZERS_PARALLELISM": "false"}
+
+
+def embedded_name(config: Config) -> str:
+    """`model` usually names a server's model, so it counts here only where it cannot mean that."""
+    if config.llm == "embedded" and config.model:
+        is_hub_name = "/" in config.model and ":" not in config.model
+        if config.source("model") == "flag" or is_hub_name or Path(config.model).is_absolute():
+            return config.model
+    return config.embedded_model
+
+
+class EmbeddedModel:
+    kind: Kind = "embedded"
+    label = "The embedded model"
+
+    def __init__(self, config: Config, on_progress: Callable[[str], None] = lambda text: None) -> None:
+        self.cache_budget = DEFAULT_CACHE_BYTES
+        self.cache_bytes = 0
+        #: The device and number format, once loaded.
+        self.running_on = ""
+        self._config = config
+        self._name = embedded_name(config)
+        self._on_progress = on_progress
+        self._evicted: dict[str, int] = {}
+        self._worker = Worker("miniworld.models.embedded.generator:Generator", env=_ENVIRONMENT)
+        self._loaded_in: int | None = None
+
+    @property
+    def pid(self) -> int | None:
+        return self._worker.pid
+
+    async def installed(self) -> list[Installed]:
+        return [Installed(self._name)]
+
+    async def prepare(self, name: str) -> Model:
+        config = self._config
+        if not is_hub_name(name):
+            fetch(name, self._on_progress)  # A wrong folder is not worth importing torch for.
+        try:
+            loaded: tuple[Model, str] = await self._call(
+                "load", name, config.device, config.context_tokens, config.think, on_report=self._on_progress
+            )
+        except ModelError:
+            await self._worker.close()  # Half a gigabyte of torch is no use without a model.
+            raise
+        model, self.running_on = loaded
+        self._loaded_in = self._worker.pid
+        return model
+
+    async def complete(
+        self, name: str, request: ModelCall, owner: str, on_text: OnText | None = None
+    ) -> Completion:
+        if self._worker.pid is None or self._worker.pid != self._loaded_in:
+            raise _stopped("it was ended from outside")
+
+        def report(text: str | None) -> None:
+            if on_text and text is not None:
+                on_text(text)
+
+        result: tuple[Completion, int, bool] = await self._call(
+            "complete", request, owner, self.cache_budget, on_report=report
+        )
+        reply, self.cache_bytes, was_evicted = result
+        self._evicted[owner] = self._evicted.get(owner, 0) + 1 if was_evicted else 0
+        return reply
+
+    def keeps_prompt(self, name: str, owner: str) -> bool:
+        return self._evicted.get(owner, 0) < 2
+
+    def cache_note(self, name: str) -> str:
+        return ""
+
+    async def close(self) -> None:
+        await self._worker.close()
+        self.cache_bytes = 0
+
+    async def _call(self, method: str, *args: object, on_report: Callable[[Any], None]) -> Any:
+        try:
+            result = await self._worker.call(method, *args, on_report=on_report)
+        except WorkerDied as error:
+            self.cache_bytes = 0
+            raise _stopped(str(error)) from error
+        except WorkerError as error:
+            words = str(error).strip().partition("\n")[0][:240].rstrip(".")
+            raise ModelError(f"{self._name} failed: {words}.", CHOOSE_ANOTHER, "model") from error
+        if isinstance(result, ModelError):
+            raise result
+        return result
+
+
+def _stopped(why: str) -> ModelError:
+    return ModelError(f"The embedded model stopped ({why}).", "It will be started again.", "server")

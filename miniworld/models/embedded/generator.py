@@ -1,0 +1,184 @@
+"""The embedded model's worker: loads a model and answers requests. Only the worker process imports this."""
+
+from __future__ import annotations
+
+import inspect
+import time
+from collections.abc import Callable
+from typing import Any
+
+import jinja2
+import torch
+import transformers
+
+from miniworld.models import download
+from miniworld.models.drafts import REASONING_TOKENS, StreamedText
+from miniworld.models.embedded import int8
+from miniworld.models.embedded.cache import PromptCaches
+from miniworld.models.embedded.sampling import Constraints, Sampler
+from miniworld.models.protocol import Completion, Model, ModelCall, ModelError, too_long
+
+#: A long prompt is read in pieces, so that a cancelled call ends soon.
+_PIECE_TOKENS = 256
+
+
+class Generator:
+    """Methods return their `ModelError` rather than raise it, so that it reaches the parent whole."""
+
+    def load(
+        self, name: str, device: str, context_tokens: int, think: bool, report: Callable[[str], None]
+    ) -> tuple[Model, str] | ModelError:
+        try:
+            folder = download.fetch(name, report)
+            self._device, dtype = _hardware(device)
+        except ModelError as error:
+            return error
+        report(f"Loading {name.rpartition('/')[2]}")
+        transformers.logging.disable_progress_bar()
+        self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        network = transformers.AutoModelForCausalLM.from_pretrained(
+            folder, dtype=dtype, use_safetensors=True, trust_remote_code=False
+        )
+        self._network = network.to(self._device).eval().requires_grad_(False)
+        eight_bits = self._device == "cpu" and int8.speed_up(network)
+        # transformers renamed this argument during version 5.
+        accepted = inspect.signature(network.forward).parameters
+        self._cache_argument = "cache" if "cache" in accepted else "past_key_values"
+        ends = network.generation_config.eos_token_id
+        self._ends = {*(ends if isinstance(ends, list) else [ends]), self._tokenizer.eos_token_id} - {None}
+        self._markers = sorted(
+            (token.content for token in self._tokenizer.added_tokens_decoder.values() if token.special),
+            key=len,
+            reverse=True,
+        )
+        self._constraints = Constraints(self._tokenizer, sorted(self._ends))
+        self._caches = PromptCaches(lambda: transformers.DynamicCache(config=network.config))
+        self._think = think
+        limit = getattr(network.config.get_text_config(), "max_position_embeddings", None) or context_tokens
+        self._model = Model(
+            "embedded",
+            name,
+            min(context_tokens, limit),
+            network.num_parameters() / 1e9,
+            grammar=True,
+            regex=True,
+        )
+        return self._model, f"{self._device}, {str(dtype).removeprefix('torch.')}{' and int8' * eight_bits}"
+
+    def complete(
+        self, request: ModelCall, owner: str, budget: int, report: Callable[[str | None], None]
+    ) -> tuple[Completion, int, bool] | ModelError:
+        """The reply, the bytes now cached, and whether this owner's cache had been evicted."""
+        was_evicted = self._caches.was_evicted(owner)
+        try:
+            with torch.inference_mode():
+                reply = self._complete(request, owner, report)
+        except ModelError as error:
+            return error
+        finally:
+            self._caches.trim(budget)
+        return reply, self._caches.bytes, was_evicted
+
+    def _complete(self, request: ModelCall, owner: str, report: Callable[[str | None], None]) -> Completion:
+        started = time.monotonic()
+        prompt = self._encode(request)
+        room = self._model.context_tokens - len(prompt)
+        if room < min(request.max_tokens, 16):
+            raise too_long(self._model.name)
+        sampler = Sampler(request, prompt, self._constraints)
+        thinks = self._think and not (request.prefill or sampler.constrained)
+        most = min(request.max_tokens + REASONING_TOKENS * thinks, room)
+        draft = StreamedText(request, report)
+        tokens = list(prompt)
+        with self._caches.use(owner, prompt) as cached:
+            reused = len(cached.tokens)
+
+            def read() -> Any:
+                while piece := tokens[len(cached.tokens) :][:_PIECE_TOKENS]:
+                    report(None)
+                    output = self._network(
+                        input_ids=torch.tensor([piece], device=self._device),
+                        use_cache=True,
+                        logits_to_keep=1,
+                        **{self._cache_argument: cached.cache},
+                    )
+                    cached.tokens += piece
+                return output.logits[0, -1].float().cpu()
+
+            logits = read()
+            began = time.monotonic()
+            first_tokens = self._likeliest(logits, request.top_tokens)
+            while True:
+                # What the grammar forces needs no thought, and is read in one pass with the token before it.
+                chosen = sampler.next(logits)
+                ended = chosen[0] in self._ends
+                tokens += [] if ended else chosen
+                draft.set(self._decode(tokens, len(prompt)))
+                ended = ended or draft.over or sampler.finished
+                if ended or len(tokens) - len(prompt) >= most:
+                    break
+                logits = read()
+        return Completion(
+            draft.finish(not ended),
+            self._model.name,
+            prompt_tokens=len(prompt),
+            output_tokens=len(tokens) - len(prompt),
+            cached_tokens=reused,
+            prompt_seconds=began - started,
+            decode_seconds=time.monotonic() - began,
+            cut_off=not ended,
+            first_tokens=first_tokens,
+        )
+
+    def _encode(self, request: ModelCall) -> list[int]:
+        messages = [{"role": each.role, "content": self._plain(each.content)} for each in request.messages]
+        templated = bool(messages and self._tokenizer.chat_template)
+        if templated:
+            text = self._templated(messages)
+        else:
+            text = "".join(f"{message['content']}\n\n" for message in messages)
+        tokens = self._tokenizer.encode(text + self._plain(request.prefill), add_special_tokens=not templated)
+        return list(tokens) or [min(self._ends)]
+
+    def _templated(self, messages: list[dict[str, str]]) -> str:
+        options = {"tokenize": False, "add_generation_prompt": True, "enable_thinking": self._think}
+        try:
+            return str(self._tokenizer.apply_chat_template(messages, **options))
+        except jinja2.TemplateError:  # Some templates refuse a system message.
+            first = {"role": "user", "content": "\n\n".join(message["content"] for message in messages[:2])}
+            return str(self._tokenizer.apply_chat_template([first, *messages[2:]], **options))
+
+    def _plain(self, text: str) -> str:
+        """Speech that spells one of the model's control tokens stays speech."""
+        for marker in self._markers:
+            text = text.replace(marker, f"{marker[0]} {marker[1:]}")
+        return text
+
+    def _decode(self, tokens: list[int], start: int) -> str:
+        # Some tokenizers drop a leading space, so the reply is decoded behind a token of the prompt.
+        options = {"skip_special_tokens": True, "clean_up_tokenization_spaces": False}
+        before: str = self._tokenizer.decode(tokens[start - 1 : start], **options)
+        text: str = self._tokenizer.decode(tokens[start - 1 :], **options)
+        return text.removeprefix(before).rstrip("\ufffd")
+
+    def _likeliest(self, logits: Any, count: int) -> dict[str, float]:
+        values, tokens = logits.log_softmax(-1).topk(count)
+        pairs = zip(tokens.tolist(), values.tolist(), strict=True)
+        return {self._tokenizer.decode([token]): value for token, value in reversed(list(pairs))}
+
+
+def _hardware(wanted: str) -> tuple[str, Any]:
+    """The device, and the number format that is fast on it."""
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    device = next(name for name in present if present[name]) if wanted == "auto" else wanted
+    if not present[device]:
+        raise ModelError(
+            f"torch finds no {device} device.", "Let it choose: miniworld config device auto", "model"
+        )
+    if device == "cuda":
+        return device, torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float16
+    if device == "mps":
+        return device, torch.float16
+    # With instructions for it, bfloat16 reads twice as fast as float32; without, several times slower.
+    abilities = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
+    return device, torch.bfloat16 if abilities.get("avx512_bf16") else torch.float32

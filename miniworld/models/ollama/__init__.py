@@ -1,0 +1,1 @@
+"""The Ollama back end."""

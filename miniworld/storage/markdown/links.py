@@ -1,0 +1,149 @@
+"""Resolves links as Obsidian does, among rooms, characters and items, and knows who mentions what."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection
+from functools import lru_cache
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from miniworld.storage.disk.files import fold, is_markdown, stem_of
+from miniworld.storage.markdown.prose import WIKILINK
+from miniworld.world.fields import CHARACTER, ITEM, ROOM
+
+_RANK = {ROOM: 0, CHARACTER: 1, ITEM: 2}
+_MARKDOWN_LINK = re.compile(r"\[[^\]]*\]\(<?([^)>]+)>?\)")
+_ID = re.compile(r"#?([0-9]{1,18})")
+
+
+class Target(NamedTuple):
+    path: str
+    type: str
+    name: str
+
+
+@lru_cache(maxsize=1024)
+def _target_text(link: str) -> str:
+    link = link.strip()
+    if link.startswith("[[") and link.endswith("]]"):
+        link = link[2:-2].partition("|")[0].strip()
+        link = link.partition("#")[0].strip() or link
+    elif markdown := _MARKDOWN_LINK.fullmatch(link):
+        link = unquote(markdown[1])
+    return fold(link[:-3] if is_markdown(link) else link)
+
+
+def keys_of(id: int, target: Target) -> set[str]:
+    """Every last word of a link that could mean this object."""
+    return {fold(stem_of(target.path)), fold(target.name).rpartition("/")[2], f"#{id}", str(id)}
+
+
+def mentioned_keys(text: str) -> set[str]:
+    return {_target_text(match[0]).rpartition("/")[2] for match in WIKILINK.finditer(text)}
+
+
+def key_of(link: str) -> str:
+    return _target_text(link).rpartition("/")[2]
+
+
+class Links:
+    def __init__(self) -> None:
+        self.targets: dict[int, Target] = {}
+        self._by_stem: defaultdict[str, list[int]] = defaultdict(list)
+        self._by_name: defaultdict[str, list[int]] = defaultdict(list)
+        # Names given up since the world opened. Editors' buffers and broken files still use them.
+        self.former: dict[str, int] = {}
+        # The keys whose meaning may have changed since `take_shifted`.
+        self._shifted: list[tuple[int, Target]] = []
+
+    def add(self, id: int, target: Target) -> None:
+        old = self.targets.get(id)
+        if old == target:
+            return
+        if old:
+            self.remove(id)
+            self.former[fold(stem_of(old.path))] = self.former[fold(old.name)] = id
+        self.targets[id] = target
+        stem = stem_of(target.path)
+        self._by_stem[fold(stem)].append(id)
+        if target.name != stem:
+            self._by_name[fold(target.name)].append(id)
+        self._shifted.append((id, target))
+
+    def remove(self, id: int) -> None:
+        if target := self.targets.pop(id, None):
+            stem = stem_of(target.path)
+            self._by_stem[fold(stem)].remove(id)
+            if target.name != stem:
+                self._by_name[fold(target.name)].remove(id)
+            self._shifted.append((id, target))
+
+    def take_shifted(self) -> set[str]:
+        shifted, self._shifted = self._shifted, []
+        gone = {id for id, _ in shifted if id not in self.targets}
+        keys = {name for name, id in self.former.items() if id in gone} if gone else set()
+        return keys.union(*(keys_of(id, target) for id, target in shifted))
+
+    def forget_shifted(self) -> None:
+        self._shifted = []
+
+    def candidates(self, link: str, types: Collection[str] = _RANK) -> list[int]:
+        """What a link may mean, likeliest first."""
+        text, targets = _target_text(link), self.targets
+        only = self._by_stem.get(text, ())
+        if len(only) == 1 and targets[only[0]].type in types:
+            return [only[0]]
+        folder, _, stem = text.rpartition("/")
+        found = [id for id in self._by_stem.get(stem, ()) if targets[id].type in types]
+        if folder:
+            ending = "/" + text.lstrip("./")
+            exact = [id for id in found if ("/" + fold(targets[id].path[:-3])).endswith(ending)]
+            top = ending.split("/")[1] + "/"
+            found = exact or [id for id in found if fold(targets[id].path).startswith(top)]
+        if not found:
+            found = [id for id in self._by_name.get(text, ()) if targets[id].type in types]
+        if not found and (number := _ID.fullmatch(text)):
+            found = [id for id in [int(number[1])] if id in targets and targets[id].type in types]
+        if len(found) > 1:
+            found.sort(
+                key=lambda id: (_RANK[targets[id].type], targets[id].path.count("/"), targets[id].path)
+            )
+        return found
+
+    def renamed(self, link: str) -> int | None:
+        """The object that this link named before a rename, if that still exists."""
+        text = _target_text(link)
+        id = self.former.get(text, self.former.get(text.rpartition("/")[2]))
+        return id if id in self.targets else None
+
+    def address(self, id: int) -> str:
+        path = self.targets[id].path
+        stem = stem_of(path)
+        if len(self._by_stem[fold(stem)]) > 1:
+            return path if is_markdown(stem) else path[:-3]
+        return stem + ".md" if is_markdown(stem) else stem
+
+    def write(self, id: int | None) -> str | None:
+        """A link to an object; None if it is gone."""
+        if id is None or id not in self.targets:
+            return None
+        link = f"[[{self.address(id)}]]"
+        # A file named by hand may hold characters that no link can.
+        return link if self.candidates(link)[:1] == [id] else f"#{id}"
+
+    def mend(self, value: Any) -> Any:
+        """Text or data with each link to a former name turned to the present one."""
+        if isinstance(value, dict):
+            return {key: self.mend(inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [self.mend(inner) for inner in value]
+        if not isinstance(value, str) or "[[" not in value:
+            return value
+        mended = WIKILINK.sub(self._mend_link, value)
+        return value if mended == value else mended
+
+    def _mend_link(self, match: re.Match[str]) -> str:
+        id = self.renamed(match[0])
+        if id is None or self.candidates(match[0]) or match[1].startswith(("notes/", "memories/", "lore/")):
+            return match[0]
+        return f"[[{self.address(id)}{match[2] or ''}{match[3] or ''}]]"

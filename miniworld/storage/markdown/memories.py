@@ -1,0 +1,166 @@
+"""Memory files: one list item per memory, one file per character and day."""
+
+import re
+from collections.abc import Iterable
+from datetime import datetime
+from functools import lru_cache
+from typing import NamedTuple
+
+from miniworld.storage.disk.faults import MAX_MEMORY_FILE_BYTES, Fault, Unreadable
+from miniworld.storage.disk.files import Folder, is_markdown, stem_of
+from miniworld.storage.markdown import prose
+from miniworld.storage.markdown.document import decode
+from miniworld.world.clock import from_datetime, to_datetime
+from miniworld.world.events import Memory
+
+_DAY = 86400
+_ITEM = re.compile(r" ?[-*+](?:[ \t\xa0]+(?:(\d\d?):([0-5]\d)(?::([0-5]\d))?(?: |$))?|$)")
+_TRAILER = re.compile(r"(?: +\((?:kind|from|to):: *[^()]{0,100}\)){0,6}(?: +\^m(\d{1,18}))?[ \t]*$")
+_TRAILER_START = re.compile(r" +(?:\((?:kind|from|to)::|\^m\d)")
+_FIELD = re.compile(r"\((\w+):: *#?([^()]*?) *\)")
+_AS_WRITTEN = re.compile(
+    r"- (\d\d):([0-5]\d):([0-5]\d) ([^\s\\%<`~\[#(](?:[^\\%<`~\[#(]*[^\s\\%<`~\[#(])?) \(kind:: (\w+)\)"
+    r"(?: \(from:: (\d{1,18})\))?(?: \(to:: (\d{1,18})\))? \^m(\d{1,18})"
+)
+_LIKE_METADATA = re.compile(r"\((?=\w+::)|\^(?=m\d)")
+_PREAMBLE = re.compile(r"\A\s*---[ \t]*\n[\s\S]*?^---[ \t]*$", re.MULTILINE)
+_COMMENT = re.compile(r"^%%[\s\S]*?(?:%%|\Z)", re.MULTILINE)
+_HEADING = re.compile(r"(#{1,6})\s+(.*)")
+
+
+class MemoryFile(NamedTuple):
+    memories: list[Memory]
+    # Lines that are neither a memory, a heading nor a comment, or the reason why none could be read.
+    faults: list[Fault]
+
+
+@lru_cache(maxsize=64)
+def _date(day: int) -> str:
+    return to_datetime(day * _DAY).date().isoformat()
+
+
+def day_of(memory: Memory) -> str:
+    """The name, less `.md`, of the file that a memory belongs in."""
+    return _date(int((memory.at or 0) // _DAY))
+
+
+def format_memory(memory: Memory) -> str:
+    minutes, second = divmod(int((memory.at or 0) % _DAY), 60)
+    text = prose.escape(memory.text)
+    if "::" in text or "^" in text:
+        text = _LIKE_METADATA.sub(r"\\\g<0>", text)
+    first, more, rest = text.partition("\n")
+    if more and first[-1:].isspace():
+        first = f"{first[:-1]}&#{ord(first[-1])};"
+    line = f"- {minutes // 60:02}:{minutes % 60:02}:{second:02} {first}"
+    if memory.kind:
+        line += f" (kind:: {memory.kind})"
+    if memory.source is not None:
+        line += f" (from:: {memory.source})"
+    if memory.to is not None:
+        line += f" (to:: {memory.to})"
+    if memory.id is not None:
+        line += f" ^m{memory.id}"
+    return line + (more + rest).replace("\n", "\n  ") + "\n"
+
+
+def _midnight(path: str) -> float | None:
+    try:
+        return from_datetime(datetime.strptime(stem_of(path)[:10], "%Y-%m-%d"))
+    except ValueError:
+        return None
+
+
+def _take_trailer(line: str, found: dict[str, str]) -> str:
+    for start in _TRAILER_START.finditer(line, max(0, len(line) - 700)):
+        if trailer := _TRAILER.match(line, start.start()):
+            found.update(_FIELD.findall(trailer[0]))
+            if trailer[1]:
+                found["id"] = trailer[1]
+            return line[: start.start()]
+    return line
+
+
+def _parse_item(lines: list[str], midnight: float | None) -> Memory:
+    if len(lines) == 1 and midnight is not None and (usual := _AS_WRITTEN.fullmatch(lines[0])):
+        hour, minute, second, text, kind, source, to, id = usual.groups()
+        if text.isprintable():
+            moment = midnight + int(hour) * 3600 + int(minute) * 60 + int(second)
+            return Memory(
+                int(id), moment, text, kind, int(source) if source else None, int(to) if to else None
+            )
+    item = _ITEM.match(lines[0])
+    assert item
+    at, start = None, item.end()
+    if item[1] and midnight is not None and int(item[1]) < 24:
+        at = midnight + int(item[1]) * 3600 + int(item[2]) * 60 + int(item[3] or 0)
+    elif item[1]:
+        start = item.start(1)
+    found: dict[str, str] = {}
+    parts = [_take_trailer(" " + lines[0][start:], found)[1:]]
+    parts += [re.sub(r"^(?:  ?|\t)", "", line) for line in lines[1:]]
+    if not found:
+        parts[-1] = _take_trailer(parts[-1], found)
+    ids = [
+        int(v) if re.fullmatch(r"[0-9]{1,18}", v := found.get(k, "")) else None for k in ("id", "from", "to")
+    ]
+    return Memory(ids[0], at, prose.display("\n".join(parts)), found.get("kind", ""), ids[1], ids[2])
+
+
+def parse_memories(text: str, path: str, last: int | None = None) -> MemoryFile:
+    """The memories in a file's text, or only the `last` of them. The file's name gives their date."""
+    text = text.replace("\r\n", "\n")
+    for unread in (_PREAMBLE, _COMMENT):
+        text = unread.sub(lambda match: "\n" * match[0].count("\n"), text)
+    items: list[list[str]] = []
+    faults: list[Fault] = []
+    current: list[str] | None = None
+    blanks = secret_depth = 0
+    for number, line in enumerate(text.split("\n"), 1):
+        if not line:
+            blanks += 1
+            continue
+        if line[0] == "#" and (heading := _HEADING.match(line)):
+            if not secret_depth or len(heading[1]) <= secret_depth:
+                secret_depth = len(heading[1]) if prose.is_secret(heading[2]) else 0
+            current = None
+        elif secret_depth:
+            pass
+        elif line.startswith("- ") or _ITEM.match(line):
+            items.append(current := [line])
+        elif current is not None and line[0] in " \t":
+            current += [""] * blanks + [line]
+        elif re.match(r"[<=>]{7}", line):
+            faults.append(
+                Fault(path, number, "Git conflict marker.", "Delete it; both sides are remembered.")
+            )
+        elif line.strip():
+            faults.append(Fault(path, number, "This line is not a memory.", "Start it with `- `.", True))
+            current = None
+        blanks = 0
+    midnight = _midnight(path)
+    memories = (_parse_item(lines, midnight) for lines in (items[-last:] if last else items))
+    return MemoryFile([memory for memory in memories if memory.text], faults)
+
+
+def read_memories(folder: Folder, path: str, last: int | None = None) -> MemoryFile:
+    """Never raises: a missing file holds nothing and an unreadable one is a fault. Safe in any thread."""
+    try:
+        return parse_memories(decode(folder.content(path, MAX_MEMORY_FILE_BYTES) or b"")[0], path, last)
+    except Unreadable as error:
+        return MemoryFile([], [error.at(path)])
+
+
+def in_order(paths: Iterable[str]) -> list[str]:
+    """Oldest first. Files that are not named for a day, such as `Childhood.md`, come before the rest."""
+    return sorted(filter(is_markdown, paths), key=lambda path: (_midnight(path) or float("-inf"), path[:-3]))
+
+
+def read_recent(folder: Folder, paths: list[str], limit: int) -> MemoryFile:
+    recent = MemoryFile([], [])
+    for path in reversed(paths):
+        if len(recent.memories) >= limit:
+            break
+        memories, faults = read_memories(folder, path, limit - len(recent.memories))
+        recent = MemoryFile(memories + recent.memories, faults + recent.faults)
+    return recent

@@ -1,0 +1,1 @@
+"""Front matter, read as people type it and changed by splicing."""

@@ -1,0 +1,1 @@
+"""The journal, recovery from it, snapshots and copies."""

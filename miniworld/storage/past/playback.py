@@ -1,0 +1,145 @@
+"""Reads the journal back: for undo, for replay, and as a story."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from miniworld.errors import UserError
+from miniworld.storage.disk.files import Folder
+from miniworld.storage.markdown import prose
+from miniworld.storage.markdown.yaml.edit import inline
+from miniworld.storage.past import journal, state
+from miniworld.storage.past.journal import Position
+from miniworld.storage.past.recovery import MALFORMED, Checkpoint
+from miniworld.world.clock import to_datetime
+from miniworld.world.text import clean, one_line
+from miniworld.world.transaction import Input, Transaction
+from miniworld.world.world import ROOT_ID, World
+
+# Heads the journal file in which a restore happens: what was built before it is no longer there to undo.
+UNDO_STOPS = "stops"
+
+
+class Diverged(UserError):
+    """A replay did not reach the recorded state."""
+
+
+class Scene(NamedTuple):
+    """One line of the story: what any onlooker would have seen."""
+
+    at: float
+    room: str
+    text: str
+
+
+def last_undoable(folder: Folder, actor: int | None) -> dict[str, Any] | None:
+    """The data of an `undo` input for this character's latest building that has not been taken back."""
+    undone = set()
+    for file in reversed(journal.files_in(folder)):
+        for line in reversed(list(journal.read(folder, Position(file), only=b'"undo"'))):
+            entry = line.content
+            if entry and entry.get("undo") == UNDO_STOPS:
+                return None
+            if not entry or "input" not in entry:
+                continue
+            input = Input(*entry["input"])
+            if input.kind == "undo" and input.data:
+                undone.add(input.data["entry"])
+            elif input.actor == actor and "undo" in entry and entry["n"] not in undone:
+                return {
+                    "entry": entry["n"],
+                    "line": input.line,
+                    "role": entry["undo"],
+                    "changes": entry["changes"],
+                }
+    return None
+
+
+def story(folder: Folder) -> Iterator[Scene]:
+    """Everything public that the journal still holds. It runs no input, so it outlives an upgrade."""
+    for file in journal.files_in(folder):
+        names: dict[int, str] = {}
+        for line in journal.read(folder, Position(file)):
+            entry = line.content or {}
+            if "state" in entry:
+                names = {id: fields.get("name", "") for id, fields in entry["state"]["objects"]}
+            names.update(
+                (id, name) for id, key, _, name in entry.get("changes", ()) if key == "name" and name
+            )
+            for room, text in entry.get("story", ()):
+                yield Scene(entry["counters"][0], names.get(room, "Elsewhere"), text)
+
+
+def chronicle(folder: Folder, title: str) -> str:
+    """The story as markdown: a heading for each day, and one for each change of scene."""
+    lines = [f"# {prose.escape(one_line(title))}"]
+    day = room = None
+    for scene in story(folder):
+        moment = to_datetime(scene.at)
+        if moment.date() != day:
+            day, room = moment.date(), None
+            lines.append(f"## {day:%A} {day.day} {day:%B %Y}")
+        if scene.room != room:
+            room = scene.room
+            lines.append(f"### {moment:%H:%M}, {prose.escape(one_line(clean(room)))}")
+        lines.append(prose.escape(clean(scene.text)).replace("<", "&lt;").replace("\n", "  \n"))
+    return "\n\n".join(lines if day else [*lines, "Nothing has happened yet."]) + "\n"
+
+
+class Replay:
+    """Runs the journal's inputs again, and stops at the first whose outcome is not the recorded one."""
+
+    def __init__(
+        self, folder: Folder, new_world: Callable[[], World], apply: Callable[[World, Input], Transaction]
+    ) -> None:
+        self._folder, self._new_world, self._apply = folder, new_world, apply
+        self.world = new_world()
+        self.inputs = 0
+
+    def run(self, first_file: int = 0) -> Iterator[Scene]:
+        checkpoint = Checkpoint.read(self._folder)
+        files = [file for file in journal.files_in(self._folder) if file >= first_file]
+        end = None
+        for file in files:
+            if end and file != end.file + 1:
+                raise Diverged(f"{journal.path_of(end.file + 1)} is missing.")
+            for number, line in enumerate(journal.read(self._folder, Position(file)), 1):
+                if line.torn:
+                    break
+                try:
+                    if line.content is None:
+                        raise Diverged("This entry has been changed, or the one before it removed.")
+                    if number == 1 and end and line.content["n"] != end.entries:
+                        raise Diverged("Entries are missing from the end of the file before this one.")
+                    yield from self._take(line.content, number == 1)
+                except Diverged as error:
+                    raise Diverged(f"{journal.path_of(file)}:{number}: {error}") from None
+                except MALFORMED as error:
+                    raise Diverged(f"{journal.path_of(file)}:{number}: This entry makes no sense.") from error
+                end = line.after
+        if checkpoint and (end or Position())[:2] < checkpoint.position[:2]:
+            raise Diverged(f"{journal.path_of(checkpoint.position.file)} ends before the last save.")
+
+    def _take(self, entry: dict[str, Any], opens_file: bool) -> Iterator[Scene]:
+        if opens_file:
+            self.world = self._new_world()
+            state.load(self.world, entry["state"])
+        elif "reached" in entry:
+            if entry["reached"] != state.fingerprint(self.world):
+                raise Diverged("The world is not in the state that was recorded here.")
+        else:
+            tx = self._apply(self.world, input := Input(*entry["input"]))
+            self.inputs += 1
+            again = journal.entry_of(tx)
+            for each in (entry, again):
+                # An object's fields have no order, so neither have the changes to them.
+                each["changes"] = sorted(each.get("changes", ()), key=lambda change: tuple(change[:2]))
+            for part in ("changes", "memories", "story", "counters"):
+                if journal.encode(again.get(part)) != journal.encode(entry.get(part)):
+                    raise Diverged(
+                        f"`{input.line or input.kind}` no longer gives the same {part}.\n"
+                        f"  recorded: {inline(entry.get(part))[:300]}\n"
+                        f"  now:      {inline(again.get(part))[:300]}"
+                    )
+            for room, text in entry.get("story", ()):
+                place = self.world.get(room)
+                yield Scene(self.world.clock, place.name if place and room != ROOT_ID else "Elsewhere", text)

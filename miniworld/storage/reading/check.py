@@ -1,0 +1,99 @@
+"""Finds what is wrong with a world as a whole, beyond the faults of its single files."""
+
+from collections.abc import Iterator
+
+from miniworld.commands.engine.registry import Registry
+from miniworld.rules.mistakes import find_mistakes
+from miniworld.storage.catalog import Catalog, Record
+from miniworld.storage.disk.faults import Fault
+from miniworld.storage.markdown.layout import MEMORIES, is_mapped
+from miniworld.storage.markdown.memories import read_memories
+from miniworld.storage.markdown.prose import WIKILINK
+from miniworld.world.fields import ROOM
+from miniworld.world.objects import WorldObject
+
+
+def line_of(record: Record, key: str) -> int:
+    return record.document.line_of(key) if record.document else 1
+
+
+def _loops(catalog: Catalog, key: str, verb: str, remedy: str) -> Iterator[Fault]:
+    world = catalog.world
+    cleared: set[int] = set()
+    for first in world.objects.values():
+        chain: dict[int, WorldObject] = {}
+        obj: WorldObject | None = first
+        while obj and obj.id not in cleared and obj.id not in chain:
+            chain[obj.id] = obj
+            obj = world.get(obj.fields.get(key))
+        if obj and obj.id in chain and (record := catalog.objects.get(obj.id)):
+            loop = list(chain.values())[list(chain).index(obj.id) :]
+            names = f" {verb} ".join(each.name for each in [*loop[:10], obj])
+            kind = "Containment" if key == "location" else "Prototype"
+            yield Fault(record.path, line_of(record, key), f"{kind} cycle: {names}.", remedy)
+        cleared.update(chain)
+
+
+def _unreachable(catalog: Catalog) -> Iterator[Fault]:
+    world = catalog.world
+    # A room that some rule names may be reached by that rule, and a prototype is not for visiting.
+    entrances = {world.root.fields.get("start")}
+    for obj in world.objects.values():
+        entrances.add(obj.fields.get("prototype"))
+        for link in WIKILINK.finditer(obj.fields.get("rules", "")):
+            entrances.update(catalog.links.candidates(link[0], (ROOM,)))
+    waiting = [id for id in entrances if id in world.objects]
+    reached = set(waiting)
+    while waiting:
+        for way in world.objects[waiting.pop()].fields.get("exits", {}).values():
+            if way["to"] not in reached and way["to"] in world.objects:
+                reached.add(way["to"])
+                waiting.append(way["to"])
+    start = world.start.name if world.start else "the start"
+    for room in world.of_type(ROOM):
+        if room.id not in reached and (record := catalog.objects.get(room.id)):
+            cause = f"Unreachable room: no exits lead from {start} to {room.name}."
+            yield Fault(record.path, 1, cause, "Add an exit to it in another room.", True)
+
+
+def _strays(catalog: Catalog) -> Iterator[Fault]:
+    for entry in catalog.folder.entries(catalog.spelt(MEMORIES)):
+        path = f"{catalog.spelt(MEMORIES)}/{entry.name}"
+        files = list(catalog.folder.walk(path))
+        if files and catalog.owner_of(path) is None:
+            yield Fault(
+                path,
+                1,
+                "These memories are nobody's.",
+                "Name the folder as a character's file is named.",
+                True,
+            )
+        else:
+            for file in files:
+                yield from read_memories(catalog.folder, file).faults[:20]
+
+
+def _in_rules(catalog: Catalog, registry: Registry) -> Iterator[Fault]:
+    for mistake in find_mistakes(catalog.world, registry):
+        if record := catalog.objects.get(mistake.id):
+            lines = [line.strip() for line in record.document.text.split("\n")] if record.document else []
+            heading = next((n for n, line in enumerate(lines) if line.strip("#: ").lower() == "rules"), 0)
+            after = range(heading + mistake.line + 1, len(lines))
+            line = next((n for n in after if mistake.source.strip() in lines[n]), heading)
+            yield Fault(record.path, line + 1, mistake.cause, mistake.remedy, mistake.warning)
+
+
+def faults_of(catalog: Catalog, registry: Registry) -> list[Fault]:
+    found = {fault for faults in catalog.faults.values() for fault in faults}
+    found.update(_loops(catalog, "location", "is in", "Give one of them a room as its `location`."))
+    found.update(_loops(catalog, "prototype", "inherits from", "Remove one `prototype`."))
+    found.update(_unreachable(catalog))
+    found.update(_strays(catalog))
+    found.update(_in_rules(catalog, registry))
+    return sorted(found)
+
+
+def brought_alive(catalog: Catalog) -> list[Record]:
+    """The person's own notes that `types` in world.md has made into objects."""
+    records = (record for record in catalog.objects.values() if record.is_object and is_mapped(record.path))
+    return sorted(records, key=lambda record: record.path)

@@ -1,0 +1,178 @@
+"""Memories on their way to disk, and what becomes of them when a person edits the same file."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import count
+
+from miniworld.storage.catalog import Catalog
+from miniworld.storage.disk.batch import Append
+from miniworld.storage.disk.faults import MAX_MEMORY_FILE_BYTES, Unreadable
+from miniworld.storage.disk.files import Stamp
+from miniworld.storage.markdown.document import decode
+from miniworld.storage.markdown.layout import MEMORIES
+from miniworld.storage.markdown.memories import (
+    day_of,
+    format_memory,
+    in_order,
+    parse_memories,
+    read_memories,
+    read_recent,
+)
+from miniworld.world.events import Memory, Remembered
+
+# An editor's buffer may lack this many of our latest additions to a file, and they are put back.
+_KEPT_APPENDS, _KEPT_LINES = 200, 2000
+_PROBE = Memory(0, 0.0, "probe")
+
+
+@dataclass
+class _Page:
+    """A file that this process has added to."""
+
+    stamp: Stamp | None = None
+    # The size before each addition since a person last saved the file, and what was added.
+    appends: deque[tuple[int, list[Memory]]] = field(default_factory=lambda: deque(maxlen=_KEPT_APPENDS))
+
+    def add(self, offset: int, memories: list[Memory]) -> None:
+        self.appends.append((offset, memories[-_KEPT_LINES:]))
+        lines = sum(len(added) for _, added in self.appends)
+        while lines > _KEPT_LINES:
+            lines -= len(self.appends.popleft()[1])
+
+
+class Diary:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog, self._folder = catalog, catalog.folder
+        self.unsaved: list[Remembered] = []
+        # Characters back from the trash, whose recent memories must be read again.
+        self.returned: set[int] = set()
+        self._being_saved: list[Remembered] = []
+        self._pages: dict[str, _Page] = {}
+        self._latest_page: dict[int, str] = {}
+        self._seen: dict[str, Stamp | None] = {}
+
+    def folder_of(self, owner: int) -> str | None:
+        record = self._catalog.objects.get(owner)
+        return self._catalog.home(MEMORIES, record.key) if record and record.key else None
+
+    def unsaved_of(self, owner: int) -> list[Memory]:
+        return [memory for memory, owners in (*self._being_saved, *self.unsaved) if owner in owners]
+
+    def recent_of(self, owner: int) -> list[Memory]:
+        limit = self._catalog.world.recent_limit
+        home = self.folder_of(owner)
+        paths = in_order(self._folder.walk(home)) if home else []
+        self._seen.update((path, self._folder.stamp(path)) for path in paths)
+        memories, faults = read_recent(self._folder, paths, limit)
+        for path in paths:
+            self._catalog.set_faults(path, [fault for fault in faults if fault.path == path][:20])
+        return [*memories, *self.unsaved_of(owner)][-limit:]
+
+    def known_files(self) -> list[str]:
+        return [path for path, stamp in self._seen.items() if stamp]
+
+    def knows(self, path: str) -> bool:
+        return bool(self._seen.get(path))
+
+    def has_changed(self, path: str) -> bool:
+        return self._folder.stamp(path) != self._seen.get(path)
+
+    def notice_edit(self, path: str, owner: int, *, trust_latest: bool) -> None:
+        """Puts back our latest additions if a buffer that never held them was saved over the file."""
+        self._seen[path] = stamp = self._folder.stamp(path)
+        self._catalog.faults.pop(path, None)
+        page = self._pages.pop(path, None)
+        if not page or not stamp or trust_latest:
+            return
+        present = {memory.id for memory in read_memories(self._folder, path).memories}
+        missing: list[Memory] = []
+        size = None
+        while page.appends and present.isdisjoint(memory.id for memory in page.appends[-1][1]):
+            size, added = page.appends.pop()
+            missing = added + missing
+        # Lines cut from the end with nothing else typed, or a file cleared out, are meant to be gone.
+        if size and size != stamp[1] and present:
+            self.unsaved[:0] = [Remembered(memory, (owner,)) for memory in missing]
+
+    def drop_saved(self) -> None:
+        """After a crash: leaves out of `unsaved` what had reached the files already."""
+        saved: dict[tuple[int, str], set[int | None]] = {}
+        waiting, self.unsaved = self.unsaved, []
+        for memory, owners in waiting:
+            day = day_of(memory)
+            for owner in owners:
+                if (owner, day) not in saved:
+                    home = self.folder_of(owner)
+                    paths = [path for path in self._folder.walk(home) if f"/{day}" in path] if home else []
+                    saved[owner, day] = {
+                        m.id for path in paths for m in read_memories(self._folder, path).memories
+                    }
+            if rest := tuple(owner for owner in owners if memory.id not in saved[owner, day]):
+                self.unsaved.append(Remembered(memory, rest))
+
+    def plan(self, planned: list[tuple[Append, int, list[Memory]]]) -> Iterator[None]:
+        """Lists steps that add every unsaved memory to its file, each with its owner and those memories.
+
+        It yields wherever it can pause, and first when it has taken the memories.
+        """
+        self._being_saved, self.unsaved = self.unsaved, []
+        yield
+        batches: defaultdict[tuple[int, str], tuple[list[Memory], list[str]]] = defaultdict(lambda: ([], []))
+        for memory, owners in self._being_saved:
+            day, line = day_of(memory), format_memory(memory)
+            for owner in owners:
+                memories, lines = batches[owner, day]
+                memories.append(memory)
+                lines.append(line)
+            yield
+        for (owner, day), (memories, lines) in batches.items():
+            if home := self.folder_of(owner):
+                planned.append((self._append(home, day, "".join(lines)), owner, memories))
+                yield
+
+    def _append(self, home: str, day: str, text: str) -> Append:
+        """Adds to the day's file, or starts another if that one could not be read back afterwards."""
+        for number in count(1):
+            path = f"{home}/{day}.md" if number == 1 else f"{home}/{day} {number}.md"
+            stamp = self._folder.stamp(path)
+            size = stamp[1] if stamp else 0
+            if size > MAX_MEMORY_FILE_BYTES // 2:
+                continue
+            if not stamp or (path in self._pages and self._pages[path].stamp == stamp):
+                return Append(path, size, text.encode(errors="replace"))
+            try:
+                raw = self._folder.content(path, MAX_MEMORY_FILE_BYTES) or b""
+                old, encoding = decode(raw)
+            except Unreadable:
+                if number > 9:
+                    return Append(path, size, text.encode(errors="replace"))
+                continue
+            start = "\n" if old and not old.endswith("\n") else ""
+            may_hide = "%%" in old or "# " in old
+            if encoding == "utf_8" and (not may_hide or _can_follow(old + start, path)):
+                text = (start + text).replace("\n", "\r\n" if "\r\n" in old[:4096] else "\n")
+                return Append(path, len(raw), text.encode(errors="replace"))
+        raise AssertionError
+
+    def finish(self, planned: Iterable[tuple[Append, int, list[Memory]]]) -> None:
+        failed: list[Remembered] = []
+        for step, owner, memories in planned:
+            if not step.done:
+                failed += [Remembered(memory, (owner,)) for memory in memories]
+                continue
+            if self._latest_page.get(owner, step.path) != step.path:
+                self._pages.pop(self._latest_page[owner], None)
+            self._latest_page[owner] = step.path
+            page = self._pages.setdefault(step.path, _Page())
+            page.add(step.offset, memories)
+            page.stamp = None if step.data.endswith(b"\r\n") else step.after
+            if step.before == self._seen.get(step.path):
+                self._seen[step.path] = step.after
+        self.unsaved[:0] = failed
+        self._being_saved = []
+
+
+def _can_follow(text: str, path: str) -> bool:
+    last = parse_memories(text + format_memory(_PROBE), path, last=1).memories
+    return bool(last) and last[0].id == _PROBE.id

@@ -1,0 +1,337 @@
+"""Plans a save: the file operations that bring the vault level with the world."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from miniworld.storage.catalog import TRASH, Catalog, Record, own_fields
+from miniworld.storage.disk.batch import Append, Rename, Step, Write, digest
+from miniworld.storage.disk.faults import MAX_FILE_BYTES, Fault, Unreadable
+from miniworld.storage.disk.files import fold, stem_of
+from miniworld.storage.markdown import prose
+from miniworld.storage.markdown.codec import (
+    Reading,
+    Writing,
+    lookup,
+    name_in,
+    note_title,
+    stated_id,
+    typed_key,
+)
+from miniworld.storage.markdown.document import Document
+from miniworld.storage.markdown.layout import FORMAT, HOME_OF, MEMORIES, NOTE_FILE, NOTES, TEXT_FILE, Counters
+from miniworld.storage.markdown.memories import in_order, read_memories
+from miniworld.storage.markdown.merge import Conflict
+from miniworld.storage.markdown.yaml.read import Bare
+from miniworld.storage.writing.diary import Diary
+from miniworld.world.clock import timestamp
+from miniworld.world.components.memory import NOTE
+from miniworld.world.events import Memory
+from miniworld.world.fields import CHARACTER, WORLD
+from miniworld.world.world import ROOT_ID
+
+SAFE_IN_JOURNAL = "The changes are safe in the journal, and saving will be tried again."
+
+
+class Save:
+    """Begun and finished between inputs. It saves the world as that was at the beginning.
+
+    The world may go on at each pause in `planning`, which must be run to its end, and while the `steps` run
+    in a thread.
+    """
+
+    def __init__(self, catalog: Catalog, diary: Diary, last_fields: Mapping[int, dict[str, Any]]) -> None:
+        self.catalog, self.world, self._diary = catalog, catalog.world, diary
+        # What destroyed objects held at the end, so that the trash gets their last state.
+        self._last_fields = last_fields
+        self.steps: list[Step] = []
+        self.conflicts: list[Conflict] = []
+        self.failures: list[Fault] = []
+        # Files that a person changed under us, and records whose links may now read otherwise.
+        self.rescan: set[str] = set()
+        self.reread: list[Record] = []
+        self._writes: list[tuple[Write, Record, Document, dict[str, Any]]] = []
+        self._appends: list[tuple[Append, int, list[Memory]]] = []
+        self._moved_homes: dict[str, str] = {}
+        self._counters = Counters.of(self.world)
+        self._frozen: dict[int, dict[str, Any]] = {}
+        self.planning = self._plan()
+        next(self.planning)
+
+    def _plan(self) -> Iterator[None]:
+        catalog = self.catalog
+        self._dirty = {id: keys for id, keys in sorted(catalog.dirty.items()) if keys}
+        catalog.dirty.clear()
+        if self._dirty.keys() - {ROOT_ID} or self._diary.unsaved:
+            self._dirty.update((record.id, self._dirty.get(record.id, set())) for record in catalog.supplied)
+            catalog.outdated |= catalog.to_mend
+            catalog.to_mend.clear()
+        due = {record for record in catalog.outdated if catalog.files.get(record.path) is record}
+        catalog.outdated.clear()
+        for id in self._dirty:
+            if record := self._place(id):
+                due.add(record)
+        destroyed = [r for r in due if r.is_object and r.id not in self.world.objects and r.id in self._dirty]
+        for record in destroyed:
+            catalog.links.remove(record.id)
+        self.reread = catalog.mentioning(catalog.links.take_shifted())
+        due.update(self.reread)
+        for id, keys in self._dirty.items():
+            due.update(
+                filter(None, (self._place_note(id, key) for key in sorted(keys) if key.startswith(NOTE)))
+            )
+        self._frozen = {record.id: dict(self._fields(record.id)) for record in (*due, catalog.root)}
+        yield from self._diary.plan(self._appends)
+        self.steps += [step for step, _, _ in self._appends]
+        for record in sorted(due, key=lambda record: record.path):
+            if record.type != WORLD and catalog.files.get(record.path) is record:
+                self._write(record)
+                yield
+        for record in destroyed:
+            self._discard(record)
+        for record in sorted(due, key=lambda record: record.path):
+            if (
+                record.type == CHARACTER
+                and record not in destroyed
+                and catalog.objects.get(record.id) is record
+            ):
+                self._move_homes(record)
+                yield
+        if self.steps or catalog.root in due:
+            self._write(catalog.root)
+
+    def _fields(self, id: int) -> dict[str, Any]:
+        if id in self._frozen:
+            return self._frozen[id]
+        obj = self.world.get(id)
+        return obj.fields if obj else self._last_fields.get(id, {})
+
+    def _place(self, id: int) -> Record | None:
+        """Gives a new object a path, and a renamed one its new path."""
+        catalog = self.catalog
+        fields = self._fields(id)
+        record = catalog.objects.get(id)
+        type, name = fields.get("type"), fields.get("name", "")
+        if type not in HOME_OF:
+            return record
+        if record is None:
+            record = Record(catalog.free_path(catalog.spelt(HOME_OF[type]), name, type=type), type, id, {})
+            if type == CHARACTER:
+                catalog.set_folder(record, catalog.due_folder(record))
+        elif name != record.fields.get("name") and not record.broken and id in self.world.objects:
+            path = catalog.free_path(record.path.rpartition("/")[0], name, record, type)
+            if path != record.path and record.document is not None:
+                self.steps.append(Rename(record.path, path))
+            catalog.release_path(record)
+            record.path = path
+        else:
+            return record
+        catalog.add(record)
+        catalog.announce(record, name)
+        return record
+
+    def _place_note(self, id: int, key: str) -> Record | None:
+        catalog = self.catalog
+        owner, record = catalog.objects.get(id), catalog.notes[id].get(key)
+        if owner is None or not owner.key:
+            return None
+        if key in self._fields(id):
+            if record is None:
+                path = catalog.free_path(catalog.home(NOTES, owner.key), key.removeprefix(NOTE))
+                catalog.add(record := Record(path, NOTE_FILE, id, {}, key=key))
+            return record
+        if record:
+            self.steps.append(Rename(record.path, f"{TRASH}/{record.path}", insist=True))
+            catalog.remove(record)
+        return None
+
+    def _move_homes(self, record: Record) -> None:
+        """A character's notes and memories follow their file. This comes after all that is added to them."""
+        catalog = self.catalog
+        due = catalog.due_folder(record)
+        if fold(due) == fold(record.key):
+            return
+        for tree in (NOTES, MEMORIES):
+            old, new = catalog.home(tree, record.key), catalog.home(tree, due)
+            self.steps.append(Rename(old, new, insist=True))
+            self._moved_homes[old] = new
+        catalog.set_folder(record, due)
+        catalog.announce(record, catalog.links.targets[record.id].name)
+
+    def _discard(self, record: Record) -> None:
+        catalog = self.catalog
+        homes = [catalog.home(tree, record.key) for tree in (NOTES, MEMORIES) if record.key]
+        self.steps += [
+            Rename(path, f"{TRASH}/{record.id}/{path}", insist=True) for path in (record.path, *homes)
+        ]
+        catalog.remove(record)
+
+    def _write(self, record: Record) -> None:
+        old = record.document
+        try:
+            if record.broken:
+                self._hold(record)
+                return
+            document, fields = self._render(record, old or Document())
+            if len(document.raw) > MAX_FILE_BYTES:
+                raise Unreadable(
+                    f"It would pass {MAX_FILE_BYTES // 2**20} MB.", "Move some of its text elsewhere."
+                )
+        except Unreadable as error:
+            self.failures.append(Fault(record.path, 1, f"Not saved: {error.cause}", error.remedy))
+            self._hold(record)
+            return
+        except Exception as error:  # noqa: BLE001 - or the rest of the save would be taken for done.
+            self.failures.append(Fault(record.path, 1, f"Not saved: {error!r}.", SAFE_IN_JOURNAL))
+            self._hold(record)
+            return
+        if old is not None and document.raw == old.raw:
+            record.fields = fields
+            return
+        step = Write(record.path, digest(old.raw if old else None), document.raw)
+        self.steps.append(step)
+        self._writes.append((step, record, document, fields))
+
+    def _hold(self, record: Record) -> None:
+        """Leaves a record's changes to the journal and to a later save."""
+        keys = self._dirty.get(record.id, set())
+        self.catalog.dirty[record.id].update(keys & {record.key} if record.type == NOTE_FILE else keys)
+
+    def _render(self, record: Record, document: Document) -> tuple[Document, dict[str, Any]]:
+        links = self.catalog.links
+        if record.type == TEXT_FILE:
+            data, body, fields = document.data, document.body, record.fields
+        elif record.type == NOTE_FILE:
+            fields = {record.key: self._fields(record.id).get(record.key, record.fields.get(record.key))}
+            data, body = self._render_note(record, document, fields[record.key])
+        else:
+            fields = own_fields(self._fields(record.id), record.type) or record.fields
+            data, body = self._render_object(record, document, fields)
+        if links.former:
+            data, body = links.mend(data), links.mend(body)
+        unchanged = repr(data) == repr(document.data) and body == document.body
+        if record.type == WORLD and (self.steps or not unchanged):
+            data = self._with_counters(data, fields)
+        elif unchanged and record.document is not None and record.fields.get("name") == fields.get("name"):
+            return document, fields
+        elif record.is_object:
+            data = self._with_id(record, document, data)
+        return document.edited(data, body), fields
+
+    def _render_object(
+        self, record: Record, document: Document, new: dict[str, Any]
+    ) -> tuple[dict[str, Any], str]:
+        links = self.catalog.links
+        old = record.fields if record.document is not None else {}
+        now = Reading(document, record.path, links, saving=True).fields(
+            record.type, self.catalog.root.fields["start"]
+        )
+        if record.type == WORLD:
+            now = old | now
+        writing = Writing(links)
+        data = writing.front(document.data, record.type, old, now, new)
+        self.conflicts += [
+            Conflict(record.path, (key,), raw, "the world needed this key") for key, raw in writing.displaced
+        ]
+        name = new.get("name", "")
+        if record.is_object and name_in(document, record.path) != name:
+            data.pop(key := typed_key(data, "name"), None)
+            data = data if name == stem_of(record.path) else {key: name, **data}
+        return data, writing.body(document, record.type, old, new)
+
+    def _with_id(self, record: Record, document: Document, data: dict[str, Any]) -> dict[str, Any]:
+        # An id that is not ours, such as a Zettelkasten's, stays. The ledger then holds ours.
+        if lookup(data, "id") is not None and stated_id(document) in (None, record.id):
+            return data
+        key = typed_key(data, "id")
+        return {key: None, **data} | {key: record.id}
+
+    def _with_counters(self, data: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]:
+        now, data = self._counters, dict(data)
+        missing = {key: self.catalog.links.write(fields.get(key)) for key in ("start", "player")}
+        for key, value in {"format": FORMAT, **missing}.items():
+            if value and lookup(data, key) is None:
+                data[typed_key(data, key)] = value
+        counters = {
+            "clock": Bare(timestamp(now.clock)),
+            "next_id": now.next_id,
+            "next_event": now.next_event,
+        }
+        return data | {typed_key(data, key): value for key, value in counters.items()}
+
+    def _render_note(
+        self, record: Record, document: Document, note: dict[str, Any]
+    ) -> tuple[dict[str, Any], str]:
+        old = record.fields.get(record.key, {})
+        data, body = dict(document.data), document.body
+        title = record.key.removeprefix(NOTE)
+        if record.document is None and note_title(document, record.path) != title:
+            data["title"] = title
+        for key in ("kind", "sources"):
+            if note.get(key) is None and key in old:
+                data.pop(typed_key(data, key), None)
+            elif note.get(key) != old.get(key):
+                data[typed_key(data, key)] = (
+                    self._cite(record.id, note[key]) if key == "sources" else note[key]
+                )
+        if note.get("text", "") != old.get("text", ""):
+            body = prose.rewrite(body, note.get("text", ""), document.newline)
+        home = self._diary.folder_of(record.id)
+        if isinstance(sources := data.get("sources"), list) and home:
+            data["sources"] = [
+                re.sub(r"(?i)^\[\[memories/[^/]+/", lambda _: f"[[{home}/", s)
+                if isinstance(s, str) and s.startswith("[[")
+                else s
+                for s in sources
+            ]
+        return data, body
+
+    def _cite(self, owner: int, ids: list[Any]) -> list[Any]:
+        """Links that lead to these memories in Obsidian."""
+        home = self._diary.folder_of(owner) or ""
+        wanted = {id for id in ids if isinstance(id, int)}
+        places = {
+            m.id: f"{home}/{timestamp(m.at)[:10]}"
+            for m in self.world.recent.get(owner, ())
+            if m.id in wanted and m.at
+        }
+        for path in reversed(in_order(self.catalog.folder.walk(home))):
+            if wanted <= places.keys():
+                break
+            places.update(
+                (m.id, path[:-3]) for m in read_memories(self.catalog.folder, path).memories if m.id in wanted
+            )
+        return [f"[[{places[id]}#^m{id}]]" if id in places else id for id in ids]
+
+    def finish(self) -> None:
+        """Takes note of what the steps did."""
+        catalog = self.catalog
+        for step, record, document, fields in self._writes:
+            if not step.done:
+                self._hold(record)
+                catalog.outdated.add(record)
+            elif catalog.files.get(record.path) is record:
+                record.wrote(document, fields)
+                catalog.supplied.discard(record)
+                self.reread.append(record)
+        self._diary.finish(self._appends)
+        for each in self.steps:
+            if each.error:
+                self.failures.append(
+                    Fault(each.path, 1, f"Not saved: {each.error.rstrip('.')}.", SAFE_IN_JOURNAL)
+                )
+            if not each.done:
+                self.rescan.update([each.path, each.to] if isinstance(each, Rename) else [each.path])
+        for old, new in self._moved_homes.items():
+            self._follow(old, new)
+
+    def _follow(self, old: str, new: str) -> None:
+        catalog = self.catalog
+        for record in list(catalog.notes[catalog.owner_of(new) or ROOT_ID].values()):
+            if record.path.startswith(old + "/"):
+                catalog.release_path(record)
+                record.path = new + record.path.removeprefix(old)
+                catalog.add(record)
+                if record.fields.get(record.key, {}).get("sources"):
+                    catalog.outdated.add(record)
+        self.rescan.update((old, new))
