@@ -4,6 +4,8 @@ import pytest
 
 from tests.support import Stage, copy_world, open_world
 
+pytest_plugins = ["tests.fixtures.hamlet", "tests.fixtures.models", "tests.fixtures.village"]
+
 _KEPT = ("MINIWORLD_TEST_",)
 _CLEARED = ("MINIWORLD_", "OLLAMA_", "OPENAI_")
 

@@ -74,7 +74,7 @@ async def test_a_script_needs_no_main_guard_and_its_worker_ends_with_it(tmp_path
         asyncio.run(worker.call("endless", on_report=vanish))
         """)
     )
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
     pid = int(
         subprocess.run([sys.executable, script], capture_output=True, env=environment, timeout=120).stdout
     )

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from miniworld.world.times import brought_up_to_date, read_when
-from tests.society.helpers import at
+from tests.hamlet import at
 
 
 @pytest.mark.parametrize(

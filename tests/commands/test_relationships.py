@@ -1,7 +1,7 @@
 import pytest
 
 from miniworld.world.relationships import warmth
-from tests.society.helpers import turn_of
+from tests.hamlet import turn_of
 
 
 @pytest.mark.parametrize(
@@ -17,59 +17,57 @@ from tests.society.helpers import turn_of
         ("- Una: a friend.\n  - 2026-06-01: I no longer like her.", -1),
     ],
 )
-async def test_feelings_are_read_as_people_type_them(village, add_to, typed, feeling):
+async def test_feelings_are_read_as_people_type_them(hamlet, add_to, typed, feeling):
     await add_to("Tom", f"## Relationships\n{typed}\n")
-    assert warmth(village["Tom"], village["Una"]) == feeling
+    assert warmth(hamlet["Tom"], hamlet["Una"]) == feeling
 
 
-async def test_speaking_to_someone_makes_them_known_once(village, file_of):
-    await village.do("talk to Una Good day.", by="Tom")
-    await village.do("talk to Una Fine weather.", by="Tom")
+async def test_speaking_to_someone_makes_them_known_once(hamlet, file_of):
+    await hamlet.do("talk to Una Good day.", by="Tom")
+    await hamlet.do("talk to Una Fine weather.", by="Tom")
     assert (await file_of("Tom")).endswith("## Relationships\n- Una: You first spoke to Una in The Lane.\n")
     assert "Relationships" not in await file_of("Una")
 
 
-async def test_new_feelings_go_under_what_a_person_wrote(village, add_to, file_of):
+async def test_new_feelings_go_under_what_a_person_wrote(hamlet, add_to, file_of):
     await add_to("Tom", "## Relationships\n- [[Una]]: your friend.\n- Ada: a rival.\n")
-    village.heard("Una")
+    hamlet.heard("Una")
     for number in range(5):
-        await village.do(f"@regard Una -> I resent lie number {number}.", by="Tom")
+        await hamlet.do(f"@regard Una -> I resent lie number {number}.", by="Tom")
     assert (await file_of("Tom")).split("## Relationships\n")[1].splitlines() == [
         "- [[Una]]: your friend.",
         *(f"  - 2026-06-05: I resent lie number {number}." for number in (2, 3, 4)),
         "- Ada: a rival.",
     ]
-    assert warmth(village["Tom"], village["Una"]) == -1
-    assert set(village.heard("Una")) == {"Tom pauses in thought."}
-    assert "Only Tom and wizards" in await village.refused("relationships Tom", by="Una")
+    assert warmth(hamlet["Tom"], hamlet["Una"]) == -1
+    assert set(hamlet.heard("Una")) == {"Tom pauses in thought."}
+    assert "Only Tom and wizards" in await hamlet.refused("relationships Tom", by="Una")
 
 
-async def test_an_opinion_is_offered_only_after_a_conversation(village):
+async def test_an_opinion_is_offered_only_after_a_conversation(hamlet):
     def offered():
-        return any(
-            move.line == "@regard Una -> " for _, move in village.hub.registry.moves_of(village["Tom"])
-        )
+        return any(move.line == "@regard Una -> " for _, move in hamlet.hub.registry.moves_of(hamlet["Tom"]))
 
     for _ in range(3):
         assert not offered()
-        await village.do("talk to Tom Look at that cloud.", by="Una")
+        await hamlet.do("talk to Tom Look at that cloud.", by="Una")
     assert offered()
-    await village.do("@regard Una -> I like her.", by="Tom")
+    await hamlet.do("@regard Una -> I like her.", by="Tom")
     assert not offered()
 
 
-async def test_a_gift_earns_gratitude(village):
-    await village.play("""
+async def test_a_gift_earns_gratitude(hamlet):
+    await hamlet.play("""
         > @create Kite
         > give Kite to Ada
         > relationships Ada
         - Vi: You are grateful to Vi, who gave you
     """)
-    assert warmth(village["Ada"], village["Vi"]) == 1
+    assert warmth(hamlet["Ada"], hamlet["Vi"]) == 1
 
 
-async def test_only_those_present_reach_the_prompt(village, add_to):
+async def test_only_those_present_reach_the_prompt(hamlet, add_to):
     await add_to("Tom", "## Relationships\n- Una: you are wary of her.\n- Ada: a friend.\n")
-    turn = await turn_of(village, "Tom")
+    turn = await turn_of(hamlet, "Tom")
     assert [item.text for item in turn.knowledge] == ["Una: you are wary of her."]
     assert turn.weights["talk to una"] < 1

@@ -15,7 +15,7 @@ from miniworld.gateways.attach import join
 from miniworld.gateways.venue import Venue
 from miniworld.gateways.wire import local_socket
 from miniworld.gateways.wire.remote import RemoteSession
-from tests.doors.support import INN, hears, printed, program
+from tests.gateways.support import INN, hears, printed, program
 from tests.support import open_world, write_files
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs Unix sockets and signals")

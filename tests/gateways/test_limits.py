@@ -6,7 +6,7 @@ import pytest
 
 from miniworld.errors import UserError
 from miniworld.gateways.admission import limits
-from tests.doors.support import Telnet, hears, serve, until
+from tests.gateways.support import Telnet, hears, serve, until
 
 
 @pytest.mark.parametrize("door", ["telnet", "socket"])

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.doors.support import INN, serve
+from tests.gateways.support import INN, serve
 from tests.support import write_files
 
 

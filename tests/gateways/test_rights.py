@@ -11,7 +11,7 @@ from miniworld.config import config_dir
 from miniworld.errors import UserError
 from miniworld.world.components.actor import Actor
 from miniworld.world.fields import CHARACTER, ROLES
-from tests.doors.support import hears, serve
+from tests.gateways.support import hears, serve
 from tests.support import write_files
 
 WHO = {"spectator": None, "player": "Pat", "builder": "Bea", "wizard": "Wanda"}

@@ -2,8 +2,8 @@ from miniworld.commands.selves.profile_history import versions_of
 from tests.support import open_world
 
 
-async def test_every_profile_is_kept_compared_and_reverted(village):
-    await village.play("""
+async def test_every_profile_is_kept_compared_and_reverted(hamlet):
+    await hamlet.play("""
         Ada> @profile-diff
         ! has never changed
         Ada> @set-profile -> You are Ada. You build boats.
@@ -33,16 +33,16 @@ async def test_every_profile_is_kept_compared_and_reverted(village):
     """)
 
 
-async def test_awkward_and_hand_typed_profiles_survive_a_restart(folder):
+async def test_awkward_and_hand_typed_profiles_survive_a_restart(hamlet_folder):
     awkward = "1. First\n\n## Not a heading\n  - %%x%% [[y]]\n2. By nobody"
-    path = folder / "characters/Ada.md"
-    async with open_world(folder) as village:
-        await village.do(f"@edit-profile Ada -> {awkward}")
-        await village.do("@edit-profile Ada -> You are calm.")
+    path = hamlet_folder / "characters/Ada.md"
+    async with open_world(hamlet_folder) as hamlet:
+        await hamlet.do(f"@edit-profile Ada -> {awkward}")
+        await hamlet.do("@edit-profile Ada -> You are calm.")
     path.write_text(path.read_text("utf-8").replace("You are calm.", "You are wild.", 1), "utf-8")
-    async with open_world(folder) as village:
-        await village.do("@edit-profile Ada -> You are tame.")
-    async with open_world(folder) as village:
-        texts = [version.text for version in versions_of(village["Ada"])]
+    async with open_world(hamlet_folder) as hamlet:
+        await hamlet.do("@edit-profile Ada -> You are tame.")
+    async with open_world(hamlet_folder) as hamlet:
+        texts = [version.text for version in versions_of(hamlet["Ada"])]
         assert texts[1:] == [awkward, "You are calm.", "You are wild.", "You are tame."]
-        assert "calm" not in await village.do("examine Ada")
+        assert "calm" not in await hamlet.do("examine Ada")

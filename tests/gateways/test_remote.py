@@ -7,8 +7,8 @@ import pytest
 import miniworld
 from miniworld.errors import UserError
 from miniworld.gateways.wire.websocket import socket_url
-from tests.doors.support import environment, hears, running, serve, until
 from tests.fakes import FakeServer
+from tests.gateways.support import environment, hears, running, serve, until
 from tests.support import ROOT
 
 

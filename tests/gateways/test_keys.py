@@ -9,8 +9,8 @@ import miniworld
 from miniworld.cli import miniworld as command_line
 from miniworld.errors import UserError
 from miniworld.gateways.admission.keys import Keyring
-from tests.doors.support import call, hears, mcp_over_http, serve, until
-from tests.doors.test_mcp import HEADERS, LOOK
+from tests.gateways.support import call, hears, mcp_over_http, serve, until
+from tests.gateways.test_mcp import HEADERS, LOOK
 
 
 async def by_telnet(inn, key):

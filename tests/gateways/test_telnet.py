@@ -1,7 +1,7 @@
 import wcwidth
 
 from miniworld.gateways.telnet.screen import Screen
-from tests.doors.support import hears
+from tests.gateways.support import hears
 
 
 async def test_a_player_logs_in_plays_and_quits(inn):

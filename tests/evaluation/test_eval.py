@@ -12,13 +12,13 @@ from miniworld.evaluation.scenario import bundled_scenarios, read_scenario
 from miniworld.evaluation.staging import read_world, set_stage, write_world
 from miniworld.minds.aids import AIDS
 from tests.fakes import FakeServer
-from tests.society.helpers import gossip
+from tests.hamlet import gossip
 from tests.support import ROOT, cli, open_world, write_files
 
 MODELS = ("a:0.4b", "<b>&:0.4b")
 PARTY = """
     ---
-    world: village
+    world: hamlet
     clock: "16:50"
     turns: 45
     cast: {Ada: The Lane, Tom: , Vi: }
@@ -46,7 +46,7 @@ def server():
 
 
 @pytest.fixture
-def run(folder, tmp_path, server):
+def run(hamlet_folder, tmp_path, server):
     async def run(text=PARTY, report=lambda text: None, models=MODELS[:1], llm="ollama", **options):
         write_files(tmp_path, {"party.md": text})
         flags = {"llm": llm, "host": server.url}
@@ -65,8 +65,8 @@ def values(result):
     return {name: measure["value"] for name, measure in result["measures"].items()}
 
 
-async def test_a_run_is_measured_and_kept_and_the_world_is_untouched(run, folder, tmp_path):
-    before = read_world(folder)
+async def test_a_run_is_measured_and_kept_and_the_world_is_untouched(run, hamlet_folder, tmp_path):
+    before = read_world(hamlet_folder)
     (result,) = await run()
     assert values(result) == {"before": 0, "after": 1, "told": 1, "came": 1}
     assert (result["score"], result["turns"], result["warnings"]) == (1, 45, [])
@@ -84,7 +84,7 @@ async def test_a_run_is_measured_and_kept_and_the_world_is_untouched(run, folder
     assert len(manifest["prompt_hashes"]["interview"]) == 64 and "127.0.0.1" not in str(manifest)
     assert "Ada says" in (kept / "vault/memories/Tom/2026-06-05.md").read_text("utf-8")
     assert not (kept / "vault/characters/Una.md").exists()
-    assert read_world(folder) == before and not (folder / ".miniworld").exists()
+    assert read_world(hamlet_folder) == before and not (hamlet_folder / ".miniworld").exists()
 
 
 async def test_an_interrupted_run_resumes_and_a_finished_one_is_not_run_again(run, tmp_path, server):
@@ -126,7 +126,7 @@ async def test_no_other_model_stands_in(run, monkeypatch, llm):
 async def test_a_property_ends_a_run_and_scores_it(run):
     (result,) = await run("""
         ---
-        world: village
+        world: hamlet
         until: {property: points, who: Ada}
         events:
           - {who: Ada, do: go up}
@@ -146,7 +146,7 @@ async def test_a_property_ends_a_run_and_scores_it(run):
         ("turns: 45", "turn: 45", "party.md:4: `turn` means nothing here. Did you mean `turns`"),
         ("turns: 45", "turns: lots", "party.md:4: `turns` takes a whole number"),
         ("turns: 45", "aids: {shering: off}", "Did you mean `sharing`"),
-        ("world: village", "world: nowhere", "party.md:2: `world` takes a world's folder"),
+        ("world: hamlet", "world: nowhere", "party.md:2: `world` takes a world's folder"),
         ("Ada: The Lane", "Ada: The Moon", 'party.md:5: No room called "The Moon"'),
         ("except: Ada", "except: Una", 'party.md:15: No character called "Una"'),
         ('at: "16:52"', "at: 5", "party.md:11: `at` takes a time of day"),
@@ -164,9 +164,9 @@ async def test_a_mistake_is_named_with_its_line_before_any_model_is_asked(
     assert not server.requests
 
 
-def test_the_command_compares_models(folder, tmp_path, server):
+def test_the_command_compares_models(hamlet_folder, tmp_path, server):
     write_files(tmp_path, {"quiet.md": "---\nturns: 3\nmeasures: {'=sum': {present: Lane}}\n---\n"})
-    args = ["eval", tmp_path / "quiet.md", "--vault", folder, "--llm", "ollama", "--host", server.url]
+    args = ["eval", tmp_path / "quiet.md", "--vault", hamlet_folder, "--llm", "ollama", "--host", server.url]
     args += ["--model", MODELS[0], "--model", MODELS[1], "--seeds", 2, "--out", tmp_path / "out"]
     done = cli(*args)
     assert done.returncode == 0, done.stderr

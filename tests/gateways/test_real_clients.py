@@ -11,8 +11,9 @@ import pytest
 
 from miniworld.gateways.admission.keys import Keyring
 from tests import real_ollama
-from tests.doors import browser
-from tests.doors.support import (
+from tests.fakes import FakeServer
+from tests.gateways import browser
+from tests.gateways.support import (
     PATIENCE,
     call,
     environment,
@@ -24,7 +25,6 @@ from tests.doors.support import (
     running,
     until,
 )
-from tests.fakes import FakeServer
 from tests.support import open_world, write_files
 
 TINTIN = shutil.which("tt++") or shutil.which("tt++", path="/usr/games")

@@ -7,7 +7,7 @@ from miniworld.minds.turn import Turn
 from miniworld.world.clock import from_datetime
 
 # A Friday, at one in the afternoon.
-VILLAGE = {
+HAMLET = {
     "world.md": '---\nformat: 1\nstart: "[[The Green]]"\nplayer: "[[Vi]]"\nclock: 2026-06-05T13:00:00\n---\n',
     "rooms/The Green.md": '---\nexits: {east: "[[The Lane]]"}\n---\nGrass.\n',
     "rooms/The Lane.md": '---\nexits: {west: "[[The Green]]", east: "[[The Café]]"}\n---\nMud.\n',
@@ -20,7 +20,7 @@ VILLAGE = {
 
 
 def at(moment):
-    """World time, on the village's first day unless a date is given."""
+    """World time, on the hamlet's first day unless a date is given."""
     return from_datetime(datetime.fromisoformat(moment if "-" in moment else f"2026-06-05 {moment}"))
 
 

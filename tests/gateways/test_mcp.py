@@ -4,7 +4,7 @@ import json
 import aiohttp
 import pytest
 
-from tests.doors.support import call, hears, mcp_over_http, mcp_over_stdio, serve, until
+from tests.gateways.support import call, hears, mcp_over_http, mcp_over_stdio, serve, until
 from tests.support import write_files
 
 DIE = {
