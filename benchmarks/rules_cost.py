@@ -2,9 +2,11 @@
 
 import statistics
 import time
+from collections import defaultdict
 from itertools import cycle, islice
 
 from miniworld.commands.engine.inputs import LINE, apply_input
+from miniworld.commands.engine.registry import guard
 from miniworld.daemons.text_manager import default_texts
 from miniworld.daemons.world_keeper.daemon import standard_registry
 from miniworld.world.transaction import Input, Transaction
@@ -41,9 +43,7 @@ def microseconds(world, actor, registry, lines):
 
 def main():
     full, bare = standard_registry(), standard_registry()
-    bare.reactions.clear()
-    bare.verb_sources.clear()
-    bare.hooks.clear()
+    bare.hooks = defaultdict(list, {guard: bare.at(guard)})
     arms = {
         "no hooks at all": (*build(10, None), bare, LINES),
         "10 rooms, no rules": (*build(10, None), full, LINES),

@@ -12,6 +12,7 @@ from weakref import WeakSet
 
 from miniworld.commands.engine import registry
 from miniworld.commands.engine.matching import find_character
+from miniworld.commands.engine.rights import USUAL_RIGHTS, Right
 from miniworld.config import Config
 from miniworld.daemons.doorkeeper import Doorkeeper
 from miniworld.daemons.dreamer import Dreamer
@@ -102,7 +103,8 @@ class Runtime:
         role: str = PLAYER,
     ) -> Callable[[registry.Run], registry.Run]:
         """Decorates a function of one `Call` as a command of this world. Its docstring is its help."""
-        declare = registry.command(name, usage, category=category, aliases=aliases, role=role)
+        rights = USUAL_RIGHTS.get(category, Right.NONE)
+        declare = registry.command(name, usage, category=category, aliases=aliases, role=role, rights=rights)
 
         def register(run: registry.Run) -> registry.Run:
             self.hub.registry.add(declare(run))

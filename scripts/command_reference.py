@@ -11,8 +11,8 @@ import click
 
 from miniworld.cli import miniworld
 from miniworld.commands.engine.registry import Command
+from miniworld.commands.engine.rights import Right
 from miniworld.commands.help import by_category
-from miniworld.commands.wizardry.hosting import HOST_ONLY
 from miniworld.daemons.world_keeper.daemon import standard_registry
 from miniworld.world.fields import PLAYER
 
@@ -80,7 +80,7 @@ def _cell(text: str) -> str:
 
 def _world_row(entry: Command) -> str:
     names = ", ".join(f"`{name}`" for name in (entry.synopsis, *entry.aliases))
-    role = "host" if entry.name in HOST_ONLY else "" if entry.role == PLAYER else entry.role
+    role = "host" if Right.HOST in entry.rights else "" if entry.role == PLAYER else entry.role
     return f"| {_cell(names)} | {_cell(entry.summary)} | {role} |"
 
 

@@ -104,7 +104,7 @@ def _mark(tx: Transaction, character: WorldObject, goal: Goal, state: str) -> No
     tx.set(character, Society.goals, goals.with_change(Society(character).goals, goal, state=state))
 
 
-@reaction
+@reaction(order=10)
 def keep_diaries(tx: Transaction, registry: Registry) -> None:
     for event in tx.events:
         actor = tx.world.get(event.actor)

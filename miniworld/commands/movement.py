@@ -6,6 +6,7 @@ from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.deeds import Deed, attempt, done
 from miniworld.commands.engine.matching import best_matches, match_exit
 from miniworld.commands.engine.registry import Move, command
+from miniworld.commands.engine.rights import Right
 from miniworld.commands.items.locks import key_for
 from miniworld.commands.looking.scenes import show_room
 from miniworld.errors import Refusal
@@ -30,7 +31,15 @@ def _ways_out(actor: WorldObject) -> Iterator[Move]:
         yield Move(f"go {name}", f"go to {beyond.name}", target=beyond.id)
 
 
-@command("go", "<exit>", category="movement", aliases=["walk"], offers=_ways_out, overridable=True)
+@command(
+    "go",
+    "<exit>",
+    category="movement",
+    rights=Right.MOVING,
+    aliases=["walk"],
+    offers=_ways_out,
+    overridable=True,
+)
 def go(call: Call) -> None:
     """Walk through an exit.
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.matching import best_matches, company, plain, the_one
 from miniworld.commands.engine.registry import Move, command
+from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
 from miniworld.world.objects import WorldObject
 from miniworld.world.text import listing, one_line
@@ -70,7 +71,7 @@ def _anything_to_say(actor: WorldObject) -> Iterator[Move]:
         yield Move("say ", f"speak to {others[0].name}", writes="speech", target=others[0].id)
 
 
-@command("say", "<text>", category="social", offers=_anything_to_say)
+@command("say", "<text>", category="social", rights=Right.BY_RULES, offers=_anything_to_say)
 def say(call: Call) -> None:
     """Speak to everyone in the room.
 
@@ -87,7 +88,12 @@ def _anyone_to_talk_to(actor: WorldObject) -> Iterator[Move]:
 
 
 @command(
-    "talk", "to <someone> [<text>]", category="social", aliases=["ask", "tell"], offers=_anyone_to_talk_to
+    "talk",
+    "to <someone> [<text>]",
+    category="social",
+    rights=Right.BY_RULES,
+    aliases=["ask", "tell"],
+    offers=_anyone_to_talk_to,
 )
 def talk(call: Call) -> None:
     """Speak to one person, aloud.
@@ -107,7 +113,9 @@ def _anyone_to_confide_in(actor: WorldObject) -> Iterator[Move]:
         yield Move(line, f"whisper to {other.name}", writes="speech", target=other.id, weight=0.03)
 
 
-@command("whisper", "<someone> <text>", category="social", offers=_anyone_to_confide_in)
+@command(
+    "whisper", "<someone> <text>", category="social", rights=Right.BY_RULES, offers=_anyone_to_confide_in
+)
 def whisper(call: Call) -> None:
     """Say something that only one person hears.
 
@@ -121,7 +129,7 @@ def _any_gesture(actor: WorldObject) -> Iterator[Move]:
     yield Move("emote ", "do something small", writes="gesture", weight=0.7)
 
 
-@command("emote", "<action>", category="social", aliases=["pose"], offers=_any_gesture)
+@command("emote", "<action>", category="social", rights=Right.BY_RULES, aliases=["pose"], offers=_any_gesture)
 def emote(call: Call) -> None:
     """Act something out.
 

@@ -2,6 +2,7 @@
 
 from miniworld.commands.engine.parser import parse
 from miniworld.commands.engine.registry import Registry
+from miniworld.commands.engine.rights import Right
 from miniworld.rules.book import Rule
 from miniworld.rules.errors import RuleError
 from miniworld.world.components.actor import Actor
@@ -9,8 +10,6 @@ from miniworld.world.components.identity import Identity
 from miniworld.world.fields import PLAYER
 from miniworld.world.objects import WorldObject
 from miniworld.world.rights import is_wizard, may_change, may_enter
-
-_COMMANDABLE = ("social", "movement", "items")
 
 
 class Authority:
@@ -47,8 +46,6 @@ class Authority:
 def require_commandable(registry: Registry, verb: str) -> None:
     """No rule builds, administers or reads a mind, whoever it runs as."""
     known = registry.find(verb)
-    allowed = not known or (
-        known.role == PLAYER and (known.category in _COMMANDABLE or known.name == "think")
-    )
+    allowed = not known or (known.role == PLAYER and Right.BY_RULES in known.rights)
     if verb.startswith("@") or not allowed:
         raise RuleError(f"A rule cannot run `{verb}`.", "It can speak, move and handle things.")

@@ -4,7 +4,8 @@ from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.deeds import Deed, Verb, objection
 from miniworld.commands.engine.inputs import LINE, TICK, run_line
 from miniworld.commands.engine.parser import compose
-from miniworld.commands.engine.registry import Command, Hook, Move, Registry, reaction
+from miniworld.commands.engine.registry import Command, Moves, Registry, reaction, sieve
+from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
 from miniworld.rules.book import book_of
 from miniworld.rules.runner import Broken, Runner
@@ -15,12 +16,11 @@ from miniworld.world.transaction import Input, Transaction
 
 # Looking about and thinking take no turn.
 _IDLE_EVENTS = ("reason", "examine", "read", "think", "note", "recall", "dream")
-_OBJECTIONABLE = ("movement", "items")
 # Each is a trial run. Past this many, the rest stay out of the menu.
 _MOST_TRIED = 200
 
 
-@objection
+@objection(order=10)
 def before_rules(call: Call, deed: Deed) -> None:
     if not call.world.having("rules"):
         return
@@ -41,7 +41,7 @@ def _took_a_turn(tx: Transaction) -> bool:
     return tx.input.kind == LINE and bool(acted)
 
 
-@reaction
+@reaction(order=50)
 def after_rules(tx: Transaction, registry: Registry) -> None:
     """Edits, undo and restore set off nothing: they are no part of the world's story."""
     if not tx.world.having("rules") or tx.input.kind not in (LINE, TICK):
@@ -74,9 +74,8 @@ def would_succeed(registry: Registry, actor: WorldObject, line: str) -> bool:
     return True
 
 
-def _possible_moves(
-    registry: Registry, actor: WorldObject, moves: list[tuple[Command, Move]]
-) -> list[tuple[Command, Move]]:
+@sieve(order=10)
+def possible_moves(registry: Registry, actor: WorldObject, moves: Moves) -> Moves:
     kinds = book_of(actor.world).by_kind
     over = "ending" in actor.fields
     if not kinds and not over:
@@ -85,13 +84,10 @@ def _possible_moves(
     def in_doubt(entry: Command) -> bool:
         deeds = ("go", "leave", "enter") if entry.name == "go" else (entry.name,)
         guarded = any(f"before {deed}" in kinds for deed in deeds) or entry.name in taken_over
-        return isinstance(entry, Verb) or (entry.category in _OBJECTIONABLE and (over or guarded))
+        return isinstance(entry, Verb) or (Right.DEED in entry.rights and (over or guarded))
 
     taken_over = {verb.name for verb in registry.verbs_near(actor)}
     doubtful = [move for entry, move in moves if in_doubt(entry)]
     tried = [(move, move.line + "something" * bool(move.writes)) for move in doubtful[:_MOST_TRIED]]
     failing = set(doubtful) - {move for move, line in tried if would_succeed(registry, actor, compose(line))}
     return [(entry, move) for entry, move in moves if move not in failing]
-
-
-possible_moves = Hook("sieve", _possible_moves)

@@ -1,8 +1,8 @@
 """Points, and the end of a game."""
 
 from miniworld.commands.engine.call import Call
-from miniworld.commands.engine.deeds import Verb
 from miniworld.commands.engine.registry import command, guard
+from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
 from miniworld.rules.scope import bounded
 from miniworld.world.components.rules import Contestant
@@ -37,19 +37,14 @@ def end_game(tx: Transaction, character: WorldObject, ending: str, text: str) ->
         tx.narrate(ending, character, {"score": _standing(character)})
 
 
-@guard
+@guard(order=30)
 def game_is_not_over(call: Call) -> None:
     """Whoever has won or lost can still look and talk."""
-    ending, used = call.actor.fields.get("ending"), call.command
-    if (
-        ending
-        and (isinstance(used, Verb) or used.category in ("movement", "items"))
-        and used.name != "inventory"
-    ):
+    if (ending := call.actor.fields.get("ending")) and Right.DEED in call.command.rights:
         raise Refusal(f"The game is over: you have {ending}. `score` shows how it went.")
 
 
-@command("score", category="query", overridable=True)
+@command("score", category="query", rights=Right.BODILESS, overridable=True)
 def score(call: Call) -> None:
     """Show your points, and what earned them."""
     contestant = Contestant(call.actor)

@@ -9,6 +9,7 @@ from miniworld.commands.engine.deeds import Deed, Verb
 from miniworld.commands.engine.item_matching import handle
 from miniworld.commands.engine.matching import exit_called
 from miniworld.commands.engine.registry import Move, verb_source
+from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
 from miniworld.rules.authority import Authority
 from miniworld.rules.book import Rule, book_of
@@ -62,7 +63,7 @@ def _candidates(call: Call, displaced: Call | None) -> Iterator[tuple[Rule, Deed
                 else None
             )
             # In another's room, a builder's item takes over only what is done to that item.
-            modest = not displaced or (IT in phrase.parts and displaced.command.category == "items")
+            modest = not displaced or (IT in phrase.parts and Right.ON_ITEMS in displaced.command.rights)
             if deed and (modest or Authority(rule).may_change(call.room)):
                 yield rule, deed
                 break
@@ -123,7 +124,7 @@ def _help(rule: Rule) -> str:
     return written or f"Something to do {with_it}."
 
 
-@verb_source
+@verb_source(order=10)
 def verbs_near(actor: WorldObject) -> Iterator[Verb]:
     seen: set[tuple[Phrase, WorldObject | None]] = set()
     for rule in _rules_near(actor):
@@ -136,6 +137,7 @@ def verbs_near(actor: WorldObject) -> Iterator[Verb]:
                 help,
                 CATEGORY,
                 _worded(phrase, {IT: holder.name, **_USAGES}),
+                rights=Right.DEED,
                 offers=None if index or likeness in seen else partial(_offers, holder, phrase),
                 accepts=partial(_accepts, holder, phrase),
                 holder=holder,

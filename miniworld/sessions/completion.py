@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from miniworld.commands.engine.matching import company, plain
 from miniworld.commands.engine.registry import Command
+from miniworld.commands.engine.rights import Right
 from miniworld.commands.looking.detail import LEVELS
 from miniworld.commands.maps.survey import Survey
-from miniworld.commands.wizardry.watching import needs_body
 from miniworld.daemons.hub import Hub
 from miniworld.sessions.viewpoint import Viewpoint
 from miniworld.world.fields import CHARACTER, ITEM, PLAYER
@@ -24,7 +24,7 @@ def commands_for(hub: Hub, viewpoint: Viewpoint) -> list[Command]:
     if body:
         own = hub.registry.available_to(body)
     elif viewpoint.is_wizard:
-        own = [entry for entry in hub.registry.commands.values() if not needs_body(entry)]
+        own = [entry for entry in hub.registry.commands.values() if Right.BODILESS in entry.rights]
     else:
         own = []
     borrowed = [entry for other in viewpoint.commanded[:1] for entry in hub.registry.available_to(other)]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from miniworld.commands.engine.parser import parse
-from miniworld.commands.wizardry.watching import WATCHING
+from miniworld.commands.engine.rights import Right
 from miniworld.daemons.event_weaver import EventWeaver, Observer
 from miniworld.daemons.hub import Hub, Message
 from miniworld.daemons.residents.daemon import Residents
@@ -19,8 +19,6 @@ from miniworld.world.rights import is_wizard
 from miniworld.world.watcher import WATCHER_ID
 from miniworld.world.world import ROOT_ID
 
-# These concern the person at the screen, whomever they are steering.
-_ALWAYS_OWN = ("help", "commands", "quit", "detail", "map")
 _USUAL_DETAIL = "verbose"
 
 
@@ -129,7 +127,7 @@ class Viewpoint:
             return own
         with suppress(Refusal):  # The engine will refuse it again, in the usual way.
             entry = self._hub.registry.find(parse(line).verb)
-            if entry and (entry.category == WATCHING or entry.name in _ALWAYS_OWN):
+            if entry and Right.OWN in entry.rights:
                 return own
             if entry and not all(Actor(character).has_role(entry.role) for character in commanded):
                 return own

@@ -6,7 +6,6 @@ import re
 
 import pytest
 
-from miniworld.commands.wizardry.hosting import HOST_ONLY
 from miniworld.config import config_dir
 from miniworld.errors import UserError
 from miniworld.world.components.actor import Actor
@@ -14,6 +13,7 @@ from miniworld.world.fields import CHARACTER, ROLES
 from tests.gateways.support import hears, serve
 from tests.support import write_files
 
+HOST_ONLY = {"@llm-config", "snapshot", "restore"}
 WHO = {"spectator": None, "player": "Pat", "builder": "Bea", "wizard": "Wanda"}
 # Every private text holds this, and nothing that a test types does.
 MARK = "zyzzyva"

@@ -6,6 +6,7 @@ from typing import Any
 from miniworld.commands.building.edits import show_changes
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.registry import command, job
+from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
 from miniworld.world import lifecycle
 from miniworld.world.components import fields_of
@@ -19,7 +20,7 @@ from miniworld.world.transaction import Change, Transaction
 UNDO = "undo"
 
 
-@command("@save", category="admin", role=BUILDER)
+@command("@save", category="admin", rights=Right.BODILESS, role=BUILDER)
 def save(call: Call) -> None:
     """Write the world to its markdown files now.
 
@@ -28,7 +29,14 @@ def save(call: Call) -> None:
     call.request("save")
 
 
-@command("snapshot", "[name]", category="admin", aliases=["@snapshot"], role=WIZARD)
+@command(
+    "snapshot",
+    "[name]",
+    category="admin",
+    rights=Right.BODILESS | Right.HOST,
+    aliases=["@snapshot"],
+    role=WIZARD,
+)
 def snapshot(call: Call) -> None:
     """Keep a copy of the world as it is now.
 
@@ -40,7 +48,14 @@ def snapshot(call: Call) -> None:
         call.request("snapshot", name=call.args.strip())
 
 
-@command("restore", "<name>", category="admin", aliases=["@restore"], role=WIZARD)
+@command(
+    "restore",
+    "<name>",
+    category="admin",
+    rights=Right.BODILESS | Right.HOST,
+    aliases=["@restore"],
+    role=WIZARD,
+)
 def restore(call: Call) -> None:
     """Put the world back as it was at a snapshot.
 

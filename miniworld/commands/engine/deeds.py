@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from miniworld.commands.engine.call import Call
-from miniworld.commands.engine.registry import Command, Hook
+from miniworld.commands.engine.registry import Command, HookPoint
 from miniworld.world.objects import WorldObject
 
 DEEDS = "deeds"
@@ -31,17 +31,13 @@ class Verb(Command):
     synonym: bool = False
 
 
-Objection = Callable[[Call, Deed], None]
-
-
-def objection(function: Objection) -> Hook[Objection]:
-    """Declares a check that sees each deed beforehand and may raise `Refusal`."""
-    return Hook("deed", function)
+# Sees each deed beforehand, and may raise `Refusal`.
+objection = HookPoint[Callable[[Call, Deed], None]]()
 
 
 def attempt(call: Call, deed: Deed) -> None:
-    for check in call.registry.hooks["deed"]:
-        check(call, deed)
+    for check in call.registry.at(objection):
+        check.function(call, deed)
 
 
 def done(call: Call, deed: Deed) -> None:

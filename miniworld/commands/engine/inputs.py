@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.matching import exit_called
 from miniworld.commands.engine.parser import parse
-from miniworld.commands.engine.registry import Command, Registry
+from miniworld.commands.engine.registry import Command, Registry, fallback, guard, reaction
 from miniworld.errors import Refusal, UserError
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.location import OPPOSITES, spell_out
@@ -59,9 +59,9 @@ def apply_input(
                 raise Refusal("That character is no longer in the world.")
             outcome.command = run_line(tx, registry, actor, input.line)
         elif input.kind != TICK:
-            registry.jobs[input.kind](tx, input.data or {})
-        for react in registry.reactions:
-            react(tx, registry)
+            registry.jobs[input.kind].run(tx, input.data or {})
+        for react in registry.at(reaction):
+            react.function(tx, registry)
         if store and outcome.left_a_mark:
             store(outcome)
     except BaseException as error:
@@ -79,7 +79,7 @@ def run_line(tx: Transaction, registry: Registry, actor: WorldObject, line: str)
     verb, args, reason = parse(line)
     if not verb:
         raise Refusal("Type a command, or `help` to see them all.")
-    command, args = _resolve(registry, actor, verb, args)
+    command, args = _match(registry, actor, verb, args) or _unmatched(tx, registry, actor, line)
     if not Actor(actor).has_role(command.role):
         raise Refusal(f"Only a {command.role} may use {command.name}.")
     if args and not command.usage and command is registry.find(verb):
@@ -88,8 +88,8 @@ def run_line(tx: Transaction, registry: Registry, actor: WorldObject, line: str)
             f"`{verb}` is the command {command.name}, and takes nothing after it. To speak, use `say`."
         )
     call = Call(tx, registry, command, actor, args, reason)
-    for check in registry.guards:
-        check(call)
+    for check in registry.at(guard):
+        check.function(call)
     if reason:
         shown = len(tx.output)
         tx.narrate("reason", actor, {"secret": one_line(reason), "verb": command.name})
@@ -98,12 +98,11 @@ def run_line(tx: Transaction, registry: Registry, actor: WorldObject, line: str)
     return command
 
 
-def _resolve(registry: Registry, actor: WorldObject, verb: str, args: str) -> tuple[Command, str]:
+def _match(registry: Registry, actor: WorldObject, verb: str, args: str) -> tuple[Command, str] | None:
     built_in = registry.find(verb)
     if built_in and not built_in.overridable:
         return built_in, args
-    verbs = [near for near in registry.verbs_near(actor) if verb in (near.name, *near.aliases)]
-    for near in verbs:
+    for near in _verbs_called(registry, actor, verb):
         if near.accepts is None or near.accepts(actor, args):
             return near, args
     if built_in:
@@ -111,15 +110,26 @@ def _resolve(registry: Registry, actor: WorldObject, verb: str, args: str) -> tu
     way = f"{verb} {args}".strip()
     if exit_called(actor, way) or spell_out(way) in OPPOSITES:
         return registry.commands["go"], way
-    if verbs:
+    return None
+
+
+def _verbs_called(registry: Registry, actor: WorldObject, verb: str) -> list[Command]:
+    return [near for near in registry.verbs_near(actor) if verb in (near.name, *near.aliases)]
+
+
+def _unmatched(tx: Transaction, registry: Registry, actor: WorldObject, line: str) -> tuple[Command, str]:
+    """Asks each fallback what the line means, and refuses it with a hint if none knows."""
+    # A rule's line is left out: a fallback could turn it into a command that no rule may run.
+    if (actor.id, line) == (tx.input.actor, tx.input.line):
+        for hook in registry.at(fallback):
+            if found := hook.function(registry, actor, line):
+                return found
+    verb = parse(line).verb
+    if verbs := _verbs_called(registry, actor, verb):
         raise Refusal("Usage: " + ", or ".join(dict.fromkeys(near.synopsis for near in verbs)))
-    raise Refusal(_unknown(registry, actor, verb))
-
-
-def _unknown(registry: Registry, actor: WorldObject, verb: str) -> str:
     known = [word for entry in registry.available_to(actor) for word in (entry.name, *entry.aliases)]
     known += visible_exits(actor)
     verb = verb[:40]
     close = [f"@{verb}"] if f"@{verb}" in known else difflib.get_close_matches(verb, known, 1, 0.65)
     hint = f"Did you mean `{close[0]}`?" if close else "Type `help` for the commands, or `say` it aloud."
-    return f"There is no command `{verb}`. {hint}"
+    raise Refusal(f"There is no command `{verb}`. {hint}")

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import inspect
 import pkgutil
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from miniworld.commands.engine.rights import Right
 from miniworld.world.components.actor import Actor
 from miniworld.world.fields import PLAYER, ROLES
 from miniworld.world.objects import WorldObject
@@ -46,11 +48,13 @@ class Command:
     name: str
     run: Run
     help: str
+    # Where `help` lists it.
     category: str
     # Its arguments. Completion understands <exit>, <room>, <someone>, <character>, <thing> and <topic>.
     usage: str = ""
     aliases: tuple[str, ...] = ()
     role: str = PLAYER
+    rights: Right = Right.NONE
     offers: Offers | None = None
     # Whether `@undo` takes it back.
     undoable: bool = False
@@ -75,6 +79,7 @@ def command(
     category: str,
     aliases: Iterable[str] = (),
     role: str = PLAYER,
+    rights: Right = Right.NONE,
     offers: Offers | None = None,
     undoable: bool = False,
     overridable: bool = False,
@@ -86,80 +91,82 @@ def command(
     def declare(run: Run) -> Command:
         if inspect.iscoroutinefunction(run):
             raise TypeError("A command runs inside a transaction, so it cannot be async.")
-        help = inspect.getdoc(run) or ""
-        return Command(name, run, help, category, usage, tuple(aliases), role, offers, undoable, overridable)
+        help, words = inspect.getdoc(run) or "", tuple(aliases)
+        return Command(name, run, help, category, usage, words, role, rights, offers, undoable, overridable)
 
     return declare
 
 
-Job = Callable[[Transaction, Mapping[str, Any]], None]
-Guard = Callable[["Call"], None]
-Reaction = Callable[[Transaction, "Registry"], None]
-VerbSource = Callable[[WorldObject], Iterable[Command]]
+@dataclass(frozen=True, eq=False)
+class Job:
+    name: str
+    run: Callable[[Transaction, Mapping[str, Any]], None]
+
+
+def job(name: str) -> Callable[[Callable[[Transaction, Mapping[str, Any]], None]], Job]:
+    """Declares how an input of this kind, such as a finished dream, changes the world."""
+    return lambda run: Job(name, run)
+
+
+class HookPoint(Generic[F]):
+    """A place where the engine calls functions of type `F`, lowest `order` first: `@guard(order=10)`."""
+
+    def __call__(self, *, order: int) -> Callable[[F], Hook[F]]:
+        return lambda function: Hook(self, function, order)
 
 
 @dataclass(frozen=True, eq=False)
 class Hook(Generic[F]):
-    kind: str
+    point: HookPoint[F]
     function: F
-    name: str = ""
+    order: int
 
 
-def job(name: str) -> Callable[[Job], Hook[Job]]:
-    """Declares how an input of this kind, such as a finished dream, changes the world."""
-    return lambda function: Hook("job", function, name)
+Moves = list[tuple[Command, Move]]
 
-
-def guard(function: Guard) -> Hook[Guard]:
-    """Declares a check that runs before every command and may raise `Refusal`."""
-    return Hook("guard", function)
-
-
-def reaction(function: Reaction) -> Hook[Reaction]:
-    """Declares something that runs at the end of every accepted input, ticks too, in its transaction."""
-    return Hook("reaction", function)
-
-
-def verb_source(function: VerbSource) -> Hook[VerbSource]:
-    """Declares a supply of commands that exist only where a character stands."""
-    return Hook("verbs", function)
+# Runs before every command, and may raise `Refusal`.
+guard = HookPoint[Run]()
+# Runs at the end of every accepted input, ticks too, in its transaction.
+reaction = HookPoint[Callable[[Transaction, "Registry"], None]]()
+# Supplies commands that exist only where a character stands.
+verb_source = HookPoint[Callable[[WorldObject], Iterable[Command]]]()
+# Drops moves from those that a character is offered.
+sieve = HookPoint[Callable[["Registry", WorldObject, Moves], Moves]]()
+# Is given a sent line that matches no command. Returns a command and its arguments, or None to pass.
+fallback = HookPoint[Callable[["Registry", WorldObject, str], tuple[Command, str] | None]]()
 
 
 class Registry:
     def __init__(self) -> None:
         self.commands: dict[str, Command] = {}
         self.jobs: dict[str, Job] = {}
-        self.guards: list[Guard] = []
-        self.reactions: list[Reaction] = []
-        self.verb_sources: list[VerbSource] = []
-        # Hooks of the kinds that other modules declare, such as `deed`.
-        self.hooks: defaultdict[str, list[Any]] = defaultdict(list)
+        self.hooks: defaultdict[HookPoint[Any], list[Hook[Any]]] = defaultdict(list)
         self._by_word: dict[str, Command] = {}
 
     @classmethod
     def of_packages(cls, *packages: str) -> Registry:
         registry = cls()
-        found: dict[Command | Hook[Any], None] = {}
+        found: dict[Command | Job | Hook[Any], None] = {}
         for package in packages:
             for info in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
                 values = vars(import_module(info.name)).values()
-                found.update((value, None) for value in values if isinstance(value, Command | Hook))
+                found.update((value, None) for value in values if isinstance(value, Command | Job | Hook))
         for declaration in found:
             registry.add(declaration)
         return registry
 
-    def add(self, declaration: Command | Hook[Any]) -> None:
-        if isinstance(declaration, Command):
-            self._add_command(declaration)
-        elif declaration.kind == "job":
-            self.jobs[declaration.name] = declaration.function
+    def add(self, new: Command | Job | Hook[Any]) -> None:
+        if isinstance(new, Command):
+            self._add_command(new)
+        elif isinstance(new, Job):
+            self.jobs[new.name] = new
+        elif rival := next((hook for hook in self.at(new.point) if hook.order == new.order), None):
+            raise ValueError(f"{new.function.__name__} and {rival.function.__name__} have the same order.")
         else:
-            hooks: dict[str, list[Any]] = {
-                "guard": self.guards,
-                "reaction": self.reactions,
-                "verbs": self.verb_sources,
-            }
-            hooks.get(declaration.kind, self.hooks[declaration.kind]).append(declaration.function)
+            insort(self.at(new.point), new, key=lambda hook: hook.order)
+
+    def at(self, point: HookPoint[F]) -> list[Hook[F]]:
+        return self.hooks[point]
 
     def _add_command(self, new: Command) -> None:
         words = [word.casefold() for word in (new.name, *new.aliases)]
@@ -175,16 +182,16 @@ class Registry:
         return self._by_word.get(word.casefold())
 
     def verbs_near(self, actor: WorldObject) -> list[Command]:
-        return [verb for source in self.verb_sources for verb in source(actor)]
+        return [verb for source in self.at(verb_source) for verb in source.function(actor)]
 
     def available_to(self, actor: WorldObject) -> list[Command]:
         """Every command that this character may use where they stand."""
         known = [*self.commands.values(), *self.verbs_near(actor)]
         return [entry for entry in known if Actor(actor).has_role(entry.role)]
 
-    def moves_of(self, actor: WorldObject) -> list[tuple[Command, Move]]:
+    def moves_of(self, actor: WorldObject) -> Moves:
         offering = [(entry, entry.offers) for entry in self.available_to(actor) if entry.offers]
         moves = [(entry, move) for entry, offers in offering for move in offers(actor)]
-        for sift in self.hooks["sieve"]:
-            moves = sift(self, actor, moves)
+        for sift in self.at(sieve):
+            moves = sift.function(self, actor, moves)
         return moves

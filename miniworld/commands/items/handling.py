@@ -18,6 +18,7 @@ from miniworld.commands.engine.item_matching import (
 from miniworld.commands.engine.matching import company, match_anywhere
 from miniworld.commands.engine.parser import split_arrow
 from miniworld.commands.engine.registry import Move, command
+from miniworld.commands.engine.rights import Right
 from miniworld.commands.looking.scenes import describe_things
 from miniworld.errors import Refusal
 from miniworld.world.components.item import Carrier, Item
@@ -132,6 +133,7 @@ def _worth_taking(actor: WorldObject) -> Iterator[Move]:
     "take",
     "<thing> [from <thing>]",
     category="items",
+    rights=Right.HANDLING,
     aliases=["get", "pick"],
     offers=_worth_taking,
     overridable=True,
@@ -179,7 +181,7 @@ def _worth_dropping(actor: WorldObject) -> Iterator[Move]:
         yield Move(f"drop {handle(thing, reach)}", phrase, target=thing.id, weight=0.1)
 
 
-@command("drop", "<thing>", category="items", offers=_worth_dropping, overridable=True)
+@command("drop", "<thing>", category="items", rights=Right.HANDLING, offers=_worth_dropping, overridable=True)
 def drop(call: Call) -> None:
     """Put something down.
 
@@ -198,7 +200,14 @@ def _worth_giving(actor: WorldObject) -> Iterator[Move]:
         yield Move(line, f"give {named(thing)} to {other.name}", target=other.id, weight=0.3)
 
 
-@command("give", "<thing> to <someone>", category="items", offers=_worth_giving, overridable=True)
+@command(
+    "give",
+    "<thing> to <someone>",
+    category="items",
+    rights=Right.HANDLING,
+    offers=_worth_giving,
+    overridable=True,
+)
 def give(call: Call) -> None:
     """Hand something to someone.
 
@@ -232,7 +241,14 @@ def _worth_stowing(actor: WorldObject) -> Iterator[Move]:
         yield Move(line, f"put {named(thing)} in {named(box)}", target=box.id, weight=0.15)
 
 
-@command("put", "<thing> in <thing>", category="items", offers=_worth_stowing, overridable=True)
+@command(
+    "put",
+    "<thing> in <thing>",
+    category="items",
+    rights=Right.HANDLING,
+    offers=_worth_stowing,
+    overridable=True,
+)
 def put(call: Call) -> None:
     """Put something in a container.
 
@@ -254,7 +270,7 @@ def put(call: Call) -> None:
     _with_held(call, words, act, but=box)
 
 
-@command("inventory", category="items", aliases=["i", "inv"])
+@command("inventory", category="items", rights=Right.BY_RULES, aliases=["i", "inv"])
 def inventory(call: Call) -> None:
     """List what you are carrying."""
     things = describe_things(call.actor)

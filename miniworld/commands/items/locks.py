@@ -8,6 +8,7 @@ from miniworld.commands.engine.deeds import Deed, attempt, done
 from miniworld.commands.engine.item_matching import halves, handle, matches, pick, unseen
 from miniworld.commands.engine.matching import exit_called, match_exit
 from miniworld.commands.engine.registry import Move, command
+from miniworld.commands.engine.rights import Right
 from miniworld.commands.looking.scenes import describe_things
 from miniworld.errors import Refusal
 from miniworld.world.components.item import CLOSED, LIDLESS, LOCKED, OPEN, Item
@@ -115,6 +116,7 @@ def _worth_unlocking(actor: WorldObject) -> Iterator[Move]:
     "open",
     "<thing>",
     category="items",
+    rights=Right.HANDLING,
     offers=lambda actor: _lids(actor, "open", CLOSED, 0.8),
     overridable=True,
 )
@@ -139,6 +141,7 @@ def open_thing(call: Call) -> None:
     "close",
     "<thing>",
     category="items",
+    rights=Right.HANDLING,
     aliases=["shut"],
     offers=lambda actor: _lids(actor, "close", OPEN, 0.05),
     overridable=True,
@@ -153,7 +156,7 @@ def close_thing(call: Call) -> None:
     _work_lid(call, "close", target, CLOSED)
 
 
-@command("lock", "<thing> [with <thing>]", category="items", overridable=True)
+@command("lock", "<thing> [with <thing>]", category="items", rights=Right.HANDLING, overridable=True)
 def lock(call: Call) -> None:
     """Lock a container or an exit with its key."""
     target, tried = _target_and_key(call)
@@ -168,7 +171,14 @@ def lock(call: Call) -> None:
     _work_lid(call, "lock", target, LOCKED, key)
 
 
-@command("unlock", "<thing> [with <thing>]", category="items", offers=_worth_unlocking, overridable=True)
+@command(
+    "unlock",
+    "<thing> [with <thing>]",
+    category="items",
+    rights=Right.HANDLING,
+    offers=_worth_unlocking,
+    overridable=True,
+)
 def unlock(call: Call) -> None:
     """Unlock a container or an exit with its key.
 

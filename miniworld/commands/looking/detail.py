@@ -6,6 +6,7 @@ from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.matching import plain
 from miniworld.commands.engine.parser import parse
 from miniworld.commands.engine.registry import command
+from miniworld.commands.engine.rights import Right
 from miniworld.commands.looking.scenes import describe_scene
 from miniworld.errors import Refusal
 from miniworld.world.objects import WorldObject
@@ -21,7 +22,7 @@ LEVELS = {
 }
 
 
-@command("detail", "[<level>]", category="self", aliases=LEVELS, overridable=True)
+@command("detail", "[<level>]", category="self", rights=Right.WATCHING, aliases=LEVELS, overridable=True)
 def detail(call: Call) -> None:
     """Choose how much you are told of each room that you enter.
 

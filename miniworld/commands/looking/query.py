@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.matching import best_matches, find_anywhere
 from miniworld.commands.engine.registry import command
+from miniworld.commands.engine.rights import Right
 from miniworld.world.clock import to_datetime
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.fields import CHARACTER, ROOM
@@ -31,7 +32,7 @@ def _narrowed(call: Call, objects: Sequence[WorldObject]) -> tuple[Sequence[Worl
     return chosen[:_MOST_ROWS], rest if chosen else [f'  None is called "{call.args}".']
 
 
-@command("who", "[<name>]", category="query")
+@command("who", "[<name>]", category="query", rights=Right.BODILESS)
 def who(call: Call) -> None:
     """List the characters of this world, and where they are."""
     everyone = call.world.of_type(CHARACTER)
@@ -44,7 +45,7 @@ def who(call: Call) -> None:
     call.reply("\n".join([f"{counted(len(everyone), 'character')}:", *rows, *rest]))
 
 
-@command("where", "[<character>]", category="query")
+@command("where", "[<character>]", category="query", rights=Right.BODILESS)
 def where(call: Call) -> None:
     """Say where you are, or where someone else is."""
     character = find_anywhere(call.actor, call.args.removeprefix("is ") or "me", [CHARACTER])
@@ -54,7 +55,7 @@ def where(call: Call) -> None:
         call.reply(f"{character.name} is {_whereabouts(call.actor, character)}.")
 
 
-@command("rooms", "[<name>]", category="query")
+@command("rooms", "[<name>]", category="query", rights=Right.BODILESS)
 def rooms(call: Call) -> None:
     """List the rooms of this world, with their exits."""
     known = [room for room in call.world.of_type(ROOM) if may_enter(call.actor, room)]
@@ -67,14 +68,14 @@ def rooms(call: Call) -> None:
     call.reply("\n".join([f"{counted(len(known), 'room')}:", *rows, *rest]))
 
 
-@command("time", category="query", overridable=True)
+@command("time", category="query", rights=Right.BODILESS, overridable=True)
 def time(call: Call) -> None:
     """Read the world clock."""
     now = to_datetime(call.world.clock)
     call.reply(f"It is {now:%H:%M} on {now:%A}, {now.day} {now:%B} {now.year}.")
 
 
-@command("quit", category="query", aliases=["@quit"])
+@command("quit", category="query", rights=Right.WATCHING, aliases=["@quit"])
 def quit_world(call: Call) -> None:
     """Leave. Everything is saved. Ctrl-D does the same."""
     call.reply("Goodbye.")

@@ -8,6 +8,7 @@ from miniworld.commands.engine.deeds import Deed, Verb, done
 from miniworld.commands.engine.item_matching import handle, pick, unseen
 from miniworld.commands.engine.matching import best_matches, company, exit_called, match_exit, match_near
 from miniworld.commands.engine.registry import Move, command
+from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
 from miniworld.world.components.item import CLOSED, LOCKED, Item
 from miniworld.world.components.location import OPPOSITES, spell_out
@@ -154,7 +155,7 @@ def _sight(call: Call, words: str) -> WorldObject | str:
     return found
 
 
-@command("look", "[<thing>]", category="social", aliases=["l"])
+@command("look", "[<thing>]", category="social", rights=Right.BY_RULES | Right.BODILESS, aliases=["l"])
 def look(call: Call) -> None:
     """Look around, at someone or something, or through an exit.
 
@@ -181,7 +182,14 @@ def _worth_examining(actor: WorldObject) -> Iterator[Move]:
         )
 
 
-@command("examine", "<thing>", category="social", aliases=["ex", "x"], offers=_worth_examining)
+@command(
+    "examine",
+    "<thing>",
+    category="social",
+    rights=Right.BY_RULES,
+    aliases=["ex", "x"],
+    offers=_worth_examining,
+)
 def examine(call: Call) -> None:
     """Study someone or something closely.
 
@@ -202,7 +210,7 @@ def examine(call: Call) -> None:
     _noticed(call, obj)
 
 
-@command("read", "<thing>", category="items", overridable=True)
+@command("read", "<thing>", category="items", rights=Right.HANDLING, overridable=True)
 def read(call: Call) -> None:
     """Read something. Of a long text you remember the beginning."""
     examine.run(call)

@@ -5,6 +5,7 @@ import re
 from miniworld.commands.engine.call import Call, looked_at
 from miniworld.commands.engine.matching import best_matches, the_one
 from miniworld.commands.engine.registry import command
+from miniworld.commands.engine.rights import Right
 from miniworld.commands.maps.drawing import SMALL, Drawing
 from miniworld.commands.maps.layout import heading, lay_out
 from miniworld.commands.maps.survey import Survey
@@ -18,7 +19,7 @@ _COLUMNS, _ROWS = 1, 2
 _SURVEYED = 60
 
 
-@command("map", "[<room>]", category="query", overridable=True)
+@command("map", "[<room>]", category="query", rights=Right.WATCHING, overridable=True)
 def show_map(call: Call) -> None:
     """Draw the rooms around you, or around another room.
 

@@ -17,7 +17,7 @@ from miniworld.world.transaction import Transaction
 from miniworld.world.world import World
 
 
-@reaction
+@reaction(order=20)
 def note_found_rooms(tx: Transaction, registry: Registry) -> None:
     """Wizards see every room and agents read no map, so neither's file is burdened with a list."""
     if tx.input.kind != LINE:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.registry import Move, command
+from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
 from miniworld.world.components.memory import NOTE, Memories
 from miniworld.world.objects import WorldObject
@@ -17,7 +18,7 @@ def _any_thought(actor: WorldObject) -> Iterator[Move]:
     yield Move("think ", "think something over", writes="thought", weight=0.4)
 
 
-@command("think", "<thought>", category="memory", offers=_any_thought)
+@command("think", "<thought>", category="memory", rights=Right.BY_RULES, offers=_any_thought)
 def think(call: Call) -> None:
     """Think something, and remember it.
 

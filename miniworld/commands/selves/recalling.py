@@ -6,6 +6,7 @@ from typing import Any
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.matching import find_anywhere
 from miniworld.commands.engine.registry import command, job
+from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
 from miniworld.world.clock import to_datetime
 from miniworld.world.components.memory import Memories
@@ -54,7 +55,7 @@ def keep_dream(tx: Transaction, data: Mapping[str, Any]) -> None:
     tx.data["title"] = title
 
 
-@command("@interview", "<character> -> <question>", category="admin", role=WIZARD)
+@command("@interview", "<character> -> <question>", category="admin", rights=Right.BODILESS, role=WIZARD)
 def interview(call: Call) -> None:
     """Ask a character something, to be answered from their memory.
 

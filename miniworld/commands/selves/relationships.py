@@ -62,7 +62,7 @@ def regard(call: Call) -> None:
     call.tx.narrate("regard", call.actor, {"secret": one_line(feeling)}, target=other)
 
 
-@reaction
+@reaction(order=30)
 def get_acquainted(tx: Transaction, registry: Registry) -> None:
     for event in tx.events:
         actor, target = tx.world.get(event.actor), tx.world.get(event.target)

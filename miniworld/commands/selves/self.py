@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.matching import find_anywhere
 from miniworld.commands.engine.registry import Move, command
+from miniworld.commands.engine.rights import Right
 from miniworld.commands.selves.profile_history import rewrite_profile
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.identity import Identity
@@ -62,13 +63,20 @@ def set_description(call: Call) -> None:
     call.tx.narrate("appearance", call.actor)
 
 
-@command("@show-profile", "<character>", category="admin", role=WIZARD)
+@command("@show-profile", "<character>", category="admin", rights=Right.BODILESS, role=WIZARD)
 def show_profile(call: Call) -> None:
     """Read anyone's profile."""
     call.reply(_profile_of(find_anywhere(call.actor, call.required(), [CHARACTER])))
 
 
-@command("@edit-profile", "<character> -> <text>", category="admin", role=WIZARD, undoable=True)
+@command(
+    "@edit-profile",
+    "<character> -> <text>",
+    category="admin",
+    rights=Right.BODILESS,
+    role=WIZARD,
+    undoable=True,
+)
 def edit_profile(call: Call) -> None:
     """Rewrite anyone's profile. It shapes their very next turn."""
     words, text = call.arrow()

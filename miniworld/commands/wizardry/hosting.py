@@ -6,21 +6,18 @@ from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.matching import find_anywhere
 from miniworld.commands.engine.parser import parse, split_arrow
 from miniworld.commands.engine.registry import command, guard
+from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.identity import Identity
 from miniworld.world.components.thinker import PERSON, Thinker
 from miniworld.world.fields import CHARACTER, WIZARD
 
-# A wizard rules the world, not the machine. These choose servers, download models, fill the disk or
-# roll everybody back, so they are for whoever owns the vault, and are refused to guests of any role.
-HOST_ONLY = frozenset({"@llm-config", "snapshot", "restore"})
 
-
-@guard
+@guard(order=10)
 def typed_by_a_person(call: Call) -> None:
     """A world is data: its rules and agents can make a wizard act, but never on the host."""
-    if call.command.name in HOST_ONLY:
+    if Right.HOST in call.command.rights:
         given = call.tx.input
         verb, args, _ = parse(given.line)
         typed = (
@@ -30,7 +27,14 @@ def typed_by_a_person(call: Call) -> None:
             raise Refusal(f"{call.command.name} works only when a person types it, as their own character.")
 
 
-@command("@newplayer", "<name> [-> <description>]", category="admin", role=WIZARD, undoable=True)
+@command(
+    "@newplayer",
+    "<name> [-> <description>]",
+    category="admin",
+    rights=Right.BODILESS,
+    role=WIZARD,
+    undoable=True,
+)
 def new_player(call: Call) -> None:
     """Create a character for a person to play, in the start room.
 
@@ -46,13 +50,15 @@ def new_player(call: Call) -> None:
     call.tx.data["created"] = newcomer.id
 
 
-@command("@online", category="query")
+@command("@online", category="query", rights=Right.BODILESS)
 def online(call: Call) -> None:
     """List who is connected, and by which door."""
     call.request("online")
 
 
-@command("@role", "<character> -> <role>", category="admin", role=WIZARD, undoable=True)
+@command(
+    "@role", "<character> -> <role>", category="admin", rights=Right.BODILESS, role=WIZARD, undoable=True
+)
 def give_role(call: Call) -> None:
     """Make somebody a player, a builder or a wizard.
 

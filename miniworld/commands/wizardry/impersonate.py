@@ -3,11 +3,14 @@
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.matching import best_matches, the_one
 from miniworld.commands.engine.registry import command
+from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
 from miniworld.world.fields import CHARACTER, WIZARD
 
 
-@command("@impersonate", "<character>", category="admin", aliases=["@imp"], role=WIZARD)
+@command(
+    "@impersonate", "<character>", category="admin", rights=Right.BODILESS, aliases=["@imp"], role=WIZARD
+)
 def impersonate(call: Call) -> None:
     """See what an agent perceives, and the very prompt that its next turn would send.
 

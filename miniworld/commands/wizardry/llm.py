@@ -4,16 +4,19 @@ import re
 
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.registry import command
+from miniworld.commands.engine.rights import Right
 from miniworld.world.fields import WIZARD
 
 
-@command("@llm-status", category="admin", role=WIZARD)
+@command("@llm-status", category="admin", rights=Right.BODILESS, role=WIZARD)
 def llm_status(call: Call) -> None:
     """Show the language model, its servers and its queue, and why agents rest if they do."""
     call.request("llm-status")
 
 
-@command("@llm-config", "[<setting> [<value>]]", category="admin", role=WIZARD)
+@command(
+    "@llm-config", "[<setting> [<value>]]", category="admin", rights=Right.BODILESS | Right.HOST, role=WIZARD
+)
 def llm_config(call: Call) -> None:
     """Show or change the language model's settings.
 

@@ -5,11 +5,19 @@ from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.matching import find_anywhere
 from miniworld.commands.engine.parser import split_arrow
 from miniworld.commands.engine.registry import command
+from miniworld.commands.engine.rights import Right
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.fields import CHARACTER, WIZARD
 
 
-@command("@edit-interval", "<character> -> <seconds>", category="admin", role=WIZARD, undoable=True)
+@command(
+    "@edit-interval",
+    "<character> -> <seconds>",
+    category="admin",
+    rights=Right.BODILESS,
+    role=WIZARD,
+    undoable=True,
+)
 def edit_interval(call: Call) -> None:
     """Set how often an agent thinks.
 

@@ -5,7 +5,8 @@ import re
 from miniworld.commands.engine.call import Call, looked_at
 from miniworld.commands.engine.matching import find_anywhere
 from miniworld.commands.engine.parser import split_arrow
-from miniworld.commands.engine.registry import Command, Registry, command, guard, reaction
+from miniworld.commands.engine.registry import Registry, command, guard, reaction
+from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
 from miniworld.world.components.thinker import AGENT, Thinker
 from miniworld.world.fields import CHARACTER, ROOM, WIZARD
@@ -15,20 +16,14 @@ from miniworld.world.transaction import Transaction
 from miniworld.world.watcher import WATCHER_ID
 from miniworld.world.world import ROOT_ID
 
-WATCHING = "watching"
 SLOWEST, FASTEST = 0.125, 16.0
-_NEED_NO_BODY = ("look", "detail", "@edit")
 
 
-def needs_body(entry: Command) -> bool:
-    return entry.category not in (WATCHING, "query", "admin") and entry.name not in _NEED_NO_BODY
-
-
-@guard
+@guard(order=20)
 def keep_watchers_out_of_the_story(call: Call) -> None:
     if call.actor.id != WATCHER_ID:
         return
-    if needs_body(call.command):
+    if Right.BODILESS not in call.command.rights:
         raise Refusal(
             "You have no body here. `select <name>` borrows one, and `@event <text>` stirs a scene."
         )
@@ -38,7 +33,7 @@ def keep_watchers_out_of_the_story(call: Call) -> None:
         raise Refusal("You have no body, so you keep no reasons. Type \\| for a bar.")
 
 
-@reaction
+@reaction(order=40)
 def leave_no_trace_of_watchers(tx: Transaction, registry: Registry) -> None:
     """A write to the stand-in would bring half an object into the world."""
     if tx.input.actor == WATCHER_ID and any(change.id == WATCHER_ID for change in tx.changes):
@@ -52,7 +47,9 @@ def _thinker(call: Call, words: str) -> WorldObject:
     return character
 
 
-@command("@watch", "<character> / <room> / all / off", category=WATCHING, role=WIZARD)
+@command(
+    "@watch", "<character> / <room> / all / off", category="watching", rights=Right.WATCHING, role=WIZARD
+)
 def watch(call: Call) -> None:
     """Follow someone from room to room, or watch one room or the whole world.
 
@@ -67,7 +64,7 @@ def watch(call: Call) -> None:
         call.request("watch", id=find_anywhere(call.actor, words, [CHARACTER, ROOM]).id)
 
 
-@command("@reasons", "[on / off]", category=WATCHING, role=WIZARD)
+@command("@reasons", "[on / off]", category="watching", rights=Right.WATCHING, role=WIZARD)
 def reasons(call: Call) -> None:
     """Show or hide private reasons, thoughts and whispers beside the acts that you see."""
     choices = {"": None, "on": True, "off": False}
@@ -76,7 +73,7 @@ def reasons(call: Call) -> None:
     call.request("reasons", on=choices[call.args.casefold()])
 
 
-@command("@event", "[<room> ->] <text>", category=WATCHING, role=WIZARD)
+@command("@event", "[<room> ->] <text>", category="watching", rights=Right.WATCHING, role=WIZARD)
 def event(call: Call) -> None:
     """Make something happen that everyone present sees and remembers.
 
@@ -100,25 +97,25 @@ def event(call: Call) -> None:
         call.reply(f"It happens in {where}, before {counted(witnesses, 'witness', 'witnesses')}.")
 
 
-@command("@pause", category=WATCHING, role=WIZARD)
+@command("@pause", category="watching", rights=Right.WATCHING, role=WIZARD)
 def pause(call: Call) -> None:
     """Stop the clock and the agents. You can still walk, talk and build."""
     call.request("pause", on=True)
 
 
-@command("@resume", category=WATCHING, role=WIZARD)
+@command("@resume", category="watching", rights=Right.WATCHING, role=WIZARD)
 def resume(call: Call) -> None:
     """Let the world run again after @pause or @step."""
     call.request("pause", on=False)
 
 
-@command("@step", "[<character>]", category=WATCHING, role=WIZARD)
+@command("@step", "[<character>]", category="watching", rights=Right.WATCHING, role=WIZARD)
 def step(call: Call) -> None:
     """Pause, and play one turn: that of the agent who is next, or of the one you name."""
     call.request("step", id=_thinker(call, call.args).id if call.args else None)
 
 
-@command("@speed", "[<factor>]", category=WATCHING, role=WIZARD)
+@command("@speed", "[<factor>]", category="watching", rights=Right.WATCHING, role=WIZARD)
 def speed(call: Call) -> None:
     """Run the world faster or slower: `@speed 2`, `@speed 0.5`.
 
@@ -130,7 +127,7 @@ def speed(call: Call) -> None:
     call.request("speed", factor=float(typed[1]) if typed else None)
 
 
-@command("@try", "<character>", category=WATCHING, role=WIZARD)
+@command("@try", "<character>", category="watching", rights=Right.WATCHING, role=WIZARD)
 def try_turn(call: Call) -> None:
     """Ask an agent for a turn and show it, without letting it happen."""
     call.request("rehearse", id=_thinker(call, call.required()).id)
@@ -146,7 +143,13 @@ def _chosen(call: Call, words: str) -> list[WorldObject]:
     return [find_anywhere(call.actor, name, [CHARACTER]) for name in names if name]
 
 
-@command("select", "<character>[, <character>] / all agents / me", category=WATCHING, role=WIZARD)
+@command(
+    "select",
+    "<character>[, <character>] / all agents / me",
+    category="watching",
+    rights=Right.WATCHING,
+    role=WIZARD,
+)
 def select(call: Call) -> None:
     """Take characters over. Their minds rest, and each line that you type is theirs.
 
@@ -162,7 +165,7 @@ def select(call: Call) -> None:
     call.request("select", ids=[character.id for character in others])
 
 
-@command("cycle", category=WATCHING, role=WIZARD)
+@command("cycle", category="watching", rights=Right.WATCHING, role=WIZARD)
 def cycle(call: Call) -> None:
     """Command the next of those you selected, and after the last all of them again.
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from miniworld.commands.engine.parser import parse
-from miniworld.commands.wizardry.hosting import HOST_ONLY
+from miniworld.commands.engine.rights import Right
 from miniworld.daemons.doorkeeper import Doorkeeper, Presence
 from miniworld.daemons.residents.daemon import Residents
 from miniworld.errors import Refusal, UserError
@@ -78,7 +78,7 @@ class Visit(Session):
         if self.guest:
             with suppress(Refusal):  # The engine refuses it too, in the usual way.
                 command = self.runtime.hub.registry.find(parse(line).verb)
-                if command and command.name in HOST_ONLY:
+                if command and Right.HOST in command.rights:
                     refusal = f"Only the host may use {command.name}, on the machine where the world runs."
                     return self.runtime.keeper.reply(self.character_id, False, refusal)
         return await super().send(line)

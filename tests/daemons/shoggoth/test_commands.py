@@ -81,9 +81,10 @@ async def test_neither_a_rule_nor_an_agent_can_choose_the_server(stage):
     with pytest.raises(UserError, match="types the command"):
         outcome = stage.runtime.keeper.apply(LINE, actor=stage.world.player.id, line=line)
         await stage.hub.handlers["llm-config"](outcome.tx.requests[0], None)
-    stage.hub.registry.add(reaction(lambda tx, registry: run_line(tx, registry, tx.world.player, line)))
+    last = reaction(order=999)(lambda tx, registry: run_line(tx, registry, tx.world.player, line))
+    stage.hub.registry.add(last)
     assert "a person types it" in await stage.refused("look")
-    stage.hub.registry.reactions.pop()
+    stage.hub.registry.at(reaction).remove(last)
     assert Config.load().host == ()
 
 
