@@ -19,13 +19,13 @@ __all__ = ["Call", "Refusal", "Reply", "Runtime", "Session", "UserError", "conne
 
 # Imported on first use: worker processes import this package too, and need none of it.
 _HOMES = {
-    "Call": "commands.call",
+    "Call": "commands.engine.call",
     "Refusal": "errors",
     "Reply": "sessions.protocol",
     "Runtime": "runtime",
     "Session": "sessions.session",
     "UserError": "errors",
-    "connect": "gateways.remote",
+    "connect": "gateways.wire.remote",
     "open": "api",
 }
 
