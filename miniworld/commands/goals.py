@@ -121,7 +121,7 @@ def _hear(tx: Transaction, event: Event, speaker: WorldObject) -> None:
     present = map(tx.world.get, (event.actor, event.target, *(() if whispered else event.onlookers)))
     if all(each is None or each.fields.get("mind") == PERSON for each in present):
         return
-    words = str(event.data.get("secret" if whispered else "text", ""))
+    words = event.secret if whispered else event.words
     occasion = occasion_in(tx.world, words, event.at, tx.world.get(event.room))
     off = None if occasion else called_off_in(tx.world, words)
     if occasion is None and off is None:

@@ -68,7 +68,7 @@ def go(call: Call) -> None:
             return  # A rule has dealt with it.
     done(call, going)
     values = {"exit": name, "from": origin.name, "room": destination.name}
-    call.tx.narrate("leave.direction" if name in OPPOSITES else "leave", actor, values)
+    call.tx.narrate("leave.direction" if name in OPPOSITES else "leave", actor, values, other=destination)
     call.tx.move(actor, destination)
-    call.tx.narrate("arrive", actor, values)
+    call.tx.narrate("arrive", actor, values, other=origin)
     show_room(call, arrived=True)

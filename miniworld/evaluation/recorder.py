@@ -29,7 +29,7 @@ class Recorder:
     def note_outcome(self, outcome: Outcome) -> None:
         tx = outcome.tx
         for event in tx.events:
-            words = {"say": event.data.get("text"), "whisper": event.data.get("secret")}.get(event.kind) or ""
+            words = {"say": event.words, "whisper": event.secret}.get(event.kind, "")
             if words and event.actor == tx.input.actor:
                 self._speech = words
             self.events.add(_row(tx.world, event, words))

@@ -59,7 +59,7 @@ def cues_of_deed(book: Book, deed: Deed, *, before: bool = False) -> list[Cue]:
 def deeds_of_event(world: World, event: Event) -> Iterator[Deed]:
     """Only what is said aloud reaches a rule."""
     if event.kind in ("say", "approach"):
-        actor, words = world.get(event.actor), event.data.get("text", "")
+        actor, words = world.get(event.actor), event.words
         if event.kind == "say" and (room := world.get(event.room)):
             yield Deed("hear", actor, room, words=words)
         if listener := world.get(event.target):

@@ -186,7 +186,7 @@ class Viewpoint:
     def _behind(self, event: Event, text: str) -> str:
         """The words that onlookers were not given, and the reason that came with the act."""
         reason, self._reason = self._reason, None
-        secrets = [str(event.data.get("secret", ""))]
+        secrets = [event.secret]
         if reason and (reason.actor, reason.at) == (event.actor, event.at):
-            secrets.append(str(reason.data.get("secret", "")))
+            secrets.append(reason.secret)
         return " · ".join(dict.fromkeys(secret for secret in secrets if secret and secret not in text))

@@ -1,7 +1,24 @@
 """Events, and the memories that they leave."""
 
-from dataclasses import dataclass, field
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
+
+_QUOTED = re.compile(r'["“](.*)["”]', re.DOTALL)
+
+
+class Act(NamedTuple):
+    """What a deed was about, by ids: only what every witness of it could tell."""
+
+    verb: str
+    room: int | None = None
+    thing: int | None = None
+    # The container that the thing left or entered, or the room on the far side of an exit.
+    other: int | None = None
+    amount: int = 1
 
 
 class Memory(NamedTuple):
@@ -17,6 +34,32 @@ class Memory(NamedTuple):
     kind: str = ""
     source: int | None = None
     to: int | None = None
+    act: Act | None = None
+    # How many characters of the text come before and after the spoken words, where quotes do not show it.
+    margins: tuple[int, int] | None = None
+
+    @classmethod
+    def from_row(cls, row: Sequence[Any]) -> Memory:
+        """Reads one back from JSON, in which older journals have only the first six parts."""
+        memory = cls(*row)
+        act, margins = memory.act, memory.margins
+        if act or margins:
+            return memory._replace(act=act and Act(*act), margins=margins and (margins[0], margins[1]))
+        return memory
+
+    @property
+    def words(self) -> str:
+        """What was said, whispered or thought. Of any other line, what it quotes, or else all of it."""
+        if self.margins and sum(self.margins) < len(self.text):
+            return self.text[self.margins[0] : len(self.text) - self.margins[1]]
+        quoted = _QUOTED.search(self.text)
+        return quoted[1] if quoted else self.text
+
+    def quoting(self, words: str) -> Memory:
+        """The same memory, sure to give these as its `words` if its text holds them."""
+        if self.words == words or (start := self.text.rfind(words)) < 0:
+            return self
+        return self._replace(margins=(start, len(self.text) - start - len(words)))
 
 
 class Remembered(NamedTuple):
@@ -39,10 +82,15 @@ class Event:
     others_text: str = ""
     # Those in the room at the time, other than the actor.
     onlookers: tuple[int, ...] = ()
-    # The plain values that filled the message, such as the words of a speech, and ids that rules need.
-    data: dict[str, Any] = field(default_factory=dict)
     # Whether its room was private at the time.
     private: bool = False
+    act: Act | None = None
+    # What was said or acted out for all to perceive, and what was kept from onlookers.
+    words: str = ""
+    secret: str = ""
+    # The exit that was used, and what the act's thing was called then: a rule may since have removed it.
+    exit: str = ""
+    thing_name: str = ""
 
     def text_for(self, viewer: int | None) -> str:
         """What this character perceived; empty if nothing."""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from miniworld.world.components.location import Location
 from miniworld.world.components.memory import Memories
-from miniworld.world.events import Event, Memory, Remembered
+from miniworld.world.events import Act, Event, Memory, Remembered
 from miniworld.world.fields import CHARACTER, Field
 from miniworld.world.objects import WorldObject
 from miniworld.world.text import fill
@@ -26,6 +26,9 @@ _MEMORY_KINDS = {
     "reason": ("reason", "saw", "saw"),
 }
 _DEED = ("did", "saw", "saw")
+_IN_WORDS = ("said", "heard", "confided", "thought")
+# Deeds that tell where their actor is, even with no thing involved.
+_JOURNEYS = ("leave", "arrive", "displaced")
 
 
 class Input(NamedTuple):
@@ -121,28 +124,41 @@ class Transaction:
         *,
         target: WorldObject | None = None,
         room: WorldObject | None = None,
+        thing: WorldObject | None = None,
+        other: WorldObject | None = None,
+        amount: int = 1,
         remembered: bool = True,
     ) -> Event:
         """Emits an event worded by the templates `<message>.actor`, `.target` and `.others`.
 
         Its kind is the message's name up to the first dot. Onlookers' templates never see a value
-        whose name starts with `secret`, whatever a vault's override asks for.
+        whose name starts with `secret`, whatever a vault's override asks for. The values `text`, `secret`,
+        `exit` and `thing` stay on the event, and `thing`, `other` and `amount` make its `Act`.
         """
+        values, kind = values or {}, message.partition(".")[0]
         public = {"actor": actor.name if actor else "", "target": target.name if target else ""}
-        private = {**public, **(values or {})}
+        private = {**public, **values}
         public.update((key, value) for key, value in private.items() if not key.startswith("secret"))
         text = self.world.text
-        return self.emit(
-            message.partition(".")[0],
+        event = self.emit(
+            kind,
             actor,
             target=target,
             room=room,
             actor_text=fill(text(f"text:{message}.actor"), private),
             target_text=fill(text(f"text:{message}.target"), private) if target else "",
             others_text=fill(text(f"text:{message}.others"), public),
-            data=values,
-            remembered=remembered,
+            remembered=False,
         )
+        event.words, event.secret = values.get("text", ""), values.get("secret", "")
+        event.exit, event.thing_name = values.get("exit", ""), values.get("thing", "")
+        if thing or other or kind in _JOURNEYS:
+            event.act = Act(
+                kind, event.room, thing.id if thing else None, other.id if other else None, amount
+            )
+        if remembered:
+            self._leave_memories(event)
+        return event
 
     def emit(
         self,
@@ -154,12 +170,11 @@ class Transaction:
         actor_text: str = "",
         target_text: str = "",
         others_text: str = "",
-        data: Mapping[str, Any] | None = None,
         remembered: bool = True,
     ) -> Event:
         """Numbers an event in `room` (by default the actor's) and gives its witnesses their memories."""
         room = room or (actor.room if actor else None)
-        present = [obj for obj in room.occupants if obj is not actor] if room and others_text else []
+        present = [obj.id for obj in room.occupants if obj is not actor] if room and others_text else []
         event = Event(
             self.world.next_event,
             self.world.clock,
@@ -170,31 +185,39 @@ class Transaction:
             actor_text,
             target_text,
             others_text,
-            tuple([obj.id for obj in present]),
-            dict(data or {}),
-            room is not None and room.get(Location.private),
+            tuple(present),
+            private=room is not None and room.get(Location.private),
         )
         self.world.next_event += 1
         self.events.append(event)
         if own_view := event.text_for(self.input.actor):
             self.output.append(own_view)
         if remembered:
-            actor_kind, target_kind, others_kind = _MEMORY_KINDS.get(kind, _DEED)
-            if actor and actor_text:
-                self._leave_memory(event, actor_text, actor_kind, [actor])
-            if target and target_text and target is not actor:
-                self._leave_memory(event, target_text, target_kind, [target])
-                present = [obj for obj in present if obj is not target]
-            self._leave_memory(event, others_text, others_kind, present)
+            self._leave_memories(event)
         return event
 
-    def _leave_memory(self, event: Event, text: str, kind: str, holders: Iterable[WorldObject]) -> None:
-        owners = tuple(
-            [obj.id for obj in holders if obj.fields.get("type") == CHARACTER and Memories.kept_by(obj)]
-        )
+    def _leave_memories(self, event: Event) -> None:
+        actor_kind, target_kind, others_kind = _MEMORY_KINDS.get(event.kind, _DEED)
+        onlookers: Iterable[int] = event.onlookers
+        if event.actor is not None and event.actor_text:
+            self._leave_memory(event, event.actor_text, actor_kind, [event.actor])
+        if event.target is not None and event.target_text and event.target != event.actor:
+            self._leave_memory(event, event.target_text, target_kind, [event.target])
+            onlookers = [id for id in onlookers if id != event.target]
+        self._leave_memory(event, event.others_text, others_kind, onlookers)
+
+    def _leave_memory(self, event: Event, text: str, kind: str, witnesses: Iterable[int]) -> None:
+        objects = self.world.objects
+        owners = [
+            id
+            for id in witnesses
+            if (obj := objects.get(id)) and obj.fields.get("type") == CHARACTER and Memories.kept_by(obj)
+        ]
         if owners:
-            memory = Memory(event.number, event.at, text, kind, event.actor, event.target)
-            self.memories.append(Remembered(memory, owners))
+            memory = Memory(event.number, event.at, text, kind, event.actor, event.target, event.act)
+            if kind in _IN_WORDS:
+                memory = memory.quoting(event.words or event.secret)
+            self.memories.append(Remembered(memory, tuple(owners)))
 
     def remember(
         self, owner: WorldObject, text: str, kind: str, *, at: float | None = None, source: int | None = None

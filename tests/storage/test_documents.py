@@ -1,3 +1,5 @@
+import json
+
 import pytest
 import yaml
 from hypothesis import given, settings
@@ -10,7 +12,7 @@ from miniworld.storage.markdown.document import Document
 from miniworld.storage.markdown.memories import format_memory, parse_memories
 from miniworld.storage.markdown.yaml.edit import same
 from miniworld.storage.markdown.yaml.read import plain
-from miniworld.world.events import Memory
+from miniworld.world.events import Act, Memory
 from tests.storage.strategies import data, names, texts
 
 quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)
@@ -51,9 +53,19 @@ def test_any_data_can_be_spliced_into_any_front_matter(old, changes, flow):
 
 
 @quick
-@given(texts.filter(bool), st.integers(0, 86399), st.sampled_from(["", "heard"]), st.sampled_from([None, 7]))
-def test_any_memory_is_read_back(text, second, kind, source):
-    memory = Memory(12, 86400.0 + second, text, kind, source)
+@given(
+    texts.filter(bool),
+    st.integers(0, 86399),
+    st.sampled_from(["", "heard"]),
+    st.sampled_from([None, 7]),
+    st.sampled_from(
+        [None, Act("leave"), Act("drop", 2, 5), Act("arrive", 2, None, 3), Act("put", 2, 5, 6, 40)]
+    ),
+    st.sampled_from([None, (0, 3)]),
+)
+def test_any_memory_is_read_back(text, second, kind, source, act, margins):
+    memory = Memory(12, 86400.0 + second, text, kind, source, None, act, margins)
+    assert Memory.from_row(json.loads(json.dumps(memory))) == memory
     assert parse_memories(format_memory(memory) * 2, "1970-01-02.md") == ([memory, memory], [])
 
 

@@ -46,7 +46,7 @@ def apply_edit(tx: Transaction, data: Mapping[str, Any]) -> None:
             lifecycle.destroy(tx, obj)
     for owner, memories in data.get("recent", ()):
         world.recent[owner].clear()
-        world.recent[owner].extend(Memory(*memory) for memory in memories)
+        world.recent[owner].extend(map(Memory.from_row, memories))
     if data.get("counters"):
         clock, next_id, next_event = data["counters"]
         world.clock = max(world.clock, clock)

@@ -59,7 +59,8 @@ def _hand_over(
         return  # A rule has dealt with it.
     values = {"item": thing.name, "thing": named(thing, amount), "container": named(other) if other else ""}
     moved = transfer(call.tx, thing, to, amount)
-    call.tx.narrate(message, call.actor, values, target=to if kind == "give" else None)
+    target, box = to if kind == "give" else None, other if other and other.type == ITEM else None
+    call.tx.narrate(message, call.actor, values, target=target, thing=moved, other=box, amount=amount)
     done(call, Deed(kind, call.actor, to if receives else moved, moved, amount=amount))
 
 
@@ -306,5 +307,5 @@ def create(call: Call) -> None:
     thing = create_owned(call, ITEM, name, fields)
     if Item(thing).is_stack:
         call.tx.set(thing, Item.stated_count, 1)
-    call.tx.narrate("create", call.actor, {"thing": named(thing), "id": thing.id})
+    call.tx.narrate("create", call.actor, {"thing": named(thing), "id": thing.id}, thing=thing)
     done(call, Deed("create", call.actor, thing))

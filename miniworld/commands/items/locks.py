@@ -77,7 +77,7 @@ def _work_lid(call: Call, verb: str, box: WorldObject, state: str, key: WorldObj
     call.tx.set(box, Item.container, state)
     inside = describe_things(box) if state == OPEN else ""
     values = {"thing": named(box), "key": named(key, 1) if key else "", "contents": inside}
-    call.tx.narrate("open.full" if inside else verb, call.actor, values)
+    call.tx.narrate("open.full" if inside else verb, call.actor, values, thing=box)
     done(call, deed)
 
 
@@ -94,7 +94,7 @@ def _turn_exit_lock(call: Call, verb: str, name: str, tried: WorldObject | None)
     for back, other in Location(beyond).exits.items():
         if other.get("to") == room.id and other.get("key") == way["key"]:
             call.tx.set_entry(beyond, Location.exits, back, {**other, "locked": locking})
-    call.tx.narrate(verb, call.actor, {"thing": what, "key": named(key, 1)})
+    call.tx.narrate(verb, call.actor, {"thing": what, "key": named(key, 1), "exit": name}, other=beyond)
 
 
 def _lids(actor: WorldObject, verb: str, state: str, weight: float) -> Iterator[Move]:

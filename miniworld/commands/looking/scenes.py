@@ -14,7 +14,7 @@ from miniworld.world.components.item import CLOSED, LOCKED, Item
 from miniworld.world.components.location import OPPOSITES, spell_out
 from miniworld.world.components.rules import Contestant
 from miniworld.world.events import Remembered
-from miniworld.world.fields import CHARACTER, ROOM
+from miniworld.world.fields import CHARACTER, ITEM, ROOM
 from miniworld.world.goods import named, with_article
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import in_reach, is_dark, things_in, visible_exits
@@ -203,7 +203,7 @@ def examine(call: Call) -> None:
     message = "examine.self" if obj is call.actor else "read" if call.command.name == "read" else "examine"
     memories = call.tx.memories
     known = len(memories)
-    call.tx.narrate(message, call.actor, values, target=obj)
+    call.tx.narrate(message, call.actor, values, target=obj, thing=obj if obj.type == ITEM else None)
     for index, (memory, owners) in enumerate(memories[known:], known):
         if len(memory.text) > _LONGEST_MEMORY:
             memories[index] = Remembered(memory._replace(text=memory.text[:_LONGEST_MEMORY] + "…"), owners)

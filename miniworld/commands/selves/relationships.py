@@ -70,8 +70,8 @@ def get_acquainted(tx: Transaction, registry: Registry) -> None:
             continue
         if event.kind in ("say", "whisper") and actor.room and relationship(actor, target) is None:
             _remark(tx, actor, target, "met", room=actor.room.name)
-        elif event.kind == "give" and "thing" in event.data:
-            _remark(tx, target, actor, "gift", item=event.data["thing"])
+        elif event.kind == "give":
+            _remark(tx, target, actor, "gift", item=event.thing_name)
 
 
 def _remark(

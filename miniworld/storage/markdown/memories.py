@@ -11,16 +11,23 @@ from miniworld.storage.disk.files import Folder, is_markdown, stem_of
 from miniworld.storage.markdown import prose
 from miniworld.storage.markdown.document import decode
 from miniworld.world.clock import from_datetime, to_datetime
-from miniworld.world.events import Memory
+from miniworld.world.events import Act, Memory
 
 _DAY = 86400
 _ITEM = re.compile(r" ?[-*+](?:[ \t\xa0]+(?:(\d\d?):([0-5]\d)(?::([0-5]\d))?(?: |$))?|$)")
-_TRAILER = re.compile(r"(?: +\((?:kind|from|to):: *[^()]{0,100}\)){0,6}(?: +\^m(\d{1,18}))?[ \t]*$")
-_TRAILER_START = re.compile(r" +(?:\((?:kind|from|to)::|\^m\d)")
+# The later fields match only in the shape that we write, since people use such names in fields of their own.
+_METADATA = (
+    r"(?:kind|from|to):: *[^()]{0,100}|did:: *\w{1,40}|(?:room|thing|other|amount):: *#?\d{1,18}"
+    r"|margins:: *\d{1,9} \d{1,9}"
+)
+_TRAILER = re.compile(rf"(?: +\((?:{_METADATA})\)){{0,12}}(?: +\^m(\d{{1,18}}))?[ \t]*$")
+_TRAILER_START = re.compile(r" +(?:\(\w+::|\^m\d)")
 _FIELD = re.compile(r"\((\w+):: *#?([^()]*?) *\)")
 _AS_WRITTEN = re.compile(
     r"- (\d\d):([0-5]\d):([0-5]\d) ([^\s\\%<`~\[#(](?:[^\\%<`~\[#(]*[^\s\\%<`~\[#(])?) \(kind:: (\w+)\)"
-    r"(?: \(from:: (\d{1,18})\))?(?: \(to:: (\d{1,18})\))? \^m(\d{1,18})"
+    r"(?: \(from:: (\d{1,18})\))?(?: \(to:: (\d{1,18})\))?"
+    r"(?: \(did:: (\w+)\)(?: \(thing:: (\d{1,18})\))?(?: \(other:: (\d{1,18})\))? \(room:: (\d{1,18})\))?"
+    r" \^m(\d{1,18})"
 )
 _LIKE_METADATA = re.compile(r"\((?=\w+::)|\^(?=m\d)")
 _PREAMBLE = re.compile(r"\A\s*---[ \t]*\n[\s\S]*?^---[ \t]*$", re.MULTILINE)
@@ -59,6 +66,12 @@ def format_memory(memory: Memory) -> str:
         line += f" (from:: {memory.source})"
     if memory.to is not None:
         line += f" (to:: {memory.to})"
+    if act := memory.act:
+        amount = None if act.amount == 1 else act.amount
+        about = {"did": act.verb, "thing": act.thing, "other": act.other, "amount": amount, "room": act.room}
+        line += "".join([f" ({name}:: {value})" for name, value in about.items() if value is not None])
+    if memory.margins:
+        line += " (margins:: {} {})".format(*memory.margins)
     if memory.id is not None:
         line += f" ^m{memory.id}"
     return line + (more + rest).replace("\n", "\n  ") + "\n"
@@ -74,21 +87,27 @@ def _midnight(path: str) -> float | None:
 def _take_trailer(line: str, found: dict[str, str]) -> str:
     for start in _TRAILER_START.finditer(line, max(0, len(line) - 700)):
         if trailer := _TRAILER.match(line, start.start()):
-            found.update(_FIELD.findall(trailer[0]))
+            fields = dict(_FIELD.findall(trailer[0]))
+            if "did" not in fields and fields.keys() & {"room", "thing", "other", "amount"}:
+                continue  # Without a deed, these are the writer's own, and part of the text.
+            found.update(fields)
             if trailer[1]:
                 found["id"] = trailer[1]
             return line[: start.start()]
     return line
 
 
+def _id(digits: str | None) -> int | None:
+    return int(digits) if digits and digits.isdecimal() and len(digits) <= 18 else None
+
+
 def _parse_item(lines: list[str], midnight: float | None) -> Memory:
     if len(lines) == 1 and midnight is not None and (usual := _AS_WRITTEN.fullmatch(lines[0])):
-        hour, minute, second, text, kind, source, to, id = usual.groups()
+        hour, minute, second, text, kind, source, to, verb, thing, other, room, id = usual.groups()
         if text.isprintable():
             moment = midnight + int(hour) * 3600 + int(minute) * 60 + int(second)
-            return Memory(
-                int(id), moment, text, kind, int(source) if source else None, int(to) if to else None
-            )
+            act = Act(verb, int(room), _id(thing), _id(other)) if verb else None
+            return Memory(int(id), moment, text, kind, _id(source), _id(to), act)
     item = _ITEM.match(lines[0])
     assert item
     at, start = None, item.end()
@@ -101,10 +120,19 @@ def _parse_item(lines: list[str], midnight: float | None) -> Memory:
     parts += [re.sub(r"^(?:  ?|\t)", "", line) for line in lines[1:]]
     if not found:
         parts[-1] = _take_trailer(parts[-1], found)
-    ids = [
-        int(v) if re.fullmatch(r"[0-9]{1,18}", v := found.get(k, "")) else None for k in ("id", "from", "to")
-    ]
-    return Memory(ids[0], at, prose.display("\n".join(parts)), found.get("kind", ""), ids[1], ids[2])
+    ids = {name: _id(value) for name, value in found.items()}.get
+    act = Act(found.get("did", ""), ids("room"), ids("thing"), ids("other"), ids("amount") or 1)
+    before, _, after = found.get("margins", "").partition(" ")
+    return Memory(
+        ids("id"),
+        at,
+        prose.display("\n".join(parts)),
+        found.get("kind", ""),
+        ids("from"),
+        ids("to"),
+        act if act.verb else None,
+        (int(before), int(after)) if after else None,
+    )
 
 
 def parse_memories(text: str, path: str, last: int | None = None) -> MemoryFile:

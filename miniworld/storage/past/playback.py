@@ -130,6 +130,10 @@ class Replay:
             tx = self._apply(self.world, input := Input(*entry["input"]))
             self.inputs += 1
             again = journal.entry_of(tx)
+            if recorded := entry.get("memories"):
+                # An older journal has fewer parts to a memory, and only those can be compared.
+                parts = len(recorded[0][0])
+                again["memories"] = [(memory[:parts], owners) for memory, owners in tx.memories]
             for each in (entry, again):
                 # An object's fields have no order, so neither have the changes to them.
                 each["changes"] = sorted(each.get("changes", ()), key=lambda change: tuple(change[:2]))

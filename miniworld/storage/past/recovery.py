@@ -98,8 +98,10 @@ def _counters(row: list[Any]) -> Counters:
 
 def _memories(rows: list[Any]) -> list[Remembered]:
     return [
-        Remembered(Memory(int(id), float(at), str(text), str(kind), *who), tuple(map(int, owners)))
-        for (id, at, text, kind, *who), owners in rows
+        Remembered(
+            Memory.from_row((int(id), float(at), str(text), str(kind), *rest)), tuple(map(int, owners))
+        )
+        for (id, at, text, kind, *rest), owners in rows
     ]
 
 

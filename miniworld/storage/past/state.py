@@ -67,7 +67,7 @@ def load(world: World, state: dict[str, Any]) -> None:
     for id, fields in state["objects"]:
         for key, value in fields.items():
             world.put(id, key, value)
-    memories = [Memory(*memory) for memory in state["memories"]]
+    memories = [Memory.from_row(row) for row in state["memories"]]
     for owner, indexes in state["recent"]:
         world.recent[owner].extend(memories[index] for index in indexes)
     Counters(*state["counters"]).raise_in(world)
