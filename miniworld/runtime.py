@@ -5,7 +5,6 @@ from __future__ import annotations
 import logging.handlers
 from collections.abc import Callable, Iterable
 from contextlib import AsyncExitStack, suppress
-from functools import partial
 from pathlib import Path
 from typing import Self
 from weakref import WeakSet
@@ -25,9 +24,6 @@ from miniworld.daemons.residents.daemon import Residents
 from miniworld.daemons.shoggoth.daemon import Shoggoth
 from miniworld.daemons.text_manager import TextManager, default_texts
 from miniworld.daemons.world_keeper.daemon import WorldKeeper, standard_registry
-from miniworld.minds.recall.lore import add_lore
-from miniworld.minds.society import influences
-from miniworld.rules.reflexes import reflex_of
 from miniworld.sessions.session import Session
 from miniworld.sessions.views import install_views
 from miniworld.world.fields import PLAYER
@@ -51,11 +47,7 @@ class Runtime:
         self.librarian = Librarian(hub, self.vault)
         self.budget = MemoryBudget(hub, self.shoggoth, self.librarian)
         self.dreamer = Dreamer(hub, self.keeper, self.shoggoth, self.librarian)
-        self.residents = Residents(hub, self.keeper, self.weaver, self.shoggoth)
-        self.residents.influences += [self.librarian.add_recalled, add_lore, *influences.INFLUENCES]
-        self.residents.reflexes.append(partial(reflex_of, hub.registry))
-        self.residents.alarms.append(influences.next_alarm)
-        self.residents.between_turns.append(self.dreamer.dream_if_due)
+        self.residents = Residents(hub, self.keeper, self.weaver, self.shoggoth, self.librarian, self.dreamer)
         self._in_order = [
             self.texts, self.vault, self.keeper, self.weaver, self.shoggoth,
             self.librarian, self.budget, self.dreamer, self.residents, Doorkeeper(hub),

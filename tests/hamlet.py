@@ -1,10 +1,9 @@
 import re
 from datetime import datetime
-from random import Random
 
 from miniworld.minds.society.influences import INFLUENCES
-from miniworld.minds.turn import Turn
 from miniworld.world.clock import from_datetime
+from tests.support import moment_of
 
 # A Friday, at one in the afternoon.
 HAMLET = {
@@ -29,7 +28,7 @@ def wait_until(stage, moment):
 
 
 async def turn_of(stage, name, small=True):
-    turn = Turn(stage[name], Random(0), small)
+    turn = moment_of(stage[name], small=small)
     for influence in INFLUENCES:
         await influence(turn)
     return turn

@@ -4,11 +4,16 @@ import os
 import subprocess
 import sys
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
 from textwrap import dedent
 
 from miniworld.bundled import install_world
 from miniworld.config import Config
+from miniworld.minds.mind import Mind
+from miniworld.minds.moment import Moment
+from miniworld.minds.observation import observe
+from miniworld.models.protocol import Model
 from miniworld.runtime import Runtime
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -72,6 +77,13 @@ class Stage:
             output = await (self.refused if refusal else self.do)(line, by)
             for row in expected:
                 assert row.removeprefix("! ") in output, f"{line!r} answered:\n{output}"
+
+
+def moment_of(agent, *, small=False, **parts):
+    """What an influence is handed, with nothing addressed to the agent and no history unless given."""
+    observed = observe(agent, Mind(), 0, lambda id: True)
+    moment = Moment.of(observed, Model("embedded", "", billions=0.4 if small else 27))
+    return replace(moment, **{"addressed": None, "history": [], "query": "", **parts})
 
 
 @asynccontextmanager

@@ -11,10 +11,10 @@ from miniworld.commands.engine.inputs import Outcome
 from miniworld.commands.selves.recap import recap_for
 from miniworld.daemons.hub import Answer, Daemon, Hub, Level, Message, Viewer
 from miniworld.errors import UserError
+from miniworld.minds.moment import Moment
 from miniworld.minds.recall.excerpts import for_prompt, for_reader
 from miniworld.minds.recall.relevance import is_helpful, just_met, query_of
 from miniworld.minds.recall.search import BATCH, Found, Recall
-from miniworld.minds.turn import Turn
 from miniworld.storage.disk.files import Folder, Stamp
 from miniworld.storage.index.client import IndexClient, IndexUnavailable
 from miniworld.storage.index.records import Hit, Holdings, Question
@@ -116,32 +116,32 @@ class Librarian(Daemon):
         has_saved = len(Memories(character).recent) > len(holdings.unsaved)
         return has_saved and not (holdings.folder and self._files.exists(holdings.folder))
 
-    async def add_recalled(self, turn: Turn) -> None:
+    async def add_recalled(self, moment: Moment) -> None:
         """Puts older memories that fit the moment into an agent's prompt."""
-        memories = Memories(turn.agent)
-        sought = self._sought.get(turn.agent.id)
-        query = sought or query_of(turn)
-        known = frozenset(memory.text for memory in turn.history)
+        memories = Memories(moment.agent)
+        sought = self._sought.get(moment.agent.id)
+        query = sought or query_of(moment)
+        known = frozenset(memory.text for memory in moment.history)
         older = memories.notes or any(memory.text not in known for memory in memories.recent)
-        if not (query.strip() and older and turn.uses("recall")):
+        if not (query.strip() and older and moment.uses("recall")):
             return
-        count, words = _RECALLED[turn.small]
+        count, words = _RECALLED[moment.small]
         try:
             found = await self.search(
-                turn.agent, query, 4 * count, known=known, strict=not sought, patience=_TURN_PATIENCE
+                moment.agent, query, 4 * count, known=known, strict=not sought, patience=_TURN_PATIENCE
             )
-            hits = [hit for hit in found.hits if sought or is_helpful(hit, turn)]
-            teller = just_met(turn)
+            hits = [hit for hit in found.hits if sought or is_helpful(hit, moment)]
+            teller = just_met(moment)
             # A visitor who has said nothing yet matters more than whatever else the room calls to mind.
-            if teller and (not hits or (not turn.addressed and self._is_person(teller))):
+            if teller and (not hits or (not moment.addressed and self._is_person(teller))):
                 seed = self.hub.world.next_event
-                told = await self.recall.index.call("sample", self.holdings(turn.agent), 4, 0, seed, teller)
+                told = await self.recall.index.call("sample", self.holdings(moment.agent), 4, 0, seed, teller)
                 hits = [Hit(memory) for memory in told if memory.text not in known][-1:] + hits
         except IndexUnavailable as error:
             self._break_down(error)
             return
-        for hit in [hit for hit in hits if sought or not _would_betray(hit, turn)][:count]:
-            turn.know("recalled", for_prompt(hit, query, words), score=round(hit.score, 2))
+        for hit in [hit for hit in hits if sought or not _would_betray(hit, moment)][:count]:
+            moment.know("recalled", for_prompt(hit, query, words), score=round(hit.score, 2))
 
     def _is_person(self, id: int) -> bool:
         character = self.hub.world.get(id)
@@ -273,9 +273,9 @@ class Librarian(Daemon):
         return "memory ok", "ok"
 
 
-def _would_betray(hit: Hit, turn: Turn) -> bool:
+def _would_betray(hit: Hit, moment: Moment) -> bool:
     """What comes to mind is soon said, so a whisper does so only in whispers with the same person."""
-    memory, addressed = hit.entry, turn.addressed
+    memory, addressed = hit.entry, moment.addressed
     if not (isinstance(memory, Memory) and memory.kind == "confided"):
         return False
     return not (addressed and addressed.kind == "confided" and addressed.source in (memory.source, memory.to))

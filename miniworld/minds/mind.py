@@ -1,11 +1,17 @@
 """What an agent carries from one turn to the next besides its memories. None of it needs saving."""
 
-from __future__ import annotations
-
 from collections import deque
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from miniworld.world.events import Memory
+
+
+class Bookmark(NamedTuple):
+    """The oldest memory in the last prompt, and the room that the prompt was set in."""
+
+    start: Memory | None = None
+    room: int | None = None
 
 
 @dataclass
@@ -13,9 +19,7 @@ class Mind:
     #: How far the world had got when it opened, and the turns taken since. They seed the next turn.
     opened_at: int = 0
     turns: int = 0
-    #: The oldest memory in its prompt, and the room that the prompt was set in.
-    history_start: Memory | None = None
-    history_room: int | None = None
+    bookmark: Bookmark = field(default_factory=Bookmark)
     #: Its latest lines, without reasons, and the rooms that it has been in; the newest last.
     lines: deque[str] = field(default_factory=lambda: deque(maxlen=12))
     rooms: deque[int] = field(default_factory=lambda: deque(maxlen=6))
@@ -36,3 +40,8 @@ class Mind:
         if not self.rooms or self.rooms[-1] != room:
             self.rooms.append(room)
             self.turns_here = self.spoken_here = 0
+
+    def note(self, command: str, *, spoke: bool) -> None:
+        self.lines.append(command)
+        self.turns_here += 1
+        self.spoken_here = self.spoken_here + 1 if spoke else max(self.spoken_here - 1, 0)

@@ -1,21 +1,15 @@
-"""Everything that one decision rests on, gathered just before the model is asked."""
+"""An observation made ready for a model: the history that fits its prompt, and what comes to mind."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import dropwhile
-from random import Random
-from typing import Any, Literal
 
-from miniworld.commands.engine.matching import company
-from miniworld.commands.looking.scenes import scene
 from miniworld.minds.aids import aid_on
-from miniworld.minds.hearing import from_person, unanswered
-from miniworld.minds.mind import Mind
-from miniworld.minds.turn import Influence, Turn
+from miniworld.minds.observation import Observation
 from miniworld.minds.window import Budget, window
 from miniworld.minds.words import novelty
 from miniworld.minds.words.wording import quoted_words
@@ -26,85 +20,88 @@ from miniworld.world.events import Memory
 from miniworld.world.objects import WorldObject
 from miniworld.world.text import fill
 
-Form = Literal["script", "chat", "free"]
-
-#: Below this many billions of parameters, a model acts a part better than it follows instructions.
-_SMALL = 3.0
 _TEMPERATURE = 0.7
 
 
-def is_small(model: Model) -> bool:
-    return model.billions is not None and model.billions < _SMALL
+@dataclass(frozen=True)
+class Knowledge:
+    name: str
+    text: str
+    stable: bool
+    score: float | None
 
 
-def form_for(agent: WorldObject, model: Model) -> Form:
-    if not aid_on(agent.world, "menu"):
-        return "free"
-    # With no pattern to hold it, a script would give neither a legal move nor a reason.
-    wanted = agent.world.setting("prompt_form", "script" if is_small(model) and model.regex else "chat")
-    return "script" if wanted == "script" and model.prefill else "chat"
+@dataclass(frozen=True)
+class Urge:
+    """Something on an agent's mind: news to pass on, or with `line` a reason to make that move.
+
+    All ordinary deeds together have a `weight` of about 1.
+    """
+
+    text: str
+    to: WorldObject | None = None
+    line: str = ""
+    weight: float = 1.0
+    source: str = ""
 
 
 @dataclass
-class Moment:
-    turn: Turn
-    mind: Mind
+class Moment(Observation):
     model: Model
-    form: Form
+    #: Whether the prompt is a scene in the third person, for the model to continue.
+    scripted: bool
     budget: Budget
-    room: WorldObject | None
-    #: The room as the agent perceives it.
-    seen: dict[str, Any]
-    #: The number of the last event before it.
-    last_event: int
-    #: Whether anyone is playing a character.
-    attended: Callable[[int], bool]
+    #: The memories that the prompt holds anyway, oldest first.
+    history: list[Memory]
+    #: What the moment is about, as text to search with.
+    query: str
+    knowledge: list[Knowledge] = field(default_factory=list)
+    urges: list[Urge] = field(default_factory=list)
+    weights: dict[str, float] = field(default_factory=dict)
 
     @classmethod
-    def of(
-        cls, agent: WorldObject, mind: Mind, model: Model, seed: int, attended: Callable[[int], bool]
-    ) -> Moment:
-        form, small, room = form_for(agent, model), is_small(model), agent.room
-        budget = Budget.of(model, small)
+    def of(cls, observed: Observation, model: Model, *, scripted: bool = False) -> Moment:
+        agent, room, addressed, seen = observed.agent, observed.room, observed.addressed, observed.seen
+        budget, (start, set_in) = Budget.of(model), observed.mind.bookmark
         # A script opens with its setting, so a new room has it read afresh. It begins at the walk there.
-        moved = form == "script" and room is not None and mind.history_room not in (None, room.id)
-        addressed = unanswered(agent, mind)
-        start = _last_deed(agent, before=addressed) if moved else mind.history_start
-        history = window(Memories(agent).recent, start, agent.name if form == "script" else "", budget)
+        if scripted and room is not None and set_in not in (None, room.id):
+            start = _last_deed(agent, before=addressed)
+        history = window(Memories(agent).recent, start, agent.name if scripted else "", budget)
         lines = [addressed.text] if addressed else novelty.spoken_lines(history[-4:])[-2:]
-        seen = scene(agent)
         query = " ".join(map(quoted_words, lines)) or f"{seen['name']}. {seen['description']}"
-        idle = {other.id for other in company(agent) if Thinker(other).is_person and not attended(other.id)}
-        absent = frozenset(idle - {addressed.source if addressed else None})
-        random = Random(f"{seed} {agent.id} {mind.turns} {mind.opened_at}")
-        turn = Turn(agent, random, small, history, addressed, query[:400], absent)
-        return cls(turn, mind, model, form, budget, room, seen, agent.world.next_event - 1, attended)
-
-    def lively(self, room: WorldObject) -> bool:
-        """Whether a room holds anyone to talk to."""
-        return any(not Thinker(other).is_person or self.attended(other.id) for other in room.occupants)
-
-    async def influenced(self, influences: Sequence[Influence]) -> Moment:
-        for influence in influences:
-            await influence(self.turn)
-        return self
+        return cls(
+            **vars(observed),
+            model=model,
+            scripted=scripted,
+            budget=budget,
+            history=history,
+            query=query[:400],
+        )
 
     @property
-    def agent(self) -> WorldObject:
-        return self.turn.agent
+    def small(self) -> bool:
+        return self.model.is_small
 
-    @cached_property
-    def asker(self) -> WorldObject | None:
-        return self.agent.world.get(self.turn.addressed.source) if self.turn.addressed else None
+    def uses(self, aid: str) -> bool:
+        return aid_on(self.world, aid)
 
-    @cached_property
-    def person_waits(self) -> bool:
-        return from_person(self.agent, self.turn.addressed)
+    def know(self, name: str, text: str, *, stable: bool = False, score: float | None = None) -> None:
+        """Add to the prompt's section `name`, best first: what the budget cannot hold is left out.
+
+        Stable text goes in the cached prefix, so each change to it has the whole prompt read again.
+        """
+        if text.strip():
+            self.knowledge.append(Knowledge(name, text.strip(), stable, score))
+
+    def weigh(self, verb_or_line: str, factor: float) -> None:
+        """Make moves likelier or less likely to be on a menu; 0 removes them."""
+        key = verb_or_line.casefold().rstrip(" ->")
+        self.weights[key] = self.weights.get(key, 1.0) * factor
 
     @cached_property
     def question(self) -> str:
         """What the agent has just been asked, if it was a question."""
-        words = quoted_words(self.turn.addressed.text) if self.turn.addressed else ""
+        words = quoted_words(self.addressed.text) if self.addressed else ""
         opening = r"(?i)(?:^|[,.!] )(?:who|what|when|where|why|which|how|(?:tell|remind) me)\b"
         return words if re.search("[?？]", words) or (self.person_waits and re.search(opening, words)) else ""
 
@@ -115,23 +112,27 @@ class Moment:
 
     @cached_property
     def staleness(self) -> float:
-        if not self.turn.uses("novelty"):
+        if not self.uses("novelty"):
             return 0.0
-        return novelty.staleness(self.spoken, [self.agent.name, *(other.name for other in self.turn.company)])
+        return novelty.staleness(self.spoken, [self.agent.name, *(other.name for other in self.company)])
 
     @property
     def in_english(self) -> bool:
-        return bool(self.agent.world.setting("language", "English").casefold() == "english")
+        return bool(self.world.setting("language", "English").casefold() == "english")
 
     @property
     def temperature(self) -> float:
         preferred = Thinker(self.agent).temperature
-        wanted = self.agent.world.setting("temperature", _TEMPERATURE) if preferred is None else preferred
+        wanted = self.world.setting("temperature", _TEMPERATURE) if preferred is None else preferred
         return min(max(wanted, 0.0), 2.0)
 
     def words(self, key: str, **values: object) -> str:
-        """A prompt or a cue, filled in."""
-        return fill(self.agent.world.text(key), {"name": self.agent.name, **values})
+        """Fill in a prompt or a cue."""
+        return fill(self.world.text(key), {"name": self.agent.name, **values})
+
+
+#: Adds to a moment before its prompt is built. It also runs for previews, so it changes nothing else.
+Influence = Callable[[Moment], Awaitable[None]]
 
 
 def _last_deed(agent: WorldObject, before: Memory | None) -> Memory | None:

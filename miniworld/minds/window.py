@@ -30,8 +30,8 @@ class Budget:
     passing: int
 
     @classmethod
-    def of(cls, model: Model, small: bool) -> Budget:
-        if small:
+    def of(cls, model: Model) -> Budget:
+        if model.is_small:
             cached = cls(profile=220, stable=90, history=640, kept=170, line=70, passing=70)
             reread = cls(profile=110, stable=40, history=130, kept=130, line=60, passing=45)
         else:
@@ -39,7 +39,7 @@ class Budget:
             reread = cls(profile=600, stable=200, history=600, kept=600, line=150, passing=250)
         budget = cached if model.keeps_prompts else reread
         # The rest is for the instructions, the menu and the reply.
-        room = model.context_tokens - (250 if small else 700)
+        room = model.context_tokens - (250 if model.is_small else 700)
         wanted = budget.profile + budget.stable + budget.history + budget.passing + 3 * budget.line
         share = max(0.05, min(1.0, room / wanted))
         return cls(**{part: int(tokens * share) for part, tokens in vars(budget).items()})

@@ -83,6 +83,11 @@ class Model:
     #: False once the server is seen to read prompts again from the start, so that only short ones are cheap.
     keeps_prompts: bool = True
 
+    @property
+    def is_small(self) -> bool:
+        """Under 3B, a model acts a part better than it follows instructions, and is slowed by every word."""
+        return self.billions is not None and self.billions < 3
+
 
 @dataclass(frozen=True)
 class Installed:

@@ -1,15 +1,13 @@
 """Dreams, summaries, interviews and what enters prompts, with a scripted model."""
 
-from random import Random
-
 import pytest
 
 from miniworld.daemons.dreamer import Dreamer
 from miniworld.daemons.librarian import Librarian
-from miniworld.minds.turn import Turn
 from miniworld.models.protocol import ModelError
 from miniworld.world.components.memory import Memories
 from tests.fakes import ScriptedModel
+from tests.support import moment_of
 
 
 async def think_with(stage, *replies, **abilities):
@@ -101,7 +99,7 @@ async def test_older_memories_that_fit_enter_the_prompt_unasked(stage):
     everything = list(Memories(eliza).recent)
 
     async def recalled(query, history):
-        turn = Turn(eliza, Random(0), small=True, history=history, query=query)
+        turn = moment_of(eliza, small=True, history=history, query=query)
         await librarian.add_recalled(turn)
         return [item.text for item in turn.knowledge]
 

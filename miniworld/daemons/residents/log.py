@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import json
+from collections import defaultdict, deque
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TextIO
 
+from miniworld.commands.engine.parser import parse
 from miniworld.daemons.hub import Hub
-from miniworld.minds.policies.guided.deciding import Attempt
-from miniworld.minds.policies.guided.prompt import as_text
+from miniworld.errors import Refusal
+from miniworld.minds.policy import Attempt
+from miniworld.minds.prompt import as_text
 from miniworld.world.clock import timestamp
 
 #: Past this the log becomes `turns.1.jsonl`, replacing the one before.
 _LOG_BYTES = 20_000_000
+_PAST_TURNS = 20
 
 
 @dataclass
@@ -39,6 +43,13 @@ class TurnRecord:
     urge: str = ""
     attempts: list[Attempt] = field(default_factory=list)
     seconds: float = 0.0
+
+    def read(self, line: str) -> bool:
+        """Take the command and the reason from a line, and tell whether it has any."""
+        with suppress(Refusal):
+            verb, args, self.reason = parse(line)
+            self.command = f"{verb} {args}".strip()
+        return bool(self.command)
 
     @property
     def calls(self) -> int:
@@ -91,7 +102,7 @@ class TurnRecord:
                 {
                     "model": attempt.reply.model,
                     "prompt": as_text(attempt.prompt.request),
-                    "menu": [option.move.phrase for option in attempt.prompt.menu],
+                    "menu": attempt.prompt.moves,
                     "reply": attempt.reply.text,
                     "flaw": attempt.flaw,
                     "prompt_tokens": attempt.reply.prompt_tokens,
@@ -110,9 +121,18 @@ class TurnLog:
         self._hub = hub
         self._path = hub.path / ".miniworld" / "logs" / "turns.jsonl"
         self._file: TextIO | None = None
+        self._count = 0
+        #: Each agent's latest turns, for the inspector.
+        self.past: defaultdict[int, deque[dict[str, Any]]] = defaultdict(lambda: deque(maxlen=_PAST_TURNS))
 
     def write(self, record: TurnRecord) -> None:
-        """A log that cannot be written is reported, and the agents carry on."""
+        """Number the turn and keep it. A log that cannot be written is reported, and the agents carry on."""
+        record.turn = self._count = self._count + 1
+        if record.actor_id not in self.past:
+            for gone in self.past.keys() - self._hub.world.objects.keys():
+                del self.past[gone]
+        extras = {"raw": record.raw[:600], "model_seconds": round(record.model_seconds, 3)}
+        self.past[record.actor_id].append(record.summary() | extras)
         try:
             file = self._file = self._file or self._open()
             file.write(json.dumps(record.in_full(), ensure_ascii=False) + "\n")

@@ -1,235 +1,190 @@
-"""Takes one agent's turn: a reflex, a step of a route, or a decision by a model."""
+"""One agent's turn, from end to end: observe, await a policy, commit.
+
+Live play, `run`, `eval`, `@step` and `@try` all come through `Turns.take`.
+"""
 
 from __future__ import annotations
 
 import secrets
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from dataclasses import replace
 
-from miniworld.commands.engine.inputs import LINE, Outcome
-from miniworld.commands.engine.parser import parse
+from miniworld.commands.engine.inputs import LINE
 from miniworld.daemons.event_weaver import EventWeaver
-from miniworld.daemons.hub import Hub
-from miniworld.daemons.librarian import Librarian
 from miniworld.daemons.residents.log import TurnRecord
 from miniworld.daemons.shoggoth.daemon import Shoggoth
 from miniworld.daemons.world_keeper.daemon import WorldKeeper
-from miniworld.errors import Refusal
 from miniworld.minds.hearing import from_person, unanswered
 from miniworld.minds.mind import Mind
-from miniworld.minds.moment import Moment
-from miniworld.minds.policies.guided.deciding import Deliberation, decide
-from miniworld.minds.policies.guided.menu import legal_moves
-from miniworld.minds.policies.guided.prompt import Decision
-from miniworld.minds.routes import first_step
-from miniworld.minds.turn import Influence
-from miniworld.minds.words import novelty
-from miniworld.minds.words.meaning import Meanings
-from miniworld.models.embedders.backends import Embedder
+from miniworld.minds.observation import Observation, observe
+from miniworld.minds.policies import standard_policies
+from miniworld.minds.policy import Decision, Means, Preview
 from miniworld.models.protocol import Model, ModelError, Priority, Seat
 from miniworld.world.components.rules import Contestant
 from miniworld.world.components.thinker import AGENT, Thinker
 from miniworld.world.objects import WorldObject
 from miniworld.world.text import clean
 
-Reflex = Callable[[WorldObject], str | None]
-
-_FLAWS = {
-    "empty": "The model gave an empty reply.",
-    "unreadable": "The model's reply held no move.",
-    "repeat": "The model only repeated what had been said.",
-}
 OUTRUN = "The world moved on before the reply came."
 
+_Decided = tuple[Observation, Decision] | None
 
-class TurnTaker:
-    def __init__(self, hub: Hub, keeper: WorldKeeper, weaver: EventWeaver, shoggoth: Shoggoth) -> None:
-        self._hub = hub
-        self._keeper = keeper
-        self._weaver = weaver
-        self._shoggoth = shoggoth
-        self._seed = secrets.randbits(31) if hub.config.seed is None else hub.config.seed
-        self.influences: list[Influence] = []
-        self.reflexes: list[Reflex] = []
-        self._meanings = Meanings(self._loaded_embedder)
+
+class Turns:
+    def __init__(self, keeper: WorldKeeper, weaver: EventWeaver, shoggoth: Shoggoth, means: Means) -> None:
+        self._keeper, self._weaver, self._shoggoth = keeper, weaver, shoggoth
+        self._config = keeper.hub.config
+        self._seed = secrets.randbits(31) if self._config.seed is None else self._config.seed
+        self.means = means
+        self.policies = standard_policies()
         self.opened_at = 0
         self.minds: dict[int, Mind] = {}
-        #: Agents whose prompt is with the model, and whether a person is waiting for each.
+        #: Agents who have a model's attention, and whether a person is waiting for each.
         self.composing: dict[int, bool] = {}
 
-    def _loaded_embedder(self) -> Embedder | None:
-        recall = self._hub.get(Librarian).recall
-        return recall.embedder if recall.space else None
-
-    def mind_of(self, agent: WorldObject) -> Mind:
-        if agent.id not in self.minds:
-            self.minds[agent.id] = Mind(opened_at=self.opened_at)
-        return self.minds[agent.id]
-
-    async def moment(self, agent: WorldObject, model: Model) -> Moment:
-        moment = Moment.of(agent, self.mind_of(agent), model, self._seed, self._weaver.is_attended)
-        return await moment.influenced(self.influences)
-
-    def person_waits_for(self, agent: WorldObject) -> bool:
-        return from_person(agent, unanswered(agent, self.mind_of(agent)))
-
-    async def take(self, agent: WorldObject, *, think: bool = True) -> TurnRecord | None:
-        """None if the agent had nothing to do. Raises `ModelError` only if no model could be reached."""
-        started, mind = time.monotonic(), self.mind_of(agent)
-        record = TurnRecord(agent.name, agent.id)
+    async def take(
+        self, agent: WorldObject, *, can_think: bool = True, rehearsal: bool = False
+    ) -> TurnRecord | None:
+        """Give None if the agent had nothing to do. Raise `ModelError` only if no model could be reached."""
+        started, mind, record = time.monotonic(), self.mind_of(agent), TurnRecord(agent.name, agent.id)
         if agent.room:
             mind.arrive(agent.room.id)
             record.origin = agent.room.name
         if Contestant(agent).ending:
             return None
-        if line := self._unthinking(agent, mind, record):
-            outcome: Outcome | None = self._apply(agent, line, record)
-        elif think and (Thinker(agent).mind == AGENT or unanswered(agent, mind)):
-            outcome = await self._ask(agent, record, act=True)
-            if not (outcome or record.error):
-                return None
-        else:
+
+        means = replace(self.means, attempts=record.attempts)
+        decided = await self._decide(agent, means, record)
+        if not decided:
+            if not rehearsal:
+                mind.destination = None  # Whatever it was walking to has been given up.
+            if rehearsal or (can_think and (Thinker(agent).mind == AGENT or unanswered(agent, mind))):
+                decided = await self._decide_with_model(agent, means, record, rehearsal)
+        if not decided:
             return None
-        mind.turns += 1
-        if outcome:
-            reply = await self._keeper.finish(outcome)
-            record.ok, record.output = reply.ok, reply.output
-            remembered = any(agent.id in owners and m.kind != "reason" for m, owners in outcome.tx.memories)
-            mind.glimpse = "" if remembered and reply.output == outcome.output else reply.output
-        return self._stamped(agent, record, started)
 
-    async def rehearse(self, agent: WorldObject) -> TurnRecord:
-        started, record = time.monotonic(), TurnRecord(agent.name, agent.id)
-        await self._ask(agent, record, act=False)
-        return self._stamped(agent, record, started)
-
-    def _stamped(self, agent: WorldObject, record: TurnRecord, started: float) -> TurnRecord:
-        record.at, record.seconds = self._hub.world.clock, time.monotonic() - started
+        # Nothing is awaited between letting the model go and the commit, so the next prompt includes it.
+        observed, decision = decided
+        record.error = decision.error
+        if rehearsal:
+            record.ok = record.read(decision.line)
+        else:
+            await self._commit(observed, decision, record)
+        record.at, record.seconds = agent.world.clock, time.monotonic() - started
         if room := agent.room:
             record.room, record.room_id = room.name, room.id
         return record
 
-    def _unthinking(self, agent: WorldObject, mind: Mind, record: TurnRecord) -> str | None:
-        for reflex in self.reflexes:
-            if line := reflex(agent):
-                record.source = "rule"
-                return line
-        line = None if mind.destination is None else first_step(agent, mind.destination)
-        if line and not self.person_waits_for(agent):
-            record.source = "route"
-            return line
-        mind.destination = None
+    # Observing
+
+    def mind_of(self, agent: WorldObject) -> Mind:
+        if agent.id not in self.minds:
+            self.minds[agent.id] = Mind(self.opened_at)
+        return self.minds[agent.id]
+
+    def observe(self, agent: WorldObject) -> Observation:
+        return observe(agent, self.mind_of(agent), self._seed, self._weaver.is_attended)
+
+    def person_waits_for(self, agent: WorldObject) -> bool:
+        return from_person(agent, unanswered(agent, self.mind_of(agent)))
+
+    # Deciding
+
+    async def _decide(self, agent: WorldObject, means: Means, record: TurnRecord) -> _Decided:
+        """Ask each policy that these means serve, until one decides."""
+        observed = self.observe(agent)
+        for policy in self.policies:
+            if policy.uses_model == bool(means.seat) and (decision := await policy.decide(observed, means)):
+                record.source = policy.source
+                return observed, decision
         return None
 
-    async def _ask(self, agent: WorldObject, record: TurnRecord, *, act: bool) -> Outcome | None:
-        deliberation = Deliberation(record.attempts)
+    async def _decide_with_model(
+        self, agent: WorldObject, means: Means, record: TurnRecord, rehearsal: bool
+    ) -> _Decided:
+        """Queue for a model, and observe only once it is free, so that the prompt is not stale."""
 
-        async def work(seat: Seat) -> Outcome | None:
+        async def work(seat: Seat) -> _Decided:
             if not agent.exists:
                 return None
-            moment = await self.moment(agent, seat.model)
-            await self._deliberate(seat, moment, deliberation, drafts=act)
-            if not act:
-                if decision := deliberation.decision:
-                    record.command, record.reason, record.ok = decision.command, decision.reason, True
-                record.error = "" if decision or not record.attempts else _FLAWS[record.attempts[-1].flaw]
-                return None
-            # Applied while the model is still held, so that the next agent's prompt has this in it.
-            return self._act(moment, deliberation, record)
+            self.composing[agent.id] = self.person_waits_for(agent)
+            self._weaver.views_changed()
+            draft = _GrowingAnswer(self._weaver, agent, self.mind_of(agent))
+            try:
+                show = draft.show if self.composing[agent.id] and not rehearsal else None
+                return await self._decide(agent, replace(means, seat=seat, show_draft=show), record)
+            finally:
+                draft.show("")
+                del self.composing[agent.id]
+                self._weaver.views_changed()
 
-        urgent = not act or self.person_waits_for(agent)
+        priority = Priority.PERSON if rehearsal or self.person_waits_for(agent) else Priority.TURN
         try:
             return await self._shoggoth.submit(
-                str(agent.id),
-                work,
-                priority=Priority.PERSON if urgent else Priority.TURN,
-                model=Thinker(agent).model or None,
+                str(agent.id), work, priority=priority, model=Thinker(agent).model or None
             )
         except ModelError as error:
-            if error.fault != "request" or not act:
+            if error.fault != "request" or rehearsal:
                 raise
-            record.error = str(error)
-            # Whoever asked gets no answer, or the same failing prompt would be sent for ever.
-            self.mind_of(agent).heard_up_to = self._hub.world.next_event - 1
-            return None
+            # It counts as a turn, or the same failing prompt would be sent for ever.
+            return self.observe(agent), Decision(error=str(error))
 
-    async def _deliberate(self, seat: Seat, moment: Moment, into: Deliberation, *, drafts: bool) -> None:
-        agent, shown = moment.agent, ""
+    async def preview(self, agent: WorldObject, model: Model) -> Preview:
+        """Give the prompt that the agent's next turn would send, without calling the model."""
+        for policy in self.policies:
+            if policy.preview and (found := await policy.preview(self.observe(agent), self.means, model)):
+                return found
+        raise LookupError("The guided policy always has a preview.")
 
-        def show(text: str) -> None:
-            nonlocal shown
-            if text != shown and moment.asker:
-                shown = text
-                draft = {"type": "draft", "actor": agent.name, "actor_id": agent.id, "text": clean(text)}
-                self._weaver.tell(moment.asker.id, draft)
+    # Committing
 
-        self.composing[agent.id] = moment.person_waits
-        self._weaver.views_changed()
-        try:
-            await decide(
-                seat,
-                moment,
-                self._hub.registry,
-                self._meanings,
-                into,
-                show if drafts and moment.person_waits else None,
-            )
-        finally:
-            show("")
-            del self.composing[agent.id]
-            self._weaver.views_changed()
-
-    def _act(self, moment: Moment, deliberation: Deliberation, record: TurnRecord) -> Outcome | None:
-        agent, mind, decision = moment.agent, moment.mind, deliberation.decision
-        # After a prompt without its history the server has none cached, so it starts short again.
-        cached = not record.attempts or "history" in record.attempts[-1].prompt.sections
-        mind.history_start = moment.turn.history[0] if moment.turn.history and cached else None
-        mind.history_room = moment.room.id if moment.room else None
-        if decision and self._outrun(moment, decision):
+    async def _commit(self, observed: Observation, decision: Decision, record: TurnRecord) -> None:
+        """Send the line to the WorldKeeper like a typed one, and have the mind take note of it."""
+        agent, mind = observed.agent, observed.mind
+        mind.turns += 1
+        mind.bookmark = decision.bookmark or mind.bookmark
+        in_place = agent.exists and agent.room is observed.room and Thinker(agent).uses_model
+        if decision.line and not (in_place and decision.still_fits()):
             record.error = OUTRUN
-            return None
-        # Another person may have spoken after the one who is answered.
-        answered = moment.turn.addressed if moment.person_waits else None
-        mind.heard_up_to = (answered.id if answered else None) or moment.last_event
-        if decision is None:
-            record.error = _FLAWS[record.attempts[-1].flaw] if record.attempts else ""
-            return None
-        if raised := record.attempts[-1].prompt.subject:
-            mind.subjects.append(raised)
-        if option := decision.option:
-            mind.destination = option.destination
-            record.urge = option.urge.source if option.urge else ""
-        return self._apply(agent, decision.line, record)
+            return
+        if decision.heeds:
+            # Another person may have spoken after the one who is answered.
+            answered = observed.addressed if observed.person_waits else None
+            mind.heard_up_to = (answered.id if answered else None) or observed.last_event
+        if not decision.line:
+            return
 
-    def _outrun(self, moment: Moment, decision: Decision) -> bool:
-        """Whether the move no longer exists, or someone else has said it in the meantime."""
-        agent, option = moment.agent, decision.option
-        if not agent.exists or agent.room is not moment.room or not Thinker(agent).uses_model:
-            return True
-        if option is None:
-            return False
-        if option.listener:
-            news = [m for m in self._hub.world.recent[agent.id] if (m.id or 0) > moment.last_event]
-            repeated = novelty.repeats(decision.words, novelty.spoken_lines(news))
-            return option.listener.room is not agent.room or (repeated and not moment.person_waits)
-        legal = legal_moves(agent, self._hub.registry)
-        return not option.is_speech and all(each.move.line != option.move.line for each in legal)
+        outcome = self._keeper.apply(LINE, actor=agent.id, line=decision.line)
 
-    def _apply(self, agent: WorldObject, line: str, record: TurnRecord) -> Outcome:
-        mind = self.mind_of(agent)
-        outcome = self._keeper.apply(LINE, actor=agent.id, line=line)
-        with suppress(Refusal):
-            verb, args, record.reason = parse(line)
-            record.command = f"{verb} {args}".strip()
         events = outcome.tx.events if outcome.ok else []
+        record.read(decision.line)
+        record.urge = decision.urge
         record.seen = "\n".join(event.others_text for event in events if event.others_text)
         spoke = any(event.kind in ("say", "whisper") and event.actor == agent.id for event in events)
-        mind.lines.append(record.command)
-        mind.turns_here += 1
-        mind.spoken_here = mind.spoken_here + 1 if spoke else max(mind.spoken_here - 1, 0)
-        if agent.room:
-            mind.arrive(agent.room.id)
-            if agent.room.id == mind.destination or not outcome.ok:
-                mind.destination = None
-        return outcome
+        mind.note(record.command, spoke=spoke)
+        if decision.subject:
+            mind.subjects.append(decision.subject)
+        if room := agent.room:
+            mind.arrive(room.id)
+            mind.destination = (
+                decision.destination if outcome.ok and room.id != decision.destination else None
+            )
+
+        reply = await self._keeper.finish(outcome)
+        record.ok, record.output = reply.ok, reply.output
+        remembered = any(agent.id in owners and m.kind != "reason" for m, owners in outcome.tx.memories)
+        mind.glimpse = "" if remembered and reply.output == outcome.output else reply.output
+
+
+class _GrowingAnswer:
+    """Shows whoever is waiting for an agent its answer as it grows."""
+
+    def __init__(self, weaver: EventWeaver, agent: WorldObject, mind: Mind) -> None:
+        self._weaver, self._agent, self._shown = weaver, agent, ""
+        self._asked = unanswered(agent, mind)
+
+    def show(self, text: str) -> None:
+        if text != self._shown and self._asked and self._asked.source is not None:
+            self._shown = text
+            who = {"actor": self._agent.name, "actor_id": self._agent.id}
+            self._weaver.tell(self._asked.source, {"type": "draft", **who, "text": clean(text)})

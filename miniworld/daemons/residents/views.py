@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from miniworld.commands.engine.matching import best_matches, the_one
 from miniworld.daemons.hub import Answer, Hub, Message, Viewer
-from miniworld.daemons.residents.turn import TurnTaker
+from miniworld.daemons.residents.log import TurnLog
+from miniworld.daemons.residents.turn import Turns
 from miniworld.daemons.shoggoth.daemon import Shoggoth
 from miniworld.errors import UserError
-from miniworld.minds.policies.guided.chat import perception
-from miniworld.minds.policies.guided.deciding import first_prompt
-from miniworld.minds.policies.guided.menu import options
-from miniworld.minds.policies.guided.prompt import as_text
+from miniworld.minds.prompt import as_text, perception
 from miniworld.minds.words.wording import count_tokens
 from miniworld.models.pool import survey
 from miniworld.models.protocol import Model, ModelError, Seat
@@ -24,9 +21,7 @@ from miniworld.world.objects import WorldObject
 from miniworld.world.transaction import Request
 
 
-def install_mind_view(
-    hub: Hub, taker: TurnTaker, shoggoth: Shoggoth, past_turns: Callable[[int], list[dict[str, Any]]]
-) -> None:
+def install_mind_view(hub: Hub, taker: Turns, shoggoth: Shoggoth, log: TurnLog) -> None:
     async def describe(agent: WorldObject, *, wait: bool = False) -> Message:
         owner, preferred = str(agent.id), Thinker(agent).model or None
         model = shoggoth.model_for(owner, preferred) or (
@@ -34,8 +29,7 @@ def install_mind_view(
         )
         # The default embedded model, which is what a world gets when nothing else is set up.
         stand_in = Model("embedded", "", hub.config.context_tokens, 0.36, regex=True)
-        moment = await taker.moment(agent, model or stand_in)
-        prompt = first_prompt(moment, hub.registry)
+        moment, prompt, legal = await taker.preview(agent, model or stand_in)
         return {
             "id": agent.id,
             "name": agent.name,
@@ -51,12 +45,12 @@ def install_mind_view(
             ],
             "recalled": [
                 {"text": item.text, "score": item.score}
-                for item in moment.turn.knowledge
+                for item in moment.knowledge
                 if item.name == "recalled"
             ],
-            "moves": [option.move.phrase for option in prompt.menu] if prompt else [],
-            "legal": list(dict.fromkeys(option.move.phrase for option in options(moment, hub.registry))),
-            "turns": past_turns(agent.id),
+            "moves": prompt.moves if prompt else [],
+            "legal": legal,
+            "turns": list(log.past.get(agent.id, ())),
         }
 
     async def _server_model(owner: str, preferred: str | None) -> Model | None:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from miniworld.minds.moment import Moment
 from miniworld.minds.recall.excerpts import excerpt
-from miniworld.minds.turn import Turn
 from miniworld.storage.index.terms import STOP_WORDS, UNSPACED_SCRIPTS
 from miniworld.world.objects import WorldObject
 from miniworld.world.values import convert_like
@@ -26,17 +26,17 @@ class Lore(NamedTuple):
     order: float
 
 
-async def add_lore(turn: Turn) -> None:
-    if not turn.uses("lore"):
+async def add_lore(moment: Moment) -> None:
+    if not moment.uses("lore"):
         return
-    room = turn.agent.room
-    talk = [turn.query, *(memory.text for memory in turn.history[-_SCANNED_LINES:])]
-    entries = lore_for(turn.agent)
+    room = moment.agent.room
+    talk = [moment.query, *(memory.text for memory in moment.history[-_SCANNED_LINES:])]
+    entries = lore_for(moment.agent)
     for entry in entries:
         if entry.always:
-            turn.know("lore", excerpt(entry.text, "", _WORDS[turn.small]), stable=True)
-    for text in called_up(entries, "\n".join([*talk, room.name if room else ""]), turn.small):
-        turn.know("lore", text)
+            moment.know("lore", excerpt(entry.text, "", _WORDS[moment.small]), stable=True)
+    for text in called_up(entries, "\n".join([*talk, room.name if room else ""]), moment.small):
+        moment.know("lore", text)
 
 
 def lore_for(character: WorldObject) -> list[Lore]:

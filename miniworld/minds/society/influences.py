@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from itertools import islice, takewhile
 
 from miniworld.minds.aids import aid_on
+from miniworld.minds.moment import Influence, Moment, Urge
 from miniworld.minds.routes import reachable
 from miniworld.minds.society.news import News, news_of, stated
-from miniworld.minds.turn import Influence, Turn
 from miniworld.minds.words.wording import shorten
 from miniworld.world.clock import to_datetime
 from miniworld.world.components.memory import Memories
@@ -55,60 +55,62 @@ def next_alarm(agent: WorldObject) -> float | None:
     return min(times, default=None)
 
 
-async def pursue_goals(turn: Turn) -> None:
-    agent = turn.agent
-    if not goals_of(agent) or not turn.uses("goals"):
+async def pursue_goals(moment: Moment) -> None:
+    agent = moment.agent
+    if not goals_of(agent) or not moment.uses("goals"):
         return
     # A small model would speak of an appointment on every turn if it read of one on every turn.
-    shown = (g for g in goals_of(agent) if g.state == OPEN and not (turn.small and g.occasion(agent)))
-    for goal in islice(shown, _GOALS[turn.small]):
-        text = fill(turn.world.text("text:cue.own-goal"), {"goal": goal.text})
-        turn.know("goals", shorten(text, _TOKENS[turn.small]), stable=True)
+    shown = (g for g in goals_of(agent) if g.state == OPEN and not (moment.small and g.occasion(agent)))
+    for goal in islice(shown, _GOALS[moment.small]):
+        text = fill(moment.world.text("text:cue.own-goal"), {"goal": goal.text})
+        moment.know("goals", shorten(text, _TOKENS[moment.small]), stable=True)
     if due := _due(agent):
         goal, occasion = due
         if agent.room is occasion.room:
             # While the goal is open, whoever left would only be drawn back.
-            may_leave = goal.state != OPEN and turn.world.clock > (occasion.start + occasion.end) / 2
-            turn.weigh("go", _LINGERING if may_leave else 0)
+            may_leave = goal.state != OPEN and moment.world.clock > (occasion.start + occasion.end) / 2
+            moment.weigh("go", _LINGERING if may_leave else 0)
         else:
             values = {
                 "room": occasion.room.name,
                 "time": f"{to_datetime(occasion.start):%H:%M}",
                 "goal": shorten(goal.text, _TOKENS[False]),
             }
-            thought = fill(turn.world.text("text:cue.expected"), values)
-            turn.urge(thought, line=f"go {occasion.room.name}", weight=_APPOINTMENT, source="appointment")
+            thought = fill(moment.world.text("text:cue.expected"), values)
+            moment.urges.append(
+                Urge(thought, line=f"go {occasion.room.name}", weight=_APPOINTMENT, source="appointment")
+            )
 
 
-async def regard_company(turn: Turn) -> None:
-    known = [(other, found) for other in turn.company if (found := relationship(turn.agent, other))]
+async def regard_company(moment: Moment) -> None:
+    known = [(other, found) for other in moment.company if (found := relationship(moment.agent, other))]
     for other, found in known:
-        turn.weigh(f"talk to {other.name}", _BY_WARMTH[found.warmth])
-    speaker = turn.addressed.source if turn.addressed else None
+        moment.weigh(f"talk to {other.name}", _BY_WARMTH[found.warmth])
+    speaker = moment.addressed.source if moment.addressed else None
     known.sort(key=lambda pair: (pair[0].id != speaker, not pair[1].warmth))
     # Where a small model is concerned, a mere acquaintance is not worth the words.
-    told = [(other, found) for other, found in known if found.warmth or not turn.small]
-    for other, found in told[: _PEOPLE[turn.small]]:
-        parts = [found.latest or found.text] if turn.small else [found.text, found.latest]
-        text = shorten(" ".join(filter(None, parts)), _TOKENS[turn.small])
-        turn.know("relationships", text if other.name in text else f"{other.name}: {text}")
+    told = [(other, found) for other, found in known if found.warmth or not moment.small]
+    for other, found in told[: _PEOPLE[moment.small]]:
+        parts = [found.latest or found.text] if moment.small else [found.text, found.latest]
+        text = shorten(" ".join(filter(None, parts)), _TOKENS[moment.small])
+        moment.know("relationships", text if other.name in text else f"{other.name}: {text}")
 
 
-async def share_news(turn: Turn) -> None:
-    if not turn.uses("sharing"):
+async def share_news(moment: Moment) -> None:
+    if not moment.uses("sharing"):
         return
-    agent, items = turn.agent, news_of(turn.agent)
+    agent, items = moment.agent, news_of(moment.agent)
     # Those who stand in the middle of an occasion need not be told of it.
     items = [news for news in items if not _is_here_and_now(news, agent)]
     for news in items:
-        wish, listener = _keenest_wish(agent, news, turn.company)
+        wish, listener = _keenest_wish(agent, news, moment.company)
         if wish:
-            turn.urge(stated(news, agent), to=listener, weight=_NEWS * wish, source="sharing")
+            moment.urges.append(Urge(stated(news, agent), to=listener, weight=_NEWS * wish, source="sharing"))
             if news is items[0]:
                 return
             break
-    if items and not any(Thinker(other).is_person for other in turn.company):
-        _seek_a_listener(turn, items[0])
+    if items and not any(Thinker(other).is_person for other in moment.company):
+        _seek_a_listener(moment, items[0])
 
 
 def _is_here_and_now(news: News, agent: WorldObject) -> bool:
@@ -116,11 +118,11 @@ def _is_here_and_now(news: News, agent: WorldObject) -> bool:
     return occasion is not None and occasion.room is agent.room and occasion.start <= agent.world.clock
 
 
-def _seek_a_listener(turn: Turn, news: News) -> None:
+def _seek_a_listener(moment: Moment, news: News) -> None:
     """Urges a walk to someone nearby who has not heard. Each telling takes the edge off."""
-    agent = turn.agent
+    agent = moment.agent
     eagerness = news.importance**2 * 0.6 ** sum(telling.kind == "said" for telling in news.tellings)
-    if eagerness < _LEAST_EAGERNESS or (turn.uses("goals") and _due(agent)):
+    if eagerness < _LEAST_EAGERNESS or (moment.uses("goals") and _due(agent)):
         return
     for room, _, _ in takewhile(lambda way: way[2] <= _ERRAND_ROOMS, reachable(agent)):
         residents = (other for other in room.occupants if not Thinker(other).is_person)
@@ -128,9 +130,9 @@ def _seek_a_listener(turn: Turn, news: News) -> None:
         if wish:
             weight = _SEEKING * eagerness * wish / news.importance**2
             thought = fill(
-                turn.world.text("text:cue.seeking"), {"listener": listener.name, "room": room.name}
+                moment.world.text("text:cue.seeking"), {"listener": listener.name, "room": room.name}
             )
-            turn.urge(thought, line=f"go {room.name}", weight=weight, source="seeking")
+            moment.urges.append(Urge(thought, line=f"go {room.name}", weight=weight, source="seeking"))
             return
 
 

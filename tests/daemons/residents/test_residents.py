@@ -123,7 +123,7 @@ async def test_a_lone_agent_backs_off_until_something_happens(play, village):
 async def test_a_world_left_alone_goes_quiet_until_someone_types(play, until):
     async with play(live=True) as stage:
         stage.residents.speed = 1000
-        stage.residents._last_presence -= 3600
+        stage.residents._schedule._last_presence -= 3600
         await until(lambda: "pace" in stage.hub.status)
         seen = len(stage.records)
         await until(lambda: sum(r.actor == "Bo" and r.source == "model" for r in stage.records[seen:]) >= 3)
@@ -178,3 +178,22 @@ async def test_a_run_ends_though_a_person_waits_for_an_agent_who_cannot_answer(v
             await stage.runtime.shoggoth.warm_up()
         async with asyncio.timeout(60):
             assert [record async for record in stage.runtime.residents.turns()] == []
+
+
+async def test_a_line_is_committed_after_the_model_is_let_go_and_before_the_next_prompt(play, until):
+    async with play(ANSWER, live=True) as stage:
+        jobs_running, prompts_before = [], []
+
+        def note(outcome):
+            if outcome.tx.input.actor == stage["Ada"].id:
+                jobs_running.append("job of" in asyncio.current_task().get_name())
+                prompts_before.append(len(stage.model.requests))
+
+        stage.hub.listeners.append(note)
+        stage.model.gate.clear()
+        await stage.do("say Ada, where is the bucket?")
+        await stage.do("whisper Bo Do you know?")
+        await until(lambda: stage.runtime.shoggoth.waiting)
+        stage.model.gate.set()
+        await until(lambda: len(stage.records) >= 2)
+    assert (jobs_running[0], prompts_before[0]) == (False, 1)

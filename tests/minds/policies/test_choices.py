@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 from miniworld.commands.engine.registry import Move, command
+from miniworld.minds.moment import Urge
 from miniworld.minds.words.meaning import Meanings
 from miniworld.world.components.memory import Memories
 from tests.support import write_files
@@ -77,7 +78,7 @@ async def test_mutual_agreement_makes_speech_rarer(play):
     async def share_of_speech(stage):
         menus = []
         for _ in range(40):
-            stage.residents._taker.mind_of(stage["Ada"]).turns += 1
+            stage.residents.taker.mind_of(stage["Ada"]).turns += 1
             menus += (await stage.session().view("mind", who="Ada"))["moves"][:1]
         return sum(move.startswith("speak") for move in menus)
 
@@ -101,9 +102,9 @@ async def test_agents_do_not_pace(play, village):
 
 
 async def test_a_distant_room_is_walked_to_on_one_call(play):
-    async def errand(turn):
-        if turn.agent.room.name != "Mill":
-            turn.urge("The flour is ready.", line="go Mill", weight=1e6, source="appointment")
+    async def errand(moment):
+        if moment.agent.room.name != "Mill":
+            moment.urges.append(Urge("The flour is ready.", line="go Mill", weight=1e6, source="appointment"))
 
     async with play() as stage:
         stage.residents.influences.append(errand)
@@ -114,8 +115,8 @@ async def test_a_distant_room_is_walked_to_on_one_call(play):
 
 
 async def test_the_model_gives_the_reason_for_an_errand(play):
-    async def errand(turn):
-        turn.urge("The flour is ready.", line="go Mill", weight=1e6)
+    async def errand(moment):
+        moment.urges.append(Urge("The flour is ready.", line="go Mill", weight=1e6))
 
     async with play("I will go to Mill, because I want to bake a loaf.") as stage:
         stage.residents.influences.append(errand)
@@ -126,8 +127,10 @@ async def test_the_model_gives_the_reason_for_an_errand(play):
 
 
 async def test_news_that_comes_out_garbled_is_asked_for_again(play):
-    async def news(turn):
-        turn.urge("The bridge fell on Monday.", to=turn.company[0], weight=1e6, source="sharing")
+    async def news(moment):
+        moment.urges.append(
+            Urge("The bridge fell on Monday.", to=moment.company[0], weight=1e6, source="sharing")
+        )
 
     async with play('Lovely weather."', 'Did you hear that the bridge fell on Monday?"') as stage:
         stage.residents.influences.append(news)
@@ -137,8 +140,10 @@ async def test_news_that_comes_out_garbled_is_asked_for_again(play):
 
 @pytest.mark.parametrize("line", ["My anvil needs a new horn.", "Bo, my anvil" + ", my anvil" * 9 + "."])
 async def test_an_old_line_or_a_stutter_is_not_spoken_in_place_of_news(play, line):
-    async def news(turn):
-        turn.urge("The bridge fell on Monday.", to=turn.company[0], weight=1e6, source="sharing")
+    async def news(moment):
+        moment.urges.append(
+            Urge("The bridge fell on Monday.", to=moment.company[0], weight=1e6, source="sharing")
+        )
 
     async with play(*[f'{line}"'] * 2) as stage:
         await stage.do("say My anvil needs a new horn.", "Bo")
@@ -150,8 +155,8 @@ async def test_an_old_line_or_a_stutter_is_not_spoken_in_place_of_news(play, lin
 
 
 async def test_self_editing_adds_to_what_the_author_wrote(play):
-    async def reflect(turn):
-        turn.urge("Something has changed.", line="@set-profile ->", weight=1e6)
+    async def reflect(moment):
+        moment.urges.append(Urge("Something has changed.", line="@set-profile ->", weight=1e6))
 
     async with play('You trust Bo now." Ada hopes to grow.') as stage:
         stage.residents.influences.append(reflect)
@@ -160,8 +165,8 @@ async def test_self_editing_adds_to_what_the_author_wrote(play):
 
 
 async def test_words_that_call_someone_by_name_go_to_that_one(play):
-    async def chat(turn):
-        turn.weights["talk to pat"] = 1e9
+    async def chat(moment):
+        moment.weights["talk to pat"] = 1e9
 
     async with play('Bo, your hens are loose." Ada hopes to warn him.') as stage:
         await stage.do("look", "Pat")
@@ -177,8 +182,8 @@ async def test_words_that_call_someone_by_name_go_to_that_one(play):
     [("to the desk and looks up", ""), ("to herself", ""), ("to you", ""), ("to herd hens", "to herd hens")],
 )
 async def test_an_aim_that_is_only_a_place_or_a_person_is_no_reason(play, aim, reason):
-    async def chat(turn):
-        turn.weights["talk to bo"] = 1e9
+    async def chat(moment):
+        moment.weights["talk to bo"] = 1e9
 
     async with play(f'The hens are loose." Ada hopes {aim}.') as stage:
         stage.residents.influences.append(chat)
@@ -188,8 +193,8 @@ async def test_an_aim_that_is_only_a_place_or_a_person_is_no_reason(play, aim, r
 
 
 async def test_a_gesture_begins_with_a_whole_verb_from_the_cues(play, village):
-    async def fidget(turn):
-        turn.weights["emote"] = 1e9
+    async def fidget(moment):
+        moment.weights["emote"] = 1e9
 
     write_files(village, {"text/cues.md": "- cue.gestures: shivers\n"})
     async with play() as stage:
@@ -201,10 +206,12 @@ async def test_a_gesture_begins_with_a_whole_verb_from_the_cues(play, village):
         assert allowed == [True, True, False, False]
 
 
-async def test_a_reflex_goes_before_the_model(play):
+async def test_a_reflex_goes_before_the_model(play, village):
+    sneezer = "---\nlocation: Yard\n---\nIdle.\n\n## Rules\n- Before it thinks\n  - Run: emote sneezes.\n"
+    write_files(village, {"characters/Bo.md": sneezer})
     async with play() as stage:
-        stage.residents.reflexes.append(lambda agent: "emote sneezes.")
-        record = await stage.residents.step()
+        assert (await stage.residents.rehearse(stage["Bo"])).command == "emote sneezes."
+        record = await stage.residents.step(stage["Bo"])
         assert (record.source, record.ok, len(stage.model.requests)) == ("rule", True, 0)
 
 
@@ -247,12 +254,12 @@ async def test_a_paraphrase_with_no_word_in_common_is_a_repeat(play):
                 "f", [x for text in texts for x in ((3, 0) if "tired" in text or "weary" in text else (0, 2))]
             ).tobytes()
 
-    async def only_speech(turn):
+    async def only_speech(moment):
         for verb in ("go", "examine", "emote", "think", "note", "recall", "@set-profile", "@set-description"):
-            turn.weigh(verb, 1e-9)
+            moment.weigh(verb, 1e-9)
 
     async with play('Exhausted and weary, me."') as stage:
-        stage.residents._taker._meanings = Meanings(Embedder)
+        stage.residents.taker.means.meanings = Meanings(Embedder)
         stage.residents.influences.append(only_speech)
         await stage.do("say I am tired.", "Bo")
         record = await stage.residents.step(stage["Ada"])

@@ -5,7 +5,7 @@ from os.path import commonprefix
 import pytest
 
 from miniworld.errors import UserError
-from miniworld.minds.policies.guided.prompt import as_text
+from miniworld.minds.prompt import as_text
 from miniworld.minds.words.wording import count_tokens
 from tests.support import write_files
 

@@ -1,12 +1,9 @@
-from random import Random
-
 import pytest
 
 from miniworld.minds.recall.excerpts import excerpt
 from miniworld.minds.recall.lore import add_lore
-from miniworld.minds.turn import Turn
 from miniworld.world.components.vector_store import VectorStore
-from tests.support import open_world, write_files
+from tests.support import moment_of, open_world, write_files
 
 LORE = {
     "lore/The Flood.md": "It took the old bridge. %%The miller did it.%%",
@@ -35,7 +32,7 @@ LORE = {
 async def test_lore_enters_by_keyword_or_always_for_those_it_names(tmp_path, name, talk, expected):
     people = {"world.md": "---\nformat: 1\n---\n", "characters/Eliza.md": "A.", "characters/Moss.md": "B."}
     async with open_world(write_files(tmp_path, people | LORE)) as stage:
-        turn = Turn(stage[name], Random(0), query=talk)
+        turn = moment_of(stage[name], query=talk)
         await add_lore(turn)
     assert [item.text for item in turn.knowledge if item.stable] == ["A year has ten months."]
     assert [item.text for item in turn.knowledge if not item.stable] == expected

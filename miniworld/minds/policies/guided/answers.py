@@ -52,11 +52,11 @@ def evidence_for(moment: Moment) -> list[str]:
     if not (moment.person_waits and question and (moment.in_english or _ASKS_FOR_FACT.search(question))):
         return []
     # What it whispered, thought or was told in confidence is not for the room to hear.
-    private = moment.turn.addressed is not None and moment.turn.addressed.kind == "confided"
+    private = moment.addressed is not None and moment.addressed.kind == "confided"
     memories = [
         memory
         for memory in islice(reversed(Memories(agent).recent), _LOOKS_BACK)
-        if memory != moment.turn.addressed
+        if memory != moment.addressed
         and not quoted_words(memory.text).endswith("?")
         and (
             memory.kind in ("heard", "said", "did", "saw", "")
@@ -64,7 +64,7 @@ def evidence_for(moment: Moment) -> list[str]:
         )
     ]
     facts = [_as_fact(agent, asker, memory) for memory in memories]
-    passing = [item.text for item in moment.turn.knowledge if item.name in ("recalled", "lore")]
+    passing = [item.text for item in moment.knowledge if item.name in ("recalled", "lore")]
     wanted = gist(question) - gist(agent.name)
     firsthand = [text for text in passing if not is_retold(text)]
     if any(gist(text) & wanted for text in (*facts, *firsthand)):

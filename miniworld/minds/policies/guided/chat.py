@@ -8,34 +8,22 @@ from collections.abc import Sequence
 from typing import Any
 
 from miniworld.commands.engine.registry import Registry
-from miniworld.commands.looking.scenes import describe_scene
 from miniworld.minds.moment import Moment
+from miniworld.minds.policies.guided.choice import MenuPrompt
 from miniworld.minds.policies.guided.menu import Option
-from miniworld.minds.policies.guided.prompt import Prompt, carried, introduced, known, persona
 from miniworld.minds.policies.guided.reading import read_reply
 from miniworld.minds.policies.guided.subjects import subject
+from miniworld.minds.prompt import introduced, known, perception, persona
 from miniworld.minds.window import worded
 from miniworld.minds.words.wording import harmless, shorten
 from miniworld.models.protocol import ChatMessage, ModelCall
-from miniworld.world.clock import to_datetime
 from miniworld.world.text import one_line
 
 _MOST_TOKENS = 200
-_MOST_NAMED = 12
-
-
-def perception(moment: Moment) -> str:
-    """The room as a person would be shown it, with what the agent carries and the hour."""
-    agent, seen = moment.agent, dict(moment.seen)
-    seen["description"] = shorten(seen["description"], moment.budget.line)
-    for part in ("here", "things", "exits"):
-        seen[part] = seen[part][:_MOST_NAMED]
-    hour = moment.words("text:cue.time", time=f"{to_datetime(agent.world.clock):%A %H:%M}")
-    return "\n".join(filter(None, (describe_scene(seen), carried(moment), hour)))
 
 
 def _moves(moment: Moment, menu: Sequence[Option], registry: Registry) -> str:
-    if moment.form == "free":
+    if not moment.uses("menu"):
         verbs = {option.verb for option in menu} | {"say" for option in menu if option.is_speech}
         usable = [command for command in registry.available_to(moment.agent) if command.name in verbs]
         return "\n".join(dict.fromkeys(f"- {command.synopsis}: {command.summary}" for command in usable))
@@ -55,8 +43,8 @@ def _on_mind(moment: Moment, menu: Sequence[Option], raised: str) -> str:
             lines.append(option.urge.text)
     if raised:
         lines.append(moment.words("text:cue.subject", subject=raised))
-    if moment.asker and moment.turn.addressed:
-        line = worded(moment.turn.addressed, "", moment.budget)
+    if moment.asker and moment.addressed:
+        line = worded(moment.addressed, "", moment.budget)
         lines.append(moment.words("text:cue.addressed", listener=moment.asker.name, line=line))
     return "\n".join(filter(None, lines))
 
@@ -82,8 +70,10 @@ def _draft(text: str) -> str:
     return str(json.loads(f'"{found[1]}"', strict=False)) if found else ""
 
 
-def chat_prompt(moment: Moment, menu: Sequence[Option], registry: Registry, *, again: bool = False) -> Prompt:
-    free = moment.form == "free"
+def chat_prompt(
+    moment: Moment, menu: Sequence[Option], registry: Registry, *, again: bool = False
+) -> MenuPrompt:
+    free = not moment.uses("menu")
     sections = persona(moment)
     profile = "\n".join(filter(None, sections.values()))
     system = introduced(moment, "prompt:turn-free" if free else "prompt:turn", profile)
@@ -96,7 +86,7 @@ def chat_prompt(moment: Moment, menu: Sequence[Option], registry: Registry, *, a
         text = moment.words("text:cue.recalled", memory=item.text) if item.name == "recalled" else item.text
         passing[f"{item.name} now"] = f"{passing.get(f'{item.name} now', '')}\n{one_line(text)}".strip()
     parts = {
-        "history": "\n".join(worded(memory, "", moment.budget) for memory in moment.turn.history),
+        "history": "\n".join(worded(memory, "", moment.budget) for memory in moment.history),
         "scene": perception(moment),
         **passing,
         "on its mind": _on_mind(moment, menu, raised),
@@ -116,14 +106,14 @@ def chat_prompt(moment: Moment, menu: Sequence[Option], registry: Registry, *, a
             ChatMessage("user", harmless(re.sub(r"\n{3,}", "\n\n", user))),
         ),
         schema=None if free else _schema(menu),
-        max_tokens=_MOST_TOKENS // 2 if moment.turn.small else _MOST_TOKENS,
+        max_tokens=_MOST_TOKENS // 2 if moment.small else _MOST_TOKENS,
         temperature=moment.temperature + 0.15 * again,
     )
-    return Prompt(
-        request,
-        sections | parts,
-        menu,
-        lambda reply: read_reply(moment, menu, registry, reply),
-        _draft if all(option.is_speech for option in menu) else lambda text: "",
-        raised,
+    return MenuPrompt(
+        request=request,
+        sections=sections | parts,
+        menu=menu,
+        read=lambda reply: read_reply(moment, menu, registry, reply),
+        draft=_draft if all(option.is_speech for option in menu) else lambda text: "",
+        subject=raised,
     )

@@ -13,9 +13,8 @@ from random import Random
 
 from miniworld.commands.engine.matching import plain
 from miniworld.commands.engine.registry import Move, Registry
-from miniworld.minds.moment import Moment
+from miniworld.minds.moment import Moment, Urge
 from miniworld.minds.routes import first_step, reachable
-from miniworld.minds.turn import Urge
 from miniworld.minds.words.novelty import SPOKEN, pacing, words_of
 from miniworld.world.components.thinker import NPC, Thinker
 from miniworld.world.objects import WorldObject
@@ -63,11 +62,11 @@ def legal_moves(agent: WorldObject, registry: Registry) -> list[Option]:
 def options(moment: Moment, registry: Registry) -> list[Option]:
     """Every legal move that is worth making, with how well it fits."""
     legal = legal_moves(moment.agent, registry)
-    offered = [each for each in legal if each.weight > 0 and each.move.target not in moment.turn.absent]
+    offered = [each for each in legal if each.weight > 0 and each.move.target not in moment.absent]
     speech = _speech(moment, [option for option in offered if option.is_speech])
     if moment.person_waits or Thinker(moment.agent).mind == NPC:
         answers = [option for option in speech if option.listener is moment.asker and not option.urge]
-        whispered = moment.turn.addressed is not None and moment.turn.addressed.kind == "confided"
+        whispered = moment.addressed is not None and moment.addressed.kind == "confided"
         fitting = [option for option in answers if (option.verb == "whisper") == whispered] or answers
         if fitting:
             return [replace(max(fitting, key=lambda option: option.weight), weight=1.0)]
@@ -81,35 +80,35 @@ def _influence(moment: Moment, option: Option) -> float:
     keys = {option.verb, option.move.line.casefold().rstrip(" ->")}
     if option.listener and option.verb != "whisper":
         keys |= {"say", "talk", f"talk to {option.listener.name.casefold()}"}
-    return math.prod(moment.turn.weights.get(key, 1.0) for key in sorted(keys))
+    return math.prod(moment.weights.get(key, 1.0) for key in sorted(keys))
 
 
 def _keenness(moment: Moment) -> float:
     """The weight of speaking, where that of all deeds is about 1."""
     agent = moment.agent
     keenness = 5 * min(max(Thinker(agent).talkativeness, 0.0), 1.0) ** 2
-    if moment.turn.addressed:
+    if moment.addressed:
         keenness = keenness * 3 + (3 if moment.question else 0.3)
-    if not moment.turn.uses("novelty"):
+    if not moment.uses("novelty"):
         return keenness
-    speakers = [memory.source for memory in moment.turn.history[-6:] if memory.kind in SPOKEN]
+    speakers = [memory.source for memory in moment.history[-6:] if memory.kind in SPOKEN]
     if speakers[-1:] == [agent.id]:
         keenness *= 0.03 if speakers[-2:] == [agent.id] * 2 else 0.2
     return keenness * (1 - 0.85 * moment.staleness) / (1 + (moment.mind.spoken_here / _BREATH) ** 3)
 
 
 def _speech(moment: Moment, offered: list[Option]) -> list[Option]:
-    latest = next((m.source for m in reversed(moment.turn.history) if m.source != moment.agent.id), None)
+    latest = next((m.source for m in reversed(moment.history) if m.source != moment.agent.id), None)
     ways = []
     for option in offered:
         # Speech that a move aims at nobody is meant for whoever spoke last.
-        anyone = moment.asker or next(iter(moment.turn.company), None)
-        if listener := moment.agent.world.get(option.move.target) or anyone:
+        anyone = moment.asker or next(iter(moment.company), None)
+        if listener := moment.world.get(option.move.target) or anyone:
             pull = 12 if listener is moment.asker else 4 if listener.id == latest else 1
             ways.append(replace(option, listener=listener, weight=option.weight * pull))
     total, keenness = sum(option.weight for option in ways), _keenness(moment)
     found = [replace(option, weight=option.weight / total * keenness) for option in ways]
-    for urge in moment.turn.urges:
+    for urge in moment.urges:
         fitting = [way for way in ways if not urge.line and urge.to in (None, way.listener)]
         if fitting and not (moment.question and moment.asker is not urge.to):
             found.append(replace(max(fitting, key=lambda way: way.weight), weight=urge.weight, urge=urge))
@@ -123,7 +122,7 @@ def _journey(room: WorldObject, line: str, weight: float) -> Option:
 def _journeys(moment: Moment) -> list[Option]:
     """Distant rooms worth the walk: the nearest with company, and any that were just spoken of."""
     mentioned = words_of(plain(" ".join(moment.spoken[-3:])))
-    lonely = not moment.turn.company
+    lonely = not moment.company
     found = []
     for room, way, steps in islice(reachable(moment.agent), _ROOMS_IN_MIND):
         sought = lonely and moment.lively(room)
@@ -147,9 +146,9 @@ def _deeds(moment: Moment, offered: list[Option]) -> list[Option]:
 def _fit(moment: Moment, option: Option) -> float:
     mind, move = moment.mind, option.move
     fit = _wanderlust(moment, option) if option.verb == "go" else 1.0
-    if moment.turn.small and option.verb.startswith("@"):
+    if moment.small and option.verb.startswith("@"):
         fit *= 0.2  # What a small model builds is seldom worth keeping.
-    if not moment.turn.uses("novelty"):
+    if not moment.uses("novelty"):
         return fit
     recent = list(mind.lines)
     if not move.writes and move.line in recent:
@@ -165,13 +164,13 @@ def _wanderlust(moment: Moment, option: Option) -> float:
         min(0.1 + (mind.turns_here / 3) ** 2, 3.0)
         * (2 * min(max(Thinker(agent).restlessness, 0.0), 1.0)) ** 1.5
     )
-    persons = {other.id for other in moment.turn.company if Thinker(other).is_person}
-    if any(memory.source in persons for memory in moment.turn.history[-8:]):
+    persons = {other.id for other in moment.company if Thinker(other).is_person}
+    if any(memory.source in persons for memory in moment.history[-8:]):
         lust *= 0.05  # Nobody walks out on a visitor.
     room = agent.world.get(option.move.target)
-    if room and not moment.turn.company and moment.lively(room):
+    if room and not moment.company and moment.lively(room):
         lust *= 1 + 6 * Thinker(agent).talkativeness
-    if room and moment.turn.uses("novelty"):
+    if room and moment.uses("novelty"):
         lust *= 1 + 3 * moment.staleness
         if room.id in list(mind.rooms)[-2:]:
             lust *= 0.02 if pacing(list(mind.rooms)) and mind.turns_here < 6 else 0.4
@@ -181,7 +180,7 @@ def _wanderlust(moment: Moment, option: Option) -> float:
 def _errands(moment: Moment, offered: list[Option]) -> list[Option]:
     """The moves that urges ask for, where they can be made."""
     found = []
-    for urge in moment.turn.urges:
+    for urge in moment.urges:
         wanted = urge.line.casefold().strip()
         option = next((each for each in offered if each.move.line.casefold().strip() == wanted), None)
         if wanted and (option := option or journey_to(moment.agent, urge.line)):
@@ -211,11 +210,11 @@ def _sample(random: Random, among: list[Option], count: int) -> list[Option]:
 
 def draw(moment: Moment, among: list[Option]) -> list[Option]:
     """The menu for this turn."""
-    if not among or moment.form == "free":
+    if not among or not moment.uses("menu"):
         return among
-    random = moment.turn.random
+    random = moment.random
     (lead,) = random.choices(among, [option.weight for option in among])
-    if moment.form == "script" or moment.turn.small:
+    if moment.scripted or moment.small:
         # A small model that may speak always does. So speech, or any other writing, has a turn to itself.
         if lead.move.writes or lead.urge:
             return [lead]
@@ -223,14 +222,14 @@ def draw(moment: Moment, among: list[Option]) -> list[Option]:
     else:
         # Any model prefers talk, so it is on the menu only as often as the character is keen to talk.
         rest = [each for each in among if not each.urge and (lead.is_speech or not each.is_speech)]
-    size = _SHORT_MENU if moment.turn.small else _LONG_MENU
+    size = _SHORT_MENU if moment.small else _LONG_MENU
     rest = [option for option in rest if option.move.phrase.casefold() != lead.move.phrase.casefold()]
     # A model cannot see the weights, so a poor fit is left off the menu as often as it is poor.
-    bar = lead.weight if moment.turn.small or lead.urge else min(lead.weight, _FAIR_WEIGHT)
+    bar = lead.weight if moment.small or lead.urge else min(lead.weight, _FAIR_WEIGHT)
     fitting = [
         option
         for option in rest
-        if (option.local and not moment.turn.small) or option.weight >= bar * random.random()
+        if (option.local and not moment.small) or option.weight >= bar * random.random()
     ]
     local = _sample(random, [option for option in fitting if option.local], size)
     menu = [lead, *local, *_sample(random, [option for option in fitting if not option.local], size - 1)]

@@ -11,8 +11,8 @@ from miniworld.commands.engine.parser import compose, parse
 from miniworld.commands.engine.registry import Move, Registry
 from miniworld.errors import Refusal
 from miniworld.minds.moment import Moment
+from miniworld.minds.policies.guided.choice import Choice, chosen
 from miniworld.minds.policies.guided.menu import Option, journey_to, legal_moves
-from miniworld.minds.policies.guided.prompt import Decision, decided
 from miniworld.minds.words import speech
 from miniworld.models.protocol import Completion
 from miniworld.world.components.location import OPPOSITES, spell_out
@@ -26,7 +26,7 @@ _DECORATION = re.compile(
 
 def read_reply(
     moment: Moment, menu: Sequence[Option], registry: Registry, reply: Completion
-) -> Decision | None:
+) -> Choice | None:
     fields = {
         key.lower(): (json.loads(f'"{text}"', strict=False), not closed)
         for key, text, closed in _FIELD.findall(reply.text)
@@ -39,7 +39,7 @@ def read_reply(
     why = speech.reason(why, cut_off=unfinished)
     for option in menu:
         if plain(move) == plain(option.move.phrase):
-            return decided(moment, option, words, why, broken)
+            return chosen(moment, option, words, why, broken)
     return read_line(moment, menu, registry, compose(f"{move} {words}", why), broken)
 
 
@@ -56,39 +56,39 @@ def _candidates(text: str, name: str) -> Iterator[str]:
 
 def read_line(
     moment: Moment, menu: Sequence[Option], registry: Registry, text: str, cut_off: bool
-) -> Decision | None:
+) -> Choice | None:
     """The first command in free text. Failing that, speech, if nothing else was open to the agent."""
     lines = list(_candidates(text, moment.agent.name))
     for line in lines:
         try:
-            decision = _command(moment, menu, registry, line, cut_off and line is lines[-1])
+            choice = _command(moment, menu, registry, line, cut_off and line is lines[-1])
         except Refusal:
             continue
-        if decision:
-            return decision
+        if choice:
+            return choice
     if lines and menu and all(option.is_speech for option in menu) and not lines[0].startswith("{"):
         words, _, why = lines[0].partition("|")
-        return decided(moment, menu[0], words, speech.reason(why), cut_off and len(lines) == 1 and not why)
+        return chosen(moment, menu[0], words, speech.reason(why), cut_off and len(lines) == 1 and not why)
     return None
 
 
 def _command(
     moment: Moment, menu: Sequence[Option], registry: Registry, line: str, cut_off: bool
-) -> Decision | None:
+) -> Choice | None:
     agent = moment.agent
     verb, args, why = parse(line)
     broken, why = cut_off and not why, speech.reason(why, cut_off=cut_off)
     body = f"{verb} {args}".strip(" .")
     for option in (*menu, *legal_moves(agent, registry)):
         if not option.move.writes and plain(body) in (plain(option.move.phrase), plain(option.move.line)):
-            return decided(moment, option, "", why, False)
+            return chosen(moment, option, "", why, False)
     if spell_out(body) in OPPOSITES:
         verb, args = "go", body
     command = registry.find(verb) or next((c for c in registry.verbs_near(agent) if c.name == verb), None)
     name = command.name if command else ""
     # However it is worded, an agent gets no command that it would not be offered.
     offered = [option for option in legal_moves(agent, registry) if option.verb == name]
-    if name == "say" and not offered and moment.turn.company:
+    if name == "say" and not offered and moment.company:
         offered = [Option(name, Move("say ", "speak", writes="speech"), 1)]
     if not offered:
         return None
@@ -96,14 +96,14 @@ def _command(
         args = args.strip(" .\"'")
         distant = name == "go" and not match_exit(agent, args.removeprefix("to "))
         if distant and (journey := journey_to(agent, f"go {args}")):
-            return decided(moment, journey, "", why, False)
-        return Decision(f"{name} {args}".strip(), why)
+            return chosen(moment, journey, "", why, False)
+        return Choice(f"{name} {args}".strip(), why)
     if name == "say" and all(option.is_speech for option in menu) and len(menu) == 1:
-        return decided(moment, menu[0], args, why, broken)
+        return chosen(moment, menu[0], args, why, broken)
     for option in offered:
         listener = agent.world.get(option.move.target) if option.is_speech and name != "say" else None
         named = rf"(?:to |with )?{re.escape(listener.name)}\b" if listener else ""
         if found := re.match(rf"{named}\s*(?:->|[:,])?\s*", args, re.IGNORECASE):
-            return decided(moment, option, args[found.end() :], why, broken)
+            return chosen(moment, option, args[found.end() :], why, broken)
     # It names nobody who is here. The world's refusal will tell it who is.
-    return Decision(f"{name} {args}", why)
+    return Choice(f"{name} {args}", why)

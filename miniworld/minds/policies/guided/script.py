@@ -13,17 +13,10 @@ from typing import NamedTuple
 
 from miniworld.minds.moment import Moment
 from miniworld.minds.policies.guided.answers import evidence_for, question_put, refers_back
+from miniworld.minds.policies.guided.choice import Choice, MenuPrompt, chosen
 from miniworld.minds.policies.guided.menu import Option
-from miniworld.minds.policies.guided.prompt import (
-    Decision,
-    Prompt,
-    carried,
-    decided,
-    introduced,
-    known,
-    persona,
-)
 from miniworld.minds.policies.guided.subjects import once_told, subject
+from miniworld.minds.prompt import carried, introduced, known, persona
 from miniworld.minds.window import worded
 from miniworld.minds.words import speech
 from miniworld.minds.words.wording import harmless, shorten, you_as, you_as_i
@@ -57,7 +50,7 @@ def _literal(text: str) -> str:
     )
 
 
-def script_prompt(moment: Moment, menu: Sequence[Option], *, again: bool = False) -> Prompt:
+def script_prompt(moment: Moment, menu: Sequence[Option], *, again: bool = False) -> MenuPrompt:
     option, budget = menu[0], moment.budget
     sections = persona(moment)
     looks = shorten(one_line(moment.agent.description), _LOOKS_TOKENS)
@@ -68,7 +61,7 @@ def script_prompt(moment: Moment, menu: Sequence[Option], *, again: bool = False
     description = shorten(one_line(moment.seen["description"]), budget.line * 2 // 3)
     setting = moment.words("prompt:script-scene", room=moment.seen["name"], description=description)
     setting = f"{setting} {sections.get('language', '')}".strip()
-    history = "\n".join(worded(memory, moment.agent.name, budget) for memory in moment.turn.history)
+    history = "\n".join(worded(memory, moment.agent.name, budget) for memory in moment.history)
     sections |= {"setting": setting, "history": history}
     messages = [
         ChatMessage("system", introduced(moment, "prompt:script", profile)),
@@ -106,13 +99,13 @@ def script_prompt(moment: Moment, menu: Sequence[Option], *, again: bool = False
         top_p=0.9,
         repeat_penalty=1.0 if faithful else 1.1,
     )
-    return Prompt(
-        request,
-        sections,
-        menu,
-        lambda reply: _read(moment, menu, aim, reply),
-        lambda text: text.partition('"')[0] if option.is_speech else "",
-        raised,
+    return MenuPrompt(
+        request=request,
+        sections=sections,
+        menu=menu,
+        read=lambda reply: _read(moment, menu, aim, reply),
+        draft=lambda text: text.partition('"')[0] if option.is_speech else "",
+        subject=raised,
     )
 
 
@@ -178,7 +171,7 @@ def _cue(moment: Moment, menu: Sequence[Option]) -> str:
             kind = "answer"
         elif option.verb == "whisper":
             kind = "whisper"
-        elif not moment.person_waits and moment.turn.random.random() < 0.3:
+        elif not moment.person_waits and moment.random.random() < 0.3:
             kind = "ask"
     values = {"listener": option.listener.name if option.listener else "", "move": option.move.phrase}
     return moment.words(f"text:cue.{kind}", **values) or moment.words("text:cue.write", **values)
@@ -187,7 +180,7 @@ def _cue(moment: Moment, menu: Sequence[Option]) -> str:
 def _gestures(moment: Moment) -> list[str]:
     """A few verbs to begin with. Given any verb, a small model narrates walks and deeds that never happen."""
     verbs = [verb for part in moment.words("text:cue.gestures").split(",") if (verb := part.strip())]
-    return moment.turn.random.sample(verbs, min(len(verbs), _GESTURES_OFFERED))
+    return moment.random.sample(verbs, min(len(verbs), _GESTURES_OFFERED))
 
 
 def _pattern(moment: Moment, menu: Sequence[Option], aim: str) -> str:
@@ -213,7 +206,7 @@ def _reason(text: str, reply: Completion) -> str:
     return speech.reason(text, cut_off=reply.cut_off or len(text) > _REASON_LETTERS)
 
 
-def _read(moment: Moment, menu: Sequence[Option], aim: str, reply: Completion) -> Decision | None:
+def _read(moment: Moment, menu: Sequence[Option], aim: str, reply: Completion) -> Choice | None:
     option = menu[0]
     if option.move.writes:
         words, closed, rest = reply.text.partition('"')
@@ -221,9 +214,9 @@ def _read(moment: Moment, menu: Sequence[Option], aim: str, reply: Completion) -
         why = _reason(found[1], reply) if found else ""
         if option.move.writes == "gesture" and len(words) > len(moment.agent.name) + _GESTURE_LETTERS:
             words = speech.last_whole_clause(words) + "."
-        return decided(moment, option, words, why, reply.cut_off and not closed)
+        return chosen(moment, option, words, why, reply.cut_off and not closed)
     for option in sorted(menu, key=lambda each: -len(each.move.phrase)):
         if found := re.search(rf"{_literal(option.move.phrase)}(?:,? because I want)?(.*)", reply.text, re.I):
             why = _reason(found[1].partition('"')[0].lstrip(",. "), reply)
-            return decided(moment, option, "", why, False)
+            return chosen(moment, option, "", why, False)
     return None

@@ -19,9 +19,9 @@ _NO_SUBJECT = re.compile(
 
 def once_told(moment: Moment, listener: WorldObject) -> str:
     """Something that a person told the agent on an earlier visit, to open the talk with."""
-    if moment.question or not Thinker(listener).is_person or just_met(moment.turn) != listener.id:
+    if moment.question or not Thinker(listener).is_person or just_met(moment) != listener.id:
         return ""
-    recalled = (item.text for item in moment.turn.knowledge if item.name == "recalled")
+    recalled = (item.text for item in moment.knowledge if item.name == "recalled")
     lines = (quoted_words(text) for text in recalled if text.startswith(f"{listener.name} say"))
     told = (i_as(listener.name, re.sub(rf"^{re.escape(moment.agent.name)}, ", "", line)) for line in lines)
     return next((line for line in told if line not in moment.mind.subjects), "")
@@ -29,13 +29,13 @@ def once_told(moment: Moment, listener: WorldObject) -> str:
 
 def subject(moment: Moment) -> str:
     """Something to bring up when nothing has been said yet, or nothing new for a while."""
-    turn, agent = moment.turn, moment.agent
-    if not turn.uses("novelty") or moment.question or moment.person_waits:
+    agent = moment.agent
+    if not moment.uses("novelty") or moment.question or moment.person_waits:
         return ""
-    talking = any(memory.kind in SPOKEN and memory.source != agent.id for memory in turn.history[-3:])
-    if talking and turn.random.random() > 0.25 + moment.staleness:
+    talking = any(memory.kind in SPOKEN and memory.source != agent.id for memory in moment.history[-3:])
+    if talking and moment.random.random() > 0.25 + moment.staleness:
         return ""
-    goals = [known.text for known in turn.knowledge if known.name == "goals"]
+    goals = [known.text for known in moment.knowledge if known.name == "goals"]
     own = [line for text in (Thinker(agent).profile, *goals) for line in sentences(text)]
     own = [line for line in own if not _NO_SUBJECT.search(line)]
     things = [
@@ -55,4 +55,4 @@ def subject(moment: Moment) -> str:
     # A character's own concerns make better talk than the furniture.
     lines = [shorten(line, 40) for line in (*own, *own, *around) if len(gist(line)) > 1]
     weights = [(len(gist(line) - worn) / len(gist(line) or "1")) ** 3 + 0.01 for line in lines]
-    return turn.random.choices(lines, weights)[0] if lines else ""
+    return moment.random.choices(lines, weights)[0] if lines else ""

@@ -1,0 +1,60 @@
+"""What makes a reply unfit to use."""
+
+from miniworld.commands.engine.registry import Registry
+from miniworld.minds.moment import Moment
+from miniworld.minds.policies.guided.choice import Choice
+from miniworld.minds.policies.guided.menu import legal_moves
+from miniworld.minds.words import novelty
+from miniworld.minds.words.meaning import Meanings
+from miniworld.minds.words.wording import quoted_words
+from miniworld.models.protocol import Completion
+from miniworld.world.components.memory import Memories
+
+#: Lines whose embeddings are this alike say the same thing. An answer is less like its question.
+_PARAPHRASE = 0.85
+
+
+def _is_stale(moment: Moment, words: str) -> bool:
+    own = [m.text for m in list(Memories(moment.agent).recent)[-40:] if m.source == moment.agent.id]
+    return moment.uses("novelty") and novelty.repeats(words, [*moment.spoken, *map(quoted_words, own)])
+
+
+async def flaw_in(moment: Moment, reply: Completion, choice: Choice | None, meanings: Meanings) -> str:
+    """Give `empty`, `unreadable`, `repeat` or `garbled`, or nothing if the reply is sound."""
+    if choice is None:
+        return "unreadable" if reply.text.strip() else "empty"
+    if novelty.stutters(choice.words):
+        return "repeat"
+    option = choice.option
+    if option and option.is_speech and option.urge:
+        news = novelty.gist(option.urge.text)
+        if len(news & novelty.gist(choice.words)) < min(len(news) / 2, 4):
+            # Having lost the news, it has no excuse for saying an old line again.
+            return "repeat" if _is_stale(moment, choice.words) else "garbled"
+    if not choice.words or not moment.uses("novelty"):
+        return ""
+    if moment.person_waits:
+        # An answer may well repeat a fact, but never just the question.
+        echoed = moment.addressed and novelty.words_of(quoted_words(moment.addressed.text))
+        said = novelty.words_of(choice.words)
+        return "repeat" if echoed and len(said) > 3 and said <= echoed and "?" in choice.words else ""
+    if option and option.urge:
+        return ""  # To whoever has not heard it, news is no repeat.
+    if _is_stale(moment, choice.words):
+        return "repeat"
+    likeness = await meanings.likeness(choice.words, moment.spoken) if option and option.is_speech else []
+    return "repeat" if max(likeness, default=0) >= _PARAPHRASE else ""
+
+
+def still_fits(moment: Moment, choice: Choice, registry: Registry) -> bool:
+    """Tell whether the move still exists, and nobody else has said the same in the meantime."""
+    agent, option = moment.agent, choice.option
+    if option is None:
+        return True
+    if option.listener:
+        since = [memory for memory in Memories(agent).recent if (memory.id or 0) > moment.last_event]
+        repeated = novelty.repeats(choice.words, novelty.spoken_lines(since))
+        return option.listener.room is agent.room and (moment.person_waits or not repeated)
+    return option.is_speech or any(
+        each.move.line == option.move.line for each in legal_moves(agent, registry)
+    )
