@@ -22,6 +22,7 @@ from statistics import median
 import frontmatter
 
 from miniworld.config import Config
+from miniworld.latency import start_up
 from miniworld.runtime import Runtime
 from miniworld.storage.markdown.memories import day_of, format_memory
 from miniworld.world.events import Memory
@@ -94,11 +95,16 @@ async def commands(scratch: Path, evennia: str, rounds: int) -> None:
 async def opening(scratch: Path, rounds: int) -> None:
     folder = build(scratch / "world", rooms=10_000)
     paths = list(folder.glob("rooms/*.md"))
-    times: dict[str, list[float]] = {"python-frontmatter": [], "first opening": [], "later opening": []}
+    arms = ("python-frontmatter", "first opening", "later opening", "later, in somebody else's program")
+    times: dict[str, list[float]] = {arm: [] for arm in arms}
+    usual = gc.get_threshold()
     for _ in range(rounds):
         shutil.rmtree(folder / ".miniworld", ignore_errors=True)
         for arm, taken in times.items():
             gc.collect()
+            gc.set_threshold(*usual)
+            if arm.endswith("opening"):
+                start_up()
             began = time.perf_counter()
             if arm == "python-frontmatter":
                 for path in paths:

@@ -9,6 +9,12 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 
+def start_up() -> None:
+    """For before the world is loaded."""
+    # Loading makes many objects and no garbage. At the usual threshold, looking for some takes a third of it.
+    gc.set_threshold(100_000)
+
+
 def settle_in() -> None:
     """For when the world is loaded."""
     # What is loaded by now lives for good; to scan it would pause everybody for a tenth of a second.

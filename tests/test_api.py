@@ -1,6 +1,7 @@
 """The Python API, and the transaction behind every line."""
 
 import copy
+import gc
 
 import pytest
 
@@ -32,6 +33,15 @@ async def test_sessions_send_lines_and_receive_numbered_events(starter):
     assert events[0]["number"] < events[1]["number"]
     with pytest.raises(miniworld.UserError, match="closed"):
         await me.send("look")
+
+
+async def test_opening_a_world_leaves_the_garbage_collector_alone(starter, monkeypatch):
+    touched = []
+    for name in ("disable", "enable", "freeze", "unfreeze", "set_threshold"):
+        monkeypatch.setattr(gc, name, lambda *args, name=name: touched.append(name))
+    async with miniworld.open(starter, llm="off") as world:
+        assert (await world.session().send("look")).ok
+    assert touched == []
 
 
 async def test_a_command_belongs_to_one_world(starter, tmp_path):

@@ -1,6 +1,5 @@
 """An open vault: loads a world, journals its inputs, saves it and takes in edits. It has no tasks."""
 
-import gc
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -38,22 +37,6 @@ class DiskError(UserError):
     """The disk is full, read-only or otherwise refuses to store the world."""
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Loading makes many objects and no garbage; looking for some would take a third of its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled and not gc.get_freeze_count():
-            # This pair moves them all to the oldest generation without a look at any.
-            gc.freeze()
-            gc.unfreeze()
-        if was_enabled:
-            gc.enable()
-
-
 class Vault:
     def __init__(self, path: Path, world: World, read_texts: ReadTexts) -> None:
         self.folder, self.world = Folder(path), world
@@ -84,7 +67,6 @@ class Vault:
                 "Free some space or make the folder writable, and try again."
             ) from error
 
-    @_collector_paused()
     def load(self) -> None:
         """Fills the world with the files and whatever the journal adds to them. It writes nothing."""
         reader.require_world(self.folder)
@@ -114,7 +96,6 @@ class Vault:
         reader.load_memories(catalog, self.diary)
         return tail
 
-    @_collector_paused()
     def open(self) -> None:
         """Takes the lock, loads, and makes ready to journal."""
         reader.require_world(self.folder)
