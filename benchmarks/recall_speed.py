@@ -31,13 +31,11 @@ class Repeating:
     def __init__(self, real):
         self.real, self.name, self.close = real, f"{real.name} with noise", real.close
         self.known = {}
-        self.seconds, self.since, self.calls = 0.0, 0.0, 0
+        self.seconds = 0.0
         self.random = np.random.default_rng(0)
 
     async def embed(self, texts, *, query=False):
-        # Calls may overlap, and no moment is to count twice.
-        self.since = self.since if self.calls else time.perf_counter()
-        self.calls += 1
+        began = time.perf_counter()
         try:
             if query:
                 return await self.real.embed(texts, query=True)
@@ -48,8 +46,7 @@ class Repeating:
             vectors = np.array([self.known[turn] for turn in turns])
             return (vectors + self.random.normal(0, 0.01, vectors.shape)).astype(np.float32).tobytes()
         finally:
-            self.calls -= 1
-            self.seconds += 0 if self.calls else time.perf_counter() - self.since
+            self.seconds += time.perf_counter() - began
 
 
 async def main(options):

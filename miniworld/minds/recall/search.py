@@ -5,7 +5,7 @@ import contextlib
 import logging
 import time
 from array import array
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from miniworld.config import Config
@@ -60,44 +60,23 @@ class Recall:
     async def search(self, holdings: Holdings, question: Question, patience: float | None = None) -> Found:
         """Waits up to `patience` seconds for what is not yet embedded. Raises `IndexUnavailable`."""
         found = Found([])
-        for _ in range(2):
+        for _ in range(2):  # Again if the search met damage, which discards every vector.
             checked = False
-            with self._embedding_early(holdings, question) as early:
-                with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(patience):
-                        await self.catch_up(holdings)
-                        checked = True
-                rebuilds = self.index.rebuilds
-                found = await self._search(holdings, question, checked, early)
-            if self.index.rebuilds == rebuilds:  # Otherwise the search met damage, and the vectors are gone.
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(patience):
+                    await self.catch_up(holdings)
+                    checked = True
+            rebuilds = self.index.rebuilds
+            found = await self._search(holdings, question, checked)
+            if self.index.rebuilds == rebuilds:
                 break
         return found
 
-    @contextlib.contextmanager
-    def _embedding_early(self, holdings: Holdings, question: Question) -> Iterator[Awaitable[bytes] | None]:
-        """Has the question embedded while new lines are being stored.
-
-        The task starts once the caller waits, so it queues behind the caller's own look at the files.
-        """
-        if not (self.embedder and self.space) or self._embedding.locked():
-            yield None
-            return
-        task = asyncio.create_task(self._embed_question(self.embedder, holdings, question))
-        task.add_done_callback(lambda done: done.cancelled() or done.exception())
-        try:
-            yield task
-        finally:
-            task.cancel()
-
-    async def _embed_question(self, embedder: Embedder, holdings: Holdings, question: Question) -> bytes:
-        return await embedder.embed([await self.index.call("topic", holdings, question)], query=True)
-
-    async def _search(
-        self, holdings: Holdings, question: Question, checked: bool, early: Awaitable[bytes] | None
-    ) -> Found:
-        if self.embedder and (space := self.space):
+    async def _search(self, holdings: Holdings, question: Question, checked: bool) -> Found:
+        if (embedder := self.embedder) and (space := self.space):
             try:
-                packed = await (early or self._embed_question(self.embedder, holdings, question))
+                topic = await self.index.call("topic", holdings, question)
+                packed = await embedder.embed([topic], query=True)
                 _require_size(packed, 1, space)
                 hits, backlog = await self.index.call("search", holdings, question, space, packed, checked)
             except (ModelError, IndexUnavailable) as error:

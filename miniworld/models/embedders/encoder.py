@@ -14,7 +14,7 @@ class Encoder:
     def __init__(self, name: str, device: str) -> None:
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
-        # It works beside a world and a model, and threads that wait for each other spin.
+        # Half the cores: with the rest busy on the world and the model, more threads would only spin.
         os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // 2)))
         # The current folder may be a stranger's vault, where a folder could pose as the hub's model.
         if name.startswith((".", "~")):
@@ -22,15 +22,12 @@ class Encoder:
         os.chdir(Path(__file__).parent)
         from sentence_transformers import SentenceTransformer
 
-        from miniworld.models.embedders import onednn
-
         self._name = name
         where = None if device == "auto" else device
         try:
             self._model: Any = SentenceTransformer(name, device=where, local_files_only=True)
         except (OSError, ValueError):  # Not downloaded yet, or only in part.
             self._model = SentenceTransformer(name, device=where)
-        onednn.speed_up(self._model)
 
     def embed(self, texts: list[str], query: bool) -> bytes:
         encode = self._model.encode_query if query else self._model.encode_document

@@ -150,7 +150,7 @@ async def test_a_cache_that_is_garbage_deleted_or_a_link_harms_nothing(
     assert list(outside.iterdir()) == []
 
 
-async def test_a_question_is_embedded_once_and_need_not_wait_for_new_lines_to_be_stored(open_recall):
+async def test_a_question_is_embedded_once_and_finds_a_line_that_is_new(open_recall):
     recall = open_recall()
     await find(recall, "rain")
     embed, call, steps = recall.embedder.embed, recall.index.call, []
@@ -167,5 +167,5 @@ async def test_a_question_is_embedded_once_and_need_not_wait_for_new_lines_to_be
     recall.embedder.embed, recall.index.call = noting_embed, noting_call
     holdings = Holdings(1, None, (*held().unsaved, Memory(9, 0, "A hound barks.")))
     hits, shortfall = await recall.search(holdings, Question("dog barks", 0, {}))
-    assert steps == ["lines", "question", "stored"]
+    assert steps == ["lines", "stored", "question"]
     assert hits[0].text == "A hound barks." and not shortfall
