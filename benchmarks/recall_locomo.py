@@ -56,15 +56,21 @@ def write_character(vault, name, memories):
         (vault / path).write_text("".join(lines), encoding="utf-8")
 
 
-async def shares_found(session, sample):
+def answerable(sample):
+    """Each question that counts, with the lines of its evidence."""
     lines = {turn.id: turn.line for turn in turns_of(sample)}
-    shares = []
     for item in sample["qa"]:
         evidence = set(item["evidence"])
         if item["category"] <= 4 and evidence and evidence <= lines.keys():
-            reply = await session.send(f"recall {item['question']}")
-            found = {hit["text"] for hit in reply.data["hits"]}
-            shares.append(mean(lines[id] in found for id in evidence))
+            yield item["question"], [lines[id] for id in evidence]
+
+
+async def shares_found(session, sample):
+    shares = []
+    for question, evidence in answerable(sample):
+        reply = await session.send(f"recall {question}")
+        found = {hit["text"] for hit in reply.data["hits"]}
+        shares.append(mean(line in found for line in evidence))
     return shares
 
 

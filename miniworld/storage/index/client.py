@@ -41,7 +41,7 @@ class IndexClient:
         return self._worker.pid if self._worker else None
 
     async def call(self, method: str, *args: object) -> Any:
-        """Calls a method of `Catalog`."""
+        """Calls a method of `Indexer`."""
         async with self._turn:
             self._last_method = method
             # A worker may have been killed from outside, so the first remedy keeps the cache.
@@ -64,7 +64,7 @@ class IndexClient:
     async def close(self) -> None:
         async with self._turn:
             if self._worker and self._last_method == "store":
-                # Its caller may have been cancelled, and a write cut short could cost the whole cache.
+                # A write cut short could cost the whole cache. Calls run in order, so this one waits it out.
                 with contextlib.suppress(WorkerError, TimeoutError):
                     await asyncio.wait_for(self._worker.call("warm_up"), _LAST_WRITE)
             await self._stop_worker()

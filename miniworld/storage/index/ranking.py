@@ -59,7 +59,10 @@ def rank(
 
 
 def _wording(shelf: Shelf, words: WordIndex, query: Query) -> tuple[Scores, Scores]:
-    """BM25 over this character's entries alone, and the share of the query's weight that each matches."""
+    """BM25 over this character's entries alone, and the share of the query's weight that each matches.
+
+    Chroma's text search would only filter, with no score, and a Chroma server would have to see the words.
+    """
     matched = np.zeros(len(shelf.texts), np.float32)
     texts, whole = int(shelf.in_use.sum()), 0.0
     for term in query.terms:

@@ -168,7 +168,13 @@ class Shelf:
         return np.flatnonzero(vectors.absent(self.text_ids, self.texts) & self.in_use)
 
     def similarities(self, vectors: Vectors, query: NDArray[np.float32]) -> NDArray[np.float32]:
-        """The cosine of each entry with the query; NaN for one that has no vector yet."""
+        """The cosine of each entry with the query; NaN for one that has no vector yet.
+
+        Chroma is not asked for the nearest. Ranking needs every cosine, since a line counts by how far it
+        stands above the rest and lends to its neighbours. With only Chroma's nearest it finds a little less
+        and takes several times as long (`benchmarks.recall_chroma`), and telling whose memories are whose
+        would take a slow filter or a collection for each character (`benchmarks.chroma_layout`).
+        """
         count = len(self.texts)
         if self._space != vectors.space:
             self._space = vectors.space

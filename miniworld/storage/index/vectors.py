@@ -14,7 +14,7 @@ from miniworld.storage.index.records import Space
 from miniworld.storage.index.words import digest
 
 _UNKNOWN, _ABSENT, _PRESENT = range(3)
-# Vectors are fetched by id and scored exactly, so Chroma's graph may be as cheap to build as it allows.
+# Chroma's graph is never searched (`Shelf.similarities` says why), so it is as cheap to build as can be.
 _SPARSE_GRAPH = {"hnsw": {"ef_construction": 8, "max_neighbors": 4}}
 
 
