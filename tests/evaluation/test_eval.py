@@ -11,7 +11,7 @@ from miniworld.evaluation.measures import trace, turn_figures
 from miniworld.evaluation.scenario import bundled_scenarios, read_scenario
 from miniworld.evaluation.staging import read_world, set_stage, write_world
 from miniworld.minds.aids import AIDS
-from tests.fakes import FakeServer
+from tests.fakes import FakeServer, ScriptedModel
 from tests.hamlet import gossip
 from tests.support import ROOT, cli, open_world, write_files
 
@@ -119,7 +119,16 @@ async def test_without_sharing_the_news_stays_put(run):
 @pytest.mark.parametrize("llm", ["ollama", "auto"])
 async def test_no_other_model_stands_in(run, monkeypatch, llm):
     monkeypatch.setenv("MINIWORLD_FALLBACK_MODEL", MODELS[0])
-    with pytest.raises(UserError, match="missing:1b"):
+
+    class Embedded(ScriptedModel):
+        kind = "embedded"
+
+        def __init__(self, config, on_progress):
+            super().__init__(answer=gossip)
+
+    # `auto` turns to the embedded model, which here is ready and willing.
+    monkeypatch.setattr("miniworld.models.pool.EmbeddedModel", Embedded)
+    with pytest.raises(UserError, match="missing:1b is not available" if llm == "auto" else "missing:1b"):
         await run(models=["missing:1b"], llm=llm)
 
 
