@@ -70,11 +70,11 @@ class Worker:
             self._child = _Child(self._opening, self._env)
         return await self._child.call(method, args, on_report)
 
-    async def close(self, grace: float = 0.0) -> None:
-        """Ends the child, after at most `grace` seconds for the calls in hand."""
+    async def close(self) -> None:
+        """Ends the child at once. Calls in hand raise `WorkerDied`."""
         child, self._child = self._child, None
         if child:
-            await child.close(grace)
+            await child.close()
 
 
 class _Child:
@@ -117,15 +117,13 @@ class _Child:
         finally:
             del self._calls[number]
 
-    async def close(self, grace: float) -> None:
-        if grace and self._calls:
-            await asyncio.wait([future for future, _ in self._calls.values()], timeout=grace)
+    async def close(self) -> None:
         self.alive = False
         self.process.kill()
         await asyncio.to_thread(self._reader.join, 10)
 
     def _write(self, pipe: IO[bytes]) -> None:
-        with contextlib.suppress(OSError), pipe:  # The reader reports a dead child.
+        with contextlib.suppress(OSError), pipe:  # If the child has died, `_read` says so.
             while (message := self._outbox.get()) is not None:
                 pipe.write(message)
                 pipe.flush()
@@ -150,7 +148,7 @@ class _Child:
             self.process.kill()
             self.process.wait()
             self._logger.join(2)
-            self._soon(self._mourn)
+            self._soon(self._fail_calls_in_hand)
 
     def _soon(self, callback: Callable[..., None], *args: object) -> None:
         with contextlib.suppress(RuntimeError):  # The loop has closed, so nobody is waiting.
@@ -167,7 +165,7 @@ class _Child:
         elif on_report:
             on_report(value)
 
-    def _mourn(self) -> None:
+    def _fail_calls_in_hand(self) -> None:
         words = "".join(f": {line}" for line in self._last_words)
         for future, _ in self._calls.values():
             if not future.done():

@@ -25,6 +25,16 @@ REFUSED, CANNOT_START, INTERRUPTED = 1, 2, 130
 _MODEL_FLAGS = ("llm", "model", "host", "seed")
 
 
+@contextmanager
+def refusing() -> Iterator[None]:
+    """A `UserError` in here is a no to what was asked, so the status is `REFUSED`, not `CANNOT_START`."""
+    try:
+        yield
+    except UserError as error:
+        warn(str(error))
+        raise click.exceptions.Exit(REFUSED) from error
+
+
 def holds_world(folder: Path) -> bool:
     return folder.is_dir() and any(path.name.lower() == "world.md" for path in folder.iterdir())
 

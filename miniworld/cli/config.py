@@ -2,10 +2,8 @@
 
 import click
 
-from miniworld.cli.common import REFUSED, Options, world_options
-from miniworld.cli.output import warn
+from miniworld.cli.common import Options, refusing, world_options
 from miniworld.config import Config, show
-from miniworld.errors import UserError
 
 
 def _reference() -> str:
@@ -18,7 +16,7 @@ def _reference() -> str:
 @click.argument("name", required=False)
 @click.argument("value", nargs=-1)
 @world_options(thinks=True)
-def config(options: Options, name: str | None, value: tuple[str, ...]) -> int:
+def config(options: Options, name: str | None, value: tuple[str, ...]) -> None:
     """Show or change your settings.
 
     Alone it lists them, each with where it comes from. With a NAME it prints that value, and with a VALUE
@@ -28,22 +26,14 @@ def config(options: Options, name: str | None, value: tuple[str, ...]) -> int:
         name, _, first = name.partition("=")
         value = (first, *value)
     if value and name:
-        # Not loaded, so that a bad value in the file can be put right.
-        settings = Config()
-        try:
-            click.echo(settings.change(name, " ".join(value).removeprefix("= ")))
-        except UserError as error:
-            warn(str(error))
-            return REFUSED
-        return 0
+        with refusing():
+            # Not `options.config`, which would stop at the very value that is to be put right.
+            click.echo(Config().change(name, " ".join(value).removeprefix("= ")))
+        return
     settings = options.config
     if name is None:
         click.echo(settings.table(Config.settings()))
         click.echo(f"\nThe file is {settings.path}\nChange a setting: miniworld config NAME VALUE")
-        return 0
-    try:
+        return
+    with refusing():
         click.echo(show(settings.get(name)))
-    except UserError as error:
-        warn(str(error))
-        return REFUSED
-    return 0

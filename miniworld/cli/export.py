@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import click
 
-from miniworld.cli.common import REFUSED, Options, world_options
+from miniworld.cli.common import Options, refusing, world_options
 from miniworld.cli.output import print_json, warn
 from miniworld.commands.building.export import export_objects
 from miniworld.commands.engine.matching import find_character
 from miniworld.commands.maps.printing import mermaid
 from miniworld.daemons.markdown_vault.closed import read_vault
-from miniworld.errors import UserError
 from miniworld.importers.cards import write_card
 from miniworld.storage.past.playback import chronicle
 
@@ -20,7 +19,7 @@ from miniworld.storage.past.playback import chronicle
 @click.option("--story", is_flag=True, help="What has happened, as a markdown chronicle.")
 @click.option("--card", metavar="NAME", help="That character, as a V2 character card.")
 @world_options()
-def export(options: Options, as_map: bool, story: bool, card: str | None) -> int:
+def export(options: Options, as_map: bool, story: bool, card: str | None) -> None:
     """Print the world's objects as JSON, or the world in another form."""
     if as_map + story + (card is not None) > 1:
         raise click.UsageError("Choose one of --map, --story and --card.")
@@ -31,15 +30,11 @@ def export(options: Options, as_map: bool, story: bool, card: str | None) -> int
         if not fault.warning:
             warn(str(fault))
     if card is not None:
-        try:
+        with refusing():
             print_json(write_card(find_character(world, card)))
-        except UserError as error:
-            warn(str(error))
-            return REFUSED
     elif story:
         click.echo(chronicle(vault.folder, world.root.name or vault.folder.root.name))
     elif as_map:
         click.echo(mermaid(world))
     else:
         print_json(export_objects(world))
-    return 0

@@ -9,6 +9,7 @@ import signal
 import sys
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -16,7 +17,7 @@ import click
 from miniworld.cli.common import Options
 from miniworld.errors import UserError
 from miniworld.latency import settle_in
-from miniworld.tui import run_tui
+from miniworld.tui.preferences import Preferences
 
 if TYPE_CHECKING:
     from miniworld.sessions.protocol import Message, Reply, SessionLike
@@ -72,13 +73,21 @@ async def show(session: SessionLike, *, plain: bool) -> int:
             loop.add_signal_handler(
                 getattr(signal, name), lambda: closing.append(loop.create_task(session.close()))
             )
-    if _can_draw() and not plain:
-        return await run_tui(session)
-    from miniworld.cli.execute import typed_lines
-    from miniworld.tui.plain import run_plain
+    preferences = Preferences.load()
+    try:
+        if _can_draw() and not plain:
+            from miniworld.tui.app import MiniworldApp
 
-    await run_plain(session, typed_lines())
-    return 0
+            app = MiniworldApp(session, preferences)
+            await app.run_async()
+            return app.return_code or 0
+        from miniworld.cli.execute import typed_lines
+        from miniworld.tui.plain import LineMode
+
+        await LineMode(session, preferences, partial(print, flush=True)).run(typed_lines())
+        return 0
+    finally:
+        preferences.save()
 
 
 async def _play(options: Options, plain: bool, watch: bool) -> int:
@@ -89,7 +98,7 @@ async def _play(options: Options, plain: bool, watch: bool) -> int:
 async def _draw_then_open(options: Options, watch: bool) -> int:
     """A large world takes seconds to load, and the terminal should not sit blank for them."""
     _ = options.config, options.existing_vault()  # What these have to say would be hidden by the screen.
-    # Starting makes little garbage, and what it keeps need never be searched for any, mid-keystroke.
+    # Starting up makes little garbage, and a collection would only stall the first keys.
     gc.disable()
     awaited = _Awaited()
     screen = asyncio.create_task(show(awaited, plain=False))

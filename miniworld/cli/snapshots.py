@@ -4,13 +4,13 @@ import asyncio
 
 import click
 
-from miniworld.cli.common import REFUSED, Options, world_options
+from miniworld.cli.common import REFUSED, Options, refusing, world_options
 from miniworld.cli.output import warn
 from miniworld.commands.engine.inputs import apply_input
 from miniworld.config import Config
 from miniworld.daemons.text_manager import default_texts
 from miniworld.daemons.world_keeper.daemon import standard_registry
-from miniworld.errors import Refusal, UserError
+from miniworld.errors import Refusal
 from miniworld.storage.disk.files import Folder
 from miniworld.storage.past import journal, snapshots
 from miniworld.storage.past.playback import Diverged, Replay
@@ -27,38 +27,34 @@ def _folder(options: Options) -> Folder:
     return folder
 
 
-async def _ask(options: Options, action: str, name: str) -> int:
+async def _ask(options: Options, action: str, name: str) -> None:
     """Has the open world do it, whether it is open here or in another process."""
     from miniworld.gateways.attach import join
 
     config = Config.load({"llm": "off", "embedder": "off"})
     async with join(_folder(options).root, config, bodiless=True, live=False) as session:
-        try:
+        with refusing():
             click.echo(clean((await session.view("history", action=action, name=name))["text"]))
-        except UserError as refusal:
-            warn(str(refusal))
-            return REFUSED
-    return 0
 
 
 @click.command()
 @click.argument("name", required=False, default="")
 @click.option("--list", "as_list", is_flag=True, help="List the snapshots instead.")
 @world_options()
-def snapshot(options: Options, name: str, as_list: bool) -> int:
+def snapshot(options: Options, name: str, as_list: bool) -> None:
     """Keep a copy of the world as it is now, under NAME or the date and time."""
     if as_list:
         click.echo(clean(snapshots.describe(_folder(options))))
-        return 0
-    return asyncio.run(_ask(options, "snapshot", name))
+    else:
+        asyncio.run(_ask(options, "snapshot", name))
 
 
 @click.command()
 @click.argument("name")
 @world_options()
-def restore(options: Options, name: str) -> int:
+def restore(options: Options, name: str) -> None:
     """Put the world back as it was at a snapshot. The present is kept as a snapshot first."""
-    return asyncio.run(_ask(options, "restore", name))
+    asyncio.run(_ask(options, "restore", name))
 
 
 def _first_file(folder: Folder, name: str | None) -> int:

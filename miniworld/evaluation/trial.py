@@ -17,7 +17,16 @@ from miniworld.evaluation.measures import mentions, property_of, subjects, take_
 from miniworld.evaluation.reading import Time
 from miniworld.evaluation.recorder import Recorder
 from miniworld.evaluation.records import Row, read_json, write_json
-from miniworld.evaluation.scenario import ASK, DO, PRESENT, RESTART, WAIT, Measure, Scenario, ScriptedStep
+from miniworld.evaluation.scenario import (
+    ASK,
+    PRESENT,
+    REMEMBER,
+    RESTART,
+    WAIT,
+    Measure,
+    Scenario,
+    ScriptedStep,
+)
 from miniworld.minds.aids import AIDS
 from miniworld.models.protocol import Model, ModelError
 from miniworld.runtime import Runtime
@@ -226,7 +235,7 @@ class Trial:
             runtime.keeper.pass_time(float(step.text))
             return
         actor = staging.find(runtime.world, step.who, CHARACTER)
-        if step.action != DO:
+        if step.action == REMEMBER:
             staging.apply(runtime, remember=[[actor.id, step.text]])
             return
         runtime.keeper.clock.advance(runtime.world.setting("step", DEFAULT_STEP))

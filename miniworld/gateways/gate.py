@@ -140,7 +140,7 @@ class Gate:
         return self._throttles.setdefault(key.sha256 if key else address, fresh)
 
     async def reset(self, seed: int | None) -> None:
-        if not self.venue.scratch:
+        if not self.venue.scratch:  # Checked before anybody is sent away.
             raise UserError(NOT_SCRATCH)
         async with self._resetting:
             await self._dismiss_all("The world is starting over.")

@@ -83,12 +83,12 @@ class MiniworldApp(App[None]):
     def on_home_screen_mind_asked(self, event: HomeScreen.MindAsked) -> None:
         from miniworld.tui.mind_screen import MindScreen
 
-        self.push_screen(MindScreen(self.session, event.id, self.preferences), self._run_chosen)
+        self.push_screen(MindScreen(self.session, event.id), self._run_chosen)
 
     def on_home_screen_edit_asked(self, event: HomeScreen.EditAsked) -> None:
         from miniworld.tui.editor import source_editor
 
-        self.push_screen(source_editor(self.session, event.source, self.preferences))
+        self.push_screen(source_editor(self.session, event.source))
 
     def _run_chosen(self, line: str | None) -> None:
         if line:

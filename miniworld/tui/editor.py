@@ -23,20 +23,19 @@ from miniworld.errors import UserError
 from miniworld.sessions.protocol import Message, SessionLike
 from miniworld.tui.key_bar import KeyBar
 from miniworld.tui.keys import act_at_once
-from miniworld.tui.preferences import Preferences
 from miniworld.tui.spans import Span, content
 from miniworld.world.text import clean
 
 Save = Callable[[str], Awaitable[None]]
 
 
-def source_editor(session: SessionLike, source: Message, preferences: Preferences) -> Editor:
+def source_editor(session: SessionLike, source: Message) -> Editor:
     async def save(text: str) -> None:
         # A file keeps the line ends that it came with.
         text = text.replace("\n", "\r\n") if "\r\n" in source["text"] else text
         await session.view("save_source", id=source["id"], text=text, base=source["text"])
 
-    return Editor(source["path"], source["text"], save, preferences)
+    return Editor(source["path"], source["text"], save)
 
 
 async def edit_outside(text: str) -> str:
@@ -75,10 +74,9 @@ class Editor(ModalScreen[None]):
         Binding("ctrl+q", "leave", show=False, priority=True),
     ]
 
-    def __init__(self, title: str, text: str, save: Save, preferences: Preferences) -> None:
+    def __init__(self, title: str, text: str, save: Save) -> None:
         super().__init__()
         self._save = save
-        self._own_machine = preferences.path is not None
         self._opened = self._warned_about = clean(text)
         self._area = Page(self._opened, soft_wrap=True, show_line_numbers=True, compact=True)
         self._area.cursor_blink = False
@@ -89,9 +87,6 @@ class Editor(ModalScreen[None]):
     def compose(self) -> ComposeResult:
         yield self._frame
         yield KeyBar()
-
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "outside" or self._own_machine
 
     def _complain(self, text: str) -> None:
         self._problem.update(content([Span(text, "bad")]))

@@ -29,11 +29,11 @@ from miniworld.tui.story import Story
 from miniworld.tui.themes import speaker
 from miniworld.world.text import listing
 
-# However busy the world, the panels are fetched no more often than this; however still, as often as that.
+# The least and the most seconds between two fetches of the panels.
 _SOONEST, _LATEST = 0.15, 3.0
 _ROOMS_ON_SMALL_MAP = 40
 _SEND = "⏎"
-_WIZARDS_ACTIONS = ("why", "reasons", "pause", "resume", "step", "speed")
+_WIZARDS_ACTIONS = ("why", "steer", "speed")
 
 
 class HomeScreen(Screen[None]):
@@ -42,10 +42,10 @@ class HomeScreen(Screen[None]):
         Binding("f1", "run('help')", "Help"),
         Binding("f2", "why", "Why?"),
         Binding("f3", "app.map", "Map"),
-        Binding("f4", "reasons", "Reasons"),
-        Binding("f5", "pause", "Pause"),
-        Binding("f5", "resume", "Resume"),
-        Binding("f6", "step", "Step"),
+        Binding("f4", "steer('@reasons')", "Reasons"),
+        Binding("f5", "steer('@pause')", "Pause"),
+        Binding("f5", "steer('@resume')", "Resume"),
+        Binding("f6", "steer('@step')", "Step"),
         Binding("f7", "speed(0.5)", "Slower", show=False),
         Binding("f8", "speed(2)", "Faster", show=False),
         Binding("pageup", "page(-1)", "Read back", show=False, priority=True),
@@ -232,7 +232,7 @@ class HomeScreen(Screen[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in _WIZARDS_ACTIONS and not self.status.get("wizard"):
             return False
-        return action != ("pause" if self.status.get("paused") else "resume")
+        return action != "steer" or parameters != ("@pause" if self.status.get("paused") else "@resume",)
 
     def action_why(self) -> None:
         """Opens the mind of whoever acted last, or else of somebody in sight."""
@@ -241,17 +241,9 @@ class HomeScreen(Screen[None]):
         in_sight = next((person["id"] for person in self._people if person["thinks"]), None)
         self.post_message(self.MindAsked(self._last_actor or followed or in_sight or 0))
 
-    def action_reasons(self) -> None:
-        self.action_run("@reasons")
-
-    def action_pause(self) -> None:
-        self.action_run("@pause")
-
-    def action_resume(self) -> None:
-        self.action_run("@resume")
-
-    def action_step(self) -> None:
-        self.action_run("@step")
+    def action_steer(self, line: str) -> None:
+        """As `action_run`, under a name that `check_action` offers to wizards alone."""
+        self.action_run(line)
 
     def action_speed(self, factor: float) -> None:
         self.action_run(f"@speed {min(max(self.status['speed'] * factor, SLOWEST), FASTEST):g}")

@@ -15,7 +15,6 @@ from miniworld.sessions.protocol import Message, SessionLike
 from miniworld.tui import mind_pages
 from miniworld.tui.key_bar import KeyBar
 from miniworld.tui.panels import Sheet
-from miniworld.tui.preferences import Preferences
 from miniworld.tui.side_screen import SideScreen
 from miniworld.tui.spans import Span, content
 from miniworld.tui.themes import speaker
@@ -40,9 +39,8 @@ class MindScreen(SideScreen):
         Binding("f2", "dismiss", show=False),
     ]
 
-    def __init__(self, session: SessionLike, id: int, preferences: Preferences) -> None:
+    def __init__(self, session: SessionLike, id: int) -> None:
         super().__init__(session)
-        self._preferences = preferences
         self._id_shown = id
         self._mind: Message = {}
         self._portrait: Message = {}
@@ -129,4 +127,4 @@ class MindScreen(SideScreen):
                 raise UserError(reply.output)
             self.stale.set()
 
-        self.app.push_screen(Editor(f"{mind['name']} · profile", mind["profile"], save, self._preferences))
+        self.app.push_screen(Editor(f"{mind['name']} · profile", mind["profile"], save))

@@ -72,9 +72,9 @@ class Narrator:
         self._leaver: int | None = None
         self.is_chronicle = False
 
-    def heading(self, name: str, id: int | None, at: str = "", *, apart: bool = True) -> Paragraph:
+    def heading(self, name: str, id: int | None, at: str = "") -> Paragraph:
         self._room = id
-        return Paragraph([Span(printable(name), "lamp", "bold")], apart=apart, rule=at[11:16])
+        return Paragraph([Span(printable(name), "lamp", "bold")], apart=True, rule=at[11:16])
 
     def event(self, message: Message) -> list[Paragraph]:
         paragraphs = []

@@ -107,11 +107,3 @@ class LineMode:
             if gist != self._announced.get(part) and (faulty or part == "model"):
                 self._say(f"Status: {entry['text']}")
             self._announced[part] = gist
-
-
-async def run_plain(session: SessionLike, lines: AsyncIterator[str]) -> None:
-    preferences = Preferences.load()
-    try:
-        await LineMode(session, preferences, lambda text: print(text, flush=True)).run(lines)
-    finally:
-        preferences.save()

@@ -16,7 +16,7 @@ _LINES_KEPT = 500
 
 @dataclass
 class Preferences:
-    # None for a visitor, of whom nothing is kept.
+    # With none, nothing is saved.
     path: Path | None = None
     light: bool = False
     detail: str = "brief"

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 import miniworld
 from miniworld.cli import miniworld as command_line
 from miniworld.errors import UserError
-from miniworld.gateways.admission.keys import Keyring
+from miniworld.gateways.admission.keys import Keyring, digest
 from tests.gateways.support import call, hears, mcp_over_http, serve, until
 from tests.gateways.test_mcp import HEADERS, LOOK
 
@@ -66,7 +66,7 @@ async def test_every_door_refuses_every_bad_key(vault, tmp_path, door):
             "wrong": "mw_" + "0" * 40,
             "cut short": good[:-1],
             "not text of ours": "ключ",
-            "its hash": inn.keyring.find(good).sha256,
+            "its hash": digest(good),
             "revoked": revoked,
             "another world's": Keyring(tmp_path).add(inn["Pat"].id, "Pat")[0],
             "an earlier world's at this path": inn.keyring.add(inn["Pat"].id, "Somebody Else")[0],
@@ -146,7 +146,7 @@ def test_the_key_subcommand(vault):
     assert [entry["character"] for entry in listed] == ["Ann", "Old Quin"]
 
     keyring = Keyring(vault)
-    assert keyring.find(secret).character == "Ann"
+    assert keyring.all()[digest(secret)].character == "Ann"
     assert not keyring.path.is_relative_to(vault)
     assert sys.platform == "win32" or keyring.path.stat().st_mode & 0o077 == 0
     stored = b"".join(path.read_bytes() for path in [keyring.path, *vault.rglob("*")] if path.is_file())
@@ -154,7 +154,7 @@ def test_the_key_subcommand(vault):
 
     assert key("revoke", listed[0]["id"]).return_value == 0
     assert key("revoke", listed[0]["id"]).return_value == 1
-    assert keyring.find(secret) is None and "Old Quin" in key("list").stdout
+    assert digest(secret) not in keyring.all() and "Old Quin" in key("list").stdout
 
 
 async def test_a_key_still_opens_a_copy_in_which_its_character_was_renamed(vault):

@@ -59,9 +59,6 @@ class Keyring:
             raise UserError(f"Cannot read the keys in {self.path}: {error.strerror}.") from None
         return self._keys
 
-    def find(self, secret: str) -> Key | None:
-        return self.all().get(digest(secret.strip()))
-
     def add(self, character_id: int, character: str) -> tuple[str, Key]:
         """The new secret, which nothing can show again, and its record."""
         secret = _PREFIX + secrets.token_hex(20)

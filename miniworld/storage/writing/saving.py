@@ -168,23 +168,18 @@ class Save:
 
     def _write(self, record: Record) -> None:
         old = record.document
+        if record.broken:
+            return self._hold(record)
         try:
-            if record.broken:
-                self._hold(record)
-                return
             document, fields = self._render(record, old or Document())
             if len(document.raw) > MAX_FILE_BYTES:
                 raise Unreadable(
                     f"It would pass {MAX_FILE_BYTES // 2**20} MB.", "Move some of its text elsewhere."
                 )
-        except Unreadable as error:
-            self.failures.append(Fault(record.path, 1, f"Not saved: {error.cause}", error.remedy))
-            self._hold(record)
-            return
-        except Exception as error:  # noqa: BLE001 - or the rest of the save would be taken for done.
-            self.failures.append(Fault(record.path, 1, f"Not saved: {error!r}.", SAFE_IN_JOURNAL))
-            self._hold(record)
-            return
+        except Exception as error:  # noqa: BLE001 - one file's fault must not cut the rest of the save short
+            why = error if isinstance(error, Unreadable) else Unreadable(f"{error!r}.", SAFE_IN_JOURNAL)
+            self.failures.append(Fault(record.path, 1, f"Not saved: {why.cause}", why.remedy))
+            return self._hold(record)
         if old is not None and document.raw == old.raw:
             record.fields = fields
             return
