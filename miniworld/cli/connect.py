@@ -1,7 +1,5 @@
 """`miniworld connect`: plays in a world that is served elsewhere."""
 
-from __future__ import annotations
-
 import asyncio
 import sys
 from urllib.parse import urlsplit

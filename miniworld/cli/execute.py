@@ -1,7 +1,5 @@
 """`miniworld exec`: runs command lines with no screen."""
 
-from __future__ import annotations
-
 import asyncio
 import sys
 import threading

@@ -1,7 +1,5 @@
 """`miniworld export`: the world as JSON, a map, a story or a character card."""
 
-from __future__ import annotations
-
 import click
 
 from miniworld.cli.common import Options, refusing, world_options

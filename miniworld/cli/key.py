@@ -1,7 +1,5 @@
 """`miniworld key`: who may come in, and as whom."""
 
-from __future__ import annotations
-
 import asyncio
 
 import click

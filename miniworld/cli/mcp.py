@@ -1,7 +1,5 @@
 """`miniworld mcp`: lets an assistant play, over standard input and output."""
 
-from __future__ import annotations
-
 import asyncio
 import os
 from contextlib import nullcontext

@@ -1,7 +1,5 @@
 """`miniworld run`: agents live with no screen."""
 
-from __future__ import annotations
-
 import asyncio
 import time
 from contextlib import aclosing, suppress

@@ -1,7 +1,5 @@
 """Every run of one `eval`: each model with each seed."""
 
-from __future__ import annotations
-
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path

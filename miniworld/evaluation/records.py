@@ -1,7 +1,5 @@
 """The folder of one run. All is written as it happens, so that a run can go on from where it stopped."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Mapping

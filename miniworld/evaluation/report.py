@@ -1,7 +1,5 @@
 """Results as a table for the terminal, and as JSON, CSV and a chart for a folder."""
 
-from __future__ import annotations
-
 import csv
 import io
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """A scenario: a markdown file whose front matter says who takes part, what happens and what is counted."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import re

@@ -1,7 +1,5 @@
 """Copies a world, and sets the copy up for a scenario."""
 
-from __future__ import annotations
-
 import hashlib
 import shutil
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Joining a vault whether or not it is open elsewhere, and letting its owner join one that is open here."""
 
-from __future__ import annotations
-
 import asyncio
 import time
 from collections.abc import AsyncIterator

@@ -1,7 +1,5 @@
 """Opens every door of a world, and closes them in good order."""
 
-from __future__ import annotations
-
 import asyncio
 import os
 import sys

@@ -1,7 +1,5 @@
 """The world behind a server's doors: a vault, or a scratch copy that can be put back to the start."""
 
-from __future__ import annotations
-
 from contextlib import AsyncExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory

@@ -1,7 +1,5 @@
 """The HTTP port: the page, the socket that it and `miniworld connect` use, and MCP."""
 
-from __future__ import annotations
-
 import asyncio
 import ipaddress
 import socket

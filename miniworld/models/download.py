@@ -1,7 +1,5 @@
 """Finds a model's files: in a folder, in the hub's cache, or by downloading them."""
 
-from __future__ import annotations
-
 import contextlib
 import io
 import json

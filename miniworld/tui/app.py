@@ -1,7 +1,5 @@
 """The app: it passes the session's messages to its screens, and opens one screen from another."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Iterable
 from functools import partial

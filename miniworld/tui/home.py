@@ -1,7 +1,5 @@
 """The home screen: the story, the place, who is there, and a line to type on."""
 
-from __future__ import annotations
-
 import asyncio
 from contextlib import suppress
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The footer of keys. Textual's own has a widget for each key, which delays the first frame."""
 
-from __future__ import annotations
-
 from textual import events
 from textual.content import Content
 from textual.widget import Widget

@@ -1,7 +1,5 @@
 """The line that you type, with history and completion."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from os.path import commonprefix

@@ -1,7 +1,5 @@
 """The map, with a cursor that walks it."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 
 from textual import events

@@ -1,7 +1,5 @@
 """A drawn map, centred on one room."""
 
-from __future__ import annotations
-
 from rich.segment import Segment
 from rich.style import Style
 from textual.strip import Strip

@@ -1,7 +1,5 @@
 """The mind inspector: why somebody acted, and what they will be asked next."""
 
-from __future__ import annotations
-
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical

@@ -1,7 +1,5 @@
 """Choosing among the installed models."""
 
-from __future__ import annotations
-
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical

@@ -1,7 +1,5 @@
 """The world's own commands, in the command palette."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import TYPE_CHECKING, cast
 

@@ -1,7 +1,5 @@
 """The panels beside the story, and the status line under it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len

@@ -1,7 +1,5 @@
 """Line mode: no colour, no cursor movement and nothing redrawn, so a screen reader reads each line once."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress

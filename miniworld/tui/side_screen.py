@@ -1,7 +1,5 @@
 """What the map and the mind inspector share."""
 
-from __future__ import annotations
-
 import asyncio
 
 from textual.binding import Binding

@@ -1,7 +1,5 @@
 """Access keys. Only their hashes are kept, in the user's own folder, so a vault grants nobody access."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os

@@ -1,7 +1,5 @@
 """How much a stranger may ask of a served world."""
 
-from __future__ import annotations
-
 import asyncio
 import time
 from collections import deque

@@ -1,7 +1,5 @@
 """A session that came in by one of the doors."""
 
-from __future__ import annotations
-
 import asyncio
 import time
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Answers an aiohttp request with an ASGI application, so that MCP shares the page's port."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Mapping
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """MCP over Streamable HTTP: the SDK's transport, behind our keys and limits."""
 
-from __future__ import annotations
-
 import asyncio
 import time
 from collections.abc import AsyncIterator

@@ -1,7 +1,5 @@
 """MCP over standard input and output, for an assistant on the owner's machine."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager

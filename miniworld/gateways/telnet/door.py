@@ -1,7 +1,5 @@
 """The door for MUD clients."""
 
-from __future__ import annotations
-
 import asyncio
 import codecs
 import logging

@@ -1,7 +1,5 @@
 """Text for a MUD client: wrapped to its window, and coloured if it can show colour."""
 
-from __future__ import annotations
-
 import wcwidth
 
 from miniworld.sessions.protocol import Message, Reply

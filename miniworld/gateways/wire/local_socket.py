@@ -4,8 +4,6 @@ Its address follows from the identity of the folder and from nothing inside it, 
 anybody elsewhere. Nor does it depend on the environment, which MCP hosts strip from what they start.
 """
 
-from __future__ import annotations
-
 import asyncio
 import hashlib
 import hmac

@@ -5,8 +5,6 @@ The world sends a list to a frame: `welcome`, the session's own messages, an `an
 lastly `bye`. Whatever has no answer by `bye` was never begun, so it is safe to send again.
 """
 
-from __future__ import annotations
-
 import asyncio
 import json
 from contextlib import suppress

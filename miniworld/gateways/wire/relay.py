@@ -1,7 +1,5 @@
 """The world's end of the wire protocol."""
 
-from __future__ import annotations
-
 import asyncio
 import math
 import random

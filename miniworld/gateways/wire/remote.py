@@ -1,7 +1,5 @@
 """A session on a world in another process."""
 
-from __future__ import annotations
-
 import asyncio
 import itertools
 import random

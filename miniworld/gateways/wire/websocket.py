@@ -1,7 +1,5 @@
 """The wire protocol over a WebSocket, for both ends."""
 
-from __future__ import annotations
-
 import ipaddress
 from urllib.parse import urlsplit, urlunsplit
 

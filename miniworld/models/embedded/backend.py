@@ -1,7 +1,5 @@
 """The model that needs no server: `transformers`, in a worker process."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """The embedded model's key-value caches: one for each owner, within a budget of bytes."""
 
-from __future__ import annotations
-
 import contextlib
 import copy
 from collections.abc import Callable, Iterator
