@@ -15,11 +15,13 @@ from miniworld.rules.firing import Firing
 from miniworld.rules.grammar import Sentence
 from miniworld.rules.scope import FACTS, Ref, bounded, read_property, ref, spelling
 from miniworld.rules.scoring import award, end_game
+from miniworld.world.components import GIVEN
+from miniworld.world.components.actor import Actor, Walker
 from miniworld.world.components.identity import Identity
-from miniworld.world.components.item import CLOSED, LIDLESS, LOCKED, OPEN, Item, Lighting
+from miniworld.world.components.item import CLOSED, LIDLESS, LOCKED, OPEN, Item
 from miniworld.world.components.location import Location
 from miniworld.world.components.rules import LOST, WON, Rules
-from miniworld.world.fields import CHARACTER, ITEM, ROOM
+from miniworld.world.fields import ITEM
 from miniworld.world.goods import held, named, opening, original_of, total, transfer, use_up
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import exit_named
@@ -28,7 +30,7 @@ from miniworld.world.rights import may_enter, require_quota
 # Without a limit, a thing that copies itself on a timer would fill the disk.
 MAX_COPIES = 500
 MAX_PROPERTIES = 200
-SWITCHES = {"light": (Item.light, ITEM), "fixed": (Item.fixed, ITEM), "dark": (Lighting.dark, ROOM)}
+SWITCHES = {"light": (Item.light, Item), "fixed": (Item.fixed, Item), "dark": (Location.dark, Location)}
 _LIDS = {"open": OPEN, "close": CLOSED, "lock": LOCKED, "unlock": CLOSED}
 _EVENT = "rule"
 
@@ -47,7 +49,7 @@ def _tell_others(firing: Firing, step: Sentence) -> None:
 
 
 def _announce(firing: Firing, step: Sentence) -> None:
-    room = firing.object(step, "place").room if "place" in step.slots else firing.here
+    room = firing.object(step, "place").place if "place" in step.slots else firing.here
     if room is None and firing.it is firing.world.root and "place" not in step.slots:
         _announce_everywhere(firing, step)
     elif room:
@@ -59,7 +61,7 @@ def _announce(firing: Firing, step: Sentence) -> None:
 def _announce_everywhere(firing: Firing, step: Sentence) -> None:
     firing.authority.require_wizard("announce everywhere")
     text = firing.text(step)
-    for room in dict.fromkeys(character.room for character in firing.world.of_type(CHARACTER)):
+    for room in dict.fromkeys(character.room for character in firing.world.all_with(Actor)):
         if room:
             firing.tx.emit(_EVENT, None, room=room, others_text=text)
 
@@ -80,7 +82,7 @@ def _assign(firing: Firing, step: Sentence) -> None:
             raise RuleError(f"{obj.name} already has {MAX_PROPERTIES} properties.")
         stored = f"[[{scope.object(value).name}]]" if isinstance(value, Ref) else bounded(value)
         firing.tx.set_entry(obj, Identity.props, key, stored)
-    elif name in SWITCHES and obj.type == SWITCHES[name][1]:
+    elif name in SWITCHES and obj.has(SWITCHES[name][1]):
         firing.tx.set(obj, SWITCHES[name][0], bool(value))
     else:
         raise RuleError(f"A rule cannot set the `{name}` of {obj.name or 'the world'}.")
@@ -95,7 +97,7 @@ def _amount(firing: Firing, step: Sentence) -> int | None:
 def _goods(firing: Firing, step: Sentence) -> list[tuple[WorldObject, int]]:
     """The things meant by `it`, `3 thing` or `3 [[Coin]] from actor`, with how many of each."""
     kind, wanted = firing.object(step, "thing"), _amount(firing, step)
-    if kind.type != ITEM:
+    if not kind.has(Item):
         raise RuleError(f"{kind.name or 'The world'} is not an item.")
     source = firing.object(step, "source") if "source" in step.slots else None
     things = held(source, kind) if source else [kind]
@@ -138,7 +140,7 @@ def _move_character(firing: Firing, character: WorldObject, room: WorldObject) -
     # A builder's trapdoor may carry off a visitor, but only from one room of theirs to another.
     if not (character is firing.actor and origin and authority.may_change(origin)):
         authority.require_change(character)
-    if room.type != ROOM:
+    if not room.has(Location) or character in room.surroundings():
         raise RuleError(f"{character.name} can only be moved to a room.")
     if not authority.may_change(room) and not may_enter(character, room):
         raise RuleError(f"{room.name} is private.")
@@ -152,7 +154,7 @@ def _move_character(firing: Firing, character: WorldObject, room: WorldObject) -
 
 def _move(firing: Firing, step: Sentence) -> None:
     subject, place = firing.object(step, "thing"), _destination(firing, step)
-    if subject.type == CHARACTER:
+    if subject.has(Walker) and (place.has(Location) or not subject.has(Item)):
         _move_character(firing, subject, place)
         return
     for thing, amount in _goods(firing, step):
@@ -181,6 +183,7 @@ def _create(firing: Firing, step: Sentence) -> None:
                 raise RuleError(f"{owner.name} has reached the quota.") from None
         fields = {
             "prototype": original.id,
+            GIVEN: original.fields.get(GIVEN),
             "owner": owner and owner.id,
             "count": amount if is_stack else None,
         }
@@ -211,7 +214,7 @@ def _change_item(firing: Firing, step: Sentence) -> None:
     thing = firing.object(step, "thing")
     firing.authority.require_change(thing)
     state = Item(thing).container
-    if thing.type != ITEM or (step.kind in _LIDS and state in ("", LIDLESS)):
+    if not thing.has(Item) or (step.kind in _LIDS and state in ("", LIDLESS)):
         raise RuleError(f"A rule cannot {step.kind} {thing.name or 'the world'}.")
     if step.kind not in _LIDS:
         firing.tx.set(thing, Item.hidden, step.kind == "hide")

@@ -14,7 +14,7 @@ from miniworld.rules.book import Rule
 from miniworld.rules.errors import RuleError
 from miniworld.rules.grammar import Sentence
 from miniworld.rules.scope import Scope, ref
-from miniworld.world.fields import CHARACTER
+from miniworld.world.components.actor import Actor
 from miniworld.world.objects import WorldObject
 from miniworld.world.transaction import Transaction
 
@@ -36,6 +36,8 @@ class Firing:
 
     @property
     def here(self) -> WorldObject | None:
+        if self.actor and self.actor.room is self.it:
+            return self.it
         return self.it.room or (self.actor.room if self.actor else None)
 
     @cached_property
@@ -53,7 +55,7 @@ class Firing:
 
     def character(self, step: Sentence, default: WorldObject | None) -> WorldObject:
         who = self.object(step, "thing") if "thing" in step.slots else default
-        if who is None or who.type != CHARACTER:
+        if who is None or not who.has(Actor):
             raise RuleError(
                 f"`{step.source}` needs a character, and {who.name if who else 'nobody'} is none."
             )

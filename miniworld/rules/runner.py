@@ -20,7 +20,7 @@ from miniworld.rules.triggers import (
     deeds_of_event,
     watchers_of,
 )
-from miniworld.world.fields import CHARACTER
+from miniworld.world.components.actor import Actor
 from miniworld.world.objects import WorldObject
 from miniworld.world.rights import may_change
 from miniworld.world.text import listing
@@ -190,7 +190,7 @@ class Runner:
                     self._offer_threshold(rule, obj, before, after)
 
     def _offer_threshold(self, rule: Rule, obj: WorldObject, before: Any, after: Any) -> None:
-        actor = obj if obj.type == CHARACTER else self.world.get(self.tx.input.actor)
+        actor = obj if obj.has(Actor) else self.world.get(self.tx.input.actor)
         deed, trigger = Deed("change", actor, obj), rule.trigger
         firing = Firing(self.tx, self.registry, rule, deed)
         try:

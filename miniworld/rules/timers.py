@@ -5,8 +5,8 @@ import math
 from miniworld.commands.engine.deeds import Deed
 from miniworld.rules.book import Rule, at_work, book_of
 from miniworld.rules.runner import Runner
+from miniworld.world.components.item import Carrier
 from miniworld.world.components.rules import Rules
-from miniworld.world.fields import CHARACTER
 from miniworld.world.values import read_number
 
 # How many missed beats are made up when the clock jumps.
@@ -16,7 +16,7 @@ _EVERY = "every "
 
 def _ring(runner: Runner, rule: Rule) -> None:
     holder = rule.holder
-    carrier = next((obj for obj in holder.surroundings() if obj.type == CHARACTER), None)
+    carrier = next((obj for obj in holder.surroundings() if obj.has(Carrier)), None)
     runner.offer(rule, Deed("timer", carrier, holder))
 
 

@@ -20,6 +20,7 @@ class Kind(Enum):
 
     TEXT = auto()  # str
     NAMES = auto()  # list[str]
+    COMPONENTS = auto()  # list[str], each the name of an optional component
     CHOICE = auto()  # str, one of `choices`
     FLAG = auto()  # bool
     NUMBER = auto()  # int | float
@@ -64,13 +65,23 @@ class Field(Generic[T]):
 class Component:
     """A capability: some fields of an object and the plain methods that read them.
 
-    `Thinker(eliza).think_interval` reads a value; `Thinker.think_interval` is its declaration.
+    `Thinker.of(obj)` is the component, or None if the object lacks it. Where the object is known to have
+    it, `Thinker(eliza).think_interval` reads a value. `Thinker.think_interval` is the declaration.
     """
 
+    # The types of object that have it without asking.
     types: ClassVar[tuple[str, ...]] = ()
+    # Whether other objects can list it under `components:`. One that no type has always can be.
+    optional: ClassVar[bool] = False
+    # The components that it cannot work without, which come with it.
+    brings: ClassVar[tuple[type[Component], ...]] = ()
 
     def __init__(self, obj: WorldObject) -> None:
         self.obj = obj
+
+    @classmethod
+    def of(cls, obj: WorldObject | None) -> Self | None:
+        return cls(obj) if obj is not None and cls in obj.components else None
 
     @classmethod
     def declared(cls) -> list[Field[Any]]:

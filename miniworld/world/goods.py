@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterable
 
 from miniworld.errors import Refusal
+from miniworld.world.components import GIVEN
 from miniworld.world.components.item import Item
 from miniworld.world.fields import ITEM
-from miniworld.world.lifecycle import destroy
+from miniworld.world.lifecycle import destroy, put_ashore
 from miniworld.world.objects import WorldObject
 from miniworld.world.rights import require_quota
 from miniworld.world.transaction import Transaction
 
 _NEEDS_NO_ARTICLE = re.compile(r"(?:the|an?|some|your) |\S+['’]s ", re.IGNORECASE)
-_PLACEMENT = ("type", "name", "prototype", "location", "count", "owner")
+_PLACEMENT = ("type", "name", "prototype", "location", "count", "owner", GIVEN)
 
 
 def original_of(obj: WorldObject) -> WorldObject:
@@ -84,7 +85,8 @@ def _split(tx: Transaction, stack: WorldObject, amount: int) -> WorldObject:
     if owner and owner.id == tx.input.actor:
         require_quota(owner)  # A part can be renamed, and is then as good as a new thing.
     left = Item(stack).count - amount
-    fields = {**_distinctions(stack), "prototype": original.id, "owner": stack.fields.get("owner")}
+    fields = {**_distinctions(stack), "prototype": original.id}
+    fields.update((key, stack.fields.get(key)) for key in ("owner", GIVEN))
     tx.set(stack, Item.stated_count, left)
     return tx.create(ITEM, stack.name, {**fields, "count": amount})
 
@@ -117,6 +119,7 @@ def use_up(tx: Transaction, obj: WorldObject, amount: int | None = None) -> None
     elif is_copy(obj) and not obj.world.heirs_of(obj.id):
         destroy(tx, obj)
     else:
+        put_ashore(tx, obj)
         for inner in obj.contents:
             tx.move(inner, obj.location)
         tx.move(obj, None)

@@ -2,31 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from miniworld.world.components import GIVEN, fields_of
+from miniworld.world.components.actor import Actor
 from miniworld.world.components.identity import Identity
-from miniworld.world.fields import CHARACTER, ROOM, Field
+from miniworld.world.components.item import Carrier, Item
+from miniworld.world.components.location import Location
+from miniworld.world.fields import ROOM, WIZARD, Component, Field
 
 if TYPE_CHECKING:
     from miniworld.world.world import World
 
 T = TypeVar("T")
+Capability = type[Component]
 
 
 class WorldObject:
-    """A room, character or item. Object 0 is the world itself."""
+    """It can do what its components can. Its type only says which it has to begin with.
 
-    __slots__ = ("fields", "id", "world")
+    Object 0 is the world itself.
+    """
+
+    __slots__ = ("components", "fields", "id", "world")
 
     def __init__(self, world: World, id: int) -> None:
         self.world = world
         self.id = id
         # A missing key means "not set"; None is never stored.
         self.fields: dict[str, Any] = {}
+        # Follows from `type` and `components` in the fields; `World.put` keeps it up.
+        self.components: frozenset[Capability] = frozenset()
 
     def __repr__(self) -> str:
         return f"<{self.type} {self.label}>"
+
+    def has(self, component: Capability) -> bool:
+        return component in self.components
+
+    @property
+    def declared(self) -> Mapping[str, Field[Any]]:
+        """The fields of its components, by key."""
+        return fields_of(self.type, *self.get(Identity.components))
 
     def get(self, field: Field[T]) -> T:
         if field.inherited and field.key not in self.fields:
@@ -87,10 +105,18 @@ class WorldObject:
 
     @property
     def room(self) -> WorldObject | None:
+        """The nearest place around it. A boat's room is where it is moored, and a room's is itself."""
         location = self.location
-        if location is not None and location.type == ROOM:
+        if location is None:
+            return self if self.type == ROOM else None
+        if Location in location.components:
             return location
-        return next((place for place in self.surroundings() if place.type == ROOM), None)
+        return next((place for place in location.surroundings() if place.has(Location)), None)
+
+    @property
+    def place(self) -> WorldObject | None:
+        """Itself if it can be entered, else its room."""
+        return self if self.has(Location) else self.room
 
     @property
     def contents(self) -> list[WorldObject]:
@@ -98,7 +124,32 @@ class WorldObject:
 
     @property
     def occupants(self) -> list[WorldObject]:
-        return [obj for obj in self.contents if obj.fields["type"] == CHARACTER]
+        """Those who perceive what happens in this place, and can be spoken to there."""
+        if not self.world.having(GIVEN):
+            return [obj for obj in self.contents if Actor in obj.components]
+        about = [self] if self.room is self else []
+        about += [obj for obj in self.contents if not obj.fields.get("hidden")]
+        for holder in about:
+            if Location not in holder.components and (Carrier in holder.components or Item(holder).is_open):
+                about += [obj for obj in holder.contents if obj is not self and not obj.fields.get("hidden")]
+        return [obj for obj in about if Actor in obj.components and self._lets_listen(obj)]
+
+    def _lets_listen(self, obj: WorldObject) -> bool:
+        """Anyone can carry a thing into a private room, so it listens there only if its owner may enter."""
+        if Item not in obj.components:
+            return obj is self or obj.fields.get("location") == self.id
+        owner = self.world.get(Identity(obj).owner)
+        return owner is None or self.admits(owner)
+
+    def admits(self, visitor: WorldObject) -> bool:
+        place = Location(self)
+        invited = not place.private or visitor.id in (Identity(self).owner, *place.guests)
+        return invited or Actor(visitor).has_role(WIZARD)
+
+    @property
+    def is_shut_away(self) -> bool:
+        """Whether this is a thing that can neither hear nor be heard where it is, as in a closed box."""
+        return self.has(Item) and ((room := self.room) is None or self not in room.occupants)
 
     @property
     def exists(self) -> bool:

@@ -3,9 +3,8 @@
 from miniworld.errors import Refusal
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.identity import Identity
-from miniworld.world.components.location import Location
 from miniworld.world.components.thinker import Thinker
-from miniworld.world.fields import BUILDER, CHARACTER, WIZARD
+from miniworld.world.fields import BUILDER, WIZARD
 from miniworld.world.objects import WorldObject
 
 DEFAULT_QUOTA = 50
@@ -22,7 +21,7 @@ def may_change(actor: WorldObject, obj: WorldObject) -> bool:
     """
     if is_wizard(actor):
         return True
-    outranks = obj.type == CHARACTER and is_wizard(obj)
+    outranks = obj.has(Actor) and is_wizard(obj)
     return Actor(actor).has_role(BUILDER) and Identity(obj).owner == actor.id and not outranks
 
 
@@ -31,8 +30,7 @@ def may_read_mind(actor: WorldObject, character: WorldObject) -> bool:
 
 
 def may_enter(actor: WorldObject, room: WorldObject) -> bool:
-    place = Location(room)
-    return not place.private or actor.id in (Identity(room).owner, *place.guests) or is_wizard(actor)
+    return room.admits(actor)
 
 
 def may_rewrite(actor: WorldObject, obj: WorldObject) -> bool:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from miniworld.world.components.location import Location
 from miniworld.world.components.memory import Memories
 from miniworld.world.events import Act, Event, Memory, Remembered
-from miniworld.world.fields import CHARACTER, Field
+from miniworld.world.fields import Field
 from miniworld.world.objects import WorldObject
 from miniworld.world.text import fill
 from miniworld.world.world import World
@@ -208,11 +208,7 @@ class Transaction:
 
     def _leave_memory(self, event: Event, text: str, kind: str, witnesses: Iterable[int]) -> None:
         objects = self.world.objects
-        owners = [
-            id
-            for id in witnesses
-            if (obj := objects.get(id)) and obj.fields.get("type") == CHARACTER and Memories.kept_by(obj)
-        ]
+        owners = [id for id in witnesses if (obj := objects.get(id)) and Memories.kept_by(obj)]
         if owners:
             memory = Memory(event.number, event.at, text, kind, event.actor, event.target, event.act)
             if kind in _IN_WORDS:

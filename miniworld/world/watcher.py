@@ -1,5 +1,6 @@
 """The stand-in through which a wizard with no body sends commands."""
 
+from miniworld.world.components import components_of
 from miniworld.world.fields import CHARACTER, WIZARD
 from miniworld.world.objects import WorldObject
 from miniworld.world.transaction import Input
@@ -12,6 +13,7 @@ WATCHER_ID = -1
 def watcher(world: World, room: int | None) -> WorldObject:
     stand_in = WorldObject(world, WATCHER_ID)
     stand_in.fields.update(type=CHARACTER, name="The Watcher", role=WIZARD, mind="player")
+    stand_in.components = components_of(CHARACTER)
     if room is not None:
         stand_in.fields["location"] = room
     return stand_in

@@ -7,9 +7,10 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
+from miniworld.world.components import GIVEN, components_of
 from miniworld.world.components.universe import Universe
 from miniworld.world.events import Memory
-from miniworld.world.fields import WORLD
+from miniworld.world.fields import WORLD, Component
 from miniworld.world.objects import WorldObject
 from miniworld.world.values import convert_like
 
@@ -46,6 +47,12 @@ class World:
 
     def of_type(self, type: str) -> list[WorldObject]:
         return self._look_up("type", type)
+
+    def all_with(self, component: type[Component]) -> list[WorldObject]:
+        """The objects that have this component, oldest first."""
+        ids = {id for id in self.having(GIVEN) if self.objects[id].has(component)}
+        ids.update(*(self._indexes["type"].get(name, ()) for name in component.types))
+        return [self.objects[id] for id in sorted(ids)]
 
     def contents_of(self, id: int) -> list[WorldObject]:
         return self._look_up("location", id)
@@ -104,6 +111,8 @@ class World:
         else:
             obj.fields[key] = value
         self.revisions[key] += 1
+        if key in ("type", GIVEN):
+            obj.components = components_of(obj.type, *obj.fields.get(GIVEN, ()))
         if key in self._indexes:
             self._reindex(id, key, before, value)
         if key in self._holders:

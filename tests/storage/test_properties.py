@@ -56,6 +56,7 @@ def values_of(field):
     return {
         Kind.TEXT: names,
         Kind.NAMES: st.lists(names, max_size=2),
+        Kind.COMPONENTS: st.just(["unheard of"]),
         Kind.CHOICE: st.sampled_from(field.choices or [None]),
         Kind.FLAG: st.booleans(),
         Kind.NUMBER: st.integers(-5, 5) | st.floats(-1e9, 1e9),

@@ -6,8 +6,10 @@ from typing import Any
 
 from miniworld.commands.engine.registry import job
 from miniworld.world import lifecycle
+from miniworld.world.components.actor import Actor
+from miniworld.world.components.identity import Identity, Placed
+from miniworld.world.components.location import Location
 from miniworld.world.events import Memory
-from miniworld.world.fields import CHARACTER, ITEM, ROOM
 from miniworld.world.objects import WorldObject
 from miniworld.world.text import fill
 from miniworld.world.transaction import Change, Transaction
@@ -64,20 +66,20 @@ def show_changes(tx: Transaction, changes: list[Change]) -> None:
         before.setdefault(change.id, {}).setdefault(change.key, change.before)
     for id, was in before.items():
         obj = tx.world.get(id)
-        if obj is None or obj.type not in (ROOM, CHARACTER, ITEM):
+        if obj is None or not obj.has(Identity):
             continue
-        place = obj if obj.type == ROOM else obj.location
+        place = obj.location if obj.has(Placed) else obj
         if "location" in was:
             _show(tx, "vanish", obj, tx.world.get(was["location"]))
             _show(tx, "appear", obj, place)
         elif was.get("name"):
             _show(tx, "rename", obj, place, was["name"])
-        if obj.type == ROOM and "description" in was:
+        if place is obj and "description" in was:
             _show(tx, "room", obj, place)
         elif "description" in was and "location" not in was:
             _show(tx, "thing", obj, place)
         if "exits" in was and _visible(was["exits"]) != _visible(obj.fields.get("exits")):
-            _show(tx, "exits", obj, place)
+            _show(tx, "exits", obj, obj)
 
 
 def _visible(exits: dict[str, Any] | None) -> dict[str, int]:
@@ -87,7 +89,7 @@ def _visible(exits: dict[str, Any] | None) -> dict[str, int]:
 def _show(
     tx: Transaction, what: str, obj: WorldObject, place: WorldObject | None, old_name: str = ""
 ) -> None:
-    if place is None or place.type != ROOM or not place.occupants or obj.fields.get("hidden"):
+    if place is None or not place.has(Location) or not place.occupants or obj.fields.get("hidden"):
         return
     values = {
         "name": obj.name,
@@ -101,7 +103,7 @@ def _show(
         EDIT,
         None,
         room=place,
-        target=obj if own and obj.type == CHARACTER else None,
+        target=obj if own and obj.has(Actor) else None,
         target_text=own,
         others_text=fill(tx.world.text(f"text:edit.{what}"), values).strip(),
     )

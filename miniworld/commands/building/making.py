@@ -1,7 +1,7 @@
 """Making and unmaking rooms, exits and characters."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from miniworld.commands.engine.call import Call
@@ -16,10 +16,12 @@ from miniworld.commands.engine.parser import split_arrow
 from miniworld.commands.engine.registry import Move, command
 from miniworld.commands.looking.scenes import show_room
 from miniworld.errors import Refusal
-from miniworld.world.components.identity import Identity
+from miniworld.world.components.actor import Walker
+from miniworld.world.components.identity import Identity, Placed
+from miniworld.world.components.item import Item
 from miniworld.world.components.location import ABBREVIATIONS, OPPOSITES, Location, spell_out
 from miniworld.world.components.universe import Universe
-from miniworld.world.fields import BUILDER, CHARACTER, ITEM, ROOM
+from miniworld.world.fields import BUILDER, CHARACTER, ROOM
 from miniworld.world.goods import transfer
 from miniworld.world.lifecycle import destroy
 from miniworld.world.objects import WorldObject
@@ -34,6 +36,7 @@ from miniworld.world.rights import (
     require_quota,
     require_rewrite,
 )
+from miniworld.world.text import listing
 
 MAX_NAME = 200
 _ONE_WAY = re.compile(r"(?:^|\s+)(?:--)?one-?way$", re.IGNORECASE)
@@ -54,6 +57,14 @@ def find_subject(call: Call, words: str) -> WorldObject:
     exact = call.world.named(words)
     near = match_near(call.actor, words)
     return near if near and (near in exact or not exact) else find_anywhere(call.actor, words)
+
+
+def find_linkable(call: Call, words: str, types: Sequence[str]) -> WorldObject:
+    """Something for a file to link to. Links go by type, so a boat will not do for a room."""
+    found = find_anywhere(call.actor, words, types)
+    if found.type not in types:
+        raise Refusal(f"{found.name} is not a {listing(types, 'or')}.")
+    return found
 
 
 def _require_free_name(call: Call, name: str, type: str, renamed: WorldObject | None = None) -> None:
@@ -92,11 +103,11 @@ def _exit_and_room(call: Call, args: str) -> tuple[str, WorldObject]:
     """Reads `<name> to <room>`, where either side may hold a "to" of its own."""
     cuts = list(_TO.finditer(args))
     for cut in cuts[:-1]:
-        if room := match_anywhere(call.actor, args[cut.end() :], [ROOM]):
-            return args[: cut.start()], room
+        if match_anywhere(call.actor, args[cut.end() :], [ROOM]):
+            return args[: cut.start()], find_linkable(call, args[cut.end() :], [ROOM])
     if not cuts:
         call.refuse_usage()
-    return args[: cuts[-1].start()], find_anywhere(call.actor, args[cuts[-1].end() :], [ROOM])
+    return args[: cuts[-1].start()], find_linkable(call, args[cuts[-1].end() :], [ROOM])
 
 
 def _way_back(call: Call, name: str, destination: WorldObject) -> str:
@@ -107,6 +118,8 @@ def _way_back(call: Call, name: str, destination: WorldObject) -> str:
             return f'The way back is "{known}".'
     if not may_change(call.actor, destination):
         return f"{destination.name} is not yours, so there is no way back."
+    if here.type != ROOM:
+        return f"{here.name} can move, so there is no way back."
     for back in (OPPOSITES.get(name, name), here.name, f"back to {here.name}"):
         if exit_named(destination, back) is None:
             call.tx.set_entry(destination, Location.exits, back, {"to": here.id})
@@ -179,6 +192,8 @@ def unlink(call: Call) -> None:
     name = exit_called(call.actor, words) or exit_named(here, words) or match_exit(call.actor, words)
     if name is None:
         raise Refusal(f'There is no exit called "{words}" here.')
+    if name not in Location(here).exits:
+        raise Refusal(f'"{name}" is there because one place stands in another. Move it instead.')
     beyond = call.world.get(Location(here).exits[name].get("to"))
     call.tx.set_entry(here, Location.exits, name, None)
     call.tx.narrate("unlink", call.actor, {"exit": name})
@@ -201,13 +216,15 @@ def teleport(call: Call) -> None:
     words, place = split_arrow(call.required())
     traveller = find_subject(call, words) if words and place else call.actor
     goal = find_anywhere(call.actor, place or words, [ROOM, CHARACTER])
-    destination = goal.room
+    destination = goal.room if goal.has(Walker) else goal.place
     if traveller is not call.actor:
         require_change(call.actor, traveller)
-    if traveller.type == ROOM:
+    if not traveller.has(Placed):
         raise Refusal("A room stays where it is. Join it to another with @exit.")
     if destination is None:
         raise Refusal(f"{goal.name} is nowhere.")
+    if traveller in destination.surroundings():
+        raise Refusal(f"{destination.name} goes wherever {traveller.name} goes.")
     if not may_enter(call.actor, destination):
         raise Refusal(f"{destination.name} is private.")
     if traveller.location is destination:
@@ -216,7 +233,7 @@ def teleport(call: Call) -> None:
         return
     values = {"room": destination.name, "from": traveller.room.name if traveller.room else "nowhere"}
     call.tx.narrate("leave.teleport", traveller, values)
-    if traveller.type == ITEM:
+    if traveller.has(Item):
         traveller = transfer(call.tx, traveller, destination)
     else:
         call.tx.move(traveller, destination)
@@ -293,7 +310,7 @@ def destroy_object(call: Call) -> None:
         raise Refusal(f"{obj.name} is this world's player. Name another in world.md first.")
     if obj is call.world.start:
         raise Refusal(f"{obj.name} is the start room. Choose another first: @set world start -> <room>")
-    if obj.contents and not is_wizard(call.actor) and obj.type != ROOM:
+    if obj.contents and not is_wizard(call.actor) and not obj.has(Location):
         raise Refusal(f"{obj.name} still holds something.")
     # With no owner, their rules would have the rights of the world's author.
     scripted = [

@@ -4,13 +4,12 @@ import json
 import re
 from typing import Any
 
-from miniworld.commands.building.making import find_subject
+from miniworld.commands.building.making import find_linkable, find_subject
 from miniworld.commands.engine.call import Call
-from miniworld.commands.engine.matching import find_anywhere
 from miniworld.commands.engine.parser import split_arrow
 from miniworld.commands.engine.registry import command
 from miniworld.errors import Refusal
-from miniworld.world.components import fields_of
+from miniworld.world.components import optional
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.identity import Identity
 from miniworld.world.components.universe import Universe
@@ -34,6 +33,10 @@ def read_value(call: Call, field: Field[Any], text: str) -> Any:
     match field.kind:
         case Kind.NAMES:
             value = names
+        case Kind.COMPONENTS:
+            value = text.lower().replace(",", " ").strip("[]").split()
+            value = value if value and set(value) <= optional().keys() else None
+            expected = f"some of {listing(sorted(optional()))}"
         case Kind.CHOICE:
             value = text.lower() if text.lower() in field.choices else None
             expected = listing(field.choices, "or")
@@ -44,9 +47,9 @@ def read_value(call: Call, field: Field[Any], text: str) -> Any:
         case Kind.SECONDS:
             value, expected = read_seconds(text), "a time above zero, such as 8, 8s or 2m"
         case Kind.LINK:
-            value = find_anywhere(call.actor, text, field.links_to).id
+            value = find_linkable(call, text, field.links_to).id
         case Kind.LINKS:
-            value = [find_anywhere(call.actor, name, field.links_to).id for name in names]
+            value = [find_linkable(call, name, field.links_to).id for name in names]
         case Kind.MAP | Kind.DATA | Kind.EXITS | Kind.SECTIONS:
             raise Refusal(f"`{field.key}` has parts of its own, so edit it in the file.")
     if value is None:
@@ -58,14 +61,14 @@ def _shown(call: Call, field: Field[Any] | None, value: Any) -> str:
     if field and field.kind in (Kind.LINK, Kind.LINKS):
         ids = value if isinstance(value, list) else [value]
         return ", ".join(obj.label if (obj := call.world.get(id)) else f"#{id}" for id in ids)
-    if field and field.kind is Kind.NAMES:
+    if field and field.kind in (Kind.NAMES, Kind.COMPONENTS):
         return ", ".join(value)
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _list(call: Call, obj: WorldObject) -> None:
     lines = [obj.label]
-    for key, field in fields_of(obj.type).items():
+    for key, field in obj.declared.items():
         if key in obj.fields and field.kind is Kind.MAP:
             lines += [
                 f"  {key}.{name}: {_shown(call, None, value)}" for name, value in obj.fields[key].items()
@@ -103,7 +106,7 @@ def _set_field(call: Call, obj: WorldObject, field: Field[Any], text: str) -> st
 def _set_entry(call: Call, obj: WorldObject, key: str, text: str) -> str:
     group, _, name = key.rpartition(".")
     group = group.lower() or ("settings" if obj.type == WORLD else "props")
-    mapping = fields_of(obj.type).get(group)
+    mapping = obj.declared.get(group)
     if mapping is None or group not in ("props", "settings") or not _PROPERTY.fullmatch(name):
         raise Refusal(f'"{key}" cannot name a property. Use one word, such as `season`.')
     entries = obj.fields.get(group, {})
@@ -130,7 +133,7 @@ def set_property(call: Call) -> None:
     named = re.fullmatch(r"(.*\S)\s+(\S+)", left) or re.fullmatch(r"(.+?)\.(\S+)", left)
     words, key = named.groups() if named else call.refuse_usage()
     obj = _subject(call, words)
-    field = fields_of(obj.type).get(key.lower().replace("-", "_"))
+    field = obj.declared.get(key.lower().replace("-", "_"))
     shown = _set_field(call, obj, field, text) if field else _set_entry(call, obj, key, text)
     name = obj.name or "The world"
     call.reply(f"{name}: {key} is now {shown}" if shown else f"{name}: {key} is cleared.")

@@ -9,7 +9,7 @@ from miniworld.commands.engine.registry import command, job
 from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
 from miniworld.world import lifecycle
-from miniworld.world.components import fields_of
+from miniworld.world.components import possible_field
 from miniworld.world.components.actor import Actor
 from miniworld.world.fields import BUILDER, WIZARD, Kind
 from miniworld.world.objects import WorldObject
@@ -113,7 +113,7 @@ def _revert(
     tx: Transaction, actor: WorldObject, obj: WorldObject, key: str, before: Any, after: Any, knock_on: bool
 ) -> bool:
     """False if some of the field has been changed again. `knock_on` changes came of making or destroying."""
-    field, present = fields_of(obj.type).get(key), obj.fields.get(key)
+    field, present = possible_field(obj.type, key), obj.fields.get(key)
     if not knock_on and key in ("name", "description", "exits") and obj is not actor:
         require_change(actor, obj)
     if field and field.set_by == WIZARD and not knock_on and not is_wizard(actor):

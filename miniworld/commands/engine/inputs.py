@@ -13,7 +13,6 @@ from miniworld.commands.engine.registry import Command, Registry, fallback, guar
 from miniworld.errors import Refusal, UserError
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.location import OPPOSITES, spell_out
-from miniworld.world.fields import CHARACTER
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import visible_exits
 from miniworld.world.text import one_line
@@ -55,7 +54,7 @@ def apply_input(
     try:
         if input.kind == LINE:
             actor = actor_of(world, input)
-            if actor is None or actor.type != CHARACTER:
+            if actor is None or not actor.has(Actor):
                 raise Refusal("That character is no longer in the world.")
             outcome.command = run_line(tx, registry, actor, input.line)
         elif input.kind != TICK:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from miniworld.commands.engine.matching import best_matches, plain, the_one, unpunctuated
 from miniworld.errors import Refusal
 from miniworld.world.components.item import Item
-from miniworld.world.fields import ITEM
 from miniworld.world.goods import named, original_of
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import is_dark
@@ -26,7 +25,7 @@ def matches(words: str, pool: Sequence[WorldObject], *, exact: bool = False) -> 
     """Like `best_matches`, but plurals fit too."""
     if found := best_matches(words, pool, exact=exact):
         return found
-    stacks = [obj for obj in pool if obj.type == ITEM and Item(obj).is_stack]
+    stacks = [obj for obj in pool if Item(obj).is_stack]
     wanted = plain(words if exact else unpunctuated(words))
     found = [obj for obj in stacks if f" {wanted} " in f" {plain(Item(obj).plural)} "]
     return found or best_matches(wanted.removesuffix("s"), stacks, exact=True)

@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 from miniworld.errors import Refusal
-from miniworld.world.components.location import spell_out
+from miniworld.world.components.actor import Actor
+from miniworld.world.components.item import Item
+from miniworld.world.components.location import Location, spell_out
 from miniworld.world.fields import CHARACTER, ITEM, ROOM
-from miniworld.world.objects import WorldObject
+from miniworld.world.objects import Capability, WorldObject
 from miniworld.world.perception import in_reach, visible_exits
 from miniworld.world.text import listing
 from miniworld.world.world import World
@@ -16,6 +18,8 @@ from miniworld.world.world import World
 _ARTICLE = re.compile(r"^(?:the|an?|my) (?=\S)")
 _ID = re.compile(r"#(\d{1,18})", re.ASCII)
 _MOST_LISTED = 6
+# A talking mirror will do where a command asks for a character, and a boat where it asks for a room.
+_SERVES_AS: dict[str, Capability] = {ROOM: Location, CHARACTER: Actor, ITEM: Item}
 
 
 class Ambiguous(Refusal):
@@ -100,13 +104,15 @@ def company(actor: WorldObject) -> list[WorldObject]:
 def match_anywhere(
     actor: WorldObject, words: str, types: Sequence[str] = (ROOM, CHARACTER, ITEM)
 ) -> WorldObject | None:
-    """An object of these types in the whole world. Of several that fit, one at hand wins."""
-    world = actor.world
+    """What can serve as one of these types, in the whole world. Of several that fit, one at hand wins."""
+    world, wanted = actor.world, {_SERVES_AS[type] for type in types}
     by_id = _ID.fullmatch(words)
     if direct := world.get(int(by_id[1])) if by_id else _pronoun(actor, words):
-        return direct if direct.type in types else None
-    found = [obj for obj in world.named(words) if obj.type in types]
-    found = found or best_matches(words, [obj for type in types for obj in world.of_type(type)])
+        return direct if wanted & direct.components else None
+    found = [obj for obj in world.named(words) if wanted & obj.components]
+    if not found:
+        able = dict.fromkeys(obj for type in types for obj in world.all_with(_SERVES_AS[type]))
+        found = best_matches(words, list(able))
     at_hand = [obj for obj in found if obj.room is actor.room]
     return the_one(at_hand or found)
 
@@ -122,7 +128,7 @@ def find_anywhere(
 
 def find_character(world: World, name: str | None) -> WorldObject:
     """The character with this name, alias or `#id`; by default the world's player."""
-    everyone = world.of_type(CHARACTER)
+    everyone = world.all_with(Actor)
     found = world.player if name is None else the_one(best_matches(name, everyone))
     if found is None:
         known = ", ".join(other.name for other in everyone[:_MOST_LISTED])

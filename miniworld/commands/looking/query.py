@@ -7,8 +7,9 @@ from miniworld.commands.engine.matching import best_matches, find_anywhere
 from miniworld.commands.engine.registry import command
 from miniworld.commands.engine.rights import Right
 from miniworld.world.clock import to_datetime
+from miniworld.world.components.location import Location
 from miniworld.world.components.thinker import Thinker
-from miniworld.world.fields import CHARACTER, ROOM
+from miniworld.world.fields import CHARACTER
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import exits_of
 from miniworld.world.rights import may_enter
@@ -35,7 +36,7 @@ def _narrowed(call: Call, objects: Sequence[WorldObject]) -> tuple[Sequence[Worl
 @command("who", "[<name>]", category="query", rights=Right.BODILESS)
 def who(call: Call) -> None:
     """List the characters of this world, and where they are."""
-    everyone = call.world.of_type(CHARACTER)
+    everyone = call.world.all_with(Thinker)
     shown, rest = _narrowed(call, everyone)
     rows = [
         f"  {other.label}, {'you' if other is call.actor else Thinker(other).mind}, "
@@ -58,7 +59,7 @@ def where(call: Call) -> None:
 @command("rooms", "[<name>]", category="query", rights=Right.BODILESS)
 def rooms(call: Call) -> None:
     """List the rooms of this world, with their exits."""
-    known = [room for room in call.world.of_type(ROOM) if may_enter(call.actor, room)]
+    known = [room for room in call.world.all_with(Location) if may_enter(call.actor, room)]
     shown, rest = _narrowed(call, known)
     rows = [
         f"  {room.label}: {', '.join(exits_of(room)) or 'no exits'}"

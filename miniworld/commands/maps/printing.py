@@ -10,7 +10,7 @@ from miniworld.commands.maps.drawing import SMALL, Drawing
 from miniworld.commands.maps.layout import heading, lay_out
 from miniworld.commands.maps.survey import Survey
 from miniworld.errors import Refusal
-from miniworld.world.fields import ROOM
+from miniworld.world.components.location import Location
 from miniworld.world.rights import is_wizard
 from miniworld.world.world import World
 
@@ -30,7 +30,7 @@ def show_map(call: Call) -> None:
     if call.args:
         centre = the_one(best_matches(call.args, survey.rooms()))
     else:
-        centre = looked_at(call) if looked_at(call).type == ROOM else call.world.start
+        centre = looked_at(call) if looked_at(call).has(Location) else call.world.start
     if centre is None:
         raise Refusal(f'There is no "{call.args or "room"}" on your map.')
     rooms = survey.around(centre, _SURVEYED)

@@ -44,7 +44,7 @@ def dream(call: Call) -> None:
 def keep_dream(tx: Transaction, data: Mapping[str, Any]) -> None:
     """Saves a finished dream or summary under a title that no other note has."""
     dreamer = tx.world.get(data["character"])
-    if dreamer is None or dreamer.type != CHARACTER:
+    if dreamer is None or not dreamer.has(Memories):
         raise Refusal("The dreamer is no longer in the world.")
     title = name = f"{data['kind'].capitalize()} of {to_datetime(data['at']):%Y-%m-%d}"
     copies = 1

@@ -6,7 +6,6 @@ from miniworld.world.clock import to_datetime
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.events import Memory
-from miniworld.world.fields import CHARACTER
 from miniworld.world.goals import plans_of
 from miniworld.world.objects import WorldObject
 from miniworld.world.rights import is_wizard
@@ -59,7 +58,7 @@ def _brief(text: str) -> str:
 
 def _residents(wizard: WorldObject) -> list[str]:
     others = [
-        other for other in wizard.world.of_type(CHARACTER) if other is not wizard and Memories.kept_by(other)
+        other for other in wizard.world.all_with(Memories) if other is not wizard and Memories.kept_by(other)
     ]
     others.sort(key=lambda other: (other.room is not wizard.room, not Thinker(other).uses_model))
     lines = [f"  {_whereabouts(other)}" for other in others[:_RESIDENTS]]

@@ -66,7 +66,12 @@ def regard(call: Call) -> None:
 def get_acquainted(tx: Transaction, registry: Registry) -> None:
     for event in tx.events:
         actor, target = tx.world.get(event.actor), tx.world.get(event.target)
-        if actor is None or target is None or target.type != CHARACTER or target is actor:
+        if (
+            actor is None
+            or target is None
+            or not (actor.has(Society) and target.has(Society))
+            or target is actor
+        ):
             continue
         if event.kind in ("say", "whisper") and actor.room and relationship(actor, target) is None:
             _remark(tx, actor, target, "met", room=actor.room.name)

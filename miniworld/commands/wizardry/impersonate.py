@@ -5,7 +5,8 @@ from miniworld.commands.engine.matching import best_matches, the_one
 from miniworld.commands.engine.registry import command
 from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
-from miniworld.world.fields import CHARACTER, WIZARD
+from miniworld.world.components.thinker import Thinker
+from miniworld.world.fields import WIZARD
 
 
 @command(
@@ -17,7 +18,7 @@ def impersonate(call: Call) -> None:
     No model is called, and the agent notices nothing.
     """
     words = call.required()
-    agent = call.actor if words == "me" else the_one(best_matches(words, call.world.of_type(CHARACTER)))
+    agent = call.actor if words == "me" else the_one(best_matches(words, call.world.all_with(Thinker)))
     if agent is None:
         raise Refusal(f'There is no character called "{words}".')
     call.request("impersonate", agent=agent.id)

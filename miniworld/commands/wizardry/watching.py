@@ -8,6 +8,7 @@ from miniworld.commands.engine.parser import split_arrow
 from miniworld.commands.engine.registry import Registry, command, guard, reaction
 from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
+from miniworld.world.components.actor import Actor
 from miniworld.world.components.thinker import AGENT, Thinker
 from miniworld.world.fields import CHARACTER, ROOM, WIZARD
 from miniworld.world.objects import WorldObject
@@ -86,7 +87,7 @@ def event(call: Call) -> None:
     if not text:
         call.refuse_usage()
     if place.casefold() in ("all", "everywhere") or (not place and looked_at(call).id == ROOT_ID):
-        peopled = (character.room for character in call.world.of_type(CHARACTER))
+        peopled = (character.room for character in call.world.all_with(Actor))
         rooms = list(dict.fromkeys(room for room in peopled if room))
     else:
         rooms = [find_anywhere(call.actor, place, [ROOM]) if place else looked_at(call)]
@@ -135,7 +136,7 @@ def try_turn(call: Call) -> None:
 
 def _chosen(call: Call, words: str) -> list[WorldObject]:
     if " ".join(words.casefold().split()) in ("all", "all agents"):
-        agents = [other for other in call.world.of_type(CHARACTER) if Thinker(other).mind == AGENT]
+        agents = [other for other in call.world.all_with(Thinker) if Thinker(other).mind == AGENT]
         if not agents:
             raise Refusal("This world has no agents. `@spawn <name> -> <profile>` makes one.")
         return agents

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
 from miniworld.storage.disk.faults import MAX_ID, Fault
@@ -12,7 +12,7 @@ from miniworld.storage.markdown.document import Document, section_named
 from miniworld.storage.markdown.links import Links, key_of
 from miniworld.storage.markdown.yaml.edit import inline, same
 from miniworld.storage.markdown.yaml.read import Bare, is_blank, plain
-from miniworld.world.components import fields_of
+from miniworld.world.components import GIVEN, fields_of, optional
 from miniworld.world.components.location import EXIT_KEYS
 from miniworld.world.fields import CHARACTER, ITEM, ROOM, WORLD, Field, Kind
 from miniworld.world.text import clean, listing, one_line
@@ -25,6 +25,7 @@ _IN_BODY = (Kind.PROSE, Kind.SECTION, Kind.SOURCE, Kind.SECTIONS)
 _EXPECTED = {
     Kind.TEXT: "text",
     Kind.NAMES: "a list of names",
+    Kind.COMPONENTS: "a list such as [thinker]",
     Kind.FLAG: "true or false",
     Kind.NUMBER: "a number",
     Kind.SECONDS: "a time such as 8s",
@@ -72,9 +73,14 @@ def _text(value: str) -> str:
     return str(value) if value.isprintable() else one_line(clean(str(value)))
 
 
-@cache
-def _declared(type: str) -> tuple[dict[str, Field[Any]], list[Field[Any]]]:
-    fields = fields_of(type).values()
+def given_in(document: Document) -> list[str]:
+    """The components that a file lists, which decide what its other keys mean."""
+    return [_text(name) for name in _items(lookup(document.data, GIVEN)) or ()]
+
+
+@lru_cache(maxsize=256)
+def _declared(type: str, *given: str) -> tuple[dict[str, Field[Any]], list[Field[Any]]]:
+    fields = fields_of(type, *given).values()
     return {f.key: f for f in fields if f.kind not in _IN_BODY}, [f for f in fields if f.kind in _IN_BODY]
 
 
@@ -91,7 +97,7 @@ class Reading:
 
     def fields(self, type: str, start: int | None) -> dict[str, Any]:
         """`start` takes in a character who is nowhere, and anything whose place is gone."""
-        in_front, in_body = _declared(type)
+        in_front, in_body = _declared(type, *given_in(self.document))
         data = self.document.data
         fields: dict[str, Any] = {"type": type}
         for typed, raw in data.items():
@@ -157,6 +163,11 @@ class Reading:
                     return [_text(item) for item in items]
                 ids = (self._link(item, (*where, index), links_to) for index, item in enumerate(items))
                 return [id for id in ids if id is not None]
+            case Kind.COMPONENTS if (items := _items(raw)) is not None:
+                for name in (name for name in items if name.lower() not in optional()):
+                    cause = f"There is no component called `{_text(name)[:60]}`, so it is ignored."
+                    self._fault(where, cause, f"There are {listing(sorted(optional()))}.", True)
+                return [_text(item) for item in items] or None
             case Kind.TEXT if is_text:
                 return clean(str(raw))
             case Kind.CHOICE if is_text and raw.strip().lower() in choices:
@@ -263,7 +274,7 @@ class Writing:
         new: Mapping[str, Any],
     ) -> dict[str, Any]:
         data = dict(data)
-        for key, field in _declared(type)[0].items():
+        for key, field in _declared(type, *new.get(GIVEN, ()))[0].items():
             if key != "name" or type == WORLD:
                 self._patch(data, typed_key(data, key), field.kind, old.get(key), now.get(key), new.get(key))
         return data
@@ -322,14 +333,15 @@ class Writing:
     @staticmethod
     def body(document: Document, type: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> str:
         texts: dict[str | None, str] = {}
-        for field in sorted(_declared(type)[1], key=lambda field: field.key != "profile"):
+        declared = _declared(type, *new.get(GIVEN, ()))[1]
+        for field in sorted(declared, key=lambda field: field.key != "profile"):
             before, after = old.get(field.key), new.get(field.key)
             if field.kind is Kind.SECTIONS:
                 # Only a new file is given these.
                 texts.update((after or {}) if not old else {})
             elif (before or "") != (after or ""):
                 texts[field.heading or None] = after or ""
-        return document.body_with(texts, [f.heading for f in _declared(type)[1] if f.kind is Kind.SOURCE])
+        return document.body_with(texts, [f.heading for f in declared if f.kind is Kind.SOURCE])
 
 
 def note_title(document: Document, path: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from miniworld.storage.markdown import prose
 from miniworld.storage.markdown.document import Document
 from miniworld.storage.markdown.yaml.edit import same
-from miniworld.world.components import fields_of
+from miniworld.world.components import possible_field
 from miniworld.world.fields import Kind
 
 _BY_ENTRY = (Kind.EXITS, Kind.MAP, Kind.SECTIONS)
@@ -60,7 +60,7 @@ def likely_ancestors(edited: Document, versions: Sequence[Document]) -> list[Doc
 
 
 def merges_by_entry(type: str, key: str) -> bool:
-    field = fields_of(type).get(key)
+    field = possible_field(type, key)
     return field is not None and field.kind in _BY_ENTRY
 
 

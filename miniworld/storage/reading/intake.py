@@ -28,7 +28,7 @@ from miniworld.storage.reading.roster import Roster
 from miniworld.storage.reading.scan import Scanned, scan
 from miniworld.world.components.memory import NOTE
 from miniworld.world.events import Memory
-from miniworld.world.fields import CHARACTER, WORLD
+from miniworld.world.fields import WORLD
 from miniworld.world.world import ROOT_ID
 
 
@@ -130,15 +130,16 @@ class Intake:
             self._changed[record] = found.document
             self.catalog.supplied.discard(record)
             if record.is_object:
+                if not record.key:
+                    self.roster.house(record, found.document)
                 self.catalog.announce(record, name_in(found.document, record.path), found.document)
 
     def read_attachments(self, paths: Iterable[str]) -> None:
         """Notes and texts: files that hold fields of some object."""
         catalog = self.catalog
         paths = set(paths)
-        for record in self.roster.created:
-            if record.type == CHARACTER and not self.opening:
-                paths.update(catalog.folder.walk(catalog.home(NOTES, record.key)))
+        for record in () if self.opening else self.roster.housed:
+            paths.update(catalog.folder.walk(catalog.home(NOTES, record.key)))
         arrivals: list[tuple[Scanned, int, str]] = []
         gone: dict[tuple[int, str], Record] = {}
         for path in sorted(paths):

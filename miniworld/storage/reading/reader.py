@@ -20,7 +20,7 @@ from miniworld.storage.markdown.layout import (
 from miniworld.storage.reading.intake import Intake, Origin
 from miniworld.storage.writing import trash
 from miniworld.storage.writing.diary import Diary
-from miniworld.world.fields import CHARACTER
+from miniworld.world.components.memory import Memories
 
 _CLOCK_GRAIN_NS = 3 * 10**9
 
@@ -129,8 +129,8 @@ def load(catalog: Catalog, *, may_write: bool) -> None:
     catalog.survey_folders()
     attachments = intake.read_objects(every_path(catalog))
     trashed = {entry.name for entry in catalog.folder.entries(TRASH)} if may_write else ()
-    for record in intake.roster.created if trashed else ():
-        if record.type == CHARACTER and str(record.id) in trashed and not catalog.has_home(record.key):
+    for record in intake.roster.housed if trashed else ():
+        if str(record.id) in trashed and not catalog.has_home(record.key):
             trash.return_homes(catalog, record)
             attachments += catalog.folder.walk(catalog.home(NOTES, record.key))
     intake.read_attachments(attachments)
@@ -145,7 +145,7 @@ def load(catalog: Catalog, *, may_write: bool) -> None:
 
 def load_memories(catalog: Catalog, diary: Diary) -> None:
     world = catalog.world
-    for character in world.of_type(CHARACTER):
+    for character in world.all_with(Memories):
         if recent := diary.recent_of(character.id):
             world.recent[character.id].extend(recent)
             world.next_event = max(world.next_event, max(memory.id or 0 for memory in recent) + 1)
@@ -182,7 +182,7 @@ def absorb(
         return intake
     files = _expand(catalog, diary, [*paths, *([*every_path(catalog), *catalog.files] if everything else [])])
     attachments = intake.read_objects(files)
-    arrived = [record for record in intake.roster.created if record.type == CHARACTER]
+    arrived = intake.roster.housed
     for record in intake.roster.deleted:
         trash.keep_deleted(catalog, record)
     for record in arrived if origin is not Origin.RESTORE else ():
@@ -190,7 +190,7 @@ def absorb(
     intake.read_attachments(attachments)
     intake.merge(reread)
     owners, diary.returned = {record.id for record in arrived} | diary.returned, set()
-    owners.update(record.id for record in intake.roster.moved if record.type == CHARACTER)
+    owners.update(record.id for record in intake.roster.moved if record.key)
     for path in filter(diary.has_changed, sorted(intake.memory_files)):
         if (owner := catalog.owner_of(path)) is not None:
             diary.notice_edit(path, owner, trust_latest=origin is not Origin.EDITOR)

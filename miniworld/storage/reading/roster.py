@@ -7,10 +7,12 @@ from dataclasses import replace
 from miniworld.storage.catalog import Catalog, Record
 from miniworld.storage.disk.faults import Unreadable
 from miniworld.storage.disk.files import Stamp, fold, stem_of
-from miniworld.storage.markdown.codec import lookup, name_in, stated_id
+from miniworld.storage.markdown.codec import given_in, lookup, name_in, stated_id
 from miniworld.storage.markdown.document import Document
 from miniworld.storage.markdown.layout import HOME_OF
 from miniworld.storage.reading.scan import Scanned
+from miniworld.world.components import components_of
+from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import PERSON
 from miniworld.world.fields import CHARACTER, ROOM
 
@@ -29,6 +31,8 @@ class Roster:
         self.created: list[Record] = []
         self.moved: list[Record] = []
         self.deleted: list[Record] = []
+        # Those that have just been given folders for notes and memories, which may hold some already.
+        self.housed: list[Record] = []
         # The ids of the start room and the player, whether or not world.md names them.
         self.defaults: dict[str, int] = {}
 
@@ -72,8 +76,9 @@ class Roster:
         for record in gone.values():
             self.deleted.append(replace(record))
             catalog.remove(record)
-        for record in sorted((r for r in placed if r.type == CHARACTER), key=lambda record: record.id):
-            self._house(record)
+        # Characters go first, so that a thing of the same name cannot take their memories.
+        for record in sorted(placed, key=lambda record: (record.type != CHARACTER, record.id)):
+            self.house(record, self._documents[record])
         for record in placed:
             document, known = self._documents[record], catalog.ledger.known.get(record.id)
             if self._opening and known and known.path and known.path != record.path:
@@ -134,9 +139,13 @@ class Roster:
         self.world.next_id += 1
         return self.world.next_id - 1
 
-    def _house(self, record: Record) -> None:
-        """Gives a character their folders. Those left under an old name follow at the next save."""
+    def house(self, record: Record, document: Document) -> None:
+        """Gives folders to whatever has Memories. Those left under an old name follow at the next save."""
         catalog = self.catalog
+        if not record.key:
+            if Memories not in components_of(record.type, *given_in(document)):
+                return
+            self.housed.append(record)
         known = catalog.ledger.known.get(record.id)
         old, due = record.key or (known.folder if known else ""), catalog.due_folder(record)
         left_behind = old and "/" not in old and fold(old) != fold(due) and catalog.has_home(old)
@@ -175,6 +184,7 @@ class Roster:
         if type == CHARACTER:
             record.fields["location"] = self.defaults["start"]
             catalog.set_folder(record, catalog.due_folder(record))
+            self.housed.append(record)
         catalog.add(record)
         catalog.announce(record, name)
         catalog.supplied.add(record)

@@ -9,7 +9,7 @@ from miniworld.storage.catalog import Catalog
 from miniworld.storage.markdown.layout import CONFLICTS_FILE
 from miniworld.storage.markdown.merge import Conflict
 from miniworld.storage.markdown.yaml.edit import inline
-from miniworld.world.components import fields_of
+from miniworld.world.components import possible_field
 from miniworld.world.fields import Kind
 
 _INTRODUCTION = (
@@ -20,7 +20,7 @@ _INTRODUCTION = (
 def _shown(catalog: Catalog, conflict: Conflict) -> str:
     value: Any = conflict.value
     record = catalog.files.get(conflict.path)
-    field = fields_of(record.type).get(conflict.where[0]) if record else None
+    field = possible_field(record.type, conflict.where[0]) if record else None
     if isinstance(value, dict) and "text" in value and not field:
         value = value["text"]
     elif type(value) is int and (conflict.where[-1] in ("to", "key") or (field and field.kind is Kind.LINK)):

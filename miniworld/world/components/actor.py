@@ -1,5 +1,6 @@
 """Characters that send commands, and the role that gates them."""
 
+from miniworld.world.components.identity import Placed
 from miniworld.world.fields import CHARACTER, PLAYER, ROLES, WIZARD, Component, Field, Kind
 
 
@@ -14,3 +15,11 @@ class Actor(Component):
 
     def has_role(self, least: str) -> bool:
         return least == PLAYER or ROLES.index(self.role) >= ROLES.index(least)
+
+
+class Walker(Component):
+    """It goes through exits by itself."""
+
+    types = (CHARACTER,)
+    optional = True
+    brings = (Actor, Placed)

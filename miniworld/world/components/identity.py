@@ -11,6 +11,8 @@ class Identity(Component):
     name = Field(Kind.TEXT, "", "Its name, where that differs from the file's.", set_by=None)
     description = Field(Kind.PROSE, "", "What others see.", inherited=True)
     aliases = Field[list[str]](Kind.NAMES, [], "Other names that it answers to.", inherited=True)
+    # Not inherited, or one word added to a prototype would wake every copy of it.
+    components = Field[list[str]](Kind.COMPONENTS, [], "What it can do beyond what its type can.")
     owner = Field[int | None](
         Kind.LINK, None, "The builder who may change it.", links_to=(CHARACTER,), set_by=WIZARD
     )

@@ -1,6 +1,9 @@
-"""Things, those who carry them, and rooms that need a light."""
+"""Things, and those who carry them."""
 
-from miniworld.world.fields import CHARACTER, ITEM, ROOM, WIZARD, Component, Field, Kind
+from miniworld.world.components.actor import Actor
+from miniworld.world.components.identity import Placed
+from miniworld.world.components.location import Location
+from miniworld.world.fields import CHARACTER, ITEM, WIZARD, Component, Field, Kind
 
 OPEN, CLOSED, LOCKED, LIDLESS = LIDS = ("open", "closed", "locked", "lidless")
 DEFAULT_CARRY_LIMIT = 12
@@ -8,6 +11,8 @@ DEFAULT_CARRY_LIMIT = 12
 
 class Item(Component):
     types = (ITEM,)
+    optional = True
+    brings = (Placed,)
 
     fixed = Field(Kind.FLAG, False, "Scenery: it cannot be taken.", inherited=True)
     hidden = Field(Kind.FLAG, False, "Nobody sees it until a rule reveals it.")
@@ -23,7 +28,10 @@ class Item(Component):
 
     @property
     def is_stack(self) -> bool:
-        return self.stated_count is not None and not self.container
+        """Stacks split and merge, which would copy or lose whatever is inside one, a mind included."""
+        if self.stated_count is None or self.container:
+            return False
+        return not (self.obj.has(Actor) or self.obj.has(Location))
 
     @property
     def count(self) -> int:
@@ -40,7 +48,11 @@ class Item(Component):
 
 
 class Carrier(Component):
+    """It has hands."""
+
     types = (CHARACTER,)
+    optional = True
+    brings = (Actor,)
 
     carry_limit = Field[float | None](
         Kind.NUMBER, None, "How many things they can hold.", set_by=WIZARD, inherited=True
@@ -52,7 +64,4 @@ class Carrier(Component):
         return self.obj.world.setting("carry_limit", DEFAULT_CARRY_LIMIT) if own is None else int(own)
 
 
-class Lighting(Component):
-    types = (ROOM,)
-
-    dark = Field(Kind.FLAG, False, "Nothing can be seen here without a light.", inherited=True)
+Lighting = Location

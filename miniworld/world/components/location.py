@@ -1,4 +1,4 @@
-"""Rooms and their exits."""
+"""Places to be in, and their exits."""
 
 from typing import Any
 
@@ -33,7 +33,9 @@ def spell_out(word: str) -> str:
 
 class Location(Component):
     types = (ROOM,)
+    optional = True
 
+    dark = Field(Kind.FLAG, False, "Nothing can be seen here without a light.", inherited=True)
     exits = Field[dict[str, Any]](Kind.EXITS, {}, "The ways out, each leading one way.", set_by=None)
     private = Field(Kind.FLAG, False, "Only its owner, its guests and wizards may enter.")
     guests = Field[list[int]](Kind.LINKS, [], "Who may enter though it is private.", links_to=(CHARACTER,))

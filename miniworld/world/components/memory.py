@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from miniworld.world.components.thinker import BOT, Thinker
 from miniworld.world.events import Memory
 from miniworld.world.fields import CHARACTER, Component
 
@@ -17,16 +16,20 @@ if TYPE_CHECKING:
     from miniworld.world.objects import WorldObject
 
 NOTE = "note:"
+# The kind of mind that keeps no memories.
+FORGETFUL = "bot"
 
 
 class Memories(Component):
     types = (CHARACTER,)
 
     @staticmethod
-    def kept_by(character: WorldObject) -> bool:
-        """Bots keep none. This runs for every witness of every event, hence the short cut."""
-        fields = character.fields
-        return (Thinker(character).mind if "prototype" in fields else fields.get("mind")) != BOT
+    def kept_by(obj: WorldObject) -> bool:
+        """Runs for every witness of every event, so it reads the field directly."""
+        mind = obj.fields.get("mind")
+        if mind is None and "prototype" in obj.fields:
+            mind = next((each.fields["mind"] for each in obj.lineage() if "mind" in each.fields), None)
+        return mind != FORGETFUL and Memories in obj.components
 
     @property
     def recent(self) -> Sequence[Memory]:

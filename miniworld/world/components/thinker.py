@@ -1,12 +1,18 @@
 """Who or what decides a character's next line."""
 
+from miniworld.world.components.actor import Actor
+from miniworld.world.components.memory import FORGETFUL, Memories
+from miniworld.world.components.society import Society
+from miniworld.world.components.vector_store import VectorStore
 from miniworld.world.fields import CHARACTER, WIZARD, Component, Field, Kind
 
-PERSON, AGENT, NPC, BOT = MINDS = ("player", "agent", "npc", "bot")
+PERSON, AGENT, NPC, BOT = MINDS = ("player", "agent", "npc", FORGETFUL)
 
 
 class Thinker(Component):
     types = (CHARACTER,)
+    optional = True
+    brings = (Actor, Memories, Society, VectorStore)
 
     stated_mind = Field(
         Kind.CHOICE, "", "What drives them.", choices=MINDS, set_by=WIZARD, inherited=True, key="mind"
