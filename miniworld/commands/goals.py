@@ -20,6 +20,7 @@ from miniworld.world.relationships import warmth
 from miniworld.world.rights import may_read_mind, may_rewrite, require_rewrite
 from miniworld.world.text import one_line
 from miniworld.world.transaction import Transaction
+from miniworld.world.world import World
 
 # Talk must not grow a file without end: so many heard appointments stay open, and so many after they close.
 _HEARD_KEPT = 6
@@ -34,11 +35,17 @@ def whose_mind(call: Call, name: str) -> WorldObject:
     return character
 
 
+def _goals_are_on(world: World) -> bool:
+    return world.setting("goals", True)
+
+
 def _open_goals(character: WorldObject) -> list[Goal]:
     return [goal for goal in goals_of(character) if goal.state == OPEN]
 
 
 def _understood(character: WorldObject, goal: Goal) -> str:
+    if not _goals_are_on(character.world):
+        return ""
     occasion = goal.occasion(character)
     if occasion is None:
         return " (names no room, so it is no appointment)" if goal.when else ""
@@ -71,7 +78,8 @@ def list_goals(call: Call) -> None:
 
 def _any_aim(actor: WorldObject) -> Iterator[Move]:
     """Offered only to the aimless, since an agent has no way to tell when a goal is reached."""
-    if all(goal.told_by for goal in _open_goals(actor)) and may_rewrite(actor, actor):
+    is_aimless = all(goal.told_by for goal in _open_goals(actor))
+    if is_aimless and may_rewrite(actor, actor) and _goals_are_on(actor.world):
         yield Move("plan ", "make a plan", writes="goal", weight=0.03)
 
 
@@ -106,6 +114,8 @@ def _mark(tx: Transaction, character: WorldObject, goal: Goal, state: str) -> No
 
 @reaction(order=10)
 def keep_diaries(tx: Transaction, registry: Registry) -> None:
+    if not _goals_are_on(tx.world):
+        return
     for event in tx.events:
         actor = tx.world.get(event.actor)
         if actor is None:

@@ -12,8 +12,8 @@ from miniworld.commands.selves.recap import recap_for
 from miniworld.daemons.hub import Answer, Daemon, Hub, Level, Message, Viewer
 from miniworld.errors import UserError
 from miniworld.minds.moment import Moment
-from miniworld.minds.recall.excerpts import for_prompt, for_reader
-from miniworld.minds.recall.relevance import is_helpful, just_met, query_of
+from miniworld.minds.recall.excerpts import cut_down, for_prompt, for_reader
+from miniworld.minds.recall.relevance import is_helpful, just_met, query_of, would_betray
 from miniworld.minds.recall.search import BATCH, Found, Recall
 from miniworld.storage.disk.files import Folder, Stamp
 from miniworld.storage.index.client import IndexClient, IndexUnavailable
@@ -140,8 +140,9 @@ class Librarian(Daemon):
         except IndexUnavailable as error:
             self._break_down(error)
             return
-        for hit in [hit for hit in hits if sought or not _would_betray(hit, moment)][:count]:
-            moment.know("recalled", for_prompt(hit, query, words), score=round(hit.score, 2))
+        for hit in [hit for hit in hits if sought or not would_betray(hit.entry, moment)][:count]:
+            entry = cut_down(hit.entry, query, words)
+            moment.know("recalled", for_prompt(entry), score=round(hit.score, 2), origin=entry)
 
     def _is_person(self, id: int) -> bool:
         character = self.hub.world.get(id)
@@ -271,14 +272,6 @@ class Librarian(Daemon):
         if self._stale and not stocks:
             return "memory: checking", "busy"
         return "memory ok", "ok"
-
-
-def _would_betray(hit: Hit, moment: Moment) -> bool:
-    """What comes to mind is soon said, so a whisper does so only in whispers with the same person."""
-    memory, addressed = hit.entry, moment.addressed
-    if not (isinstance(memory, Memory) and memory.kind == "confided"):
-        return False
-    return not (addressed and addressed.kind == "confided" and addressed.source in (memory.source, memory.to))
 
 
 def _writing_of_notes(character: WorldObject) -> set[str]:

@@ -8,11 +8,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from miniworld.evaluation.records import Row
 from miniworld.evaluation.scenario import ASK, HEARD, PROPERTY, Measure
 from miniworld.evaluation.staging import find
-from miniworld.minds.words.novelty import words_of
+from miniworld.language.words import plain_words
 from miniworld.rules.scope import read_property
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.fields import CHARACTER, ITEM, ROOM
-from miniworld.world.mentions import plain_words
 from miniworld.world.objects import WorldObject
 from miniworld.world.values import read_number
 from miniworld.world.world import World
@@ -39,7 +38,7 @@ def _repeats(turns: Iterable[Row]) -> int:
     commands: defaultdict[int, deque[str]] = defaultdict(lambda: deque(maxlen=_COMMANDS_BACK))
     count = 0
     for turn in (turn for turn in turns if turn["ok"]):
-        if words := words_of(turn["speech"]):
+        if words := frozenset(plain_words(turn["speech"])):
             count += any(len(words & line) >= _ALIKE * len(words | line) for line in lines[turn["room_id"]])
             lines[turn["room_id"]].append(words)
         else:

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from miniworld.errors import UserError
+from miniworld.language.times import DAY
 from miniworld.storage.markdown.codec import normal
 from miniworld.storage.markdown.document import Document
 from miniworld.storage.markdown.prose import label_of
 from miniworld.storage.markdown.yaml.read import Bare, is_blank
 from miniworld.world.text import clean, fill, listing
-from miniworld.world.times import DAY
 from miniworld.world.values import read_flag, read_number, read_seconds
 
 _TIME_OF_DAY = re.compile(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9]))?")

@@ -7,7 +7,7 @@ AIDS = {
     "novelty": "Ruts change the menu and the subject, and a repeated line is not spoken.",
     "recall": "Older memories that fit the moment enter the prompt.",
     "lore": "Lore that fits the moment enters the prompt.",
-    "goals": "Goals and appointments enter the prompt and the menu.",
+    "goals": "Goals enter the prompt and the menu, and appointments are made and kept.",
     "sharing": "News that someone present has not heard comes to mind.",
     "dreaming": "Idle time is spent turning memories into insights.",
 }

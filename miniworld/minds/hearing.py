@@ -7,7 +7,6 @@ from itertools import islice, takewhile
 from miniworld.commands.engine.matching import company, plain
 from miniworld.minds.mind import Mind
 from miniworld.minds.words.novelty import SPOKEN, words_of
-from miniworld.minds.words.wording import quoted_words
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import AGENT, Thinker
 from miniworld.world.events import Memory
@@ -56,7 +55,7 @@ def _meant_for(agent: WorldObject, speaker: WorldObject, memory: Memory, earlier
     if not Thinker(speaker).is_person:
         return False
     thinkers = [listener for listener in listeners if Thinker(listener).uses_model]
-    said = words_of(plain(quoted_words(memory.text)))
+    said = words_of(plain(memory.words))
     if named := [other for other in thinkers if words_of(plain(other.name)) <= said]:
         return agent in named
     present = {other.id for other in thinkers}

@@ -8,14 +8,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import dropwhile
 
+from miniworld.language.meaning import understand
 from miniworld.minds.aids import aid_on
 from miniworld.minds.observation import Observation
 from miniworld.minds.window import Budget, window
 from miniworld.minds.words import novelty
-from miniworld.minds.words.wording import quoted_words
 from miniworld.models.protocol import Model
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import Thinker
+from miniworld.world.components.vector_store import Passage
 from miniworld.world.events import Memory
 from miniworld.world.objects import WorldObject
 from miniworld.world.text import fill
@@ -29,6 +30,8 @@ class Knowledge:
     text: str
     stable: bool
     score: float | None
+    #: What was recalled, cut down as `text` is.
+    origin: Memory | Passage | None
 
 
 @dataclass(frozen=True)
@@ -67,8 +70,8 @@ class Moment(Observation):
         if scripted and room is not None and set_in not in (None, room.id):
             start = _last_deed(agent, before=addressed)
         history = window(Memories(agent).recent, start, agent.name if scripted else "", budget)
-        lines = [addressed.text] if addressed else novelty.spoken_lines(history[-4:])[-2:]
-        query = " ".join(map(quoted_words, lines)) or f"{seen['name']}. {seen['description']}"
+        lines = [addressed.words] if addressed else novelty.spoken_lines(history[-4:])[-2:]
+        query = " ".join(lines) or f"{seen['name']}. {seen['description']}"
         return cls(
             **vars(observed),
             model=model,
@@ -85,13 +88,21 @@ class Moment(Observation):
     def uses(self, aid: str) -> bool:
         return aid_on(self.world, aid)
 
-    def know(self, name: str, text: str, *, stable: bool = False, score: float | None = None) -> None:
+    def know(
+        self,
+        name: str,
+        text: str,
+        *,
+        stable: bool = False,
+        score: float | None = None,
+        origin: Memory | Passage | None = None,
+    ) -> None:
         """Add to the prompt's section `name`, best first: what the budget cannot hold is left out.
 
         Stable text goes in the cached prefix, so each change to it has the whole prompt read again.
         """
         if text.strip():
-            self.knowledge.append(Knowledge(name, text.strip(), stable, score))
+            self.knowledge.append(Knowledge(name, text.strip(), stable, score, origin))
 
     def weigh(self, verb_or_line: str, factor: float) -> None:
         """Make moves likelier or less likely to be on a menu; 0 removes them."""
@@ -101,9 +112,9 @@ class Moment(Observation):
     @cached_property
     def question(self) -> str:
         """What the agent has just been asked, if it was a question."""
-        words = quoted_words(self.addressed.text) if self.addressed else ""
-        opening = r"(?i)(?:^|[,.!] )(?:who|what|when|where|why|which|how|(?:tell|remind) me)\b"
-        return words if re.search("[?？]", words) or (self.person_waits and re.search(opening, words)) else ""
+        words = self.addressed.words if self.addressed else ""
+        asks = understand(words).sounds_like_a_question if self.person_waits else re.search("[?？]", words)
+        return words if asks else ""
 
     @property
     def spoken(self) -> list[str]:

@@ -10,7 +10,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from miniworld.minds.words.wording import count_tokens, shorten, you_as
+from miniworld.language.retelling import you_as
+from miniworld.minds.words.wording import count_tokens, shorten
 from miniworld.models.protocol import Model
 from miniworld.world.events import Memory
 from miniworld.world.text import one_line

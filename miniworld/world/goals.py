@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from miniworld.language.times import USUAL_LENGTH, When, read_when
 from miniworld.world.clock import to_datetime
 from miniworld.world.components.society import Society
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.mentions import room_named_in
 from miniworld.world.objects import WorldObject
 from miniworld.world.occasions import Occasion
-from miniworld.world.times import USUAL_LENGTH, When, read_when
 
 OPEN, DONE, DROPPED = " ", "x", "-"
 

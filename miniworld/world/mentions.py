@@ -1,11 +1,10 @@
 """Finds the room that a sentence names."""
 
-import re
-import unicodedata
 from collections.abc import Callable
 from functools import lru_cache, partial
 from weakref import WeakKeyDictionary
 
+from miniworld.language.words import plain_words
 from miniworld.world.fields import ROOM
 from miniworld.world.objects import WorldObject
 from miniworld.world.world import World
@@ -17,12 +16,6 @@ _LONGEST_NAME = 8  # words
 _Names = dict[tuple[str, ...], int]
 _Finder = Callable[[str], int | None]
 _finders: WeakKeyDictionary[World, tuple[tuple[int, ...], _Finder]] = WeakKeyDictionary()
-
-
-def plain_words(text: str) -> tuple[str, ...]:
-    """Its words without letter case or accents. Each character of Chinese or Japanese is one word."""
-    letters = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
-    return tuple(re.findall(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+", letters))
 
 
 def _finder(world: World) -> _Finder:

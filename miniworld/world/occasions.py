@@ -3,22 +3,11 @@
 import re
 from typing import NamedTuple
 
+from miniworld.language.meaning import understand
+from miniworld.language.words import plain_words
 from miniworld.world.mentions import room_named_in
 from miniworld.world.objects import WorldObject
-from miniworld.world.times import read_when
 from miniworld.world.world import World
-
-_SENTENCES = re.compile(r"(?<=[.!?])(?<![ap]\.m\.)\s+")
-_PAST = re.compile(r"\b(?:was|were|went|saw|found|lost|met|yesterday|ago|last (?:night|week|\w+day))\b", re.I)
-_STILL_TO_COME = re.compile(
-    r"\b(?:will|is|are|going to|come|join|meet|tomorrow)\b|['’](?:ll|re)\b|there['’]s", re.I
-)
-_CALLED_OFF = re.compile(r"\b(?:cancell?ed|called off|is off|no longer|postponed)\b", re.I)
-_NO_INVITATION = re.compile(
-    r"\b(?:closes?|closed|closing|shuts?|avoid|(?:stay|keep) (?:away|out))\b"
-    r"|(?:\bnot|\bnever|\bcannot|n['’]t) (?:go|going|come|coming|be|make it)\b",
-    re.I,
-)
 
 
 class Occasion(NamedTuple):
@@ -29,14 +18,14 @@ class Occasion(NamedTuple):
 
 def occasion_in(world: World, words: str, spoken: float, here: WorldObject | None = None) -> Occasion | None:
     """What the words invite one to, if it was not over when they were spoken."""
-    when = read_when(words)
-    if when is None or _CALLED_OFF.search(words):
+    invitation = understand(words).invitation
+    if invitation is None:
         return None
-    timed = next((sentence for sentence in _SENTENCES.split(words) if read_when(sentence)), words)
-    if _NO_INVITATION.search(timed) or (_PAST.search(timed) and not _STILL_TO_COME.search(timed)):
-        return None
-    room = room_named_in(world, timed) or room_named_in(world, words)
-    if room is None and re.search(r"(?i)\bhere\b(?!['’])", timed):
+    sentence, when, described = invitation
+    room = room_named_in(world, sentence) or room_named_in(world, words)
+    if room and described and plain_words(described)[-1:] == plain_words(room.name)[-1:]:
+        return None  # `The Mill is empty at five` tells of the room, and of nothing that happens in it.
+    if room is None and re.search(r"(?i)\bhere\b(?!['’])", sentence):
         room = here
     start = when.meant_at(spoken)
     if room is None or start is None or start + when.length <= spoken:
@@ -46,8 +35,5 @@ def occasion_in(world: World, words: str, spoken: float, here: WorldObject | Non
 
 def called_off_in(world: World, words: str) -> WorldObject | None:
     """The room where, the words say, something will not happen after all."""
-    for sentence in _SENTENCES.split(words) if _CALLED_OFF.search(words) else ():
-        denied = re.search(r"(?i)(?:\bnot|n['’]t) (?:been )?(?:cancel|called|post)|\?$", sentence)
-        if _CALLED_OFF.search(sentence) and not denied:
-            return room_named_in(world, sentence) or room_named_in(world, words)
-    return None
+    sentence = understand(words).cancellation
+    return (room_named_in(world, sentence) or room_named_in(world, words)) if sentence else None

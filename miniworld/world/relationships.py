@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from miniworld.language.meaning import understand
+from miniworld.language.words import plain_words
 from miniworld.world.clock import to_datetime
 from miniworld.world.components.society import Society
-from miniworld.world.mentions import plain_words
 from miniworld.world.objects import WorldObject
 
 #: Dated remarks kept for each person. What they came from stays in the memories.
@@ -15,17 +16,6 @@ REMARKS_KEPT = 3
 _BULLET = re.compile(r"\s*(?:[-*+]|[0-9]{1,3}[.)]|#{3,6})\s+")
 _AFTER_NAME = re.compile(r"[*_]*\s*(?:[:：(,]|\s[-–—]\s|—|$)[*_]*\s*")
 _REMARK = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}: ")
-_WARM = (
-    r"friends?|friendly|fond|loves?|trusts?|trusted|admires?|adores?|respects?|grateful|dear|warm|proud"
-    r"|enjoys?|kind(?! of)|(?:^|(?<=\bI )|(?<=\byou )|(?<=\bnot )|(?<=n.t )|(?<=longer )|(?<=ly ))likes?"
-)
-_COLD = (
-    r"enemy|enemies|rivals?|hates?|dislikes?|distrusts?|mistrusts?|resents?|despises?|fears?|afraid|wary"
-    r"|angry|annoy(?:s|ed|ing)|suspicious|jealous|cold|rude|avoids?"
-)
-_FEELING = re.compile(
-    rf"(?:(\bnot|\bnever|\bno longer|n['’]t) (?:\w+ )?)?\b(?:({_WARM})|(?:{_COLD}))\b", re.I
-)
 
 
 @dataclass(frozen=True)
@@ -44,11 +34,10 @@ class Relationship:
 
     @property
     def warmth(self) -> int:
-        """1, 0 or -1, by the first word of feeling in the latest words that have one."""
+        """1, 0 or -1, by the latest words that name a feeling."""
         for words in (*(words for _, words in reversed(self.remarks)), self.text):
-            if feeling := _FEELING.search(words):
-                negated, warm = feeling.groups()
-                return (-1 if warm else 0) if negated else (1 if warm else -1)
+            if (feeling := understand(words).feeling) is not None:
+                return feeling
         return 0
 
 

@@ -8,6 +8,7 @@ from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.registry import command
 from miniworld.commands.goals import whose_mind
 from miniworld.errors import Refusal
+from miniworld.language.words import sentences
 from miniworld.world.clock import timestamp
 from miniworld.world.components.society import Society
 from miniworld.world.components.thinker import Thinker
@@ -92,9 +93,7 @@ def profile_diff(call: Call) -> None:
     if len(versions) < 2:
         raise Refusal(f"The profile of {character.name} has never changed.")
     old, new = [*(numbers or [len(versions) - 1]), len(versions)][:2]
-    before, after = (
-        re.split(r"(?<=[.!?])\s+|(?<=[。！？])(?=.)|\s*\n\s*", versions[n - 1].text) for n in (old, new)
-    )
+    before, after = (sentences(versions[n - 1].text) for n in (old, new))
     lines = [f"From version {old} to version {new}:"]
     for change, start, end, new_start, new_end in difflib.SequenceMatcher(None, before, after).get_opcodes():
         lines += [f"{' ' if change == 'equal' else '-'} {sentence}" for sentence in before[start:end]]

@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
-from miniworld.minds.recall.excerpts import excerpt, stems, whole_sentences
+from miniworld.language.words import stems
+from miniworld.minds.recall.excerpts import cut_down, excerpt
+from miniworld.minds.words.speech import whole_sentences
 from miniworld.minds.words.wording import harmless
 from miniworld.models.protocol import ChatMessage, Completion, ModelCall, Seat
 from miniworld.storage.index.importance import importance
@@ -54,7 +56,7 @@ async def compose(seat: Seat, character: WorldObject, kind: str, sources: Sequen
     """The text of a dream or a summary; empty if the model wrote nothing worth keeping."""
     if kind == SUMMARY and (seat.model.billions or _CAN_SUMMARISE) < _CAN_SUMMARISE:
         return " ".join(
-            excerpt(memory.text, "", 25) for memory in most_important(sources, character.id, _QUOTED)
+            cut_down(memory, "", 25).text for memory in most_important(sources, character.id, _QUOTED)
         )
     # Half of the context is left for the profile, the instructions and the reply.
     words = min(50, seat.model.context_tokens // 3 // len(sources))
@@ -62,7 +64,7 @@ async def compose(seat: Seat, character: WorldObject, kind: str, sources: Sequen
         "name": character.name,
         "subject": _subject(character, sources),
         "profile": excerpt(Thinker(character).profile, "", 60),
-        "memories": "\n".join(f"- {excerpt(memory.text, '', words)}" for memory in sources),
+        "memories": "\n".join(f"- {cut_down(memory, '', words).text}" for memory in sources),
     }
     world = character.world
     opening = harmless(fill(world.text(f"prompt:{kind}-opening"), values))

@@ -1,20 +1,16 @@
 """Words what was recalled: short for a prompt, dated for a reader."""
 
-import re
-
-from miniworld.minds.words.speech import with_whole_contractions
-from miniworld.minds.words.wording import sentences
+from miniworld.language.words import sentences, stems
 from miniworld.storage.index.records import Hit
-from miniworld.storage.index.terms import STOP_WORDS, search_terms
 from miniworld.world.clock import to_datetime
-from miniworld.world.components.vector_store import Passage
-from miniworld.world.text import clean
+from miniworld.world.components.vector_store import DERIVED, Passage
+from miniworld.world.events import Memory
+from miniworld.world.objects import WorldObject
 
-_SPEECH = re.compile(r'([^"\n]{1,80}, ")(.*)"', re.DOTALL)
 # With its space. Counting by characters also serves scripts that have no spaces.
 _WORD_LENGTH = 6
-_ENDED = re.compile(r"[.!?…。！？][\"”’)]*$")
-_MARKS = {"dream": "(a dream) ", "summary": "(a summary) "}
+# Characters of a memory outside its quoted words, past which it is no speech.
+_LONGEST_FRAME = 84
 
 
 def excerpt(text: str, topic: str, words: int) -> str:
@@ -22,8 +18,6 @@ def excerpt(text: str, topic: str, words: int) -> str:
     room = words * _WORD_LENGTH
     if len(text) <= room:
         return " ".join(text.split())
-    if speech := _SPEECH.fullmatch(text):
-        return f'{speech[1]}{excerpt(speech[2], topic, words)}"'
     wanted = stems(topic)
     kept: dict[int, str] = {}
     for number, sentence in sorted(enumerate(sentences(text)), key=lambda it: -len(wanted & stems(it[1]))):
@@ -36,28 +30,26 @@ def excerpt(text: str, topic: str, words: int) -> str:
     return " ".join(kept[number] for number in sorted(kept))
 
 
-def stems(text: str) -> set[str]:
-    """Rough, but enough to tell whether two texts touch."""
-    return {term.removesuffix("s")[:5] for term in search_terms(text) if term not in STOP_WORDS}
+def cut_down(entry: Memory | Passage, topic: str, words: int) -> Memory | Passage:
+    """Shorten it to an excerpt. A speech keeps the words around it that say who spoke."""
+    if isinstance(entry, Passage):
+        return entry._replace(text=excerpt(entry.shown, topic, words), titled=True)
+    before, said, after = entry.text.rpartition(entry.words or entry.text or " ")
+    if len(before + after) > _LONGEST_FRAME:
+        return entry._replace(text=excerpt(entry.text, topic, words), margins=None)
+    said = excerpt(said, topic, words)
+    return entry._replace(text=before + said + after, margins=(len(before), len(after)) if before else None)
 
 
-def whole_sentences(written: str, cut_off: bool, most: int) -> str:
-    """A model's text without repeats, or the stump that its token cap left."""
-    kept = list(dict.fromkeys(sentences(with_whole_contractions(clean(written)))))
-    if kept and cut_off and not _ENDED.search(kept[-1]):
-        stump = kept.pop()
-        kept = kept or [stump.rpartition(" ")[0] + "…"]
-    return " ".join(kept[:most])
+def for_prompt(entry: Memory | Passage) -> str:
+    return f"(a {entry.kind}) {entry.text}" if entry.kind in DERIVED else entry.text
 
 
-def for_prompt(hit: Hit, topic: str, words: int) -> str:
-    mark = _MARKS.get(hit.entry.kind, "") if isinstance(hit.entry, Passage) else ""
-    return mark + excerpt(hit.text, topic, words)
-
-
-def is_retold(text: str) -> bool:
-    """Whether `for_prompt` marked this as a dream or a summary."""
-    return text.startswith(tuple(_MARKS.values()))
+def was_told_by(memory: Memory, teller: WorldObject) -> bool:
+    """Tell whether these are that character's words. A line typed by hand has only its text to show it."""
+    if memory.kind:
+        return memory.kind in ("heard", "confided") and memory.source == teller.id
+    return memory.text.startswith(f"{teller.name} ") and memory.words != memory.text
 
 
 def for_reader(hit: Hit) -> str:

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 
+from miniworld.language.retelling import i_as
+from miniworld.language.words import stems
 from miniworld.minds.aids import aid_on
-from miniworld.minds.recall.excerpts import excerpt, for_prompt, stems, whole_sentences
+from miniworld.minds.recall.excerpts import cut_down, excerpt, for_prompt, was_told_by
 from miniworld.minds.recall.lore import called_up, lore_for
 from miniworld.minds.recall.relevance import statements
-from miniworld.minds.words.wording import count_tokens, harmless, i_as, quoted_words, shorten
+from miniworld.minds.words.speech import whole_sentences
+from miniworld.minds.words.wording import count_tokens, harmless, shorten
 from miniworld.models.protocol import ChatMessage, ModelCall, Seat
 from miniworld.storage.index.records import Hit
 from miniworld.world.components.thinker import Thinker
@@ -64,8 +67,8 @@ def _telling(hits: Sequence[Hit]) -> list[Hit]:
 
 def _worded(character: WorldObject, hit: Hit, question: str) -> str:
     """Another's `my sister` becomes `Tom's sister`, or a small model takes her for its own."""
-    text = for_prompt(hit, question, 50)
-    teller = character.world.get(hit.entry.source) if isinstance(hit.entry, Memory) else None
-    if teller is None or not text.startswith(teller.name) or hit.entry.kind not in ("heard", "confided"):
-        return text
-    return f"From {teller.name}: {i_as(teller.name, quoted_words(text))}"
+    entry = cut_down(hit.entry, question, 50)
+    teller = character.world.get(entry.source) if isinstance(entry, Memory) else None
+    if isinstance(entry, Memory) and teller and teller is not character and was_told_by(entry, teller):
+        return f"From {teller.name}: {i_as(teller.name, entry.words)}"
+    return for_prompt(entry)

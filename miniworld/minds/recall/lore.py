@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from miniworld.language.lexicon import plural
+from miniworld.language.words import STOP_WORDS, UNSPACED_SCRIPTS
 from miniworld.minds.moment import Moment
 from miniworld.minds.recall.excerpts import excerpt
-from miniworld.storage.index.terms import STOP_WORDS, UNSPACED_SCRIPTS
 from miniworld.world.objects import WorldObject
 from miniworld.world.values import convert_like
 
@@ -107,7 +108,8 @@ def _phrase(text: str) -> str:
 
 
 def _mentions(heard: str, keys: list[str]) -> bool:
-    return not keys or any(key and key in heard and _stands_alone(key, heard) for key in map(_key, keys))
+    forms = (form for key in map(_key, keys) if key for form in (key, plural(key)))
+    return not keys or any(form in heard and _stands_alone(form, heard) for form in forms)
 
 
 def _key(key: str) -> str:
@@ -117,6 +119,6 @@ def _key(key: str) -> str:
 
 
 def _stands_alone(key: str, heard: str) -> bool:
-    """As a whole word or its plural, or anywhere in a script that has no spaces."""
+    """As a whole word, or anywhere in a script that has no spaces."""
     letter = f"[^\\W{UNSPACED_SCRIPTS}]"
-    return bool(re.search(rf"(?<!{letter}){re.escape(key)}(?:e?s)?(?!{letter})", heard))
+    return bool(re.search(rf"(?<!{letter}){re.escape(key)}(?!{letter})", heard))

@@ -2,11 +2,12 @@
 
 import re
 
+from miniworld.language.meaning import understand
+from miniworld.language.words import sentences, stems
 from miniworld.minds.moment import Moment
-from miniworld.minds.recall.excerpts import stems
-from miniworld.minds.words.wording import quoted_words, sentences
 from miniworld.storage.index.records import Hit
 from miniworld.world.components.thinker import Thinker
+from miniworld.world.components.vector_store import Passage
 from miniworld.world.events import Memory
 
 
@@ -15,9 +16,7 @@ def query_of(moment: Moment) -> str:
     query = re.sub(rf"\b{re.escape(moment.agent.name)}\b[,!]?", "", moment.query).strip()
     asker = moment.world.get(moment.addressed.source) if moment.addressed else None
     return (
-        f"{asker.name} {query}"
-        if asker and re.search(r"\b(?:I|[Mm]y|me)\b", query)
-        else query or moment.query
+        f"{asker.name} {query}" if asker and understand(query).is_about_the_speaker else query or moment.query
     )
 
 
@@ -34,6 +33,14 @@ def is_helpful(hit: Hit, moment: Moment) -> bool:
     return bool(stems(statements(memory)) - stems(moment.query))
 
 
+def would_betray(entry: Memory | Passage, moment: Moment) -> bool:
+    """What comes to mind is soon said, so a whisper does so only in whispers with the same person."""
+    addressed = moment.addressed
+    if not (isinstance(entry, Memory) and entry.kind == "confided"):
+        return False
+    return not (addressed and addressed.kind == "confided" and addressed.source in (entry.source, entry.to))
+
+
 def _answers(deed: Memory, moment: Moment) -> bool:
     asked = stems(moment.query) - stems(moment.agent.name)
     return moment.query.rstrip().endswith(("?", "？")) and 2 * len(asked & stems(deed.text)) >= len(asked) > 0
@@ -41,7 +48,7 @@ def _answers(deed: Memory, moment: Moment) -> bool:
 
 def statements(memory: Memory) -> str:
     """Its words, less any questions."""
-    return " ".join(said for said in sentences(quoted_words(memory.text)) if not said.endswith(("?", "？")))
+    return " ".join(said for said in sentences(memory.words) if not said.endswith(("?", "？")))
 
 
 def just_met(moment: Moment) -> int | None:

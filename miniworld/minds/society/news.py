@@ -1,19 +1,19 @@
 """What a character has to tell, and who has not heard it. It is all read from memories, so none is saved."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 
-from miniworld.minds.words.novelty import gist
-from miniworld.minds.words.wording import i_as, quoted_words, sentences, shorten, you_as
+from miniworld.language.meaning import understand
+from miniworld.language.retelling import i_as, you_as
+from miniworld.language.times import HOUR, brought_up_to_date
+from miniworld.language.words import gist
+from miniworld.minds.words.wording import shorten
 from miniworld.storage.index.importance import importance
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.events import Memory
 from miniworld.world.objects import WorldObject
 from miniworld.world.occasions import Occasion, called_off_in, occasion_in
-from miniworld.world.times import HOUR, brought_up_to_date
 
 # Whispers, thoughts and reasons are never news. A memory with no kind was typed into the file.
 _TELLABLE = ("heard", "")
@@ -24,20 +24,7 @@ _LEAST_WORDS = 2
 _MOST_TOKENS = 45
 _MOST_ITEMS = 8
 
-_DETAIL = re.compile(
-    r"(?<=[a-z] )[A-Z][a-z]+|^[A-Z][a-z]+(?= (?:is|has|was|will|said|\w+ed)\b|['’]s)|\b[0-9]+"
-)
-_NO_NAME = frozenset({"It", "That", "There", "This", "He", "She", "What", "Here", "Let", "Who", "Everyone"})
-_PREAMBLE = re.compile(
-    r"(?i)^(?:(?:oh|hey|hi|hello|well|listen|so|and|by the way)\b[ ,!]*)*"
-    r"(?:(?:did|have|do) you (?:heard?|know)|I(?:['’]ve| have)?(?: just)? heard?|guess what|remember)"
-    r"(?: that\b|(?: this)?[:,!?])? (?!about|of|wh|how|if)"
-)
 _REFERS_BACK = re.compile(r"(?i)(?:it|that|they|he|she|we|come|meet|be|see you)\b")
-_REQUEST = re.compile(r"(?i)(?:please|tell|let['’]?s|go|come|give|show|thanks?|hello|hi|good|nice|sorry)\b")
-_SECRET = re.compile(
-    r"(?i)\b(?:(?:do not|don['’]t|never) tell|tell no ?(?:one|body)|between (?:us|you and me)|a secret)"
-)
 
 
 @dataclass
@@ -74,7 +61,7 @@ def news_of(character: WorldObject) -> list[News]:
     for memory in Memories(character).recent:
         if memory.at is None or memory.kind not in (*_TELLABLE, "said"):
             continue
-        words = quoted_words(memory.text) if memory.kind else memory.text
+        words = memory.words if memory.kind else memory.text
         occasion = occasion_in(world, words, memory.at)
         if off := called_off_in(world, words):
             items = [item for item in items if not (item.occasion and item.occasion.room is off)]
@@ -89,7 +76,7 @@ def news_of(character: WorldObject) -> list[News]:
 
 def _as_news(character: WorldObject, memory: Memory, words: str, occasion: Occasion | None) -> News | None:
     world = character.world
-    if _SECRET.search(words):
+    if understand(words).is_secret:
         return None
     if occasion:
         return News(memory, words, 1.0, occasion, [memory]) if occasion.end > world.clock else None
@@ -99,35 +86,13 @@ def _as_news(character: WorldObject, memory: Memory, words: str, occasion: Occas
     if not is_first_hand and world.clock - (memory.at or 0) > _GOSSIP_LASTS:
         return None
     names = [obj.name for obj in (character, teller, world.get(memory.to)) if obj]
-    claim, details = _claim(words, tuple(names))
-    if len(gist(claim)) < _LEAST_WORDS or (not is_first_hand and details < _GOSSIP_DETAILS):
+    meaning = understand(words, *names)
+    claim = meaning.claim
+    if len(gist(claim)) < _LEAST_WORDS or (not is_first_hand and meaning.details < _GOSSIP_DETAILS):
         return None
     return News(
         memory, claim, importance(memory, character.id) * (1 if is_first_hand else _GOSSIP), None, [memory]
     )
-
-
-@lru_cache(maxsize=8192)
-def _claim(words: str, names: tuple[str, ...]) -> tuple[str, int]:
-    """What a line asserts, and how many names and figures that has besides those of the people talking."""
-    stated = [
-        one for one in _bare_sentences(words, names) if one[-1] not in "?？" and not _REQUEST.match(one)
-    ]
-    details = {detail for one in stated for detail in _DETAIL.findall(one)}
-    return " ".join(stated), len(details - _NO_NAME - set(" ".join(names).split()))
-
-
-def _bare_sentences(words: str, names: Sequence[str]) -> list[str]:
-    """Its sentences without `Tom,` and `Have you heard that`."""
-    called = "|".join(map(re.escape, names))
-    bare = []
-    for sentence in sentences(words):
-        sentence = re.sub(rf"^(?:\w+,? )?(?:{called})[,:] *|, (?:{called})(?=[.!?]*$)", "", sentence)
-        if preamble := _PREAMBLE.match(sentence):
-            sentence = re.sub(r"\?$", ".", sentence[preamble.end() :])
-        if gist(sentence) - gist(" ".join(names)):
-            bare.append(sentence[0].upper() + sentence[1:])
-    return bare
 
 
 def stated(news: News, character: WorldObject) -> str:
@@ -136,7 +101,7 @@ def stated(news: News, character: WorldObject) -> str:
     teller, listener = world.get(memory.source), world.get(memory.to) or character
     text = news.words
     if news.occasion:
-        parts = _bare_sentences(text, [obj.name for obj in (character, teller, listener) if obj])
+        parts = list(understand(text, *(obj.name for obj in (character, teller, listener) if obj)).points)
         # Small talk around an invitation is left out, as long as what remains still says where and when.
         while len(parts) > 1 and news.is_told_by(
             "", occasion_in(world, " ".join(parts[:-1]), memory.at or 0)

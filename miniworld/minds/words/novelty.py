@@ -4,45 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 
-from miniworld.minds.words.wording import quoted_words
+from miniworld.language.words import gist, plain_words
 from miniworld.world.events import Memory
 
 SPOKEN = ("said", "heard")
 #: How many spoken lines back a repeat is still noticed.
 EARSHOT = 8
 
-_WORDS = re.compile(r"[\u3040-\u9fff]|[^\W_]+")
 _STUTTER = re.compile(r"\b((?:\S+ ){1,3})\1{5}")
-# Grammar and courtesy: a line made of these alone says nothing.
-_EMPTY = frozenset(
-    """a about absolutely actually again agree agreed ah all also always am an and any are aren as at be
-    because been bit but by can certainly come could couldn course d dear definitely did didn do does doesn
-    don even ever exactly fine for from get glad go going good got great had has have he hear her here him
-    his how i idea if in indeed is isn it its just know let like little ll m make may maybe me mean might
-    more much must my nice no not now of oh ok okay on one or our out perhaps please point quite re really
-    remember right s said say says see shall she should so some something sorry sounds such sure t tell
-    than thank thanks that the their them then there these they thing things think this those to too true
-    up us ve very was wasn we well were what when where which who why will with won wonderful would yeah
-    yes you your""".split()  # noqa: SIM905
-)
 
 
-def _stem(word: str) -> str:
-    stem = re.sub(r"(?<=...)(?:ing|ed|ies|es|ly|(?<!s)s|e|y)$", "", word)
-    return re.sub(r"(.)\1$", r"\1", stem)
-
-
-@lru_cache(maxsize=4096)
 def words_of(text: str) -> frozenset[str]:
-    return frozenset(_WORDS.findall(text.casefold()))
-
-
-@lru_cache(maxsize=4096)
-def gist(text: str) -> frozenset[str]:
-    """The stems of the words that carry a line's meaning."""
-    return frozenset(_stem(word) for word in words_of(text) - _EMPTY)
+    return frozenset(plain_words(text))
 
 
 def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
@@ -56,7 +30,7 @@ def echoes(line: str, earlier: Iterable[str]) -> bool:
 
 def stutters(line: str) -> bool:
     """Whether a model has fallen into writing a word or a short phrase over and over."""
-    return bool(_STUTTER.search(" ".join(_WORDS.findall(line.casefold())) + " "))
+    return bool(_STUTTER.search(" ".join(plain_words(line)) + " "))
 
 
 def repeats(line: str, earlier: Iterable[str]) -> bool:
@@ -74,7 +48,7 @@ def repeats(line: str, earlier: Iterable[str]) -> bool:
 
 
 def spoken_lines(memories: Sequence[Memory]) -> list[str]:
-    return [quoted_words(memory.text) for memory in memories if memory.kind in SPOKEN][-EARSHOT:]
+    return [memory.words for memory in memories if memory.kind in SPOKEN][-EARSHOT:]
 
 
 def staleness(lines: Sequence[str], names: Iterable[str] = ()) -> float:

@@ -2,7 +2,8 @@
 
 import re
 
-from miniworld.minds.words.wording import i_as, sentences
+from miniworld.language.retelling import i_as
+from miniworld.language.words import has_ended, sentences
 from miniworld.world.text import clean
 
 _ASSISTANT = re.compile(
@@ -12,7 +13,6 @@ _ASSISTANT = re.compile(
     re.IGNORECASE,
 )
 _SPLIT_CONTRACTION = re.compile(r"(?<=[A-Za-z]['’]) (?=(?:[mstd]|re|ve|ll)\b(?![-'’]))")
-_ENDED = re.compile(r"[.!?…。！？][\"”')]*$")
 _TWO_WORD_JOINTS = "next to|close to|out of|instead of"
 _JOINTS = (
     re.compile(r"[,;]| (?:and|but|so|because|before|while|when|as|by|without|which|until|or)\b"),
@@ -32,21 +32,27 @@ _ABOUT_TO_SPEAK = re.compile(
 _UNFINISHED = re.compile(r"\b(?:if|whether|that|make|makes)(?: \S+){1,3}$")
 
 
-def with_whole_contractions(text: str) -> str:
+def _with_whole_contractions(text: str) -> str:
     """Mends `I' m` and `it'S`, which a model writes if its server splits text unlike its training did."""
     return re.sub(r"(?<=[a-z]['’])S\b", "s", _SPLIT_CONTRACTION.sub("", text))
 
 
 def _tidied(text: str) -> str:
-    return with_whole_contractions(" ".join(clean(text).split()))
+    return _with_whole_contractions(" ".join(clean(text).split()))
 
 
 def whole(text: str, cut_off: bool) -> str:
     """Drops the sentence, or at least the word, that a token cap broke."""
-    if not cut_off or _ENDED.search(text):
+    if not cut_off or has_ended(text):
         return text
     *complete, broken = sentences(text) or [""]
     return " ".join(complete) or _trailing_off(broken)
+
+
+def whole_sentences(written: str, cut_off: bool, most: int) -> str:
+    """A model's first sentences, without repeats."""
+    text = whole(_with_whole_contractions(clean(written)).strip(), cut_off)
+    return " ".join(list(dict.fromkeys(sentences(text)))[:most])
 
 
 def _trailing_off(broken: str) -> str:

@@ -10,7 +10,8 @@ from math import log
 import numpy as np
 from numpy.typing import NDArray
 
-from miniworld.storage.index.query import DAY, Query
+from miniworld.language.times import DAY
+from miniworld.storage.index.query import Query
 from miniworld.storage.index.records import Hit, Question
 from miniworld.storage.index.shelf import ASKS, AT, IMPORTANCE, LENGTH, SOURCE, Shelf
 from miniworld.storage.index.words import WordIndex

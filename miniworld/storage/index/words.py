@@ -1,6 +1,7 @@
 """Which texts hold which words, in SQLite FTS5."""
 
 import hashlib
+import re
 import sqlite3
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from miniworld.storage.index.terms import indexable, spoken_of
+from miniworld.language.words import indexable
 
 _SCHEMA = """
 PRAGMA trusted_schema = OFF;
@@ -23,6 +24,13 @@ CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(
 # Under the limit that old versions of SQLite put on a statement's parameters.
 _BATCH = 900
 _TERMS_KEPT = 128
+# A capitalised word inside a sentence or at its head, unlike the name in `Thanks, Moss!`.
+_SPOKEN_OF = re.compile(r"\b([^\W\d_a-z]\w*)(?=['’]s\b| \w)|\b[a-z]+ (?=([^\W\d_a-z]\w*))")
+
+
+def _spoken_of(text: str) -> str:
+    """The words that may name who speaks, acts or is talked about, rather than who is greeted."""
+    return " ".join([head or inner for head, inner in _SPOKEN_OF.findall(text)])
 
 
 def digest(text: str) -> bytes:
@@ -33,7 +41,7 @@ class WordIndex:
     """Numbers each distinct text once, however many characters remember it."""
 
     def __init__(self, folder: Path) -> None:
-        # A change to the schema or to `terms` needs a new file name.
+        # A change to the schema or to `indexable` needs a new file name.
         self._db = sqlite3.connect(folder / "words-1.sqlite3")
         self._db.executescript(_SCHEMA)
         if (verdict := self._db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
@@ -60,7 +68,7 @@ class WordIndex:
         self._db.executemany("INSERT INTO texts VALUES (?, ?)", [(ids[key], key) for key in new])
         self._db.executemany(
             "INSERT INTO terms (rowid, words, about) VALUES (?, ?, ?)",
-            [(ids[key], indexable(text), spoken_of(text)) for key, text in new.items()],
+            [(ids[key], indexable(text), _spoken_of(text)) for key, text in new.items()],
         )
         return [ids[key] for key in keys]
 

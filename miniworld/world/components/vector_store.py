@@ -4,8 +4,10 @@ The vectors themselves are a cache outside the world: the Librarian keeps one fo
 """
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
+from miniworld.language.words import sentence_ends
 from miniworld.world.components.memory import Memories
 from miniworld.world.fields import CHARACTER, Component
 
@@ -13,7 +15,6 @@ from miniworld.world.fields import CHARACTER, Component
 DREAM, SUMMARY = DERIVED = ("dream", "summary")
 # An embedder reads a few hundred tokens, and blurs all that it reads into one point.
 _PASSAGE_LENGTH = 500
-_BREAK = re.compile(r"(?<=[.!?…])(?=\s)|(?<=[。！？\n])")
 
 
 class Passage(NamedTuple):
@@ -51,7 +52,8 @@ def _parts(text: str) -> list[str]:
     if len(text) <= _PASSAGE_LENGTH:
         return [text]
     parts = [""]
-    for sentence in _BREAK.split(text):
+    for start, end in pairwise([0, *sentence_ends(text), len(text)]):
+        sentence = text[start:end]
         for piece in re.findall(rf"(?s).{{1,{_PASSAGE_LENGTH}}}(?:\s|\Z)|.{{{_PASSAGE_LENGTH}}}", sentence):
             if len(parts[-1]) + len(piece) > _PASSAGE_LENGTH:
                 parts.append("")

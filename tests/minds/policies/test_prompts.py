@@ -7,6 +7,8 @@ import pytest
 from miniworld.errors import UserError
 from miniworld.minds.prompt import as_text
 from miniworld.minds.words.wording import count_tokens
+from miniworld.world.components.vector_store import Passage
+from miniworld.world.events import Memory
 from tests.support import write_files
 
 FORMS = pytest.mark.parametrize("billions", [0.4, 27], ids=["script", "chat"])
@@ -177,7 +179,8 @@ async def test_a_secret_is_never_made_the_subject(play):
 
 async def test_a_small_model_opens_with_what_a_visitor_once_told_it(play):
     async def remember(turn):
-        turn.know("recalled", 'Pat says to you, "Ada, my sister is ill."')
+        typed_by_hand = Memory(None, None, 'Pat says to you, "Ada, my sister is ill."')
+        turn.know("recalled", typed_by_hand.text, origin=typed_by_hand)
         turn.weights["talk to pat"] = 1e9
 
     async with play('How is your sister?"', 'The hens look well."') as stage:
@@ -191,7 +194,8 @@ async def test_a_small_model_opens_with_what_a_visitor_once_told_it(play):
 
 async def test_a_dream_is_no_evidence_beside_a_fact(play):
     async def remember(turn):
-        turn.know("recalled", "(a dream) The ferry leaves on Sunday.")
+        dream = Passage("Dream", "The ferry leaves on Sunday.", "dream")
+        turn.know("recalled", dream.text, origin=dream)
 
     async with play('On Thursday."') as stage:
         await stage.do("say The ferry leaves on Thursday.", "Bo")

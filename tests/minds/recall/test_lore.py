@@ -1,8 +1,9 @@
 import pytest
 
-from miniworld.minds.recall.excerpts import excerpt
+from miniworld.minds.recall.excerpts import cut_down, excerpt
 from miniworld.minds.recall.lore import add_lore
 from miniworld.world.components.vector_store import VectorStore
+from miniworld.world.events import Memory
 from tests.support import moment_of, open_world, write_files
 
 LORE = {
@@ -40,7 +41,10 @@ async def test_lore_enters_by_keyword_or_always_for_those_it_names(tmp_path, nam
 
 def test_a_long_text_is_cut_to_the_sentences_that_bear_on_the_topic():
     speech = 'Tom says, "' + "The weather has been fine all week. " * 20 + 'The key is in the teapot."'
-    assert excerpt(speech, "Where are the keys?", 6) == 'Tom says, "The key is in the teapot."'
+    assert (
+        cut_down(Memory(1, 0, speech), "Where are the keys?", 6).text
+        == 'Tom says, "The key is in the teapot."'
+    )
     assert excerpt("字" * 500, "", 2) == "字" * 12 + "…"
 
 

@@ -5,30 +5,6 @@ from hypothesis import strategies as st
 from miniworld.minds.words import novelty, speech, wording
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("You walk to The Garden.", "Ada walks to The Garden."),
-        ('You say to Bo, "You are late."', 'Ada says to Bo, "You are late."'),
-        ('Bo says to you, "Hello."', 'Bo says to Ada, "Hello."'),
-        ("You have never seen the sea.", "Ada has never seen the sea."),
-        ("You secretly worry about your bees.", "Ada secretly worries about Ada's bees."),
-        ("You're sure you lost it.", "Ada is sure Ada lost it."),
-        ("Bo looks you over.", "Bo looks Ada over."),
-        ("Bo gives you a nail.", "Bo gives Ada a nail."),
-    ],
-)
-def test_memories_turn_to_the_third_person(text, expected):
-    assert wording.you_as("Ada", text) == expected
-
-
-def test_what_someone_said_of_themselves_is_not_taken_for_ones_own():
-    assert (
-        wording.i_as_you("I was born in Riga. My dog bit me.") == "You were born in Riga. Your dog bit you."
-    )
-    assert wording.i_as("Bo", "I keep my hens dry.") == "Bo keeps Bo's hens dry."
-
-
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.text(max_size=300), st.integers(0, 60))
 def test_shortened_text_fits(text, tokens):

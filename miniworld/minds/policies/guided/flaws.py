@@ -1,12 +1,12 @@
 """What makes a reply unfit to use."""
 
 from miniworld.commands.engine.registry import Registry
+from miniworld.language.words import gist
 from miniworld.minds.moment import Moment
 from miniworld.minds.policies.guided.choice import Choice
 from miniworld.minds.policies.guided.menu import legal_moves
 from miniworld.minds.words import novelty
 from miniworld.minds.words.meaning import Meanings
-from miniworld.minds.words.wording import quoted_words
 from miniworld.models.protocol import Completion
 from miniworld.world.components.memory import Memories
 
@@ -15,8 +15,8 @@ _PARAPHRASE = 0.85
 
 
 def _is_stale(moment: Moment, words: str) -> bool:
-    own = [m.text for m in list(Memories(moment.agent).recent)[-40:] if m.source == moment.agent.id]
-    return moment.uses("novelty") and novelty.repeats(words, [*moment.spoken, *map(quoted_words, own)])
+    own = [m.words for m in list(Memories(moment.agent).recent)[-40:] if m.source == moment.agent.id]
+    return moment.uses("novelty") and novelty.repeats(words, [*moment.spoken, *own])
 
 
 async def flaw_in(moment: Moment, reply: Completion, choice: Choice | None, meanings: Meanings) -> str:
@@ -27,15 +27,15 @@ async def flaw_in(moment: Moment, reply: Completion, choice: Choice | None, mean
         return "repeat"
     option = choice.option
     if option and option.is_speech and option.urge:
-        news = novelty.gist(option.urge.text)
-        if len(news & novelty.gist(choice.words)) < min(len(news) / 2, 4):
+        news = gist(option.urge.text)
+        if len(news & gist(choice.words)) < min(len(news) / 2, 4):
             # Having lost the news, it has no excuse for saying an old line again.
             return "repeat" if _is_stale(moment, choice.words) else "garbled"
     if not choice.words or not moment.uses("novelty"):
         return ""
     if moment.person_waits:
         # An answer may well repeat a fact, but never just the question.
-        echoed = moment.addressed and novelty.words_of(quoted_words(moment.addressed.text))
+        echoed = moment.addressed and novelty.words_of(moment.addressed.words)
         said = novelty.words_of(choice.words)
         return "repeat" if echoed and len(said) > 3 and said <= echoed and "?" in choice.words else ""
     if option and option.urge:

@@ -11,15 +11,17 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
+from miniworld.language.meaning import understand
+from miniworld.language.retelling import you_as, you_as_i
 from miniworld.minds.moment import Moment
-from miniworld.minds.policies.guided.answers import evidence_for, question_put, refers_back
+from miniworld.minds.policies.guided.answers import evidence_for, question_put
 from miniworld.minds.policies.guided.choice import Choice, MenuPrompt, chosen
 from miniworld.minds.policies.guided.menu import Option
 from miniworld.minds.policies.guided.subjects import once_told, subject
 from miniworld.minds.prompt import carried, introduced, known, persona
 from miniworld.minds.window import worded
 from miniworld.minds.words import speech
-from miniworld.minds.words.wording import harmless, shorten, you_as, you_as_i
+from miniworld.minds.words.wording import harmless, shorten
 from miniworld.models.protocol import ChatMessage, Completion, ModelCall
 from miniworld.world.text import listing, one_line
 
@@ -133,7 +135,7 @@ def _direction(moment: Moment, option: Option, raised: str, told: str) -> _Direc
         return _Direction(words("prompt:script-memory", memory=told), words("text:cue.ask"), True, True)
     if evidence := evidence_for(moment):
         asked = question_put(moment.agent, option.listener.name, moment.question, evidence)
-        return _Direction(asked, words("text:cue.recall"), True, not refers_back(moment.question))
+        return _Direction(asked, words("text:cue.recall"), True, not understand(moment.question).refers_back)
     if raised:
         return _Direction(
             words("prompt:script-subject", subject=you_as_i(raised)), words("text:cue.speech"), False

@@ -2,11 +2,16 @@
 
 import re
 
+from miniworld.language.meaning import understand
+from miniworld.language.retelling import i_as
+from miniworld.language.words import gist, sentences
 from miniworld.minds.moment import Moment
+from miniworld.minds.recall.excerpts import was_told_by
 from miniworld.minds.recall.relevance import just_met
-from miniworld.minds.words.novelty import SPOKEN, gist
-from miniworld.minds.words.wording import i_as, quoted_words, sentences, shorten
+from miniworld.minds.words.novelty import SPOKEN
+from miniworld.minds.words.wording import shorten
 from miniworld.world.components.thinker import Thinker
+from miniworld.world.events import Memory
 from miniworld.world.objects import WorldObject
 
 # How someone talks is no subject, and what they hide is not to be prompted out of them.
@@ -21,9 +26,11 @@ def once_told(moment: Moment, listener: WorldObject) -> str:
     """Something that a person told the agent on an earlier visit, to open the talk with."""
     if moment.question or not Thinker(listener).is_person or just_met(moment) != listener.id:
         return ""
-    recalled = (item.text for item in moment.knowledge if item.name == "recalled")
-    lines = (quoted_words(text) for text in recalled if text.startswith(f"{listener.name} say"))
-    told = (i_as(listener.name, re.sub(rf"^{re.escape(moment.agent.name)}, ", "", line)) for line in lines)
+    recalled = (item.origin for item in moment.knowledge if isinstance(item.origin, Memory))
+    lines = (
+        memory.words for memory in recalled if memory.kind != "confided" and was_told_by(memory, listener)
+    )
+    told = (i_as(listener.name, understand(line, moment.agent.name).unaddressed) for line in lines)
     return next((line for line in told if line not in moment.mind.subjects), "")
 
 

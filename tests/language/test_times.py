@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from miniworld.world.times import brought_up_to_date, read_when
+from miniworld.language.times import brought_up_to_date, read_when
 from tests.hamlet import at
 
 
