@@ -12,7 +12,6 @@ from miniworld.commands.looking.scenes import scene
 from miniworld.daemons.hub import Answer, Daemon, Hub, Message, Viewer
 from miniworld.errors import UserError
 from miniworld.world.components.actor import Actor
-from miniworld.world.fields import CHARACTER
 from miniworld.world.text import counted
 from miniworld.world.transaction import Request
 
@@ -37,7 +36,7 @@ class Doorkeeper(Daemon):
         """Whom a key would be for; empty if nobody has that name."""
         if not viewer.is_wizard:
             raise UserError("That is for wizards.")
-        everyone = self.hub.world.of_type(CHARACTER)
+        everyone = self.hub.world.all_with(Actor)
         found = the_one(best_matches(str(args.get("words", "")), everyone, exact=True))
         return {"id": found.id, "name": found.name, "role": Actor(found).role} if found else {}
 

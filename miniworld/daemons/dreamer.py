@@ -21,7 +21,6 @@ from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import AGENT, Thinker
 from miniworld.world.components.vector_store import DREAM, SUMMARY
 from miniworld.world.events import Memory
-from miniworld.world.fields import CHARACTER
 from miniworld.world.objects import WorldObject
 from miniworld.world.transaction import Request
 
@@ -52,7 +51,7 @@ class Dreamer(Daemon):
         world = self.hub.world
         if not aid_on(world, "dreaming"):
             return
-        for agent in world.of_type(CHARACTER):
+        for agent in world.all_with(Thinker):
             if Thinker(agent).mind == AGENT and is_drowsy(agent, self._slept_at.get(agent.id, 0)):
                 self._slept_at[agent.id] = world.next_event
                 # Each of these is on the status line already, and none belongs in the world.

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from miniworld.commands.building.staging import STAGE
-from miniworld.commands.engine.matching import best_matches
+from miniworld.commands.engine.matching import best_matches, serving_as
 from miniworld.errors import UserError
 from miniworld.evaluation.reading import Value
 from miniworld.evaluation.scenario import PRESENT, PROPERTY, Scenario
@@ -52,7 +52,7 @@ def write_world(files: dict[str, bytes], target: Path) -> None:
 
 
 def find(world: World, value: Value, *types: str) -> WorldObject:
-    among = [obj for type in types for obj in world.of_type(type)]
+    among = serving_as(world, types)
     found = best_matches(value.name(), among, exact=True)
     if len(found) > 1:
         value.fail(f'"{value.name()}" could be {listing((obj.label for obj in found[:6]), "or")}.')
@@ -70,12 +70,12 @@ def set_stage(runtime: Runtime, scenario: Scenario) -> None:
     # Only the model under test may answer, whatever the world or a character prefers.
     settings.pop("model", None)
     put: list[list[Any]] = [[ROOT_ID, Universe.settings.key, settings or None]]
-    put += [[obj.id, Thinker.model.key, None] for obj in world.of_type(CHARACTER)]
+    put += [[obj.id, Thinker.model.key, None] for obj in world.all_with(Thinker)]
     for character, part in cast.items():
         put += [[character.id, key, value] for key, value in part.fields.items()]
         if part.location:
             put.append([character.id, "location", find(world, part.location, ROOM).id])
-    agents = [obj for obj in world.of_type(CHARACTER) if Thinker(obj).mind == AGENT]
+    agents = [obj for obj in world.all_with(Thinker) if Thinker(obj).mind == AGENT]
     if scenario.clock:
         runtime.keeper.clock.advance(scenario.clock.after(world.clock) - world.clock)
     apply(runtime, put=put, remove=[obj.id for obj in agents if cast and obj not in cast])

@@ -20,7 +20,7 @@ from miniworld.gateways.wire.remote import RemoteSession
 from miniworld.runtime import Runtime
 from miniworld.sessions.protocol import Message
 from miniworld.storage.disk.lock import VaultInUse
-from miniworld.world.fields import CHARACTER
+from miniworld.world.components.actor import Actor
 
 # Whoever holds the lock may be loading or saving a large world, with no socket just then.
 _WAIT_SECONDS, _POLL_SECONDS = 15.0, 0.1
@@ -40,7 +40,7 @@ def _seat(runtime: Runtime, hello: Message) -> Visit:
 def _keep_keys_named(runtime: Runtime, outcome: Outcome) -> None:
     for change in outcome.tx.changes:
         renamed = change.key == "name" and change.before and change.after and runtime.world.get(change.id)
-        if renamed and renamed.type == CHARACTER:
+        if renamed and renamed.has(Actor):
             try:
                 Keyring(runtime.hub.path).follow_rename(change.id, change.before, change.after)
             except UserError as error:

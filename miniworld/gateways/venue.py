@@ -10,7 +10,7 @@ from miniworld.errors import UserError
 from miniworld.gateways.attach import attachable
 from miniworld.runtime import Runtime
 from miniworld.storage.past.scratch import scratch_copy
-from miniworld.world.fields import CHARACTER
+from miniworld.world.components.actor import Actor
 
 NOT_SCRATCH = "This world is kept, so it cannot be reset. Start Miniworld with --scratch."
 
@@ -61,5 +61,5 @@ class Venue:
             runtime = await exits.enter_async_context(Runtime(path, config, live=live))
             await exits.enter_async_context(attachable(runtime, may_restart=path == self.vault))
             if path != self.vault:
-                self.names_in_vault = {each.id: each.name for each in runtime.world.of_type(CHARACTER)}
+                self.names_in_vault = {each.id: each.name for each in runtime.world.all_with(Actor)}
             self.runtime, self._exits = runtime, exits.pop_all()

@@ -10,7 +10,9 @@ from miniworld.commands.looking.detail import LEVELS
 from miniworld.commands.maps.survey import Survey
 from miniworld.daemons.hub import Hub
 from miniworld.sessions.viewpoint import Viewpoint
-from miniworld.world.fields import CHARACTER, ITEM, PLAYER
+from miniworld.world.components.actor import Actor
+from miniworld.world.components.identity import Placed
+from miniworld.world.fields import PLAYER
 from miniworld.world.perception import in_reach, visible_exits
 from miniworld.world.watcher import watcher
 
@@ -45,7 +47,7 @@ def _names(hub: Hub, viewpoint: Viewpoint, entry: Command | None) -> Iterator[st
         for known in commands_for(hub, viewpoint):
             yield from (known.name, known.category)
     if slots & {"character", "agent"}:
-        yield from (other.name for other in world.of_type(CHARACTER))
+        yield from (other.name for other in world.all_with(Actor))
     if "room" in slots:
         yield from (room.name for room in Survey(world, actor, wizard=viewpoint.is_wizard).rooms())
     if slots & {"someone", "text", "action"}:
@@ -53,7 +55,7 @@ def _names(hub: Hub, viewpoint: Viewpoint, entry: Command | None) -> Iterator[st
     if slots & {"thing", "item", "container"}:
         yield from (obj.name for obj in in_reach(actor))
         if entry and entry.role != PLAYER and viewpoint.is_wizard:
-            yield from (obj.name for obj in (*world.of_type(CHARACTER), *world.of_type(ITEM)))
+            yield from (obj.name for obj in world.all_with(Placed))
             yield from (room.name for room in Survey(world, actor, wizard=True).rooms())
 
 

@@ -6,8 +6,9 @@ from miniworld.daemons.residents.daemon import Residents
 from miniworld.errors import UserError
 from miniworld.sessions.session import viewpoint_of
 from miniworld.sessions.viewpoint import Viewpoint
+from miniworld.world.components.actor import Actor
+from miniworld.world.components.location import Location
 from miniworld.world.components.thinker import AGENT, Thinker
-from miniworld.world.fields import CHARACTER, ROOM
 from miniworld.world.text import listing
 from miniworld.world.transaction import Request
 
@@ -44,9 +45,9 @@ class Controls:
         watched = viewpoint.watched
         if watched is None:
             return Answer("You stop watching.")
-        if watched.type == CHARACTER:
+        if watched.has(Actor):
             return Answer(f"You follow {watched.name}, unseen.")
-        return Answer(f"You watch {watched.name if watched.type == ROOM else 'the whole world'}, unseen.")
+        return Answer(f"You watch {watched.name if watched.has(Location) else 'the whole world'}, unseen.")
 
     async def reasons(self, request: Request, viewer: Viewer | None) -> Answer:
         viewpoint = viewpoint_of(viewer)
@@ -68,7 +69,7 @@ class Controls:
             return _steering(viewpoint)
         taken = {*self._residents.suspended, viewpoint.body}
         free = [
-            obj.id for obj in world.of_type(CHARACTER) if Thinker(obj).mind == AGENT and obj.id not in taken
+            obj.id for obj in world.all_with(Thinker) if Thinker(obj).mind == AGENT and obj.id not in taken
         ]
         if not free:
             raise UserError("There is no other agent to take over.")

@@ -17,10 +17,10 @@ from miniworld.sessions.session import viewpoint_of
 from miniworld.sessions.sources import install_sources
 from miniworld.sessions.viewpoint import Viewpoint
 from miniworld.world.clock import timestamp
-from miniworld.world.components import fields_of
 from miniworld.world.components.actor import Actor
+from miniworld.world.components.location import Location
 from miniworld.world.components.thinker import Thinker
-from miniworld.world.fields import CHARACTER, ROOM, Kind
+from miniworld.world.fields import Kind
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import things_in
 
@@ -69,14 +69,14 @@ class Views:
         if viewer.character and not viewpoint.watched:
             seen = scene(viewer.character)
             people = [viewer.character, *(world.objects[other["id"]] for other in seen.pop("here"))]
-        elif place.type == ROOM:
+        elif place.has(Location):
             things = [{"id": obj.id, "name": obj.name} for obj in things_in(place)]
             seen = {**survey.describe(place), "description": place.description, "things": things}
             people = place.occupants
         else:
             about = place.description.partition("\n\n")[0]
             seen = {"id": None, "name": place.name, "description": about, "exits": [], "things": []}
-            everyone = world.of_type(CHARACTER)
+            everyone = world.all_with(Thinker)
             people = [other for other in everyone if other.room and survey.knows(other.room)]
         if viewpoint.body is None:
             people = [other for other in people if not self._is_away(other.id)]
@@ -108,7 +108,7 @@ class Views:
         """The known rooms nearest to `centre`, which comes first; by default where the viewer looks."""
         world, survey, place = self._hub.world, self._survey(viewer), viewpoint_of(viewer).place
         choices = (world.get(argument(args, "centre", int, place.id)), place, world.start)
-        centre = next((room for room in choices if room and room.type == ROOM and survey.knows(room)), None)
+        centre = next((room for room in choices if room and room.has(Location) and survey.knows(room)), None)
         most = min(argument(args, "most", int, _MOST_MAPPED), _MOST_MAPPED)
         rooms = survey.around(centre, most) if centre else []
         for room in rooms if viewpoint_of(viewer).body is None else ():
@@ -123,12 +123,12 @@ class Views:
     async def portrait(self, viewer: Viewer, args: dict[str, Any]) -> Message:
         """A character's private sections, by default the first thinker's, and the thinkers on either side."""
         require_wizard(viewer)
-        everyone, id = self._hub.world.of_type(CHARACTER), argument(args, "id", int, 0)
+        everyone, id = self._hub.world.all_with(Thinker), argument(args, "id", int, 0)
         minds = [other for other in everyone if other.id == id or Thinker(other).uses_model]
         if not minds:
             raise UserError("Nobody in this world thinks yet. `@spawn <name> -> <profile>` makes someone.")
         at = next((at for at, other in enumerate(minds) if other.id == id), 0)
-        declared = [field for field in fields_of(CHARACTER).values() if field.kind is Kind.SECTION]
+        declared = [field for field in minds[at].declared.values() if field.kind is Kind.SECTION]
         sections = {"Profile": "", **{field.heading: minds[at].get(field) for field in declared}}
         return {
             "id": minds[at].id,

@@ -15,7 +15,6 @@ from miniworld.storage.markdown.codec import Reading, read_note, stated_id
 from miniworld.storage.markdown.document import Document
 from miniworld.storage.markdown.layout import HOME_OF, MEMORIES, NOTE_FILE, NOTES, TEXT_FILE, Layout
 from miniworld.storage.markdown.links import Links, Target, mentioned_keys
-from miniworld.world.fields import CHARACTER, WORLD
 from miniworld.world.world import ROOT_ID, World
 
 TRASH = f"{PRIVATE}/trash"
@@ -40,7 +39,7 @@ class Record:
     broken: bool = False
     # What came before `document`, back to the version that a person last saved.
     versions: tuple[Document, ...] = ()
-    # A character's folder under notes/ and memories/, or a note's field.
+    # The folder under notes/ and memories/ of an object that has Memories, or a note's field.
     key: str = ""
 
     @property
@@ -217,7 +216,9 @@ class Catalog:
         taken = self.owners.get(fold(stem), record.id) != record.id
         return numbered if taken or record.key == numbered or self.has_home(numbered) else stem
 
-    def free_path(self, folder: str, name: str, record: Record | None = None, type: str = "") -> str:
+    def free_path(
+        self, folder: str, name: str, record: Record | None = None, *, remembers: bool = False
+    ) -> str:
         """A path for this name that no other file has, in any letter case."""
         base = safe_stem(name)
         # Going on from the last number given keeps a thousand namesakes from costing a million tries.
@@ -227,7 +228,7 @@ class Catalog:
             if record and fold(record.path) == fold(path):
                 break
             # A newcomer must not inherit the memories of someone whose file was deleted.
-            haunted = type == CHARACTER and (fold(stem) in self.owners or self.has_home(stem))
+            haunted = remembers and (fold(stem) in self.owners or self.has_home(stem))
             if fold(path) not in self._taken and not haunted and not self.folder.exists(path):
                 break
         if number > 1:
@@ -241,11 +242,9 @@ class Catalog:
             return {}
         if record.type == NOTE_FILE:
             return {record.key: obj.fields[record.key]} if record.key in obj.fields else {}
-        return own_fields(obj.fields, record.type)
+        return own_fields(obj.fields)
 
 
-def own_fields(fields: dict[str, Any], type: str) -> dict[str, Any]:
+def own_fields(fields: dict[str, Any]) -> dict[str, Any]:
     """An object's fields without its notes, or the world's without its texts."""
-    if type in (CHARACTER, WORLD):
-        return {key: value for key, value in fields.items() if ":" not in key}
-    return dict(fields)
+    return {key: value for key, value in fields.items() if ":" not in key}

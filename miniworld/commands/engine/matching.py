@@ -101,6 +101,10 @@ def company(actor: WorldObject) -> list[WorldObject]:
     return [other for other in room.occupants if other is not actor] if room else []
 
 
+def serving_as(world: World, types: Sequence[str]) -> list[WorldObject]:
+    return list(dict.fromkeys(obj for type in types for obj in world.all_with(_SERVES_AS[type])))
+
+
 def match_anywhere(
     actor: WorldObject, words: str, types: Sequence[str] = (ROOM, CHARACTER, ITEM)
 ) -> WorldObject | None:
@@ -110,9 +114,7 @@ def match_anywhere(
     if direct := world.get(int(by_id[1])) if by_id else _pronoun(actor, words):
         return direct if wanted & direct.components else None
     found = [obj for obj in world.named(words) if wanted & obj.components]
-    if not found:
-        able = dict.fromkeys(obj for type in types for obj in world.all_with(_SERVES_AS[type]))
-        found = best_matches(words, list(able))
+    found = found or best_matches(words, serving_as(world, types))
     at_hand = [obj for obj in found if obj.room is actor.room]
     return the_one(at_hand or found)
 

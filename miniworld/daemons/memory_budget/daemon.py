@@ -13,7 +13,6 @@ from miniworld.models.download import size_in_words
 from miniworld.storage.index.client import IndexUnavailable
 from miniworld.storage.index.records import Stock
 from miniworld.world.components.memory import Memories
-from miniworld.world.fields import CHARACTER
 from miniworld.world.objects import WorldObject
 from miniworld.world.rights import is_wizard
 from miniworld.world.text import counted
@@ -76,7 +75,7 @@ class MemoryBudget(Daemon):
         overview = is_wizard(asker) and named is None
         characters = [asker if named is None else librarian.character(named)]
         if overview:
-            everyone = self.hub.world.of_type(CHARACTER)
+            everyone = self.hub.world.all_with(Memories)
             characters += [other for other in everyone if other is not asker and Memories.kept_by(other)]
         try:
             stocks = {one: await librarian.recall.audit(librarian.holdings(one)) for one in characters}

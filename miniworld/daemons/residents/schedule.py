@@ -18,7 +18,6 @@ from miniworld.daemons.world_keeper.clock import WorldClock
 from miniworld.minds.hearing import unanswered
 from miniworld.minds.society.influences import next_alarm
 from miniworld.world.components.thinker import AGENT, NPC, PERSON, Thinker
-from miniworld.world.fields import CHARACTER
 from miniworld.world.objects import WorldObject
 
 #: World seconds between the steps of a route, and before an npc answers an agent.
@@ -26,7 +25,7 @@ _STRIDE = 3.0
 #: A lone agent's interval doubles with each turn in which nothing happened, up to this many times its own.
 _MOST_BACK_OFF = 8
 _QUIET_SLOWDOWN = 10
-_ROSTER_KEYS = ("type", "mind", "prototype", "player", "think_interval")
+_ROSTER_KEYS = ("type", "components", "mind", "prototype", "player", "think_interval")
 
 
 class Schedule:
@@ -166,7 +165,7 @@ class Schedule:
         if roster == self._roster:
             return
         self._roster = roster
-        agents = {each.id: each for each in world.of_type(CHARACTER) if Thinker(each).uses_model}
+        agents = {each.id: each for each in world.all_with(Thinker) if Thinker(each).uses_model}
         for id in [id for id in (*self._agenda, *minds) if id not in agents]:
             self._agenda.cancel(id)
             minds.pop(id, None)
@@ -181,7 +180,7 @@ class Schedule:
         witnesses, self._to_rouse = sorted(self._to_rouse), set()
         for agent in filter(None, map(self._hub.world.get, witnesses)):
             thinker = Thinker(agent)
-            if agent.type != CHARACTER or not thinker.uses_model:
+            if not thinker.uses_model:
                 continue
             backed_off = self._idle_turns.pop(agent.id, 0)
             if self._turns.person_waits_for(agent):

@@ -50,7 +50,7 @@ class Turns:
         if agent.room:
             mind.arrive(agent.room.id)
             record.origin = agent.room.name
-        if Contestant(agent).ending:
+        if Contestant(agent).ending or agent.is_shut_away:
             return None
 
         means = replace(self.means, attempts=record.attempts)

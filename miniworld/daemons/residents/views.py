@@ -16,7 +16,6 @@ from miniworld.minds.words.wording import count_tokens
 from miniworld.models.pool import survey
 from miniworld.models.protocol import Model, ModelError, Seat
 from miniworld.world.components.thinker import Thinker
-from miniworld.world.fields import CHARACTER
 from miniworld.world.objects import WorldObject
 from miniworld.world.transaction import Request
 
@@ -69,7 +68,7 @@ def install_mind_view(hub: Hub, taker: Turns, shoggoth: Shoggoth, log: TurnLog) 
 
     async def view(viewer: Viewer, args: dict[str, Any]) -> Message:
         who = str(args.get("who", ""))
-        agent = the_one(best_matches(who, hub.world.of_type(CHARACTER)))
+        agent = the_one(best_matches(who, hub.world.all_with(Thinker)))
         if not viewer.is_wizard and (agent is None or agent is not viewer.character):
             raise UserError("Only a wizard may look into another's mind.")
         if agent is None:

@@ -9,6 +9,8 @@ from miniworld.storage.disk.faults import Fault
 from miniworld.storage.markdown.layout import MEMORIES, is_mapped
 from miniworld.storage.markdown.memories import read_memories
 from miniworld.storage.markdown.prose import WIKILINK
+from miniworld.world.components import GIVEN, components_of
+from miniworld.world.components.location import Location
 from miniworld.world.fields import ROOM
 from miniworld.world.objects import WorldObject
 
@@ -42,6 +44,8 @@ def _unreachable(catalog: Catalog) -> Iterator[Fault]:
         entrances.add(obj.fields.get("prototype"))
         for link in WIKILINK.finditer(obj.fields.get("rules", "")):
             entrances.update(catalog.links.candidates(link[0], (ROOM,)))
+    # A boat's exits can be reached from wherever it is moored.
+    entrances.update(obj.id for obj in world.all_with(Location) if obj.location)
     waiting = [id for id in entrances if id in world.objects]
     reached = set(waiting)
     while waiting:
@@ -54,6 +58,17 @@ def _unreachable(catalog: Catalog) -> Iterator[Fault]:
         if room.id not in reached and (record := catalog.objects.get(room.id)):
             cause = f"Unreachable room: no exits lead from {start} to {room.name}."
             yield Fault(record.path, 1, cause, "Add an exit to it in another room.", True)
+
+
+def _uninherited(catalog: Catalog) -> Iterator[Fault]:
+    world = catalog.world
+    for prototype in map(world.objects.__getitem__, world.having(GIVEN)):
+        for heir in world.heirs_of(prototype.id):
+            given = components_of(heir.type, *prototype.fields[GIVEN])
+            if not given <= heir.components and (record := catalog.objects.get(heir.id)):
+                cause = f"{heir.name} does not inherit the components of {prototype.name}."
+                remedy = f"To have them, add `components: [{', '.join(prototype.fields[GIVEN])}]`."
+                yield Fault(record.path, line_of(record, "prototype"), cause, remedy, True)
 
 
 def _strays(catalog: Catalog) -> Iterator[Fault]:
@@ -88,6 +103,7 @@ def faults_of(catalog: Catalog, registry: Registry) -> list[Fault]:
     found.update(_loops(catalog, "location", "is in", "Give one of them a room as its `location`."))
     found.update(_loops(catalog, "prototype", "inherits from", "Remove one `prototype`."))
     found.update(_unreachable(catalog))
+    found.update(_uninherited(catalog))
     found.update(_strays(catalog))
     found.update(_in_rules(catalog, registry))
     return sorted(found)

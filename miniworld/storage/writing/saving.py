@@ -25,9 +25,10 @@ from miniworld.storage.markdown.merge import Conflict
 from miniworld.storage.markdown.yaml.read import Bare
 from miniworld.storage.writing.diary import Diary
 from miniworld.world.clock import timestamp
-from miniworld.world.components.memory import NOTE
+from miniworld.world.components import GIVEN, components_of
+from miniworld.world.components.memory import NOTE, Memories
 from miniworld.world.events import Memory
-from miniworld.world.fields import CHARACTER, WORLD
+from miniworld.world.fields import WORLD
 from miniworld.world.world import ROOT_ID
 
 SAFE_IN_JOURNAL = "The changes are safe in the journal, and saving will be tried again."
@@ -90,11 +91,7 @@ class Save:
         for record in destroyed:
             self._discard(record)
         for record in sorted(due, key=lambda record: record.path):
-            if (
-                record.type == CHARACTER
-                and record not in destroyed
-                and catalog.objects.get(record.id) is record
-            ):
+            if record.key and record not in destroyed and catalog.objects.get(record.id) is record:
                 self._move_homes(record)
                 yield
         if self.steps or catalog.root in due:
@@ -107,25 +104,31 @@ class Save:
         return obj.fields if obj else self._last_fields.get(id, {})
 
     def _place(self, id: int) -> Record | None:
-        """Gives a new object a path, and a renamed one its new path."""
+        """Gives a new object a path, a renamed one its new path, and one that remembers its folders."""
         catalog = self.catalog
         fields = self._fields(id)
         record = catalog.objects.get(id)
         type, name = fields.get("type"), fields.get("name", "")
         if type not in HOME_OF:
             return record
+        remembers = Memories in components_of(type, *fields.get(GIVEN, ()))
         if record is None:
-            record = Record(catalog.free_path(catalog.spelt(HOME_OF[type]), name, type=type), type, id, {})
-            if type == CHARACTER:
-                catalog.set_folder(record, catalog.due_folder(record))
+            path = catalog.free_path(catalog.spelt(HOME_OF[type]), name, remembers=remembers)
+            record = Record(path, type, id, {})
         elif name != record.fields.get("name") and not record.broken and id in self.world.objects:
-            path = catalog.free_path(record.path.rpartition("/")[0], name, record, type)
+            path = catalog.free_path(record.path.rpartition("/")[0], name, record, remembers=remembers)
             if path != record.path and record.document is not None:
                 self.steps.append(Rename(record.path, path))
             catalog.release_path(record)
             record.path = path
-        else:
+        elif record.key or not remembers:
             return record
+        if remembers and not record.key:
+            catalog.set_folder(record, catalog.due_folder(record))
+            if catalog.has_home(record.key):
+                # It had a mind once before, and gets back what that left.
+                self.rescan.update(catalog.home(tree, record.key) for tree in (NOTES, MEMORIES))
+                self._diary.returned.add(id)
         catalog.add(record)
         catalog.announce(record, name)
         return record
@@ -200,7 +203,7 @@ class Save:
             fields = {record.key: self._fields(record.id).get(record.key, record.fields.get(record.key))}
             data, body = self._render_note(record, document, fields[record.key])
         else:
-            fields = own_fields(self._fields(record.id), record.type) or record.fields
+            fields = own_fields(self._fields(record.id)) or record.fields
             data, body = self._render_object(record, document, fields)
         if links.former:
             data, body = links.mend(data), links.mend(body)

@@ -10,8 +10,7 @@ from miniworld.storage.disk.files import fold, stem_of
 from miniworld.storage.markdown.codec import note_title
 from miniworld.storage.markdown.document import Document
 from miniworld.storage.markdown.layout import MEMORIES, NOTE_FILE, NOTES
-from miniworld.world.components.memory import NOTE
-from miniworld.world.fields import CHARACTER
+from miniworld.world.components.memory import NOTE, Memories
 
 
 def keep_deleted(catalog: Catalog, record: Record) -> None:
@@ -50,13 +49,13 @@ def revive(catalog: Catalog, id: int) -> None:
         document = Document(folder.read(trashed)[0])
     except (FileNotFoundError, Unreadable):
         document = None
-    path = catalog.free_path(old.rpartition("/")[0], stem_of(old), type=obj.type)
+    path = catalog.free_path(old.rpartition("/")[0], stem_of(old), remembers=obj.has(Memories))
     record = Record(path, obj.type, id, {})
     if document is not None:
         batch.run(folder, [move := Rename(trashed, path)])
         record.document = document if move.done else None
     catalog.add(record)
-    if obj.type == CHARACTER:
+    if obj.has(Memories):
         catalog.set_folder(record, catalog.due_folder(record))
         return_homes(catalog, record)
         _adopt_notes(catalog, record)

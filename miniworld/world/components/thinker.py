@@ -44,7 +44,7 @@ class Thinker(Component):
 
     @property
     def uses_model(self) -> bool:
-        return self.mind in (AGENT, NPC)
+        return self.mind in (AGENT, NPC) and self.obj.has(Thinker)
 
     @property
     def profile(self) -> str:
