@@ -97,12 +97,11 @@ async def opening(scratch: Path, rounds: int) -> None:
     paths = list(folder.glob("rooms/*.md"))
     arms = ("python-frontmatter", "first opening", "later opening", "later, in somebody else's program")
     times: dict[str, list[float]] = {arm: [] for arm in arms}
-    usual = gc.get_threshold()
     for _ in range(rounds):
         shutil.rmtree(folder / ".miniworld", ignore_errors=True)
         for arm, taken in times.items():
             gc.collect()
-            gc.set_threshold(*usual)
+            gc.enable()
             if arm.endswith("opening"):
                 start_up()
             began = time.perf_counter()

@@ -10,9 +10,9 @@ T = TypeVar("T")
 
 
 def start_up() -> None:
-    """For before the world is loaded."""
-    # Loading makes many objects and no garbage. At the usual threshold, looking for some takes a third of it.
-    gc.set_threshold(100_000)
+    """For before a world is loaded. A program that lives on must call `settle_in` afterwards."""
+    # Loading makes many objects and no garbage, and looking for some would take a third of its time.
+    gc.disable()
 
 
 def settle_in() -> None:
@@ -21,6 +21,7 @@ def settle_in() -> None:
     gc.freeze()
     # Most of what comes later is memories, which also live long and hold no cycles.
     gc.set_threshold(300, 3, 10_000)
+    gc.enable()
     # The loop gives up the GIL at each write to a socket, and would wait 5 ms for a saving thread to yield.
     sys.setswitchinterval(0.0005)
 

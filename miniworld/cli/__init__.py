@@ -10,7 +10,6 @@ import click
 from miniworld.cli.common import CANNOT_START, INTERRUPTED, Options, world_options
 from miniworld.cli.output import warn
 from miniworld.errors import UserError
-from miniworld.latency import start_up
 
 # Each is imported when it is used, so that one subcommand does not wait for another's libraries.
 _SUBCOMMANDS = {
@@ -61,7 +60,6 @@ def miniworld(options: Options, plain: bool, watch: bool) -> None:
 
 
 def main() -> None:
-    start_up()
     for stream in (sys.stdout, sys.stderr):
         # A pipe on Windows would otherwise get the ANSI code page, which cannot hold most names.
         if isinstance(stream, io.TextIOWrapper):

@@ -6,6 +6,7 @@ from miniworld.cli.common import REFUSED, Options, world_options
 from miniworld.cli.output import print_json
 from miniworld.daemons.markdown_vault.closed import read_vault
 from miniworld.daemons.world_keeper.daemon import standard_registry
+from miniworld.latency import start_up
 from miniworld.storage.markdown.layout import HOME_OF
 from miniworld.storage.reading.check import brought_alive, faults_of
 from miniworld.world.text import clean, counted, listing
@@ -16,6 +17,7 @@ from miniworld.world.text import clean, counted, listing
 @world_options()
 def check(options: Options, as_json: bool) -> int:
     """Find faults in the vault, each with its file, line, cause and remedy. Nothing is changed."""
+    start_up()
     vault = read_vault(options.folder if options.named_folder else options.existing_vault())
     faults = faults_of(vault.catalog, standard_registry())
     errors = sum(not fault.warning for fault in faults)

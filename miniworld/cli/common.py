@@ -16,6 +16,7 @@ from miniworld.bundled import install_world, is_bundled
 from miniworld.cli.output import warn, warn_of_faults
 from miniworld.config import LLM_CHOICES, Config
 from miniworld.errors import UserError
+from miniworld.latency import settle_in, start_up
 
 if TYPE_CHECKING:
     from miniworld.runtime import Runtime
@@ -89,6 +90,7 @@ class Options:
         config = self.config  # A bad setting should stop us before a world is created.
         with self._vault_in_use(new_world) as path:
             async with Runtime(path, config, live=live) as runtime, attachable(runtime):
+                settle_in()
                 warn_of_faults(runtime.hub.status)
                 yield runtime
 
@@ -102,12 +104,14 @@ class Options:
         config = self.config
         with self._vault_in_use() as path:
             async with join(path, config, character=character, bodiless=bodiless, live=live) as session:
+                settle_in()
                 yield session
 
     @contextmanager
     def _vault_in_use(self, new_world: str = "starter") -> Iterator[Path]:
         from miniworld.cli.scratch import on_a_copy
 
+        start_up()
         vault = self.existing_vault(new_world)
         with on_a_copy(vault, self.keep) if self.scratch or self.keep else nullcontext(vault) as path:
             yield path

@@ -36,7 +36,7 @@ class _Progress:
             click.echo(f"\r{text:{len(self._shown)}}\r", err=True, nl=False)
             self._shown = text
         elif text and text != self._shown:
-            # Held back, not dropped: it may be the cause of a long wait.
+            # Too soon after the last line, it is printed later: it may explain a long silence.
             wait = self._shown_at + _PROGRESS_EVERY - time.monotonic()
             self._pending = asyncio.get_running_loop().call_later(wait, self._print, text)
 

@@ -9,6 +9,7 @@ from miniworld.commands.engine.matching import find_character
 from miniworld.commands.maps.printing import mermaid
 from miniworld.daemons.markdown_vault.closed import read_vault
 from miniworld.importers.cards import write_card
+from miniworld.latency import start_up
 from miniworld.storage.past.playback import chronicle
 
 
@@ -22,6 +23,7 @@ def export(options: Options, as_map: bool, story: bool, card: str | None) -> Non
     if as_map + story + (card is not None) > 1:
         raise click.UsageError("Choose one of --map, --story and --card.")
     # The files and the journal together hold all that has been acknowledged, even while the world is open.
+    start_up()
     vault = read_vault(options.existing_vault())
     world = vault.world
     for fault in vault.faults:

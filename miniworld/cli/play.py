@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import gc
 import os
 import signal
 import sys
@@ -16,7 +15,7 @@ import click
 
 from miniworld.cli.common import Options
 from miniworld.errors import UserError
-from miniworld.latency import settle_in
+from miniworld.latency import start_up
 from miniworld.tui.preferences import Preferences
 
 if TYPE_CHECKING:
@@ -68,7 +67,7 @@ async def show(session: SessionLike, *, plain: bool) -> int:
     """Runs a front end on the session. Without a terminal that can draw, it is the plain one."""
     loop, closing = asyncio.get_running_loop(), []
     for name in ("SIGTERM", "SIGHUP"):
-        # Either front end ends with its session, and then the world is saved. Windows has neither hook.
+        # Closing the session ends the front end, so the world is saved. Windows has no such handlers.
         with suppress(NotImplementedError, AttributeError):
             loop.add_signal_handler(
                 getattr(signal, name), lambda: closing.append(loop.create_task(session.close()))
@@ -98,20 +97,16 @@ async def _play(options: Options, plain: bool, watch: bool) -> int:
 async def _draw_then_open(options: Options, watch: bool) -> int:
     """A large world takes seconds to load, and the terminal should not sit blank for them."""
     _ = options.config, options.existing_vault()  # What these have to say would be hidden by the screen.
-    # Starting up makes little garbage, and a collection would only stall the first keys.
-    gc.disable()
+    start_up()  # Drawing the first frame gains by it too.
     awaited = _Awaited()
     screen = asyncio.create_task(show(awaited, plain=False))
     try:
         await asyncio.wait((screen, awaited.wanted), return_when=asyncio.FIRST_COMPLETED)
         if not screen.done():
             async with options.join(bodiless=watch, live=True) as session:
-                settle_in()
-                gc.enable()
                 awaited.settle(session)
                 await screen
     finally:
-        gc.enable()
         awaited.settle(None)
         status = await screen  # The terminal is given back before any error is printed on it.
     return status

@@ -13,7 +13,7 @@ from miniworld.cli.common import Options, world_options
 from miniworld.cli.output import warn
 from miniworld.gateways.admission.limits import DEFAULT_PORT, DEFAULT_TELNET_PORT, Limits
 from miniworld.gateways.signals import stop_requests
-from miniworld.latency import run_quickly, settle_in
+from miniworld.latency import run_quickly, settle_in, start_up
 from miniworld.world.text import clean
 
 if TYPE_CHECKING:
@@ -51,6 +51,7 @@ async def _serve(options: Options, doors: Doors) -> None:
     from miniworld.gateways.server import serving
     from miniworld.gateways.venue import Venue
 
+    start_up()
     config = options.config
     vault = options.existing_vault()
     with stop_requests() as stop, on_a_copy(vault, options.keep) if options.keep else nullcontext() as kept:
