@@ -1,13 +1,39 @@
+import compileall
+import gc
 import os
+import sys
 
 import pytest
 
-from tests.support import Stage, copy_world, open_world
+from tests.support import ROOT, Stage, copy_world, open_world
 
 pytest_plugins = ["tests.fixtures.hamlet", "tests.fixtures.models", "tests.fixtures.village"]
 
 _KEPT = ("MINIWORLD_TEST_",)
 _CLEARED = ("MINIWORLD_", "OLLAMA_", "OPENAI_")
+
+
+def pytest_configure(config):
+    """Many tests start processes. Where Python may write no bytecode, each would compile the source again."""
+    if not hasattr(config, "workerinput"):
+        compileall.compile_dir(ROOT / "miniworld", quiet=2)
+
+
+@pytest.fixture(autouse=True)
+def no_waiting_for_the_disk(monkeypatch):
+    """Syncing guards against power cuts, which no test causes, and is most of a save's time."""
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)
+
+
+@pytest.fixture(autouse=True)
+def process_put_back():
+    """A subcommand tunes the process that it runs in, which under click's test runner is this one."""
+    thresholds, interval = gc.get_threshold(), sys.getswitchinterval()
+    yield
+    gc.enable()
+    gc.unfreeze()
+    gc.set_threshold(*thresholds)
+    sys.setswitchinterval(interval)
 
 
 @pytest.fixture(autouse=True)

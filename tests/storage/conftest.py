@@ -1,15 +1,7 @@
-import os
-
 import pytest
 
 from tests.storage.inn import INN
 from tests.support import open_world, write_files
-
-
-@pytest.fixture(autouse=True)
-def no_waiting_for_the_disk(monkeypatch):
-    """Syncing guards against power cuts, which no test here causes, and is most of a save's time."""
-    monkeypatch.setattr(os, "fsync", lambda descriptor: None)
 
 
 @pytest.fixture
