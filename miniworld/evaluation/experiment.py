@@ -51,7 +51,7 @@ class Experiment:
             _require_one_experiment(out, first, {fingerprint(files) for files in worlds.values()})
             for model in dict.fromkeys(self.models or [""]):
                 for seed, scenario in scenarios.items():
-                    # A model that is its own fallback has none.
+                    # Naming the model as its own fallback keeps any other from answering for it.
                     fallback = model or Config.load(self.flags).model
                     config = Config.load(
                         {**self.flags, "model": model, "fallback_model": fallback, "seed": seed}

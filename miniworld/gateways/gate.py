@@ -71,7 +71,7 @@ class Gate:
         self._connections: dict[asyncio.Transport, _Connection] = {}
         self._visits: dict[Visit, Key | None] = {}
         self._throttles: dict[str, tuple[Throttle, Throttle]] = {}
-        # Somebody else's failures, behind the same proxy or router, do not lock these out.
+        # Where each key last logged in. It still may from there when a neighbour gets the address locked out.
         self._last_seen_at: dict[str, str] = {}
         self._resetting = asyncio.Lock()
         self._closed = False

@@ -312,7 +312,7 @@ class Vault:
                     steps.append(batch.Remove(path, batch.digest(present)))
                     continue
                 if path not in ours and present is not None:
-                    # It has left the world since, so the snapshot just taken does not hold it.
+                    # This file is no longer part of the world, so the snapshot just taken lacks it.
                     steps.append(batch.Rename(path, f"{TRASH}/replaced/{path}", insist=True))
                 steps.append(batch.Write(path, batch.digest(present if path in ours else None), files[path]))
         with self.writing("Nothing was restored"):
@@ -326,7 +326,7 @@ class Vault:
 
     def _keep_conflicts(self) -> None:
         if self._conflicts:
-            # They wait here if the disk is full.
+            # If the disk is full, the conflicts stay in the list for the next try.
             with suppress(OSError, Unreadable):
                 conflicts.keep(self.catalog, self._conflicts)
                 paths = ", ".join(sorted({conflict.path for conflict in self._conflicts})[:3])

@@ -18,7 +18,7 @@ from miniworld.tui.themes import DARK, LIGHT
 
 _WIDTHS = [(0, "-narrow"), (64, "-medium"), (124, "-wide")]
 _HEIGHTS = [(0, "-short"), (36, "-tall")]
-# A flood of messages must still let the keyboard through.
+# The listener yields after this many messages, so that a flood of them cannot hold up the keyboard.
 _MESSAGES_AT_A_TIME = 50
 
 

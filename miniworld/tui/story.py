@@ -56,7 +56,7 @@ class Story(ScrollView, can_focus=False):
             self._paragraphs.append(paragraph)
             self._rows += self._wrap(self._first + len(self._paragraphs) - 1)
             self._unread += not self._following
-        # Somebody who is reading back is given longer before the text goes from under them.
+        # More is kept while the reader has scrolled back, so that what they are reading does not vanish.
         limit = KEPT + _SLACK if self._following else 5 * KEPT
         dropped = self._forget(len(self._paragraphs) - limit + _SLACK) if len(self._paragraphs) > limit else 0
         self._settle(self.scroll_y - dropped)

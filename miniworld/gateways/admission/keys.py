@@ -20,7 +20,7 @@ _PREFIX = "mw_"
 @dataclass(frozen=True, slots=True)
 class Key:
     sha256: str
-    # Both must match, so that a key never opens whoever has that id in another world put at the same path.
+    # Id and name must both match: another world put at this path may give the id to somebody else.
     character_id: int
     character: str
     created: str

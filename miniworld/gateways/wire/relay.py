@@ -49,7 +49,7 @@ async def relay(channel: Channel, admit: Callable[[Message], Visit], limits: Lim
 async def _say_goodbye(channel: Channel, farewell: Farewell) -> None:
     async with asyncio.timeout(_LINGER_SECONDS):
         await protocol.write(channel, [{"type": "bye", **farewell._asdict()}])
-        # To close on unread input would reset the connection, and the goodbye could be lost with it.
+        # Read until the client hangs up: closing on unread input resets the line and can lose the goodbye.
         while True:
             await channel.receive()
 
@@ -70,8 +70,8 @@ class _Relay:
         reader, writer = asyncio.create_task(self._read()), asyncio.create_task(self._write())
         try:
             endings, patience = (reader, writer, visit.dismissed), self._limits.stall_seconds
-            # One slow watch over the writer costs far less than a timeout around each of its frames.
-            # Its length varies, so that clients who came together are not all looked at together.
+            # Checking now and then for a stalled writer costs far less than a timeout around each frame.
+            # The interval is random, so that clients who joined together are not all checked together.
             while not any(ending.done() for ending in endings):
                 await asyncio.wait(
                     endings, timeout=patience * random.uniform(0.2, 0.4), return_when=asyncio.FIRST_COMPLETED

@@ -47,7 +47,7 @@ class RemoteSession(Inbox):
         # A result of None means that the world never began it.
         self._waiting: dict[int, asyncio.Future[Message | None]] = {}
         self._listener: asyncio.Task[None] | None = None
-        # How often it has come back unable to watch or steer as before.
+        # Counts reconnections that could not restore `@watch` or `select`. A line typed before one is unsafe.
         self._upsets = 0
         # Why the world ended the session, if it did.
         self.farewell = ""

@@ -109,7 +109,7 @@ class Generator:
             began = time.monotonic()
             first_tokens = self._likeliest(logits, request.top_tokens)
             while True:
-                # What the grammar forces needs no thought, and is read in one pass with the token before it.
+                # Tokens that the grammar forces come with the chosen one, and all are read in one pass.
                 chosen = sampler.next(logits)
                 ended = chosen[0] in self._ends
                 tokens += [] if ended else chosen

@@ -15,7 +15,7 @@ from miniworld.storage.index.vectors import Chroma, Vectors, unpack
 from miniworld.storage.index.words import WordIndex
 from miniworld.world.events import Memory
 
-# Above a greeting or a deed, and below a full sentence overheard.
+# An `importance` above that of a greeting or a deed, and just below that of a full sentence overheard.
 _WORTH_HEARING = 0.59
 
 

@@ -4,20 +4,18 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from itertools import accumulate
 from math import nan
 
 import numpy as np
 from numpy.typing import NDArray
 
-from miniworld.storage.disk.files import Folder, Stamp, stem_of
+from miniworld.storage.disk.files import Folder, Stamp
 from miniworld.storage.index.importance import importance
 from miniworld.storage.index.records import Holdings, Space
 from miniworld.storage.index.vectors import Vectors
 from miniworld.storage.index.words import WordIndex
-from miniworld.storage.markdown.memories import in_order, read_memories
-from miniworld.world.clock import from_datetime
+from miniworld.storage.markdown.memories import in_order, midnight_of, read_memories
 from miniworld.world.components.vector_store import Passage
 from miniworld.world.events import Memory
 
@@ -82,7 +80,7 @@ class Shelf:
         if stamp == known.stamp:
             return known
         memories, faults = read_memories(self._vault, path)
-        section = self._section(known, memories, _day_of(path))
+        section = self._section(known, memories, midnight_of(path))
         section.stamp = stamp
         section.unreadable = [f"{fault.path}:{fault.line}: {fault.cause} {fault.remedy}" for fault in faults]
         section.last_id = max((memory.id or 0 for memory in memories), default=-1)
@@ -100,12 +98,12 @@ class Shelf:
         }
         return [memory for memory in unsaved if (memory.id, memory.text) not in saved]
 
-    def _section(self, known: _Section, entries: Sequence[Entry], day: float = nan) -> _Section:
+    def _section(self, known: _Section, entries: Sequence[Entry], day: float | None = None) -> _Section:
         if entries == known.entries:
             return known
         kept = len(known.entries) if entries[: len(known.entries)] == known.entries else 0
         added = np.array([self._facts(entry) for entry in entries[kept:]], float).reshape(-1, len(_FACTS))
-        added[np.isnan(added[:, AT]), AT] = day
+        added[np.isnan(added[:, AT]), AT] = nan if day is None else day  # For lines typed without a time.
         return _Section(entries=entries, table=np.hstack([known.table[:, :kept], added.T]))
 
     def _facts(self, entry: Entry) -> tuple[float | None, ...]:
@@ -192,11 +190,3 @@ class Shelf:
         cosines: NDArray[np.float32] = self._matrix[:count] @ query
         cosines[~self._loaded[:count]] = nan
         return np.asarray(cosines[self.rows], np.float32)
-
-
-def _day_of(path: str) -> float:
-    """The date of a line that was typed without a time."""
-    try:
-        return from_datetime(datetime.strptime(stem_of(path)[:10], "%Y-%m-%d"))
-    except ValueError:
-        return nan

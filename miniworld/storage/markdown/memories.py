@@ -77,7 +77,8 @@ def format_memory(memory: Memory) -> str:
     return line + (more + rest).replace("\n", "\n  ") + "\n"
 
 
-def _midnight(path: str) -> float | None:
+def midnight_of(path: str) -> float | None:
+    """The start of the day that a memory file is named for, if it is."""
     try:
         return from_datetime(datetime.strptime(stem_of(path)[:10], "%Y-%m-%d"))
     except ValueError:
@@ -166,7 +167,7 @@ def parse_memories(text: str, path: str, last: int | None = None) -> MemoryFile:
             faults.append(Fault(path, number, "This line is not a memory.", "Start it with `- `.", True))
             current = None
         blanks = 0
-    midnight = _midnight(path)
+    midnight = midnight_of(path)
     memories = (_parse_item(lines, midnight) for lines in (items[-last:] if last else items))
     return MemoryFile([memory for memory in memories if memory.text], faults)
 
@@ -181,7 +182,9 @@ def read_memories(folder: Folder, path: str, last: int | None = None) -> MemoryF
 
 def in_order(paths: Iterable[str]) -> list[str]:
     """Oldest first. Files that are not named for a day, such as `Childhood.md`, come before the rest."""
-    return sorted(filter(is_markdown, paths), key=lambda path: (_midnight(path) or float("-inf"), path[:-3]))
+    return sorted(
+        filter(is_markdown, paths), key=lambda path: (midnight_of(path) or float("-inf"), path[:-3])
+    )
 
 
 def read_recent(folder: Folder, paths: list[str], limit: int) -> MemoryFile:

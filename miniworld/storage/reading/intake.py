@@ -36,7 +36,7 @@ class Origin(Enum):
     """What changed the files."""
 
     OPENING = auto()
-    # Its buffer may be older than the file that it replaced.
+    # The editor's buffer may be older than the file that it replaced.
     EDITOR = auto()
     CHECKOUT = auto()
     RESTORE = auto()
@@ -260,7 +260,7 @@ class Intake:
             ours.get("location") in self.edit.destroy
             and changes.get("location") == self.roster.defaults["start"]
         ):
-            # Destroying its place finds it a better one.
+            # It is in something being destroyed, which will move it somewhere better than the start room.
             del changes["location"]
         self.edit.puts += [(record.id, key, value) for key, value in changes.items()]
         if is_new_text:

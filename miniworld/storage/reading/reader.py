@@ -100,7 +100,7 @@ def not_as_seen(catalog: Catalog, diary: Diary, paths: set[str]) -> set[str]:
         if catalog.layout.type_by_path(path) == MEMORY_FILE and is_markdown(path):
             return diary.has_changed(path)
         if not is_markdown(path) and catalog.layout.type_by_path(f"{path}/x.md") == MEMORY_FILE:
-            # A character's first save makes a folder, which is no more news than its file is.
+            # We make a character's folder at their first save, so it has changed only if its files have.
             inside = {*catalog.folder.walk(path), *known_in.get(path, ())} if path.count("/") == 1 else ()
             return not inside or any(map(diary.has_changed, inside))
         record = catalog.files.get(path)

@@ -107,7 +107,7 @@ class Roster:
                 give(found, id)
         copies = {(entry.path, entry.checksum): entry.id for entry in known.values() if entry.checksum}
         for found, id in stated if copies else ():
-            # A copy stays what it has become, even once its original is gone.
+            # A copied file states its original's id. It keeps the id we gave it, even if the original goes.
             if id and found.path not in ids:
                 give(found, copies.get((found.path, zlib.crc32(found.document.raw))))
         for found, id in stated:

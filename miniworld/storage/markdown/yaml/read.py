@@ -86,7 +86,7 @@ def read_yaml(text: str, first_line: int = 1) -> tuple[dict[str, Any], list[tupl
 
 
 def _build(text: str, first_line: int) -> tuple[dict[str, Any], list[tuple[str, int]]]:
-    # Built from events because composing recurses in C, where deep nesting is a crash.
+    # Built from parser events: PyYAML's own loader recurses in C, where deep nesting crashes the process.
     top: list[Any] = []
     holder: Any = top
     key: str | None = None
