@@ -20,7 +20,6 @@ from pathlib import Path
 
 import psutil
 
-from miniworld.daemons.residents.daemon import Residents
 from miniworld.latency import settle_in
 from tests.fakes import FakeServer
 from tests.support import open_world, write_files
@@ -50,7 +49,7 @@ async def measure(folder, url, arguments):
     turns, waits, sizes = defaultdict(list), [], []
     settings = {"llm": "ollama", "host": url, "embedder": arguments.embedder}
     async with open_world(folder, live=True, **settings) as stage:
-        stage.hub.get(Residents).observers.append(
+        stage.runtime.residents.observers.append(
             lambda record: turns[record.actor_id].append(time.monotonic())
         )
         gc.collect()

@@ -13,7 +13,6 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.minds_world import PAST, fill_histories, make_world
-from miniworld.daemons.residents.daemon import Residents
 from tests.real_ollama import RealOllama
 from tests.support import open_world
 
@@ -69,7 +68,7 @@ async def measure(cases, settings):
                     name, words = chatter[(5 * number + offset) % len(chatter)]
                     await stage.do(f"say {words}", name)
                 await stage.do(f"say {asked}, {question}", PERSON)
-                record = await stage.hub.get(Residents).step(stage[asked])
+                record = await stage.runtime.residents.step(stage[asked])
                 speech = record.ok and record.command.startswith(("say ", "talk "))
                 right = speech and bool(re.search(rf"\b(?:{answer})", record.command, re.IGNORECASE))
                 spoke, knew = spoke + speech, knew + right

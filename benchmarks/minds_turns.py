@@ -17,8 +17,6 @@ from pathlib import Path
 
 from benchmarks import minds_baselines
 from benchmarks.minds_world import fill_histories, make_world
-from miniworld.daemons.librarian import Librarian
-from miniworld.daemons.residents.daemon import Residents
 from miniworld.world.components.thinker import Thinker
 from tests.real_ollama import RealOllama
 from tests.support import open_world
@@ -37,10 +35,10 @@ def agents_of(stage):
 
 
 async def our_turns(stage, count):
-    residents, usage = stage.hub.get(Residents), stage.runtime.shoggoth.usage
+    residents, usage = stage.runtime.residents, stage.runtime.shoggoth.usage
     # Loading the embedder is no more part of a turn than loading the model is.
     for agent in agents_of(stage):
-        await stage.hub.get(Librarian).search(agent, "the weather")
+        await stage.runtime.librarian.search(agent, "the weather")
     rows, clock, in_model = [], time.monotonic(), usage.seconds
     async with aclosing(residents.turns()) as records:
         async for record in records:

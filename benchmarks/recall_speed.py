@@ -18,7 +18,6 @@ import numpy as np
 
 from benchmarks.recall_locomo import turns_of, write_character
 from miniworld.config import Config
-from miniworld.daemons.librarian import Librarian
 from miniworld.runtime import Runtime
 from miniworld.world.events import Memory
 
@@ -59,7 +58,7 @@ async def main(options):
         memories = [Memory(n + 1, turns[0].at + n * step, line, "heard") for n, line in enumerate(lines)]
         write_character(vault, "Listener", memories)
         async with Runtime(vault, Config.load({"llm": "off"}), live=False) as world:
-            recall, session = world.hub.get(Librarian).recall, world.session("Listener")
+            recall, session = world.librarian.recall, world.session("Listener")
             recall.embedder = embedder = Repeating(recall.embedder)
 
             async def milliseconds(question):

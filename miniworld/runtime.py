@@ -24,8 +24,10 @@ from miniworld.daemons.residents.daemon import Residents
 from miniworld.daemons.shoggoth.daemon import Shoggoth
 from miniworld.daemons.text_manager import TextManager, default_texts
 from miniworld.daemons.world_keeper.daemon import WorldKeeper, standard_registry
+from miniworld.sessions.controls import Controls
+from miniworld.sessions.services import Services
 from miniworld.sessions.session import Session
-from miniworld.sessions.views import install_views
+from miniworld.sessions.views.declaring import standard_views
 from miniworld.world.fields import PLAYER
 from miniworld.world.objects import WorldObject
 from miniworld.world.world import World
@@ -48,12 +50,23 @@ class Runtime:
         self.budget = MemoryBudget(hub, self.shoggoth, self.librarian)
         self.dreamer = Dreamer(hub, self.keeper, self.shoggoth, self.librarian)
         self.residents = Residents(hub, self.keeper, self.weaver, self.shoggoth, self.librarian, self.dreamer)
+        self.doorkeeper = Doorkeeper(hub)
         self._in_order = [
             self.texts, self.vault, self.keeper, self.weaver, self.shoggoth,
-            self.librarian, self.budget, self.dreamer, self.residents, Doorkeeper(hub),
+            self.librarian, self.budget, self.dreamer, self.residents, self.doorkeeper,
         ]  # fmt: skip
         self.vault.notice_listeners.append(self._tell_wizards)
-        install_views(hub)
+        self.services = Services(
+            hub,
+            self.world,
+            self.keeper,
+            self.vault,
+            self.weaver,
+            self.shoggoth,
+            self.residents,
+            standard_views(),
+        )
+        Controls(self.services)
         self._sessions: WeakSet[Session] = WeakSet()
         self._exits = AsyncExitStack()
 
@@ -65,6 +78,7 @@ class Runtime:
                 await daemon.start()
                 if daemon is self.keeper:
                     self._open_log()
+            self.hub.require_handlers()
             exits.push_async_callback(self._close_sessions)
             self._exits = exits.pop_all()
         return self
@@ -81,7 +95,7 @@ class Runtime:
 
     def seat(self, character: int | None, *, wizard: bool = False) -> Session:
         """A session by id, or with no body: a spectator, or with `wizard` one who may see everything."""
-        session = Session(self.keeper, self.weaver, character, wizard=wizard)
+        session = Session(self.services, character, wizard=wizard)
         self._sessions.add(session)
         return session
 
@@ -105,7 +119,7 @@ class Runtime:
         return register
 
     def _tell_wizards(self, text: str) -> None:
-        for session in (*self._sessions, *self.hub.get(Doorkeeper).present):
+        for session in (*self._sessions, *self.doorkeeper.present):
             if session.is_wizard:
                 session.push({"type": "notice", "text": text})
 

@@ -9,7 +9,6 @@ import click
 from miniworld.cli.common import Options, world_options
 from miniworld.cli.output import print_json, warn
 from miniworld.daemons.hub import Hub
-from miniworld.daemons.residents.daemon import Residents
 from miniworld.daemons.residents.log import TurnRecord
 from miniworld.errors import UserError
 from miniworld.models.protocol import ModelError
@@ -74,7 +73,7 @@ async def _run(options: Options, turns: int | None, seconds: float | None, as_js
         await _prepare(runtime)
         taken = 0
         with suppress(TimeoutError):
-            async with asyncio.timeout(seconds), aclosing(runtime.hub.get(Residents).turns()) as records:
+            async with asyncio.timeout(seconds), aclosing(runtime.residents.turns()) as records:
                 async for record in records:
                     taken += 1
                     if as_json:

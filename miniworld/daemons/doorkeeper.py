@@ -5,15 +5,10 @@ from __future__ import annotations
 import secrets
 import time
 from dataclasses import dataclass, field
-from typing import Any
 
-from miniworld.commands.engine.matching import best_matches, the_one
-from miniworld.commands.looking.scenes import scene
-from miniworld.daemons.hub import Answer, Daemon, Hub, Message, Viewer
-from miniworld.errors import UserError
-from miniworld.world.components.actor import Actor
+from miniworld.commands import requests
+from miniworld.daemons.hub import Answer, Daemon, Hub, Viewer
 from miniworld.world.text import counted
-from miniworld.world.transaction import Request
 
 
 @dataclass(slots=True)
@@ -29,18 +24,9 @@ class Doorkeeper(Daemon):
         self.present: dict[Viewer, Presence] = {}
         # Tells a client that comes back whether this is still the run that it left.
         self.run = secrets.token_hex(8)
-        hub.handlers["online"] = self._list
-        hub.views.update(state=_state, character=self._character)
+        hub.serve(requests.ListOnline, self._list)
 
-    async def _character(self, viewer: Viewer, args: dict[str, Any]) -> Message:
-        """Whom a key would be for; empty if nobody has that name."""
-        if not viewer.is_wizard:
-            raise UserError("That is for wizards.")
-        everyone = self.hub.world.all_with(Actor)
-        found = the_one(best_matches(str(args.get("words", "")), everyone, exact=True))
-        return {"id": found.id, "name": found.name, "role": Actor(found).role} if found else {}
-
-    async def _list(self, request: Request, viewer: Viewer | None) -> Answer:
+    async def _list(self, request: requests.ListOnline, viewer: Viewer | None) -> Answer:
         rows, watching = [], 0
         for presence in self.present.values():
             character = self.hub.world.get(presence.character)
@@ -52,25 +38,3 @@ class Doorkeeper(Daemon):
             rows.append(f"  {character.name} ({presence.door}{idle})")
         audience = [f"  and {counted(watching, 'spectator')}"] if watching else []
         return Answer("\n".join([f"{len(rows):,} connected:", *sorted(rows), *audience]))
-
-
-def _stack(thing: Message) -> str:
-    return str(thing["name"]) if thing["count"] == 1 else f"{thing['name']} ({thing['count']})"
-
-
-async def _state(viewer: Viewer, args: dict[str, Any]) -> Message:
-    """A character's situation, in the few plain values that a program playing them needs."""
-    me = viewer.character
-    if me is None:
-        raise UserError("You have no character in this world.")
-    seen = scene(me)
-    return {
-        "room": seen["name"],
-        "room_id": seen["id"],
-        "exits": {way["name"]: way["to"] for way in seen["exits"]},
-        "here": [other["name"] for other in seen["here"]],
-        "things": [_stack(thing) for thing in seen["things"]],
-        "inventory": [_stack(thing) for thing in seen["inventory"]],
-        "score": seen["score"],
-        "is_playing": not seen["ending"],
-    }

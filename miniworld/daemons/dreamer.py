@@ -6,6 +6,7 @@ import asyncio
 import contextlib
 from collections.abc import Sequence
 
+from miniworld.commands import requests
 from miniworld.commands.selves.recalling import DREAMT
 from miniworld.daemons.hub import Answer, Daemon, Hub, Viewer
 from miniworld.daemons.librarian import Librarian
@@ -22,7 +23,6 @@ from miniworld.world.components.thinker import AGENT, Thinker
 from miniworld.world.components.vector_store import DREAM, SUMMARY
 from miniworld.world.events import Memory
 from miniworld.world.objects import WorldObject
-from miniworld.world.transaction import Request
 
 # A dream takes the best few of the latest memories, and draws as many from those before.
 _LATEST, _FEW = 20, 3
@@ -41,8 +41,8 @@ class Dreamer(Daemon):
         self._slept_at: dict[int, int] = {}
 
     async def start(self) -> None:
-        self.hub.handlers["dream"] = self._answer_dream
-        self.hub.handlers["interview"] = self._answer_interview
+        self.hub.serve(requests.Dream, self._answer_dream)
+        self.hub.serve(requests.Interview, self._answer_interview)
         if self.hub.live:
             self.spawn(self._dream_when_idle())
 
@@ -65,8 +65,8 @@ class Dreamer(Daemon):
             if self._keeper.clock.speed and self._shoggoth.model_for("dream"):
                 await self.dream_if_due()
 
-    async def _answer_dream(self, request: Request, viewer: Viewer | None) -> Answer:
-        dreamer = self._librarian.character(request.actor)
+    async def _answer_dream(self, request: requests.Dream, viewer: Viewer | None) -> Answer:
+        dreamer = self._librarian.character(request.character)
         try:
             return Answer(await self._sleep(dreamer, Priority.PERSON if viewer else Priority.TURN))
         except ModelError as error:
@@ -117,8 +117,8 @@ class Dreamer(Daemon):
             raise UserError(outcome.output)
         return f'You dream: {text}\nIt is kept as the note "{outcome.tx.data["title"]}".'
 
-    async def _answer_interview(self, request: Request, viewer: Viewer | None) -> Answer:
-        character, question = self._librarian.character(request.data["character"]), request.data["question"]
+    async def _answer_interview(self, request: requests.Interview, viewer: Viewer | None) -> Answer:
+        character, question = self._librarian.character(request.character), request.question
         try:
             await self._shoggoth.warm_up()
             found = await self._librarian.search(character, question, EVIDENCE)

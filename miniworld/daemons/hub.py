@@ -7,7 +7,7 @@ import logging
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Protocol, TypeVar
+from typing import Any, Literal, Protocol, TypedDict, TypeVar
 
 from miniworld.commands.engine.inputs import Outcome
 from miniworld.commands.engine.registry import Registry
@@ -16,7 +16,7 @@ from miniworld.world.objects import WorldObject
 from miniworld.world.transaction import Request
 from miniworld.world.world import World
 
-D = TypeVar("D", bound="Daemon")
+R = TypeVar("R", bound=Request)
 Message = dict[str, Any]
 Level = Literal["ok", "busy", "warning", "error"]
 
@@ -39,10 +39,16 @@ class Answer:
     data: dict[str, Any] = field(default_factory=dict)
 
 
+class Report(TypedDict):
+    """One part of the status line. `text` may name servers and paths, so only wizards see it."""
+
+    text: str
+    level: Level
+    public: str | None
+
+
 # The viewer is None when an agent asked.
-Handler = Callable[[Request, Viewer | None], Awaitable[Answer]]
-# Must return only what that viewer may know, and raise `UserError` to refuse.
-View = Callable[[Viewer, dict[str, Any]], Awaitable[Message]]
+Handler = Callable[[R, Viewer | None], Awaitable[Answer]]
 
 
 class Hub:
@@ -53,27 +59,29 @@ class Hub:
         self.registry = registry
         # Live, the clock runs and agents take turns by themselves. Otherwise time moves only when told to.
         self.live = live
-        self.daemons: list[Daemon] = []
-        self.handlers: dict[str, Handler] = {}
-        self.views: dict[str, View] = {}
+        self._handlers: dict[type[Request], Handler[Any]] = {}
         # Called in order after each input that left a mark. They must be quick, and apply no input.
         self.listeners: list[Callable[[Outcome], None]] = []
-        self.status: dict[str, Message] = {}
+        self.status: dict[str, Report] = {}
         self.status_listeners: list[Callable[[], None]] = []
         # Not from `getLogger`, so that two worlds in one process keep separate logs.
         self.log = logging.Logger("miniworld", logging.INFO)
         self.log.addHandler(logging.NullHandler())
 
-    def get(self, kind: type[D]) -> D:
-        """This world's daemon of that class."""
-        return next(daemon for daemon in self.daemons if isinstance(daemon, kind))
+    def serve(self, kind: type[R], handler: Handler[R]) -> None:
+        if self._handlers.setdefault(kind, handler) is not handler:
+            raise TypeError(f"The request {kind.__name__} is served twice.")
+
+    def require_handlers(self) -> None:
+        if unserved := [kind.__name__ for kind in Request.__subclasses__() if kind not in self._handlers]:
+            raise TypeError(f"Nothing serves these requests: {', '.join(unserved)}.")
+
+    async def answer(self, request: Request, viewer: Viewer | None = None) -> Answer:
+        return await self._handlers[type(request)](request, viewer)
 
     def report(self, part: str, text: str, level: Level = "ok", *, public: str | None = None) -> None:
-        """Sets one part of the status line, or clears it with empty text.
-
-        `text` may name servers and paths, so it is for wizards; everyone else sees `public`, if any.
-        """
-        entry = {"text": text, "level": level, "public": public} if text else None
+        """Sets one part of the status line, or clears it with empty text."""
+        entry = Report(text=text, level=level, public=public) if text else None
         if self.status.get(part) == entry:
             return
         if entry is None:
@@ -91,7 +99,6 @@ class Daemon:
 
     def __init__(self, hub: Hub) -> None:
         self.hub = hub
-        hub.daemons.append(self)
         self._tasks: set[asyncio.Task[None]] = set()
 
     async def start(self) -> None:

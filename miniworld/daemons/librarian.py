@@ -5,11 +5,11 @@ from __future__ import annotations
 import asyncio
 import time
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import Protocol
 
+from miniworld.commands import requests
 from miniworld.commands.engine.inputs import Outcome
-from miniworld.commands.selves.recap import recap_for
-from miniworld.daemons.hub import Answer, Daemon, Hub, Level, Message, Viewer
+from miniworld.daemons.hub import Answer, Daemon, Hub, Level, Viewer
 from miniworld.errors import UserError
 from miniworld.minds.moment import Moment
 from miniworld.minds.recall.excerpts import cut_down, for_prompt, for_reader
@@ -25,7 +25,6 @@ from miniworld.world.events import Memory
 from miniworld.world.fields import CHARACTER
 from miniworld.world.objects import WorldObject
 from miniworld.world.text import counted, fill
-from miniworld.world.transaction import Request
 
 # In a live world, the seconds that a person's search and an agent's turn wait for the backlog.
 PATIENCE = 45.0
@@ -63,8 +62,7 @@ class Librarian(Daemon):
         self._sought: dict[int, str] = {}
 
     async def start(self) -> None:
-        self.hub.handlers["recall"] = self._answer_recall
-        self.hub.views["recap"] = self._view_recap
+        self.hub.serve(requests.SearchMemory, self._answer_recall)
         self.hub.listeners.append(self._notice)
         if self.hub.live:
             for character in self.hub.world.of_type(CHARACTER):
@@ -166,8 +164,8 @@ class Librarian(Daemon):
             raise UserError("That character is no longer in the world.")
         return character
 
-    async def _answer_recall(self, request: Request, viewer: Viewer | None) -> Answer:
-        character, query = self.character(request.actor), request.data["query"]
+    async def _answer_recall(self, request: requests.SearchMemory, viewer: Viewer | None) -> Answer:
+        character, query = self.character(request.character), request.query
         if viewer is None:
             self._sought[character.id] = query
             return Answer()
@@ -178,11 +176,6 @@ class Librarian(Daemon):
         lines = ["You recall:", *map(for_reader, found.hits)] if found.hits else ["Nothing comes to mind."]
         lines.append(self.shortfall(found, viewer))
         return Answer("\n".join(lines).strip(), {"hits": [_as_data(hit) for hit in found.hits]})
-
-    async def _view_recap(self, viewer: Viewer, args: dict[str, Any]) -> Message:
-        """Empty for a newcomer, who has nothing to come back to."""
-        character = viewer.character
-        return {"text": recap_for(character) if character and Memories(character).recent else ""}
 
     def _notice(self, outcome: Outcome) -> None:
         tx = outcome.tx

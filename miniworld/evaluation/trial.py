@@ -10,6 +10,7 @@ from contextlib import aclosing
 from importlib import metadata
 from pathlib import Path
 
+from miniworld.commands.requests import Interview
 from miniworld.config import Config
 from miniworld.errors import UserError
 from miniworld.evaluation import staging
@@ -34,7 +35,6 @@ from miniworld.sessions.session import DEFAULT_STEP
 from miniworld.world.clock import timestamp
 from miniworld.world.components.universe import Universe
 from miniworld.world.fields import CHARACTER, ROOM
-from miniworld.world.transaction import Request
 from miniworld.world.world import World
 
 RESULT = "result.json"
@@ -256,9 +256,9 @@ class Trial:
                 if (character.id, question) in asked:
                     continue
                 self._report(f"asking {character.name}")
-                request = Request("interview", None, {"character": character.id, "question": question})
+                request = Interview(character.id, question)
                 try:
-                    answer = (await hub.handlers["interview"](request, None)).data["answer"]
+                    answer = (await hub.answer(request)).data["answer"]
                 except UserError as error:
                     raise UserError(f"{error} {self._runtime.shoggoth.problem or ''}".strip()) from None
                 row = {"measure": measure.name, "turn": self._turn, "actor": character.name}

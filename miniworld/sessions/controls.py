@@ -1,16 +1,21 @@
-"""Serves the commands that change how a session sees the world, or how fast the world runs."""
+"""Serves the commands that act on a screen: what it shows and edits, whom it steers, and the pace."""
 
+from functools import partial
+
+from miniworld.commands import requests
 from miniworld.commands.looking.detail import LEVELS
-from miniworld.daemons.hub import Answer, Hub, Viewer
-from miniworld.daemons.residents.daemon import Residents
+from miniworld.daemons.hub import Answer, Viewer
 from miniworld.errors import UserError
+from miniworld.sessions.services import Services
 from miniworld.sessions.session import viewpoint_of
 from miniworld.sessions.viewpoint import Viewpoint
+from miniworld.sessions.views.declaring import WIZARDS_ONLY
+from miniworld.sessions.views.files import Source, still_there
+from miniworld.sessions.views.mind import impersonate
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.location import Location
 from miniworld.world.components.thinker import AGENT, Thinker
 from miniworld.world.text import listing
-from miniworld.world.transaction import Request
 
 
 def _steering(viewpoint: Viewpoint) -> Answer:
@@ -21,27 +26,24 @@ def _steering(viewpoint: Viewpoint) -> Answer:
 
 
 class Controls:
-    def __init__(self, hub: Hub) -> None:
-        self._hub = hub
-        hub.handlers.update(
-            watch=self.watch,
-            reasons=self.reasons,
-            select=self.select,
-            cycle=self.cycle,
-            detail=self.detail,
-            pause=self.pause,
-            step=self.step,
-            speed=self.speed,
-            rehearse=self.rehearse,
-        )
+    def __init__(self, services: Services) -> None:
+        hub, self._world = services.hub, services.world
+        self._residents, self._vault = services.residents, services.vault
+        hub.serve(requests.Watch, self.watch)
+        hub.serve(requests.ShowReasons, self.reasons)
+        hub.serve(requests.Steer, self.select)
+        hub.serve(requests.SteerNext, self.cycle)
+        hub.serve(requests.SetDetail, self.detail)
+        hub.serve(requests.Pause, self.pause)
+        hub.serve(requests.PlayTurn, self.step)
+        hub.serve(requests.SetSpeed, self.speed)
+        hub.serve(requests.Rehearse, self.rehearse)
+        hub.serve(requests.EditSource, self.edit)
+        hub.serve(requests.Impersonate, partial(impersonate, services))
 
-    @property
-    def _residents(self) -> Residents:
-        return self._hub.get(Residents)
-
-    async def watch(self, request: Request, viewer: Viewer | None) -> Answer:
+    async def watch(self, request: requests.Watch, viewer: Viewer | None) -> Answer:
         viewpoint = viewpoint_of(viewer)
-        viewpoint.watch(request.data["id"])
+        viewpoint.watch(request.subject)
         watched = viewpoint.watched
         if watched is None:
             return Answer("You stop watching.")
@@ -49,19 +51,18 @@ class Controls:
             return Answer(f"You follow {watched.name}, unseen.")
         return Answer(f"You watch {watched.name if watched.has(Location) else 'the whole world'}, unseen.")
 
-    async def reasons(self, request: Request, viewer: Viewer | None) -> Answer:
+    async def reasons(self, request: requests.ShowReasons, viewer: Viewer | None) -> Answer:
         viewpoint = viewpoint_of(viewer)
-        on = request.data["on"]
-        viewpoint.show_reasons(not viewpoint.reasons if on is None else on)
+        viewpoint.show_reasons(not viewpoint.reasons if request.on is None else request.on)
         return Answer(f"Private reasons are {'shown' if viewpoint.reasons else 'hidden'}.")
 
-    async def select(self, request: Request, viewer: Viewer | None) -> Answer:
+    async def select(self, request: requests.Steer, viewer: Viewer | None) -> Answer:
         viewpoint = viewpoint_of(viewer)
-        viewpoint.select(request.data["ids"])
+        viewpoint.select(request.characters)
         return _steering(viewpoint)
 
-    async def cycle(self, request: Request, viewer: Viewer | None) -> Answer:
-        viewpoint, world = viewpoint_of(viewer), self._hub.world
+    async def cycle(self, request: requests.SteerNext, viewer: Viewer | None) -> Answer:
+        viewpoint, world = viewpoint_of(viewer), self._world
         group = [id for id in viewpoint.selected if world.get(id)]
         if len(group) > 1:
             order = [*group, None]
@@ -76,34 +77,42 @@ class Controls:
         viewpoint.select([next((id for id in free if id > max(group, default=0)), free[0])])
         return _steering(viewpoint)
 
-    async def detail(self, request: Request, viewer: Viewer | None) -> Answer:
+    async def detail(self, request: requests.SetDetail, viewer: Viewer | None) -> Answer:
         viewpoint = viewpoint_of(viewer)
-        level = viewpoint.detail = request.data["level"] or viewpoint.detail
+        level = viewpoint.detail = request.level or viewpoint.detail
         return Answer(f"Detail is {level}: a room gives {LEVELS[level]}.", {"detail": level})
 
-    async def pause(self, request: Request, viewer: Viewer | None) -> Answer:
-        if request.data["on"]:
+    async def pause(self, request: requests.Pause, viewer: Viewer | None) -> Answer:
+        if request.on:
             self._residents.pause()
             return Answer("The world holds still. `@step` plays one turn, and `@resume` goes on.")
         self._residents.resume()
         return Answer("The world runs.")
 
-    async def step(self, request: Request, viewer: Viewer | None) -> Answer:
+    async def step(self, request: requests.PlayTurn, viewer: Viewer | None) -> Answer:
         self._residents.pause()
-        record = await self._residents.step(self._hub.world.get(request.data["id"]))
+        record = await self._residents.step(self._world.get(request.agent))
         if record is None:
             raise UserError("Nobody took a turn.")
         turn = record.summary()
         return Answer(f"{turn['actor']} took a turn: {turn['command']}", {"turn": turn})
 
-    async def speed(self, request: Request, viewer: Viewer | None) -> Answer:
-        self._residents.speed = request.data["factor"] or self._residents.speed
+    async def speed(self, request: requests.SetSpeed, viewer: Viewer | None) -> Answer:
+        self._residents.speed = request.factor or self._residents.speed
         return Answer(f"The world runs at ×{self._residents.speed:g}.")
 
-    async def rehearse(self, request: Request, viewer: Viewer | None) -> Answer:
-        agent = self._hub.world.objects[request.data["id"]]
+    async def rehearse(self, request: requests.Rehearse, viewer: Viewer | None) -> Answer:
+        agent = self._world.objects[request.agent]
         turn = (await self._residents.rehearse(agent)).summary()
         because = f"\nBecause: {turn['reason']}" if turn["reason"] else ""
         return Answer(
             f"{agent.name} would: {turn['command']}{because}\nNothing has happened.", {"turn": turn}
         )
+
+    async def edit(self, request: requests.EditSource, viewer: Viewer | None) -> Answer:
+        if not viewpoint_of(viewer).is_wizard:
+            raise UserError(WIZARDS_ONLY)
+        obj = still_there(self._world, request.subject)
+        path, text = await self._vault.source_of(obj)
+        source = Source(id=obj.id, name=obj.name, path=path, text=text)
+        return Answer(f"{obj.name} is kept in {path}.", {"edit": source})

@@ -7,12 +7,11 @@ from typing import Any
 
 from miniworld.commands.engine.inputs import LINE
 from miniworld.commands.looking.detail import at_detail
-from miniworld.daemons.event_weaver import EventWeaver
 from miniworld.daemons.hub import Message, Viewer
-from miniworld.daemons.residents.daemon import Residents
-from miniworld.daemons.world_keeper.daemon import Reply, WorldKeeper
+from miniworld.daemons.world_keeper.daemon import Reply
 from miniworld.errors import UserError
 from miniworld.sessions.inbox import Inbox
+from miniworld.sessions.services import Services
 from miniworld.sessions.viewpoint import Viewpoint
 from miniworld.world.events import Event
 from miniworld.world.objects import WorldObject
@@ -27,14 +26,11 @@ class Session(Inbox):
     With no character it is a spectator, who sees what any onlooker would, outside private rooms.
     """
 
-    def __init__(
-        self, keeper: WorldKeeper, weaver: EventWeaver, character: int | None, *, wizard: bool = False
-    ) -> None:
+    def __init__(self, services: Services, character: int | None, *, wizard: bool = False) -> None:
         super().__init__()
-        self._hub = keeper.hub
-        self._keeper = keeper
-        self._weaver = weaver
-        self._viewpoint = Viewpoint(self._hub, weaver, self, character, wizard=wizard)
+        self._services = services
+        self._hub, self._keeper, self._weaver = services.hub, services.keeper, services.weaver
+        self._viewpoint = Viewpoint(services, self, character, wizard=wizard)
         self._sender: int | None = None
 
     @property
@@ -53,7 +49,7 @@ class Session(Inbox):
         actors = self._viewpoint.senders_of(line)
         if not actors:
             return Reply(False, "You are only watching.")
-        self._hub.get(Residents).note_presence()
+        self._services.residents.note_presence()
         if not self._hub.live:
             self._keeper.clock.advance(self._hub.world.setting("step", DEFAULT_STEP))
         replies = [await self._send_as(actor, line) for actor in actors]
@@ -80,10 +76,10 @@ class Session(Inbox):
         return replace(reply, output=output, data={**reply.data, "scene": {**scene, "text": text}})
 
     async def view(self, name: str, /, **args: Any) -> Message:
-        if name not in self._hub.views:
+        if name not in self._services.views:
             raise UserError(f"There is no view called {name!r}.")
         self._weaver.note_view(self)
-        return await self._hub.views[name](self, args)
+        return await self._services.views[name].serve(self._services, self._viewpoint, args)
 
     def catch_up(self, after: int) -> None:
         """Refills the inbox with the events still kept whose number is above `after`."""

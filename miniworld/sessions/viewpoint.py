@@ -7,10 +7,11 @@ from typing import Any
 
 from miniworld.commands.engine.parser import parse
 from miniworld.commands.engine.rights import Right
-from miniworld.daemons.event_weaver import EventWeaver, Observer
-from miniworld.daemons.hub import Hub, Message
-from miniworld.daemons.residents.daemon import Residents
+from miniworld.commands.maps.survey import Survey
+from miniworld.daemons.event_weaver import Observer
+from miniworld.daemons.hub import Message
 from miniworld.errors import Refusal
+from miniworld.sessions.services import Services
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.location import Location
 from miniworld.world.events import Event
@@ -23,11 +24,8 @@ _USUAL_DETAIL = "verbose"
 
 
 class Viewpoint:
-    def __init__(
-        self, hub: Hub, weaver: EventWeaver, observer: Observer, body: int | None, *, wizard: bool
-    ) -> None:
-        self._hub = hub
-        self._weaver = weaver
+    def __init__(self, services: Services, observer: Observer, body: int | None, *, wizard: bool) -> None:
+        self._hub, self._weaver, self._residents = services.hub, services.weaver, services.residents
         self._observer = observer
         self._bodiless_wizard = wizard and body is None
         self.body = body
@@ -75,6 +73,9 @@ class Viewpoint:
         focus = self.watched or self.character
         return (focus.room if focus else None) or self._hub.world.root
 
+    def survey(self) -> Survey:
+        return Survey(self._hub.world, self.character, wizard=self.is_wizard)
+
     def watch(self, id: int | None) -> None:
         self._watched = ROOT_ID if id is None and self.body is None else id
         self.select([])
@@ -84,7 +85,7 @@ class Viewpoint:
         self._attach()
 
     def select(self, ids: list[int]) -> None:
-        residents, world = self._hub.get(Residents), self._hub.world
+        residents, world = self._residents, self._hub.world
         wanted = [world.objects[id] for id in ids if id not in self.selected]
         for character in wanted:
             if character.id in residents.suspended:

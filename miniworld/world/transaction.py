@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sized
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from random import Random
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, dataclass_transform
 
 from miniworld.world.components.location import Location
 from miniworld.world.components.memory import Memories
@@ -54,13 +54,12 @@ class Change(NamedTuple):
     after: Any
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass_transform(frozen_default=True)
 class Request:
-    """Slow work that a command leaves for a daemon."""
+    """Slow work that a command leaves for a daemon. Each subclass becomes a frozen dataclass."""
 
-    kind: str
-    actor: int | None
-    data: dict[str, Any] = field(default_factory=dict)
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True)(cls)
 
 
 class Transaction:

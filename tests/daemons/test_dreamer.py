@@ -2,8 +2,6 @@
 
 import pytest
 
-from miniworld.daemons.dreamer import Dreamer
-from miniworld.daemons.librarian import Librarian
 from miniworld.models.protocol import ModelError
 from miniworld.world.components.memory import Memories
 from tests.fakes import ScriptedModel
@@ -67,7 +65,7 @@ async def test_a_failed_dream_leaves_nothing(stage):
 async def test_an_idle_agent_dreams_once_and_summarises_an_old_stretch(stage, billions, summary):
     await chat(stage, 210)
     await think_with(stage, answer="Jonah and pebbles.", billions=billions)
-    dreamer, memories = stage.hub.get(Dreamer), Memories(stage["Eliza"])
+    dreamer, memories = stage.runtime.dreamer, Memories(stage["Eliza"])
     await dreamer.dream_if_due()
     assert memories.notes == {}, "She is being spoken to."
     stage.runtime.keeper.pass_time(120)
@@ -95,7 +93,7 @@ async def test_an_interview_answers_from_memory_and_leaves_no_trace(stage):
 
 async def test_older_memories_that_fit_enter_the_prompt_unasked(stage):
     await chat(stage, 12)
-    eliza, librarian = stage["Eliza"], stage.hub.get(Librarian)
+    eliza, librarian = stage["Eliza"], stage.runtime.librarian
     everything = list(Memories(eliza).recent)
 
     async def recalled(query, history):

@@ -5,7 +5,6 @@ import json
 
 import pytest
 
-from miniworld.daemons.librarian import Librarian
 from tests.support import cli, open_world, write_files
 
 UNRELATED = {
@@ -56,7 +55,7 @@ async def test_recall_finds_what_was_witnessed_and_nothing_else(starter):
             > note Plans -> Sell the damson.
             > think about the sloe
         """)
-        assert stage.hub.get(Librarian).recall.index.pid is None
+        assert stage.runtime.librarian.recall.index.pid is None
         assert await hits(stage, "ferry", "Moss") == ['The Traveler says, "The ferry leaves at dawn."']
         assert await hits(stage, "quince medlar damson sloe", "Moss") == []
         assert len(await hits(stage, "quince medlar damson sloe", "Eliza")) == 1

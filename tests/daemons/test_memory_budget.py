@@ -1,7 +1,6 @@
 import pytest
 
-from miniworld.daemons.librarian import Librarian
-from miniworld.daemons.memory_budget.daemon import MemoryBudget, divide
+from miniworld.daemons.memory_budget.daemon import divide
 from miniworld.daemons.memory_budget.limits import Ram, measure
 from tests.support import open_world, write_files
 
@@ -38,7 +37,7 @@ async def test_the_caches_follow_free_ram(starter, monkeypatch):
             monkeypatch.setattr(
                 "miniworld.daemons.memory_budget.daemon.measure", lambda free=free: Ram(1000 * MB, free)
             )
-            stage.hub.get(MemoryBudget).rebalance()
+            stage.runtime.budget.rebalance()
             assert stage.runtime.shoggoth.cache_budget == free * 0.15
-            assert stage.hub.get(Librarian).recall.budget == free * 0.075
+            assert stage.runtime.librarian.recall.budget == free * 0.075
             assert stage.world.recent_limit == recent

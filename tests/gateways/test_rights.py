@@ -162,7 +162,7 @@ async def test_no_view_or_message_carries_private_text_but_to_a_wizard(inn, role
     ]
     names = ("who", "id", "name", "words", "line", "centre", "character", "room", "wizard")
     tries = [{}, *(dict.fromkeys(names, value) for value in values)]
-    for view, args in itertools.product(list(inn.hub.views), tries):
+    for view, args in itertools.product(inn.runtime.services.views, tries):
         try:
             seen.append(await session.view(view, **args))
         except UserError as refusal:

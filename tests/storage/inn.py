@@ -7,7 +7,6 @@ import time
 
 from miniworld.commands.engine.inputs import apply_input
 from miniworld.daemons.markdown_vault.closed import read_vault
-from miniworld.daemons.markdown_vault.daemon import MarkdownVault
 from miniworld.daemons.text_manager import default_texts
 from miniworld.daemons.world_keeper.daemon import standard_registry
 from miniworld.storage.disk.files import Folder
@@ -32,7 +31,7 @@ YARD, ELIZA = "rooms/Yard.md", "characters/Eliza.md"
 
 
 def vault_of(stage):
-    return stage.hub.get(MarkdownVault)
+    return stage.runtime.vault
 
 
 def read(folder, path):

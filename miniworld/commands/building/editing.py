@@ -1,5 +1,6 @@
 """Opening an object's markdown."""
 
+from miniworld.commands import requests
 from miniworld.commands.building.making import find_subject
 from miniworld.commands.engine.call import Call, looked_at
 from miniworld.commands.engine.registry import command
@@ -15,4 +16,4 @@ def edit(call: Call) -> None:
     With no name it opens this room, and `@edit world` opens world.md. What you save is live at once.
     """
     places = {"": looked_at(call), "here": looked_at(call), "world": call.world.root}
-    call.request("edit", id=(places.get(call.args.casefold()) or find_subject(call, call.args)).id)
+    call.request(requests.EditSource((places.get(call.args.casefold()) or find_subject(call, call.args)).id))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from miniworld.commands import requests
 from miniworld.commands.building.edits import show_changes
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.registry import command, job
@@ -26,7 +27,7 @@ def save(call: Call) -> None:
 
     It is saved by itself every few seconds and when you leave, and nothing is lost in between.
     """
-    call.request("save")
+    call.request(requests.Save())
 
 
 @command(
@@ -43,9 +44,9 @@ def snapshot(call: Call) -> None:
     `snapshot before the flood` names it, and `snapshot --list` lists them.
     """
     if call.args.strip().lower() in ("--list", "-l", "list"):
-        call.request("snapshots")
+        call.request(requests.ListSnapshots())
     else:
-        call.request("snapshot", name=call.args.strip())
+        call.request(requests.TakeSnapshot(call.args.strip()))
 
 
 @command(
@@ -61,7 +62,7 @@ def restore(call: Call) -> None:
 
     The present is kept as a snapshot first, so this can be taken back.
     """
-    call.request("restore", name=call.required().strip())
+    call.request(requests.Restore(call.required().strip()))
 
 
 @command("@undo", category="building", role=BUILDER)
@@ -70,7 +71,7 @@ def undo(call: Call) -> None:
 
     Repeat it to go further back. Whatever has been changed again since is left as it is.
     """
-    call.request(UNDO)
+    call.request(requests.Undo(call.actor.id))
 
 
 @job(UNDO)

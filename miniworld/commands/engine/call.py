@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from miniworld.commands.engine.parser import split_arrow
 from miniworld.commands.engine.registry import Command, Registry
@@ -43,9 +43,11 @@ class Call:
         """Shows one line to everyone in the room, who will remember it."""
         self.tx.emit("announce", self.actor, actor_text=text, others_text=text)
 
-    def request(self, kind: str, /, **data: Any) -> None:
-        """Leaves slow work to the daemon that serves `kind`. Its answer joins the reply."""
-        self.tx.requests.append(Request(kind, self.actor.id, data))
+    def request(self, request: Request) -> None:
+        """Leaves slow work to the daemon that serves it. Its answer joins the reply."""
+        # Work that a rule starts for somebody else is dropped, since its answer is not for the sender.
+        if self.actor.id == self.tx.input.actor:
+            self.tx.requests.append(request)
 
     def refuse_usage(self) -> NoReturn:
         raise Refusal(f"Usage: {self.command.synopsis}")

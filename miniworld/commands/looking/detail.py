@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from miniworld.commands import requests
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.matching import plain
 from miniworld.commands.engine.parser import parse
@@ -33,7 +34,7 @@ def detail(call: Call) -> None:
     level = verb if verb in LEVELS else call.args.casefold()
     if level and level not in LEVELS:
         raise Refusal(f"The levels are {listing(LEVELS)}.")
-    call.request("detail", level=level)
+    call.request(requests.SetDetail(level))
 
 
 def glyph(obj: WorldObject) -> str:

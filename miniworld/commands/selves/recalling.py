@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from miniworld.commands import requests
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.matching import find_anywhere
 from miniworld.commands.engine.registry import command, job
@@ -26,7 +27,7 @@ def recall(call: Call) -> None:
       recall what did Eliza plant in May
     The search itself is not remembered.
     """
-    call.request("recall", query=call.required())
+    call.request(requests.SearchMemory(call.actor.id, call.required()))
     call.tx.narrate("recall", call.actor, remembered=False)
 
 
@@ -36,7 +37,7 @@ def dream(call: Call) -> None:
 
     It needs a language model. Idle agents dream by themselves.
     """
-    call.request("dream")
+    call.request(requests.Dream(call.actor.id))
     call.tx.narrate("dream", call.actor, remembered=False)
 
 
@@ -62,7 +63,7 @@ def interview(call: Call) -> None:
     Neither they nor anyone else remembers the question or the answer.
     """
     name, question = call.arrow()
-    call.request("interview", character=find_anywhere(call.actor, name, (CHARACTER,)).id, question=question)
+    call.request(requests.Interview(find_anywhere(call.actor, name, (CHARACTER,)).id, question))
 
 
 @command("@memory-status", "[<character>]", category="memory")
@@ -74,4 +75,4 @@ def memory_status(call: Call) -> None:
     character = find_anywhere(call.actor, call.args, (CHARACTER,)) if call.args else None
     if character and not may_read_mind(call.actor, character):
         raise Refusal("Only a wizard may look into the memory of another.")
-    call.request("memory-status", character=character.id if character else None)
+    call.request(requests.MemoryStatus(call.actor.id, character.id if character else None))

@@ -1,5 +1,6 @@
 """Commands for a world with visitors, and the guard on those that reach beyond the world."""
 
+from miniworld.commands import requests
 from miniworld.commands.building.making import create_owned
 from miniworld.commands.building.properties import read_value
 from miniworld.commands.engine.call import Call
@@ -53,7 +54,7 @@ def new_player(call: Call) -> None:
 @command("@online", category="query", rights=Right.BODILESS)
 def online(call: Call) -> None:
     """List who is connected, and by which door."""
-    call.request("online")
+    call.request(requests.ListOnline())
 
 
 @command(

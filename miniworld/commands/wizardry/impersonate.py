@@ -1,5 +1,6 @@
 """Looking into an agent's mind."""
 
+from miniworld.commands import requests
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.matching import best_matches, the_one
 from miniworld.commands.engine.registry import command
@@ -21,4 +22,4 @@ def impersonate(call: Call) -> None:
     agent = call.actor if words == "me" else the_one(best_matches(words, call.world.all_with(Thinker)))
     if agent is None:
         raise Refusal(f'There is no character called "{words}".')
-    call.request("impersonate", agent=agent.id)
+    call.request(requests.Impersonate(agent.id))

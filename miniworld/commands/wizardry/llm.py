@@ -2,6 +2,7 @@
 
 import re
 
+from miniworld.commands import requests
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.registry import command
 from miniworld.commands.engine.rights import Right
@@ -11,7 +12,7 @@ from miniworld.world.fields import WIZARD
 @command("@llm-status", category="admin", rights=Right.BODILESS, role=WIZARD)
 def llm_status(call: Call) -> None:
     """Show the language model, its servers and its queue, and why agents rest if they do."""
-    call.request("llm-status")
+    call.request(requests.ModelStatus())
 
 
 @command(
@@ -26,4 +27,4 @@ def llm_config(call: Call) -> None:
     words = (
         re.fullmatch(r"([\w-]*?)(?:\s*(?:->|=)\s*|\s+|$)(.*)", call.args, re.DOTALL) or call.refuse_usage()
     )
-    call.request("llm-config", name=words[1], value=words[2])
+    call.request(requests.ConfigureModel(words[1], words[2]))

@@ -2,6 +2,7 @@
 
 import re
 
+from miniworld.commands import requests
 from miniworld.commands.engine.call import Call, looked_at
 from miniworld.commands.engine.matching import find_anywhere
 from miniworld.commands.engine.parser import split_arrow
@@ -58,11 +59,11 @@ def watch(call: Call) -> None:
     """
     words = call.required()
     if words.casefold() in ("off", "me", "none", "nobody"):
-        call.request("watch", id=None)
+        call.request(requests.Watch(None))
     elif words.casefold() in ("all", "everyone", "world"):
-        call.request("watch", id=ROOT_ID)
+        call.request(requests.Watch(ROOT_ID))
     else:
-        call.request("watch", id=find_anywhere(call.actor, words, [CHARACTER, ROOM]).id)
+        call.request(requests.Watch(find_anywhere(call.actor, words, [CHARACTER, ROOM]).id))
 
 
 @command("@reasons", "[on / off]", category="watching", rights=Right.WATCHING, role=WIZARD)
@@ -71,7 +72,7 @@ def reasons(call: Call) -> None:
     choices = {"": None, "on": True, "off": False}
     if call.args.casefold() not in choices:
         call.refuse_usage()
-    call.request("reasons", on=choices[call.args.casefold()])
+    call.request(requests.ShowReasons(choices[call.args.casefold()]))
 
 
 @command("@event", "[<room> ->] <text>", category="watching", rights=Right.WATCHING, role=WIZARD)
@@ -101,19 +102,19 @@ def event(call: Call) -> None:
 @command("@pause", category="watching", rights=Right.WATCHING, role=WIZARD)
 def pause(call: Call) -> None:
     """Stop the clock and the agents. You can still walk, talk and build."""
-    call.request("pause", on=True)
+    call.request(requests.Pause(on=True))
 
 
 @command("@resume", category="watching", rights=Right.WATCHING, role=WIZARD)
 def resume(call: Call) -> None:
     """Let the world run again after @pause or @step."""
-    call.request("pause", on=False)
+    call.request(requests.Pause(on=False))
 
 
 @command("@step", "[<character>]", category="watching", rights=Right.WATCHING, role=WIZARD)
 def step(call: Call) -> None:
     """Pause, and play one turn: that of the agent who is next, or of the one you name."""
-    call.request("step", id=_thinker(call, call.args).id if call.args else None)
+    call.request(requests.PlayTurn(_thinker(call, call.args).id if call.args else None))
 
 
 @command("@speed", "[<factor>]", category="watching", rights=Right.WATCHING, role=WIZARD)
@@ -125,13 +126,13 @@ def speed(call: Call) -> None:
     typed = re.fullmatch(r"[x×]?(\d*\.?\d+) ?[x×]?", call.args, re.ASCII)
     if call.args and not (typed and SLOWEST <= float(typed[1]) <= FASTEST):
         raise Refusal(f"The speed is a number from {SLOWEST:g} to {FASTEST:g}, where 1 is real time.")
-    call.request("speed", factor=float(typed[1]) if typed else None)
+    call.request(requests.SetSpeed(float(typed[1]) if typed else None))
 
 
 @command("@try", "<character>", category="watching", rights=Right.WATCHING, role=WIZARD)
 def try_turn(call: Call) -> None:
     """Ask an agent for a turn and show it, without letting it happen."""
-    call.request("rehearse", id=_thinker(call, call.required()).id)
+    call.request(requests.Rehearse(_thinker(call, call.required()).id))
 
 
 def _chosen(call: Call, words: str) -> list[WorldObject]:
@@ -163,7 +164,7 @@ def select(call: Call) -> None:
     for character in others:
         if Thinker(character).is_person:
             raise Refusal(f"{character.name} is played by a person.")
-    call.request("select", ids=[character.id for character in others])
+    call.request(requests.Steer([character.id for character in others]))
 
 
 @command("cycle", category="watching", rights=Right.WATCHING, role=WIZARD)
@@ -172,4 +173,4 @@ def cycle(call: Call) -> None:
 
     With one or none selected, take over the next agent.
     """
-    call.request("cycle")
+    call.request(requests.SteerNext())

@@ -7,8 +7,9 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from miniworld.commands import requests
 from miniworld.commands.engine.inputs import Outcome
-from miniworld.daemons.hub import Answer, Daemon, Hub, Message, Viewer
+from miniworld.daemons.hub import Answer, Daemon, Hub, Viewer
 from miniworld.daemons.markdown_vault.sync import Sync, here
 from miniworld.daemons.markdown_vault.time_travel import History
 from miniworld.daemons.markdown_vault.watch import Watcher
@@ -22,7 +23,6 @@ from miniworld.storage.vault import DiskError, Vault
 from miniworld.world.events import Memory
 from miniworld.world.objects import WorldObject
 from miniworld.world.text import counted
-from miniworld.world.transaction import Request
 
 _SYNC_SECONDS = 0.4
 _AUTOSAVE_SECONDS = 2.0
@@ -40,8 +40,7 @@ class MarkdownVault(Daemon):
         self._watcher = Watcher(self.store.folder, self.store.looks_unfinished, self._sync.all_paths)
         self.notice_listeners = self._sync.notice_listeners
         History(hub, keeper, self._sync)
-        hub.handlers["save"] = self._serve_save
-        hub.views["faults"] = self._view_faults
+        hub.serve(requests.Save, self._serve_save)
 
     async def start(self) -> None:
         self.store.open()
@@ -180,12 +179,7 @@ class MarkdownVault(Daemon):
             self.hub.log.exception("The vault failed")
             self.hub.report("fault", f"MarkdownVault failed ({error!r}); see .miniworld/logs/", "error")
 
-    async def _view_faults(self, viewer: Viewer, arguments: dict[str, Any]) -> Message:
-        if not viewer.is_wizard:
-            raise Refusal("Only a wizard may see what is wrong in the files.")
-        return {"faults": [fault._asdict() for fault in self.faults]}
-
-    async def _serve_save(self, request: Request, viewer: Viewer | None) -> Answer:
+    async def _serve_save(self, request: requests.Save, viewer: Viewer | None) -> Answer:
         try:
             written = await self.save()
         except UserError:

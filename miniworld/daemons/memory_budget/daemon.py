@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from typing import NamedTuple
 
+from miniworld.commands import requests
 from miniworld.daemons.hub import Answer, Daemon, Hub, Viewer
 from miniworld.daemons.librarian import Librarian
 from miniworld.daemons.memory_budget.limits import Ram, measure
@@ -16,7 +17,6 @@ from miniworld.world.components.memory import Memories
 from miniworld.world.objects import WorldObject
 from miniworld.world.rights import is_wizard
 from miniworld.world.text import counted
-from miniworld.world.transaction import Request
 from miniworld.world.world import RECENT_MEMORIES
 
 _MEASURE_EVERY = 15.0
@@ -47,7 +47,7 @@ class MemoryBudget(Daemon):
         self._librarian = librarian
 
     async def start(self) -> None:
-        self.hub.handlers["memory-status"] = self._answer_status
+        self.hub.serve(requests.MemoryStatus, self._answer_status)
         self.rebalance()
         self.spawn(self._keep_measuring())
 
@@ -69,9 +69,9 @@ class MemoryBudget(Daemon):
             await asyncio.sleep(_MEASURE_EVERY)
             self.rebalance()
 
-    async def _answer_status(self, request: Request, viewer: Viewer | None) -> Answer:
+    async def _answer_status(self, request: requests.MemoryStatus, viewer: Viewer | None) -> Answer:
         librarian = self._librarian
-        asker, named = librarian.character(request.actor), request.data["character"]
+        asker, named = librarian.character(request.asker), request.character
         overview = is_wizard(asker) and named is None
         characters = [asker if named is None else librarian.character(named)]
         if overview:

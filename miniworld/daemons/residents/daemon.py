@@ -15,7 +15,6 @@ from miniworld.daemons.librarian import Librarian
 from miniworld.daemons.residents.log import TurnLog, TurnRecord
 from miniworld.daemons.residents.schedule import Schedule
 from miniworld.daemons.residents.turn import Turns
-from miniworld.daemons.residents.views import install_mind_view
 from miniworld.daemons.shoggoth.daemon import Shoggoth
 from miniworld.daemons.world_keeper.daemon import WorldKeeper
 from miniworld.errors import UserError
@@ -58,7 +57,6 @@ class Residents(Daemon):
     async def start(self) -> None:
         self.taker.opened_at = self.hub.world.next_event
         self.hub.listeners.append(self._schedule.notice)
-        install_mind_view(self.hub, self.taker, self._shoggoth, self.log)
         if self.hub.live:
             self.spawn(self._live())
 

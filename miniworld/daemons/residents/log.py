@@ -6,7 +6,7 @@ import json
 from collections import defaultdict, deque
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, TextIO
+from typing import Any, NotRequired, TextIO, TypedDict
 
 from miniworld.commands.engine.parser import parse
 from miniworld.daemons.hub import Hub
@@ -18,6 +18,27 @@ from miniworld.world.clock import timestamp
 #: Past this the log becomes `turns.1.jsonl`, replacing the one before.
 _LOG_BYTES = 20_000_000
 _PAST_TURNS = 20
+
+
+class TurnSummary(TypedDict):
+    turn: int
+    actor: str
+    actor_id: int
+    command: str
+    reason: str
+    ok: bool
+    room: str | None
+    room_id: int | None
+    source: str
+    calls: int
+    prompt_tokens: int
+    output_tokens: int
+    seconds: float
+    at: str
+    error: NotRequired[str]
+    # Only for the inspector.
+    raw: NotRequired[str]
+    model_seconds: NotRequired[float]
 
 
 @dataclass
@@ -71,9 +92,9 @@ class TurnRecord:
     def raw(self) -> str:
         return self.attempts[-1].reply.text if self.attempts else ""
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> TurnSummary:
         """A line of `run --json`."""
-        return {
+        summary: TurnSummary = {
             "turn": self.turn,
             "actor": self.actor,
             "actor_id": self.actor_id,
@@ -88,8 +109,8 @@ class TurnRecord:
             "output_tokens": self.output_tokens,
             "seconds": round(self.seconds, 3),
             "at": timestamp(self.at),
-            **({"error": self.error} if self.error else {}),
         }
+        return {**summary, "error": self.error} if self.error else summary
 
     def in_full(self) -> dict[str, Any]:
         """A line of the turn log."""
@@ -123,7 +144,7 @@ class TurnLog:
         self._file: TextIO | None = None
         self._count = 0
         #: Each agent's latest turns, for the inspector.
-        self.past: defaultdict[int, deque[dict[str, Any]]] = defaultdict(lambda: deque(maxlen=_PAST_TURNS))
+        self.past: defaultdict[int, deque[TurnSummary]] = defaultdict(lambda: deque(maxlen=_PAST_TURNS))
 
     def write(self, record: TurnRecord) -> None:
         """Number the turn and keep it. A log that cannot be written is reported, and the agents carry on."""
@@ -131,8 +152,8 @@ class TurnLog:
         if record.actor_id not in self.past:
             for gone in self.past.keys() - self._hub.world.objects.keys():
                 del self.past[gone]
-        extras = {"raw": record.raw[:600], "model_seconds": round(record.model_seconds, 3)}
-        self.past[record.actor_id].append(record.summary() | extras)
+        raw, seconds = record.raw[:600], round(record.model_seconds, 3)
+        self.past[record.actor_id].append({**record.summary(), "raw": raw, "model_seconds": seconds})
         try:
             file = self._file = self._file or self._open()
             file.write(json.dumps(record.in_full(), ensure_ascii=False) + "\n")

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import asyncio
-from typing import Any
 
+from miniworld.commands import requests
 from miniworld.config import Config, show
-from miniworld.daemons.hub import Answer, Daemon, Hub, Message, Viewer
+from miniworld.daemons.hub import Answer, Daemon, Hub, Viewer
 from miniworld.daemons.shoggoth import reports
 from miniworld.daemons.shoggoth.scheduler import Scheduler
 from miniworld.errors import UserError
@@ -14,7 +14,6 @@ from miniworld.models import choice
 from miniworld.models.pool import survey
 from miniworld.models.protocol import Priority, Seat
 from miniworld.models.stations import Station
-from miniworld.world.transaction import Request
 
 __all__ = ["Priority", "Seat", "Shoggoth"]
 
@@ -46,8 +45,8 @@ class Shoggoth(Scheduler, Daemon):
         self._published_problem = ""
 
     async def start(self) -> None:
-        self.hub.handlers |= {"llm-status": self._status, "llm-config": self._configure}
-        self.hub.views["models"] = self._models
+        self.hub.serve(requests.ModelStatus, self._status)
+        self.hub.serve(requests.ConfigureModel, self._configure)
         self._publish()
 
     async def stop(self) -> None:
@@ -82,28 +81,21 @@ class Shoggoth(Scheduler, Daemon):
         queue = f"queue {self.waiting + self.running}" if self.pool.working else ""
         self.hub.report("queue", queue, "busy" if self.running else "ok", public=queue)
 
-    async def _stations(self) -> list[Station]:
+    async def stations(self) -> list[Station]:
         """Those in use or, before the first job, those that would be. Nothing is loaded for this."""
         return [*self.pool.stations, *self.pool.passed_over] or await survey(self.config)
 
-    async def _status(self, request: Request, viewer: Viewer | None) -> Answer:
+    async def _status(self, request: requests.ModelStatus, viewer: Viewer | None) -> Answer:
         if viewer is None:
             raise UserError("Only people can see the model's status.")
-        return Answer(reports.full_status(self, await self._stations()))
+        return Answer(reports.full_status(self, await self.stations()))
 
-    async def _models(self, viewer: Viewer, args: dict[str, Any]) -> Message:
-        if not viewer.is_wizard:
-            raise UserError("Only a wizard may list the models.")
-        stations = await self._stations()
-        await asyncio.gather(*(station.look() for station in stations if station.up))
-        return reports.model_list(self, stations)
-
-    async def _configure(self, request: Request, viewer: Viewer | None) -> Answer:
+    async def _configure(self, request: requests.ConfigureModel, viewer: Viewer | None) -> Answer:
         if viewer is None or not viewer.is_wizard:
             raise UserError("Settings change only when a wizard types the command.")
-        if not request.data["name"]:
+        if not request.setting:
             return Answer(f"{self.config.table(_SETTINGS)}\nChange one: @llm-config <setting> <value>")
-        name, value = Config.setting(request.data["name"]).name, request.data["value"]
+        name, value = Config.setting(request.setting).name, request.value
         if not value:
             return Answer(f"{self.config.table([name])}\n{Config.setting(name).help}")
         if name not in _SETTINGS:

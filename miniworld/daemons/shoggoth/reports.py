@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from miniworld.daemons.hub import Level, Message
+from miniworld.daemons.hub import Level
 from miniworld.daemons.shoggoth.scheduler import Scheduler
-from miniworld.models import choice
 from miniworld.models.download import DOWNLOADING, size_in_words
 from miniworld.models.embedded.backend import EmbeddedModel
 from miniworld.models.pool import NO_HOST, OFF
@@ -82,17 +81,3 @@ def _about(station: Station) -> list[str]:
     elif note := backend.cache_note(name):
         lines.append(f"  {note}")
     return lines
-
-
-def model_list(scheduler: Scheduler, stations: list[Station]) -> Message:
-    """Each model with the line that would choose it."""
-    current = {station.model() for station in scheduler.pool.working}
-    models: dict[str, Message] = {}
-    for station in stations:
-        embedded = station.backend.kind == "embedded"
-        for each in [] if station.problem else choice.suitable(station.installed):
-            entry = {"name": each.name, "billions": each.billions, "bytes": each.bytes}
-            line = f"@llm-config {'embedded_model' if embedded else 'model'} {each.name}"
-            models.setdefault(each.name, entry | {"current": each.name in current, "line": line})
-    problem = scheduler.problem or next((station.problem for station in stations), None)
-    return {"models": list(models.values()), "problem": str(problem) if problem else None}

@@ -106,16 +106,13 @@ class WorldKeeper(Daemon):
         tx, ok = outcome.tx, outcome.ok
         parts, data = [outcome.output], tx.data
         for request in tx.requests:
-            # Work that a rule started for somebody else is theirs to see, not the sender's.
-            if request.actor != tx.input.actor:
-                continue
             try:
-                answer = await self.hub.handlers[request.kind](request, viewer)
+                answer = await self.hub.answer(request, viewer)
             except UserError as refusal:
                 ok = False
                 parts.append(str(refusal))
             except Exception as error:
-                self.hub.log.exception("Could not serve %s", request.kind)
+                self.hub.log.exception("Could not serve %s", type(request).__name__)
                 ok = False
                 parts.append(_INTERNAL_FAULT.format(error=repr(error)))
             else:

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 from miniworld.commands.engine.parser import parse
 from miniworld.commands.engine.rights import Right
-from miniworld.daemons.doorkeeper import Doorkeeper, Presence
-from miniworld.daemons.residents.daemon import Residents
+from miniworld.daemons.doorkeeper import Presence
 from miniworld.errors import Refusal, UserError
 from miniworld.gateways.admission.limits import Throttle
 from miniworld.runtime import Runtime
 from miniworld.sessions.protocol import Message, Reply
 from miniworld.sessions.session import Session
+from miniworld.sessions.views.files import save_source_view
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.world import ROOT_ID
 
@@ -43,7 +43,7 @@ class Visit(Session):
         guest: bool = True,
         throttles: tuple[Throttle, Throttle] | None = None,
     ) -> None:
-        super().__init__(runtime.keeper, runtime.weaver, character, wizard=wizard)
+        super().__init__(runtime.services, character, wizard=wizard)
         self.runtime = runtime
         self.character_id = character
         self.guest = guest
@@ -53,13 +53,12 @@ class Visit(Session):
         self.dismissed: asyncio.Future[Farewell] = asyncio.get_running_loop().create_future()
         # Done once its door has said goodbye.
         self.left: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        self.doorkeeper = runtime.hub.get(Doorkeeper)
+        self.doorkeeper = runtime.doorkeeper
         self.presence = self.doorkeeper.present[self] = Presence(door, character)
         # An agent's own mind rests while a guest plays them.
-        self._residents = runtime.hub.get(Residents)
         self._body = runtime.world.get(character) if guest else None
         if self._body and Thinker(self._body).uses_model:
-            self._residents.suspend(self._body)
+            self.runtime.residents.suspend(self._body)
         else:
             self._body = None
 
@@ -83,7 +82,7 @@ class Visit(Session):
 
     async def view(self, name: str, /, **args: Any) -> Message:
         # world.md says which of the vault's notes are part of the world, so it guards all the others.
-        if self.guest and name == "save_source" and args.get("id") == ROOT_ID:
+        if self.guest and name == save_source_view.name and args.get("id") == ROOT_ID:
             raise UserError("Only the host may edit world.md. `@set world` changes the world's settings.")
         return await super().view(name, **args)
 
@@ -102,5 +101,5 @@ class Visit(Session):
         if present.pop(self, None) and self._body:
             others = [other for other in present if isinstance(other, Visit) and other._body is self._body]
             if not others:
-                self._residents.release(self._body)
+                self.runtime.residents.release(self._body)
         await super().close()

@@ -80,7 +80,7 @@ async def test_neither_a_rule_nor_an_agent_can_choose_the_server(stage):
     line = "@llm-config host 127.0.0.1:9"
     with pytest.raises(UserError, match="types the command"):
         outcome = stage.runtime.keeper.apply(LINE, actor=stage.world.player.id, line=line)
-        await stage.hub.handlers["llm-config"](outcome.tx.requests[0], None)
+        await stage.hub.answer(outcome.tx.requests[0])
     last = reaction(order=999)(lambda tx, registry: run_line(tx, registry, tx.world.player, line))
     stage.hub.registry.add(last)
     assert "a person types it" in await stage.refused("look")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import TypedDict
 
 from miniworld.commands.engine.matching import company, plain
 from miniworld.commands.engine.registry import Command
@@ -9,16 +10,39 @@ from miniworld.commands.engine.rights import Right
 from miniworld.commands.looking.detail import LEVELS
 from miniworld.commands.maps.survey import Survey
 from miniworld.daemons.hub import Hub
+from miniworld.sessions.services import Services
 from miniworld.sessions.viewpoint import Viewpoint
+from miniworld.sessions.views.declaring import view
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.identity import Placed
 from miniworld.world.fields import PLAYER
 from miniworld.world.perception import in_reach, visible_exits
 from miniworld.world.watcher import watcher
 
-_MOST = 40
+_MOST, _MOST_TYPED = 40, 2_000
 _LONGEST_NAME = 8  # words
 _WORD_START = re.compile(r"(?<![^\s,'\":>])(?=[^\s,'\":>]|$)")
+
+
+class Completions(TypedDict):
+    start: int
+    options: list[str]
+
+
+class Synopsis(TypedDict):
+    name: str
+    usage: str
+    summary: str
+
+
+class Synopses(TypedDict):
+    commands: list[Synopsis]
+
+
+@view("commands")
+async def commands_view(services: Services, viewer: Viewpoint) -> Synopses:
+    known = commands_for(services.hub, viewer)
+    return {"commands": [{"name": one.name, "usage": one.usage, "summary": one.summary} for one in known]}
 
 
 def commands_for(hub: Hub, viewpoint: Viewpoint) -> list[Command]:
@@ -65,24 +89,26 @@ def _beginning_with(typed: str, names: Iterable[str]) -> list[str]:
     return sorted(set(fits), key=str.casefold)[:_MOST]
 
 
-def complete(hub: Hub, viewpoint: Viewpoint, line: str) -> tuple[int, list[str]]:
+@view("completions")
+async def completions_view(services: Services, viewpoint: Viewpoint, *, line: str = "") -> Completions:
     """Where in the line the unfinished words begin, and what could replace them."""
-    commands = commands_for(hub, viewpoint)
-    if not commands:
-        return len(line), []
+    commands = commands_for(services.hub, viewpoint)
+    if not commands or len(line) > _MOST_TYPED:
+        return {"start": len(line), "options": []}
     typed = line.lstrip()
     verb, space, _ = typed.partition(" ")
     if not space and not typed.startswith(("'", '"', ":")):
         exits = visible_exits(viewpoint.character) if viewpoint.character else {}
         words = [*(entry.name for entry in commands), *exits]
-        return len(line) - len(typed), _beginning_with(verb, words) or _beginning_with(f"@{verb}", words)
+        options = _beginning_with(verb, words) or _beginning_with(f"@{verb}", words)
+        return {"start": len(line) - len(typed), "options": options}
     entry = next((entry for entry in commands if verb.casefold() in (entry.name, *entry.aliases)), None)
-    names = list(_names(hub, viewpoint, entry))
+    names = list(_names(services.hub, viewpoint, entry))
     starts = [found.start() for found in _WORD_START.finditer(line) if found.start() > len(line) - len(typed)]
     # The longest stretch goes first, since a name may run to several words.
     for start in starts[-_LONGEST_NAME:]:
         rest = line[start:]
         options = _beginning_with(rest, names)
         if options and not (rest.endswith(" ") and plain(rest) in map(plain, options)):
-            return start, options
-    return len(line), []
+            return {"start": start, "options": options}
+    return {"start": len(line), "options": []}

@@ -1,0 +1,47 @@
+"""A room as somebody sees it, in the plain data that replies and views carry."""
+
+from typing import NotRequired, TypedDict
+
+
+class Named(TypedDict):
+    id: int
+    name: str
+
+
+class Thing(Named):
+    count: NotRequired[int]
+    plural: NotRequired[str]
+    contents: NotRequired[list["Thing"]]
+
+
+class Way(TypedDict):
+    name: str
+    # Both are None on a map, for a room that the viewer has not found.
+    to: str | None
+    to_id: int | None
+    locked: NotRequired[bool]
+
+
+class Occupant(Named):
+    you: bool
+
+
+class MappedRoom(Named):
+    exits: list[Way]
+    people: list[Occupant]
+
+
+class Place(TypedDict):
+    id: int | None
+    name: str
+    description: str
+    exits: list[Way]
+    things: list[Thing]
+
+
+class Scene(Place):
+    dark: bool
+    here: list[Named]
+    inventory: list[Thing]
+    score: float
+    ending: str

@@ -1,0 +1,102 @@
+"""The slow work that commands leave for daemons. Numbers are objects' ids.
+
+Each kind needs one `hub.serve`, without which no world opens.
+"""
+
+from miniworld.world.transaction import Request
+
+
+class SearchMemory(Request):
+    character: int
+    query: str
+
+
+class Dream(Request):
+    character: int
+
+
+class Interview(Request):
+    character: int
+    question: str
+
+
+class MemoryStatus(Request):
+    asker: int
+    character: int | None
+
+
+class Impersonate(Request):
+    agent: int
+
+
+class ModelStatus(Request):
+    """Describes the language model, its servers and its queue."""
+
+
+class ConfigureModel(Request):
+    setting: str
+    value: str
+
+
+class Save(Request):
+    """Writes what has changed to the vault."""
+
+
+class EditSource(Request):
+    subject: int
+
+
+class TakeSnapshot(Request):
+    name: str
+
+
+class ListSnapshots(Request):
+    """Describes those that could be restored."""
+
+
+class Restore(Request):
+    name: str
+
+
+class Undo(Request):
+    builder: int
+
+
+class ListOnline(Request):
+    """Says who is connected."""
+
+
+class Watch(Request):
+    subject: int | None
+
+
+class ShowReasons(Request):
+    on: bool | None  # None switches it over.
+
+
+class Steer(Request):
+    characters: list[int]
+
+
+class SteerNext(Request):
+    """Moves on to the next of the selected, or to the next agent."""
+
+
+class SetDetail(Request):
+    level: str
+
+
+class Pause(Request):
+    on: bool
+
+
+class PlayTurn(Request):
+    agent: int | None
+
+
+class SetSpeed(Request):
+    factor: float | None
+
+
+class Rehearse(Request):
+    agent: int
