@@ -16,8 +16,8 @@ from miniworld.world.objects import WorldObject
 from miniworld.world.values import read_number
 from miniworld.world.world import World
 
-# A repeat shares so much of its words with one of so many lines spoken in the room, or is one of the
-# agent's last few commands again.
+# Speech is a repeat if it shares `_ALIKE` of its words with one of the room's last `_LINES_BACK` lines.
+# Any other command is if it equals one of the agent's last `_COMMANDS_BACK`.
 _ALIKE, _LINES_BACK, _COMMANDS_BACK = 0.7, 5, 3
 
 

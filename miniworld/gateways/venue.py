@@ -24,7 +24,7 @@ class Venue:
         """`kept` is a copy to play on that must outlast us. Either kind of copy opens to the vault's keys."""
         self.vault = vault
         self.scratch = scratch and kept is None
-        # Keys bear the vault's names, which a rename in a copy does not change.
+        # Characters' names as the copy began. Keys hold these, and must still work after a rename in it.
         self.names_in_vault: dict[int, str] = {}
         self._kept = kept
         self._config = config

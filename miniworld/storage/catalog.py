@@ -71,7 +71,7 @@ class Catalog:
         # Files whose links need mending, and the records that stand for no file yet.
         self.outdated: set[Record] = set()
         self.supplied: set[Record] = set()
-        # Opening a world rewrites nothing, so links found outdated then wait for a save with another cause.
+        # Files whose links were outdated at opening. Opening rewrites nothing, so they wait for a real save.
         self.to_mend: set[Record] = set()
         # From an earlier run: the last good text of files that were then broken.
         self.last_good: dict[str, str] = {}
@@ -221,7 +221,7 @@ class Catalog:
     ) -> str:
         """A path for this name that no other file has, in any letter case."""
         base = safe_stem(name)
-        # Going on from the last number given keeps a thousand namesakes from costing a million tries.
+        # Numbering resumes from the last one given, or many files of one name would take quadratic time.
         for number in chain([1], count(self._last_number.get((folder, base), 2))):
             stem = base if number == 1 else f"{base} {number}"
             path = f"{folder}/{stem}.md" if folder else f"{stem}.md"

@@ -238,7 +238,7 @@ class Save:
         return data, writing.body(document, record.type, old, new)
 
     def _with_id(self, record: Record, document: Document, data: dict[str, Any]) -> dict[str, Any]:
-        # An id that is not ours, such as a Zettelkasten's, stays. The ledger then holds ours.
+        # An `id` of the user's own, such as a Zettelkasten's, stays; ours is then kept in the ledger alone.
         if lookup(data, "id") is not None and stated_id(document) in (None, record.id):
             return data
         key = typed_key(data, "id")
