@@ -2,102 +2,115 @@
 
 from functools import cache
 
-from miniworld.language.grammar import NOTHING, Token, tagged
+from miniworld.language.grammar import Token, tagged
 
 # VADER rates words from -4 to 4 by how pleasant they are. These say more, or less, when said of a person.
 _OF_A_PERSON = {
-    **dict.fromkeys(
-        ["rival", "foe", "wary", "afraid", "mistrust", "detest", "cold", "grudge", "shun", "resent"], -2.0
-    ),
-    **dict.fromkeys(["ally", "miss", "pity", "warm", "owe", "confide", "rely"], 2.0),
-    **dict.fromkeys(["no", "well", "pretty", "sure", "want", "wish", "hope", "help"], 0.0),
+    -2.0: "rival foe wary afraid mistrust detest cold grudge shun resent",
+    2.0: "ally miss pity warm owe confide rely",
+    0.0: "no well pretty sure want wish hope help stop",
 }
-# To feel one of these for or about someone is to be on their side.
-_CONCERN = (
-    "fear",
-    "afraid",
-    "worry",
-    "worried",
-    "sorry",
-    "anxious",
-    "grieve",
-    "sad",
-    "scare",
-    "frighten",
-    "bad",
-)
-_SELF = ("i", "you", "we", "me", "us", "my", "your", "our")
 _SLIGHT = 1.0
+_SELF = ("i", "you", "we", "me", "us", "my", "your", "our", "mine")
+# Verbs that pass their subject on to the word of feeling: `I find her rude`, `I have grown to love him`.
+_LINKING = "be have feel seem find think make grow come become use help stop keep begin"
+# After these, a feeling is not one that is felt now.
+_UNREAL = ("used", "wish", "pretend", "tried", "want")
 _WEIGHT_AFTER = {"but": 3.0, "yet": 3.0, "though": 0.3, "although": 0.3}
-_IDIOMS = (("kind", "of"), ("hate", "to"))
 
 
 @cache
 def _ratings() -> dict[str, float]:
     from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-    return {**SentimentIntensityAnalyzer().lexicon, **_OF_A_PERSON}
+    ours = {word: rating for rating, words in _OF_A_PERSON.items() for word in words.split()}
+    return {**SentimentIntensityAnalyzer().lexicon, **ours}
 
 
 def feeling_in(text: str) -> int | None:
-    """1 if warm, -1 if cold, 0 if a feeling is only denied or the two cancel out, and None if none is named.
+    """1 if warm, -1 if cold, 0 if a feeling is only denied or two cancel out, and None if none is named.
 
     What one feels oneself outweighs what is said of the other, and what follows `but` outweighs the rest.
     """
-    tokens = (*tagged(text), NOTHING, NOTHING)
     own: list[float] = []
     described: list[float] = []
-    clause, weight, subject = 0, 1.0, ""
-    for at, token in enumerate(tokens):
-        if token.part in ("mark", "subordinator", "conjunction") or token.word == "who":
-            clause = at + 1
-            weight = _WEIGHT_AFTER.get(token.word, max(weight, 1.0) if token.part == "mark" else weight)
-        if _is_subject(token, tokens[at + 1 : at + 3], opens=at == clause):
-            subject = token.word.partition("'")[0]
-        if (rating := _rating(tokens[clause:at], token, tokens[at + 1 : at + 3])) is None:
+    weight, subject = 1.0, "i"
+    for token in tagged(text):
+        weight = _WEIGHT_AFTER.get(token.word, max(weight, 1.0) if token.part == "mark" else weight)
+        subject = token.host if _is_subject(token) else subject
+        if (rating := _rating(token)) is None:
             continue
-        if (
-            tokens[at - 1].word in ("him", "her", "them")
-            and token.can_be("verb")
-            and not token.can_be("noun", "adj")
-        ):
-            continue  # In `to see her suffer` the verb is hers.
-        if subject in ("", *_SELF) or any(each.word in _SELF for each in tokens[clause:at]):
+        if subject in _SELF or any(each.word in _SELF for each in token.backward()):
+            # Of two feelings in one breath, the first is the main one.
             own.append(rating * weight / (1 + len(own) / 2))
-        # What the other is, or does to oneself, counts. What they feel or suffer does not.
-        elif any(each.word in _SELF for each in tokens[at + 1 : at + 4]) or (
-            token.lemma == token.word and subject not in ("his", "her", "their")
-        ):
+        elif _describes(token) and (subject not in ("his", "her", "their") or _affects_self(token)):
             described.append(rating * weight)
     total = sum(own or described)
     return (total > 0) - (total < 0) if own or described else None
 
 
-def _is_subject(token: Token, after: tuple[Token, ...], *, opens: bool) -> bool:
-    if token.word.partition("'")[0] in ("i", "he", "she", "we", "they", "who", "whose", "you"):
-        return token.word != "you" or opens or any(each.has_tense for each in after[:1])
-    return opens and not token.has_tense and any(each.has_tense for each in after)
+def _is_subject(token: Token) -> bool:
+    if token.host in ("i", "he", "she", "we", "they", "who", "whose"):
+        return True
+    has_a_verb = token.past_adverbs().has_tense or token.after.after.has_tense or "'" in token.word
+    return has_a_verb and (token.host == "you" or (token.before.divides and not token.has_tense))
 
 
-def _rating(before: tuple[Token, ...], token: Token, after: tuple[Token, ...]) -> int | None:
-    """Rate one word, given its clause so far and the two tokens after it."""
-    if token.part not in ("open", "verb", "imperative") or (token.word, after[0].word) in _IDIOMS:
+def _affects_self(token: Token) -> bool:
+    return any(each.word in _SELF for each in [*token.onward()][:3])
+
+
+def _describes(token: Token) -> bool:
+    """Whether it tells what the other is, or does to oneself, rather than what they feel or suffer."""
+    return _affects_self(token) or (token.part != "verb" and token.after.word not in ("of", "about", "with"))
+
+
+def _rating(token: Token) -> int | None:
+    """Rate a word as 1, 0 or -1 if it is what its clause says of the subject."""
+    if token.part not in ("open", "verb", "imperative"):
         return None
-    words = [each.word for each in before]
-    denied = sum(each.denies for each in before[-5:]) % 2 and not {"only", "help"} & {*words}
-    if token.lemma in ("stand", "bear", "abide") and denied:
-        return -1
-    if token.lemma in _CONCERN and after[0].word in ("for", "about", "over"):
-        return 0 if denied else 1
-    is_a_verb = (
-        not before or token.has_tense or denied or before[-1].part in ("auxiliary", "modal", "preposition")
-    )
-    if token.word == "like" and not is_a_verb:
-        return None  # `She looks like a heron.`
     rating = _ratings().get(token.lemma, _ratings().get(token.word, 0.0))
-    if abs(rating) < _SLIGHT:
+    is_endurance = token.lemma in ("stand", "bear", "abide")
+    if abs(rating) < _SLIGHT and not is_endurance and token.word not in ("sorry", "like"):
         return None
-    # Not to like someone is to dislike them, but not to hate them is no liking. Nor is what used to be.
-    if words[-2:] == ["used", "to"] or (denied and rating < 0):
+    earlier, after = [*token.backward()], token.after
+    words = {each.word for each in earlier}
+    denials = sum(each.denies or each.lemma in ("stop", "help") for each in earlier)
+    denials += token.before.word == "nor"
+    denied = denials % 2 and "only" not in words and not any(each.word == "more" for each in token.onward())
+    if is_endurance:
+        return -1 if denied else None
+    if not _is_predicate(token, earlier) or (token.word, after.word) in (("kind", "of"), ("hate", "to")):
+        return None
+    if rating < 0 and _is_sympathy(token):
+        return 0 if denied else 1
+    # `sad that she is leaving` and `afraid of losing her` are about what happens, and not about her.
+    has_a_cause = after.word == "that" or (after.word == "of" and after.after.word.endswith("ing"))
+    if rating < 0 and has_a_cause and not token.has_tense:
+        return None
+    # Not to like someone is to dislike them, but not to hate them is no liking.
+    if words & {*_UNREAL} or (denied and rating < 0):
         return 0
     return 1 if rating > 0 and not denied else -1
+
+
+def _is_predicate(token: Token, earlier: list[Token]) -> bool:
+    """Tell `I love clocks` and `a true friend` from `I bought a broken clock` and `like a heron`."""
+    if token.has_tense:
+        return True
+    if token.word == "like" and not any(each.denies or each.part == "modal" for each in earlier):
+        return not earlier or token.before.word in ("to", "do")
+    for each in earlier:
+        is_verb = each.has_tense or each.before.part == "modal" or each.after.word == "to"
+        if is_verb and each.can_be("verb") and each.lemma not in _LINKING.split():
+            return False
+        if each.part == "preposition" and each.word != "to":
+            return False
+    return True
+
+
+def _is_sympathy(token: Token) -> bool:
+    """Whether a pain is felt on the other's behalf: `I fear for him`, but not `I have contempt for him`."""
+    if token.lemma in ("worry", "fret", "anxious", "concern") or token.before.lemma == "worry":
+        return True
+    return token.after.word == "for" and (token.has_tense or token.can_be("adj", "verb"))

@@ -1,22 +1,25 @@
 """Tells an invitation from a report, a question or a warning that also names a time."""
 
 import re
+from itertools import pairwise
 
 from miniworld.language import lexicon
-from miniworld.language.grammar import NOTHING, Token, tagged, verb_after
+from miniworld.language.grammar import Token, tagged
 from miniworld.language.times import read_when
 
-_GONE_BY = re.compile(r"(?i)\b(?:yesterday|ago|earlier|last (?:night|week|month|year|\w+day))\b")
-_HABIT = ("usually", "always", "often", "sometimes", "normally", "seldom", "rarely")
-_KEEPS_AWAY = re.compile(
-    r"(?i)\b(?:clos(?:es?|ed|ing)|shuts?|avoid|(?:stay|keep) (?:away|out|clear))\b(?! to\b)"
-)
 _CALLED_OFF = re.compile(r"(?i)\b(?:cancell?ed|called off|is off|no longer|postponed)\b")
+# These invite, or do not, whatever their grammar says.
 _PROPOSES = re.compile(
-    r"(?i)\b(?:why (?:not|don['’]t)|(?:how|what) about|(?:do not|don['’]t) (?:forget|miss|be late))\b"
+    r"(?i)(?:why (?:not|don['’]t)|(?:how|what) about|n[o'’]t (?:forget|miss|be late|wait)|invite you)\b"
 )
-_ASKING = ("who", "what", "when", "where", "why", "how", "which")
+_INVITES_NOBODY = re.compile(
+    r"(?i)\b(?:clos(?:es?|ed|ing)(?! to)|shuts?|avoid|(?:stay|keep) (?:away|out|clear)|doubt|usually|always"
+    r"|often|yesterday|ago|earlier|last (?:night|week|month|year|\w+day)|(?:for|remember) \w+ing)\b"
+)
+_ASKING = ("who", "what", "when", "where", "why", "how", "which", "if", "whether")
 _JOINING = ("come", "join", "meet", "want", "fancy", "care", "free", "go")
+
+Clause = tuple[Token, ...]
 
 
 def calls_off(sentence: str) -> bool:
@@ -30,91 +33,77 @@ def invites(sentence: str) -> bool:
     """Whether a sentence that names a time asks or expects its hearers to be somewhere then."""
     if _CALLED_OFF.search(sentence):
         return False
-    if _PROPOSES.search(sentence):
-        return True
     clause = _timed_clause(sentence)
-    if not clause:
-        return True
     text = sentence[clause[0].start : clause[-1].end]
-    if _KEEPS_AWAY.search(text) or _GONE_BY.search(text):
+    if _PROPOSES.search(text) or _INVITES_NOBODY.search(text):
+        return bool(_PROPOSES.search(text))
+    clause = _without_lead_in(clause)
+    first = clause[0]
+    if first.host in _ASKING or (first.part in ("auxiliary", "modal") and first.host not in ("there", "it")):
+        subject = first if first.host == "who" else first.after
+        if subject.host in ("you", "we", "who", "anyone"):
+            is_request = first.part == "modal" or subject.part == "modal" or subject.after.part == "modal"
+            joins = is_request or any(token.lemma in _JOINING for token in clause[1:4])
+            return joins and not _is_past(clause)
+        if first.host in _ASKING or sentence.endswith("?"):
+            return False
+    if any(token.denies for token in clause[:6]):
         return False
-    clause = _from_its_subject(clause)
-    words = [token.word for token in clause]
-    if "you" in words[:3] and clause[0].part == "modal":  # `Will you` and `Won't you` are requests.
-        return "have" not in words[:3]
-    if (
-        any(token.denies and token.word != "no" or token.word in _HABIT for token in clause)
-        or "no" in words[:4]
-    ):
-        return "wait" in words
-    asks = clause[0].part in ("auxiliary", "modal") or words[0].partition("'")[0] in _ASKING
-    if asks and (sentence.endswith("?") or words[0] in _ASKING) and words[0] not in ("there's", "it's"):
-        to_hearers = {"you", "we", "who", "who's", "anyone", "anybody"} & {*words[:2]}
-        joins = clause[0].part == "modal" or any(token.lemma in _JOINING for token in clause[1:4])
-        return bool(to_hearers) and joins and not _is_past(clause)
-    if words[0] in ("if", "whether"):
-        return any(token.part == "modal" for token in clause[:3]) and any(
-            w.startswith("you") for w in words[:2]
-        )
     when = read_when(text)
     return not _is_past(clause) or bool(when and (when.days_ahead or when.delay))
 
 
 def described_by(sentence: str) -> str:
     """The last word of its subject if it only says what that is or does, as `The Mill is empty` does."""
+    verb = next((token for token in tagged(sentence) if token.has_tense), None)
+    if verb is None or any(token.word in ("a", "an", "you", "us", "where") for token in verb.onward()):
+        return ""
+    return "" if any(token.part == "preposition" for token in verb.backward()) else verb.before.word
+
+
+def _timed_clause(sentence: str) -> Clause:
+    """Find the clause that names the time. A phrase without a verb belongs to the clause before it."""
     tokens = tagged(sentence)
-    at = next((at for at, token in enumerate(tokens) if token.has_tense), 0)
-    brings_in_more = any(token.word in ("a", "an", "you", "us", "where") for token in tokens[at:])
-    has_a_place = any(token.part in ("preposition", "mark") for token in tokens[:at])
-    return tokens[at - 1].word if at and not (brings_in_more or has_a_place) else ""
+    joints = [
+        at for at, it in enumerate(tokens) if it.word in (*",;—–", "because") or it.part == "conjunction"
+    ]
+    clauses: list[Clause] = []
+    for start, end in pairwise([0, *joints, len(tokens)]):
+        phrase = tokens[start:end]
+        stands_alone = all(any(token.has_tense for token in each) for each in (*clauses[-1:], phrase))
+        if clauses and not stands_alone:
+            clauses[-1] += phrase
+        elif phrase := phrase[bool(clauses) :]:
+            clauses.append(phrase)
+    return next((each for each in clauses if read_when(sentence[each[0].start : each[-1].end])), tokens)
 
 
-def _timed_clause(sentence: str) -> tuple[Token, ...]:
-    """Find the clause that names the time. A phrase without a verb belongs to its neighbour."""
-    tokens = tagged(sentence)
-    clauses: list[list[Token]] = [[]]
-    for at, token in enumerate(tokens):
-        is_joint = token.word in ",;—–" or token.part == "conjunction" or token.word == "because"
-        rest = re.split(r"[,;—–]| (?:and|but|so|or|because) ", sentence[token.end :], maxsplit=1)[0]
-        verb_follows = any(each.has_tense for each in tokens[at + 1 :] if each.start < token.end + len(rest))
-        if is_joint and verb_follows and any(each.has_tense for each in clauses[-1]):
-            clauses.append([])
-        elif clauses[-1] or token.part not in ("mark", "conjunction"):
-            clauses[-1].append(token)
-    timed = (clause for clause in clauses if clause and read_when(sentence[clause[0].start : clause[-1].end]))
-    return tuple(next(timed, tokens))
-
-
-def _from_its_subject(clause: tuple[Token, ...]) -> tuple[Token, ...]:
-    """Drop `Tom,` and `I heard that`, which leaves what is said of the time."""
-    for at, token in enumerate(clause[:-1]):
-        rest = clause[at + 1 :]
-        embeds = token.reports or token.lemma in ("tell", "wonder", "ask", "remember", "promise")
-        if embeds and any(each.has_tense for each in rest):
-            return _from_its_subject(rest[rest[0].word in ("me", "us", "that") :])
-        if token.word == "," and at < 3 and not any(each.has_tense for each in clause[:at]):
-            return _from_its_subject(rest)
-    return clause
-
-
-def _is_past(clause: tuple[Token, ...]) -> bool:
+def _without_lead_in(clause: Clause) -> Clause:
+    """Drop `Tom,`, `I heard that` and `I'm sure`, which leaves what is said of the time."""
     verbs = [at for at, token in enumerate(clause) if token.has_tense]
-    # The verb of `the dance that Nell planned` is not that of the clause.
-    if len(verbs) > 1 and any(token.word in ("that", "which", "who") for token in clause[1 : verbs[0]]):
+    start = 0
+    for at, token in enumerate(clause[: verbs[-1]] if verbs else ()):
+        embeds = token.reports or token.lemma in ("tell", "wonder", "ask", "remember", "sure", "pity")
+        is_preface = at < verbs[0] and (token.word == "," or (at == 0 and token.part == "conjunction"))
+        if embeds or is_preface or (at == start > 0 and token.word in ("me", "us", "that")):
+            start = at + 1
+    return clause[start:]
+
+
+def _is_past(clause: Clause) -> bool:
+    verbs = [token for token in clause if token.has_tense]
+    # The first verb of `the dance that Nell planned is` is not that of the clause.
+    if len(verbs) > 1 and any(
+        token.word in ("that", "which", "who") for token in clause[1:] if token.start < verbs[0].start
+    ):
         del verbs[0]
     if not verbs:
         return False
-    verb, subject = clause[verbs[0]], clause[verbs[0] - 1] if verbs[0] else NOTHING
-    if verb.part == "modal":
-        return any(token.word == "have" for token in clause[verb_after(clause, verbs[0]) :][:1]) and any(
-            token.word == "been" or lexicon.is_past(token.word)
-            for token in clause[verbs[0] + 2 : verbs[0] + 3]
-        )
+    verb = verbs[0]
+    if verb.part == "modal":  # `should have been`, but not `will have tea`
+        rest = (token.after for token in verb.onward() if token.word == "have")
+        return any(token.lemma != token.word and not token.can_be("noun") for token in rest)
     if verb.part == "auxiliary":
         return verb.word.removesuffix("n't") in ("was", "were", "did", "had")
-    # `We set off at five` may be either.
-    return (
-        verb.part == "verb"
-        and lexicon.is_past(verb.word)
-        and not (subject.word == "we" and verb.lemma == verb.word)
-    )
+    is_a_plan = verb.before.word == "we" and lexicon.is_base(verb.word)  # `We set off at five`
+    return verb.part == "verb" and lexicon.is_past(verb.word) and not is_a_plan

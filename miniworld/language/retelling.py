@@ -4,12 +4,14 @@ import re
 from functools import lru_cache
 
 from miniworld.language import lexicon
-from miniworld.language.grammar import NOTHING, Token, tagged, verb_after
+from miniworld.language.grammar import Token, tagged
 
 # Subject, object, possessive, possessive on its own, reflexive.
 _I = ("I", "me", "my", "mine", "myself")
 _YOU = ("you", "you", "your", "yours", "yourself")
 _CONTRACTED = {"m": "am", "re": "are", "ve": "have", "ll": "will", "d": "would"}
+# After these, `to` leads to a place.
+_GOING = ("go", "walk", "run", "ride", "return")
 _AGREEING = {
     "I": {"are": "am", "were": "was", "aren't": "am not", "weren't": "wasn't"},
     "you": {"am": "are", "was": "were", "wasn't": "weren't"},
@@ -48,124 +50,110 @@ def _forms(name: str) -> tuple[str, ...]:
 def _retold(text: str, old: tuple[str, ...], new: tuple[str, ...]) -> str:
     if quoted := re.search(r'"(?:.*"|.*)', text, re.DOTALL):
         return _retold(text[: quoted.start()], old, new) + quoted[0] + _retold(text[quoted.end() :], old, new)
-    text = re.sub(
-        rf"(?i)\b({old[0]})['’](m|re|ve|ll|d)\b", lambda it: f"{it[1]} {_CONTRACTED[it[2].lower()]}", text
-    )
-    forms = [form.lower() for form in old]
-    if not re.search(rf"\b(?:{'|'.join(forms)})\b", text.lower()):
+    if not re.search(rf"(?i)\b(?:{'|'.join(old)})\b", text):
         return text
-    tokens = tagged(text)
+    text = re.sub(rf"(?i)\b({old[0]})['’](m|re|ve|ll|d)\b", _expanded, text)
+    roles = {form.lower(): old.index(form) for form in old}
     changes: dict[Token, str] = {}
-    for at, token in enumerate(tokens):
-        before = tokens[at - 1] if at else NOTHING
-        if token.word not in forms or text[token.start : token.end] == "i":
+    for token in tagged(text):
+        if token.word not in roles or text[token.start : token.end] == "i" or _is_a_mine(token):
             continue
-        role = forms.index(token.word)
-        if token.word == "mine" and (token.part == "name" or _is_noun(tokens, at)):
-            continue
-        if token.word == "you" and _is_object(tokens, at):
-            role = 1
-        changes[token] = new[role]
-        if role == 0:
-            changes |= {verb: _agreeing(verb, new[0]) for verb in _verbs_of(tokens, at)}
-        if new in (_I, _YOU) and before.word in ".!?":
-            changes[token] = new[role].capitalize()
-    for token in sorted(changes, key=lambda token: -token.start):
-        word = changes[token]
+        word = new[1 if token.word == "you" and _is_object(token) else roles[token.word]]
+        changes[token] = word.capitalize() if new in (_I, _YOU) and token.before.word in ".!?" else word
+        if token.word == "i" or (token.word == "you" and not _is_object(token)):
+            changes |= {verb: _agreeing(verb, new[0]) for verb in _verbs_of(token)}
+        elif token.word.endswith("self") and token.before.word == old[0].lower() and new not in (_I, _YOU):
+            changes[token] = "personally"
+    for token, word in sorted(changes.items(), key=lambda change: -change[0].start):
         if word != token.word:
             capital = token.part == "auxiliary" and text[token.start].isupper()
             text = text[: token.start] + (word.capitalize() if capital else word) + text[token.end :]
     return text
 
 
-def _is_noun(tokens: tuple[Token, ...], at: int) -> bool:
+def _expanded(contraction: re.Match[str]) -> str:
+    return f"{contraction[1]} {_CONTRACTED[contraction[2].lower()]}"
+
+
+def _is_a_mine(token: Token) -> bool:
     """Tell `the old mine` and `I mine coal` from `it is mine`."""
-    near = [token.part for token in tokens[max(0, at - 2) : at]]
-    return near[-1:] == ["determiner"] or near == ["determiner", "open"] or tokens[at].part == "verb"
+    before = token.before.before if token.before.part == "open" else token.before
+    return token.word == "mine" and (before.part == "determiner" or token.part in ("name", "verb"))
 
 
-def _at(tokens: tuple[Token, ...], at: int) -> Token:
-    return tokens[at] if 0 <= at < len(tokens) else NOTHING
+def _is_inverted(subject: Token) -> bool:
+    """Whether its verb comes before it, as in `Why do you ask?`"""
+    verb = subject.before
+    asks = [subject, *subject.onward()][-1].after.word == "?"
+    return verb.part in ("auxiliary", "modal") and (verb.before.divides or asks)
 
 
-def _is_inverted(tokens: tuple[Token, ...], at: int) -> bool:
-    """Whether the verb comes before this subject, as in `Why do you ask?`"""
-    opening = (
-        _at(tokens, at - 2).part in ("mark", "subordinator", "conjunction")
-        or _at(tokens, at - 2).word == "who"
-    )
-    asks = next((token.word for token in tokens[at:] if token.word in ".!?"), "") == "?"
-    return _at(tokens, at - 1).part in ("auxiliary", "modal") and (opening or asks)
-
-
-def _is_object(tokens: tuple[Token, ...], at: int) -> bool:
-    before, verb = _at(tokens, at - 1), _at(tokens, verb_after(tokens, at))
+def _is_object(you: Token) -> bool:
+    before, verb = you.before, you.past_adverbs()
     if before.part == "preposition":
         return True
-    if _is_inverted(tokens, at) or verb.part in ("auxiliary", "modal"):
+    if _is_inverted(you) or verb.part in ("auxiliary", "modal") or before.word in ".!?":
         return False
-    acts_on_it = before.has_tense or (before.can_be("verb") and _at(tokens, at - 2).part != "determiner")
-    if acts_on_it and not before.reports and not (before.part == "open" and before.can_be("adj", "adv")):
-        return True
-    return before is not NOTHING and before.word not in ".!?" and verb.part not in ("verb", "open")
+    is_a_verb = (
+        before.can_be("verb") and not before.can_be("adj", "adv") and before.before.part != "determiner"
+    )
+    return ((before.has_tense or is_a_verb) and not before.reports) or verb.part not in ("verb", "open")
 
 
-def _verbs_of(tokens: tuple[Token, ...], at: int) -> list[Token]:
-    """Find the verbs that must agree with the subject at `at`."""
-    if _is_inverted(tokens, at):
-        return [tokens[at - 1]]
-    joined = _at(tokens, at - 1).word == "and" and _at(tokens, at - 3).part in ("mark", "subordinator")
-    if joined and _at(tokens, at - 2).part in ("name", "subject", "open"):
+def _verbs_of(subject: Token) -> list[Token]:
+    """Find the verbs that must agree with it."""
+    if _is_inverted(subject):
+        return [subject.before]
+    partner = subject.before.before
+    if (
+        subject.before.word == "and"
+        and partner.before.divides
+        and partner.part in ("name", "subject", "open")
+    ):
         return []  # `Tom and I walk` is plural, whoever tells it.
-    first = verb_after(tokens, at)
-    verbs = [_at(tokens, first)]
-    # What follows `and` in `I can sing and dance` or `I like to sing and dance` has no tense of its own.
-    governed = verbs[0].part == "modal" or verbs[0].word in ("do", "don't", "did", "didn't")
-    if verbs[0].reports and _at(tokens, first + 1).part in ("determiner", "subordinator"):
+    verbs = [first := subject.past_adverbs()]
+    if first.reports and first.after.part in ("determiner", "subordinator"):
         return verbs  # The verbs in `I think the hens eat and sleep` have a subject of their own.
-    # After `If you are stuck,` another clause begins.
-    ends = ".!?;:," if _at(tokens, at - 1).part == "subordinator" else ".!?;:"
+    # What follows `and` in `I can sing and dance` or `I like to sing and dance` has no tense of its own.
+    governed = first.part == "modal" or first.word in ("do", "don't", "did", "didn't")
     is_aside = False
-    for place, token in enumerate(tokens[first + 1 :], first + 1):
-        following = verb_after(tokens, place)
-        verb = _at(tokens, following)
-        if token.word in ends or (token.part == "subject" and verb.has_tense and verb.part != "imperative"):
-            if token.word != "who":
-                break
-            is_aside = True
-        governed = (governed and token.word != "but") or (token.word == "to" and verb.can_be("verb"))
-        joins = token.part == "conjunction" or token.word in (",", "then")
-        is_aside = is_aside and token.word != ","
-        if (
-            joins
-            and not is_aside
-            and (not governed or verb.part == "auxiliary")
-            and _is_second_verb(tokens, place, following, verbs)
-        ):
+    for token in first.onward():
+        verb = token.past_adverbs()
+        begins_a_clause = token.part == "subject" and token.word != "who" and verb.has_tense
+        if begins_a_clause or (token.word == "," and subject.before.part == "subordinator"):
+            break
+        is_aside = token.word == "who" or (is_aside and token.word != ",")
+        is_infinitive = token.word == "to" and verb.can_be("verb") and token.before.lemma not in _GOING
+        is_watched = (
+            token.part == "object" and token.after.can_be("verb") and not token.after.can_be("noun", "adv")
+        )
+        governed = (governed and token.word != "but") or is_infinitive or is_watched
+        joins = (token.part == "conjunction" or token.word in (",", "then")) and not is_aside
+        if joins and (verb.part == "auxiliary" or not governed) and _is_second_verb(verb, token, verbs[-1]):
             verbs.append(verb)
     return verbs
 
 
-def _is_second_verb(tokens: tuple[Token, ...], joint: int, at: int, verbs: list[Token]) -> bool:
+def _is_second_verb(token: Token, joint: Token, previous_verb: Token) -> bool:
     """Tell `I take the cup and smile` from `I sell bread and milk`."""
-    token, before, after = _at(tokens, at), tokens[joint - 1], _at(tokens, at + 1)
+    before, after = joint.before, token.after
     if token.part == "auxiliary":
         return after.part != "subject" or after.word == "it"
-    if not lexicon.is_base(token.word) or token.part == "name" or after.part in ("auxiliary", "modal"):
+    if not (token.can_be("verb") and lexicon.is_base(token.word)) or token.word == "please":
         return False
-    if after.part in ("determiner", "object", "subject", "name") or (
-        before in verbs and before.lemma != "be"
-    ):
-        return token.word != "please"
-    if token.can_be("adj") or token.word == "please":
-        return False
-    follows_an_adverb = at > joint + 1 and (
-        tokens[at - 1].word == "still" or not tokens[at - 1].can_be("noun")
-    )
-    if follows_an_adverb or not (token.can_be("noun") and before.can_be("noun")) or after.can_be("adv"):
+    if after.part in ("determiner", "object", "subject", "name") or before is previous_verb:
         return True
-    # A bare noun seldom pairs with one that has a determiner.
-    return "determiner" in (_at(tokens, joint - 2).part, _at(tokens, joint - 3).part) or before.can_be("adv")
+    if token.can_be("adj") or after.part in ("auxiliary", "modal"):
+        return False
+    follows_an_adverb = token.before is not joint and not token.before.can_be("noun")
+    could_pair = token.can_be("noun") and before.can_be("noun") and not before.can_be("adv")
+    if follows_an_adverb or after.can_be("adv", "noun") or not could_pair:
+        return True
+    # A bare noun pairs with another, or with one after `a`, and seldom with one after `the` or `to`.
+    leads = (before.before, before.before.before)
+    return any(
+        lead.part in ("determiner", "preposition") and lead.word not in ("a", "an", "of") for lead in leads
+    )
 
 
 def _agreeing(verb: Token, subject: str) -> str:
