@@ -11,13 +11,13 @@ from typing import Any
 from miniworld.bundled import bundled, bundled_worlds
 from miniworld.errors import UserError
 from miniworld.evaluation.reading import Time, Value
+from miniworld.language.times import DAY
 from miniworld.minds.aids import AIDS
 from miniworld.storage.disk.faults import MAX_FILE_BYTES, Unreadable
 from miniworld.storage.markdown.document import Document
 from miniworld.storage.markdown.yaml.read import plain
 from miniworld.world.components.thinker import MINDS
 from miniworld.world.text import listing
-from miniworld.world.times import DAY
 from miniworld.world.values import read_seconds
 
 DO, REMEMBER, WAIT, RESTART = ACTIONS = ("do", "remember", "wait", "restart")

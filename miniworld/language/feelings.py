@@ -6,7 +6,7 @@ from miniworld.language.grammar import Token, tagged
 
 # VADER rates words from -4 to 4 by how pleasant they are. These say more, or less, when said of a person.
 _OF_A_PERSON = {
-    -2.0: "rival foe wary afraid mistrust detest cold grudge shun resent",
+    -2.0: "rival foe wary afraid mistrust detest cold grudge shun resent concern",
     2.0: "ally miss pity warm owe confide rely",
     0.0: "no well pretty sure want wish hope help stop",
 }
@@ -40,7 +40,8 @@ def feeling_in(text: str) -> int | None:
         subject = token.host if _is_subject(token) else subject
         if (rating := _rating(token)) is None:
             continue
-        if subject in _SELF or any(each.word in _SELF for each in token.backward()):
+        is_own = subject in _SELF or any(each.word in _SELF for each in token.backward())
+        if is_own or (weight > 1 and _affects_self(token)):
             # Of two feelings in one breath, the first is the main one.
             own.append(rating * weight / (1 + len(own) / 2))
         elif _describes(token) and (subject not in ("his", "her", "their") or _affects_self(token)):

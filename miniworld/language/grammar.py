@@ -151,7 +151,8 @@ def _part_of_verb(token: Token) -> str:
         if token.before.word in ("that", "which") and (past or lexicon.is_third_person(token.word)):
             return "verb"
         # `Dance is fun`, `Fire broke out` and `Roasted chestnuts` begin with no verb.
-        if after.has_tense or (token.can_be("noun", "adj") and lexicon.is_past(after.word)):
+        may_be_a_subject = token.can_be("noun", "adj") or not after.after.can_be("noun")
+        if after.has_tense or (may_be_a_subject and lexicon.is_past(after.word)):
             return "open"
         qualifies = after.can_be("noun") and not after.can_be("adv")
         return "imperative" if base else "verb" if past and not qualifies else "open"

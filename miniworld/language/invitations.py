@@ -16,7 +16,7 @@ _INVITES_NOBODY = re.compile(
     r"(?i)\b(?:clos(?:es?|ed|ing)(?! to)|shuts?|avoid|(?:stay|keep) (?:away|out|clear)|doubt|usually|always"
     r"|often|yesterday|ago|earlier|last (?:night|week|month|year|\w+day)|(?:for|remember) \w+ing)\b"
 )
-_ASKING = ("who", "what", "when", "where", "why", "how", "which", "if", "whether")
+_ASKING = ("who", "whose", "what", "when", "where", "why", "how", "which", "if", "whether")
 _JOINING = ("come", "join", "meet", "want", "fancy", "care", "free", "go")
 
 Clause = tuple[Token, ...]
@@ -84,6 +84,7 @@ def _without_lead_in(clause: Clause) -> Clause:
     start = 0
     for at, token in enumerate(clause[: verbs[-1]] if verbs else ()):
         embeds = token.reports or token.lemma in ("tell", "wonder", "ask", "remember", "sure", "pity")
+        embeds = embeds or (token.word == "that" and token.before.has_tense)
         is_preface = at < verbs[0] and (token.word == "," or (at == 0 and token.part == "conjunction"))
         if embeds or is_preface or (at == start > 0 and token.word in ("me", "us", "that")):
             start = at + 1

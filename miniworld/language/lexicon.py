@@ -51,7 +51,7 @@ def is_base(word: str) -> bool:
 
 def is_past(word: str) -> bool:
     """Whether it can be a verb in the simple past."""
-    return word in _verb_forms(word, 0) if classes(word) else word.endswith("ed")
+    return word in _verb_forms(word, 0) if classes(word) else len(word) > 4 and word.endswith("ed")
 
 
 def is_third_person(word: str) -> bool:

@@ -139,3 +139,15 @@ async def test_a_locked_character_keeps_its_file(hamlet, file_of):
     await hamlet.do("talk to Vi Hello.", by="Ada")
     assert "locked" in await hamlet.refused("plan Escape.", by="Ada")
     assert (await file_of("Ada")).endswith("You build kites.\n")
+
+
+async def test_with_goals_off_no_appointment_is_made_or_kept(hamlet_folder):
+    world = hamlet_folder / "world.md"
+    world.write_text(world.read_text().replace("clock:", "settings: {goals: false}\nclock:"))
+    async with open_world(hamlet_folder) as hamlet:
+        await hamlet.do(PARTY)
+        assert diary(hamlet["Ada"]) == []
+        await hamlet.do("plan Meet Tom in The Lane today at 15:00.", by="Ada")
+        await hamlet.do("say Well.", by="Ada")
+        assert plans_of(hamlet["Ada"]) == ["Meet Tom in The Lane today at 15:00."]
+        assert next_alarm(hamlet["Ada"]) is None

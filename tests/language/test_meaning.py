@@ -9,6 +9,8 @@ from miniworld.language.retelling import i_as, you_as
 from miniworld.world.occasions import occasion_in
 
 INVITATIONS = [
+    "The mayor announced that the vote will be in the Mill at five.",
+    "Fest med musik i Mill 17:00!",
     "There is a party in the Mill at five.",
     "Come to the Mill at five!",
     "Dance in the Mill at five!",
@@ -45,6 +47,8 @@ INVITATIONS = [
     "See you in the Mill at five p.m. sharp.",
 ]
 OTHER_LINES = [
+    "Pip swept the Mill at five and went home.",
+    "Whose cart stands by the Mill at five?",
     "I doubt Tom is in the Mill at five.",
     "The Mill gets noisy at five.",
     "Tom came to the Mill at five and will not say why.",

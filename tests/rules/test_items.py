@@ -97,6 +97,25 @@ async def test_a_full_stop_is_part_of_a_name_only_where_a_name_has_one(build):
     """)
 
 
+async def test_plurals_are_shown_and_typed_as_english_has_them(build):
+    stacks = {
+        "Fox": thing(count=3),
+        "Knife": thing(count=3, aliases=["cutlass"]),
+        "Piece of Eight": thing(count=8),
+    }
+    stage = await build({f"items/{name}.md": text for name, text in stacks.items()})
+    await stage.play("""
+        > take 2 foxes
+        You take 2 Foxes.
+        > take knives
+        You take 3 Knives.
+        > drop 2 cutlasses
+        You put down 2 Knives.
+        > take 5 pieces of eight
+        You take 5 Pieces of Eight.
+    """)
+
+
 async def test_stacks_split_join_and_are_saved(build, tmp_path_factory):
     stage = await build({"items/Penny.md": thing(count=10, plural="Pennies")})
     await stage.play("""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from miniworld.commands.engine.matching import best_matches, plain, the_one, unpunctuated
 from miniworld.errors import Refusal
+from miniworld.language.lexicon import plural
 from miniworld.world.components.item import Item
 from miniworld.world.goods import named, original_of
 from miniworld.world.objects import WorldObject
@@ -28,6 +29,7 @@ def matches(words: str, pool: Sequence[WorldObject], *, exact: bool = False) -> 
     stacks = [obj for obj in pool if Item(obj).is_stack]
     wanted = plain(words if exact else unpunctuated(words))
     found = [obj for obj in stacks if f" {wanted} " in f" {plain(Item(obj).plural)} "]
+    found = found or [obj for obj in stacks if wanted in (plain(plural(alias)) for alias in obj.aliases)]
     return found or best_matches(wanted.removesuffix("s"), stacks, exact=True)
 
 
@@ -69,7 +71,8 @@ def unseen(actor: WorldObject, words: str) -> Refusal:
     room = actor.room
     if room and is_dark(room):
         return Refusal("It is too dark to see.")
-    if room and re.search(rf"\b{re.escape(plain(words))}s?\b", room.description.casefold()):
+    named = "|".join(map(re.escape, (plain(words), plural(plain(words)))))
+    if room and re.search(rf"\b(?:{named})\b", room.description.casefold()):
         return Refusal("That is only part of the scenery.")
     return Refusal(f'You see no "{words[:80]}" here.')
 

@@ -1,5 +1,6 @@
 """Things, and those who carry them."""
 
+from miniworld.language.lexicon import plural
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.identity import Placed
 from miniworld.world.components.location import Location
@@ -39,8 +40,7 @@ class Item(Component):
 
     @property
     def plural(self) -> str:
-        name = self.obj.name
-        return self.stated_plural or (name if name.endswith("s") else name + "s")
+        return self.stated_plural or plural(self.obj.name)
 
     @property
     def is_open(self) -> bool:

@@ -1,1 +1,0 @@
-from miniworld.language.times import DAY as DAY
