@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 
 from miniworld.commands.engine.call import Call
+from miniworld.commands.engine.cast import Cast
 from miniworld.commands.engine.deeds import Deed, attempt, done
 from miniworld.commands.engine.matching import best_matches, match_exit
-from miniworld.commands.engine.registry import Move, command
+from miniworld.commands.engine.registry import Action, Move, command
 from miniworld.commands.engine.rights import Right
-from miniworld.commands.items.locks import key_for
 from miniworld.commands.looking.scenes import show_room
 from miniworld.errors import Refusal
-from miniworld.world.components.location import OPPOSITES
+from miniworld.world.carrying import key_for
+from miniworld.world.components.location import OPPOSITES, Location
+from miniworld.world.facts import Aspect, Fact, at_exit, is_in
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import exits_of, visible_exits
 from miniworld.world.rights import may_enter
@@ -25,10 +27,22 @@ def passable_exits(actor: WorldObject, room: WorldObject) -> dict[str, WorldObje
     return {name: beyond for name, beyond in ways.items() if may_enter(actor, beyond)}
 
 
-def _ways_out(actor: WorldObject) -> Iterator[Move]:
-    room = actor.room
-    for name, beyond in passable_exits(actor, room).items() if room else ():
-        yield Move(f"go {name}", f"go to {beyond.name}", target=beyond.id)
+def _walking(cast: Cast) -> Iterator[Action]:
+    actor = cast.actor
+    for room in cast.rooms:
+        for name, way in Location(room).exits.items():
+            if beyond := actor.world.get(way.get("to")):
+                going, leaving, entering = _deeds(actor, room, name, beyond)
+                yield Action(
+                    Move(f"go {name}", f"go to {beyond.name}", target=beyond.id),
+                    (*at_exit(actor, room, name, locked=False), Fact(Aspect.MAY_ENTER, actor.id, beyond.id)),
+                    (is_in(actor, beyond),),
+                    (going, Deed("look", actor, beyond), leaving, entering),
+                )
+
+
+def _deeds(actor: WorldObject, room: WorldObject, name: str, beyond: WorldObject) -> tuple[Deed, Deed, Deed]:
+    return Deed("go", actor, room, words=name), Deed("leave", actor, room), Deed("enter", actor, beyond)
 
 
 @command(
@@ -37,7 +51,7 @@ def _ways_out(actor: WorldObject) -> Iterator[Move]:
     category="movement",
     rights=Right.MOVING,
     aliases=["walk"],
-    offers=_ways_out,
+    actions=_walking,
     overridable=True,
 )
 def go(call: Call) -> None:
@@ -61,12 +75,12 @@ def go(call: Call) -> None:
         raise Refusal(f"The way to {destination.name} is locked.{hint}")
     if not may_enter(actor, destination):
         raise Refusal(f"{destination.name} is private.")
-    going = Deed("go", actor, origin, words=name)
-    for deed in (going, Deed("leave", actor, origin), Deed("enter", actor, destination)):
+    deeds = _deeds(actor, origin, name, destination)
+    for deed in deeds:
         attempt(call, deed)
         if actor.room is not origin or not destination.exists:
             return  # A rule has dealt with it.
-    done(call, going)
+    done(call, deeds[0])
     values = {"exit": name, "from": origin.name, "room": destination.name}
     call.tx.narrate("leave.direction" if name in OPPOSITES else "leave", actor, values, other=destination)
     call.tx.move(actor, destination)

@@ -1,14 +1,15 @@
 """The ways to type a verb, such as `pour something into it`, and how typed words fit them."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from miniworld.commands.engine.deeds import Deed
 from miniworld.commands.engine.item_matching import matches, pick
-from miniworld.commands.engine.matching import company, plain
+from miniworld.commands.engine.matching import plain
 from miniworld.rules.errors import RuleError
+from miniworld.world.fields import CHARACTER
 from miniworld.world.objects import WorldObject
-from miniworld.world.perception import in_reach
 
 IT, THING, PERSON, WORDS = _BLANKS = ("it", "something", "someone", "...")
 _ARTICLES = ("the", "a", "an", "my", "some")
@@ -28,35 +29,36 @@ def read_phrase(text: str) -> Phrase:
     return Phrase(verb, tuple(parts))
 
 
-def _fit(actor: WorldObject, holder: WorldObject, parts: tuple[str, ...], words: list[str]) -> Deed | None:
+def _fit(deed: Deed, near: Sequence[WorldObject], parts: tuple[str, ...], words: list[str]) -> Deed | None:
     """Reads typed words by a phrase's parts. Articles may be put in or left out."""
     if not parts:
-        return None if words else Deed("verb", actor, holder)
+        return None if words else deed
     part, rest = parts[0], parts[1:]
     if part in _ARTICLES:
-        return _fit(actor, holder, rest, words)
+        return _fit(deed, near, rest, words)
     if part not in _BLANKS:
         words = words[1:] if words and words[0].casefold() in _ARTICLES else words
-        return _fit(actor, holder, rest, words[1:]) if words and plain(words[0]) == plain(part) else None
+        return _fit(deed, near, rest, words[1:]) if words and plain(words[0]) == plain(part) else None
     lengths = range(1, min(len(words), _LONGEST_NAME) + 1)
     if part == WORDS:
         lengths = range(max(1, len(words) - _LONGEST_NAME * len(rest)), len(words) + 1)
+    reach = [obj for obj in near if obj.type == CHARACTER] if part == PERSON else near
     for length in reversed(lengths):
         text = " ".join(words[:length])
-        reach = [] if part == WORDS else company(actor) if part == PERSON else in_reach(actor)
         if part == IT:
-            fits = text.casefold() == IT or holder in matches(text, [*reach, holder])
+            fits = text.casefold() == IT or deed.subject in matches(text, [*reach, deed.subject])
         else:
             fits = part == WORDS or bool(matches(text, reach))
-        if fits and (deed := _fit(actor, holder, rest, words[length:])):
+        if fits and (found := _fit(deed, near, rest, words[length:])):
             if part == WORDS:
-                return deed._replace(words=text)
-            return deed if part == IT else deed._replace(thing=pick(text, reach))
+                return found._replace(words=text)
+            return found if part == IT else found._replace(thing=pick(text, reach))
     return None
 
 
-def reading(holder: WorldObject, phrase: Phrase, actor: WorldObject, args: str) -> Deed | None:
-    """`wind` alone will do for `wind it`."""
-    if not args and phrase.parts == (IT,):
-        return Deed("verb", actor, holder)
-    return _fit(actor, holder, phrase.parts, args.split())
+def reading(
+    holder: WorldObject, phrase: Phrase, actor: WorldObject, args: str, near: Sequence[WorldObject]
+) -> Deed | None:
+    """The deed that the words mean, among what is `near`. `wind` alone will do for `wind it`."""
+    deed = Deed("verb", actor, holder)
+    return deed if not args and phrase.parts == (IT,) else _fit(deed, near, phrase.parts, args.split())

@@ -39,7 +39,7 @@ def _rules_near(actor: WorldObject) -> list[Rule]:
 
 
 def _accepts(holder: WorldObject, phrase: Phrase, actor: WorldObject, args: str) -> bool:
-    return reading(holder, phrase, actor, args) is not None
+    return reading(holder, phrase, actor, args, in_reach(actor)) is not None
 
 
 def _displaced(call: Call) -> Call | None:
@@ -58,7 +58,7 @@ def _candidates(call: Call, displaced: Call | None) -> Iterator[tuple[Rule, Deed
     for rule in _rules_near(call.actor):
         for phrase in phrases_of(rule):
             deed = (
-                reading(rule.holder, phrase, call.actor, call.args)
+                reading(rule.holder, phrase, call.actor, call.args, in_reach(call.actor))
                 if phrase.verb == call.command.name
                 else None
             )
@@ -95,10 +95,16 @@ def _worded(phrase: Phrase, names: dict[str, str]) -> str:
     return " ".join(names.get(part, part) for part in phrase.parts)
 
 
-def _offers(holder: WorldObject, phrase: Phrase, actor: WorldObject) -> Iterator[Move]:
+def _offers(holder: WorldObject, phrase: Phrase, actor: WorldObject) -> list[Move]:
+    return [move for move, _ in wordings(holder, phrase, in_reach(actor))]
+
+
+def wordings(
+    holder: WorldObject, phrase: Phrase, reach: list[WorldObject]
+) -> Iterator[tuple[Move, WorldObject | None]]:
+    """Each way to fill the phrase in, with whoever or whatever fills its blank."""
     if WORDS in phrase.parts[:-1]:
         return
-    reach = in_reach(actor)
     wanted = CHARACTER if PERSON in phrase.parts else ITEM if THING in phrase.parts else None
     things = [obj for obj in reach if obj.type == wanted and obj is not holder] if wanted else [holder]
     for thing in things:
@@ -106,13 +112,14 @@ def _offers(holder: WorldObject, phrase: Phrase, actor: WorldObject) -> Iterator
         told = {IT: named(holder), **dict.fromkeys((THING, PERSON), named(thing)), WORDS: "something"}
         line = f"{phrase.verb} {_worded(phrase, typed)}"
         free = WORDS in phrase.parts
-        yield Move(
+        move = Move(
             line if free else line.strip(),
             f"{phrase.verb} {_worded(phrase, told)}".strip(),
             writes="name" if free else "",
             target=holder.id,
             weight=_WEIGHT,
         )
+        yield move, thing if wanted else None
 
 
 def _help(rule: Rule) -> str:

@@ -9,16 +9,19 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
+from miniworld.commands.engine.cast import Cast
 from miniworld.commands.engine.rights import Right
 from miniworld.world.components.actor import Actor
+from miniworld.world.facts import Fact, Truth
 from miniworld.world.fields import PLAYER, ROLES
 from miniworld.world.objects import WorldObject
 from miniworld.world.transaction import Transaction
 
 if TYPE_CHECKING:
     from miniworld.commands.engine.call import Call
+    from miniworld.commands.engine.deeds import Deed
 
 F = TypeVar("F")
 
@@ -39,8 +42,22 @@ class Move:
     weight: float = 1.0
 
 
+class Action(NamedTuple):
+    """If all its needs hold, its move's line succeeds, and then its effects hold.
+
+    A move with no weight is for plans only, and stays out of menus.
+    """
+
+    move: Move
+    needs: tuple[Fact, ...]
+    effects: tuple[Fact, ...]
+    # What rules may object to or answer, in the order in which they answer.
+    deeds: tuple[Deed, ...] = ()
+
+
 Run = Callable[["Call"], None]
 Offers = Callable[[WorldObject], Iterable[Move]]
+Actions = Callable[[Cast], Iterable[Action]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +72,9 @@ class Command:
     aliases: tuple[str, ...] = ()
     role: str = PLAYER
     rights: Right = Right.NONE
+    # Moves for a menu. A command that declares `actions` needs none: it offers those whose needs hold.
     offers: Offers | None = None
+    actions: Actions | None = None
     # Whether `@undo` takes it back.
     undoable: bool = False
     # Whether an object's own verb of the same name goes first. Never so for what carries private text.
@@ -81,6 +100,7 @@ def command(
     role: str = PLAYER,
     rights: Right = Right.NONE,
     offers: Offers | None = None,
+    actions: Actions | None = None,
     undoable: bool = False,
     overridable: bool = False,
 ) -> Callable[[Run], Command]:
@@ -92,7 +112,9 @@ def command(
         if inspect.iscoroutinefunction(run):
             raise TypeError("A command runs inside a transaction, so it cannot be async.")
         help, words = inspect.getdoc(run) or "", tuple(aliases)
-        return Command(name, run, help, category, usage, words, role, rights, offers, undoable, overridable)
+        return Command(
+            name, run, help, category, usage, words, role, rights, offers, actions, undoable, overridable
+        )
 
     return declare
 
@@ -190,8 +212,14 @@ class Registry:
         return [entry for entry in known if Actor(actor).has_role(entry.role)]
 
     def moves_of(self, actor: WorldObject) -> Moves:
-        offering = [(entry, entry.offers) for entry in self.available_to(actor) if entry.offers]
-        moves = [(entry, move) for entry, offers in offering for move in offers(actor)]
+        cast, holds = Cast.at_hand(actor), Truth(actor.world).holds
+        moves: Moves = []
+        for entry in self.available_to(actor):
+            if entry.offers:
+                moves += [(entry, move) for move in entry.offers(actor)]
+            for move, needs, _, _ in entry.actions(cast) if entry.actions else ():
+                if move.weight and all(map(holds, needs)):
+                    moves.append((entry, move))
         for sift in self.at(sieve):
             moves = sift.function(self, actor, moves)
         return moves

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 
 from miniworld.commands.building.making import create_owned, find_subject
 from miniworld.commands.engine.call import Call
+from miniworld.commands.engine.cast import Cast
 from miniworld.commands.engine.deeds import DEEDS, Deed, attempt, done
 from miniworld.commands.engine.item_matching import (
     halves,
-    handle,
     matches,
     means_everything,
     pick,
@@ -17,22 +18,20 @@ from miniworld.commands.engine.item_matching import (
 )
 from miniworld.commands.engine.matching import company, match_anywhere
 from miniworld.commands.engine.parser import split_arrow
-from miniworld.commands.engine.registry import Move, command
+from miniworld.commands.engine.registry import Action, Move, command
 from miniworld.commands.engine.rights import Right
 from miniworld.commands.looking.scenes import describe_things
 from miniworld.errors import Refusal
-from miniworld.world.components.item import Carrier, Item
+from miniworld.world.carrying import has_room_for
+from miniworld.world.components.item import LIDLESS, OPEN, Item
+from miniworld.world.facts import Aspect, Fact, arrival, is_at, is_in, reaches, state
 from miniworld.world.fields import BUILDER, CHARACTER, ITEM
-from miniworld.world.goods import is_within, named, opening, stack_to_join, transfer
+from miniworld.world.goods import is_within, named, opening, transfer
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import exposed_in, in_reach, lying_about, things_in
 from miniworld.world.rights import require_change
 
 Handling = Callable[[WorldObject, int], None]
-
-
-def _has_room_for(character: WorldObject, thing: WorldObject) -> bool:
-    return len(things_in(character)) < Carrier(character).limit or stack_to_join(thing, character) is not None
 
 
 def _portable(things: Sequence[WorldObject]) -> list[WorldObject]:
@@ -123,11 +122,28 @@ def _takeable(actor: WorldObject) -> list[WorldObject]:
     return [thing for thing in things if thing.location is not actor]
 
 
-def _worth_taking(actor: WorldObject) -> Iterator[Move]:
-    reach = in_reach(actor)
-    for thing in _portable(lying_about(actor)):
-        if _has_room_for(actor, thing) and not is_within(actor, thing):
-            yield Move(f"take {handle(thing, reach)}", f"pick up {named(thing)}", target=thing.id, weight=0.5)
+def _handing(move: Move, actor: WorldObject, thing: WorldObject, to: WorldObject, *needs: Fact) -> Action:
+    """Declares what `_hand_over` does with the whole of a thing."""
+    kind, count, in_hand = move.line.partition(" ")[0], Item(thing).count, is_at(thing, actor)
+    needs += (
+        in_hand.negated() if to is actor else in_hand,
+        reaches(actor, thing),
+        state(thing, "fixed", False),
+    )
+    effects: tuple[Fact, ...] = (arrival(thing, to),)
+    if Item(thing).is_stack:
+        needs += (state(thing, "count", count),)
+        effects += () if to is actor else (in_hand.negated(),)
+    deed = Deed(kind, actor, to if kind in ("give", "put") else thing, thing, amount=count)
+    return Action(move, (*needs, Fact(Aspect.WITHIN, to.id, thing.id, False)), effects, (deed,))
+
+
+def _taking(cast: Cast) -> Iterator[Action]:
+    actor = cast.actor
+    for thing in _portable(cast.things):
+        weight = 0 if is_within(thing, actor) else 0.5
+        move = Move(f"take {cast.handle(thing)}", f"pick up {named(thing)}", target=thing.id, weight=weight)
+        yield _handing(move, actor, thing, actor, Fact(Aspect.HAS_ROOM_FOR, actor.id, thing.id))
 
 
 @command(
@@ -136,7 +152,7 @@ def _worth_taking(actor: WorldObject) -> Iterator[Move]:
     category="items",
     rights=Right.HANDLING,
     aliases=["get", "pick"],
-    offers=_worth_taking,
+    actions=_taking,
     overridable=True,
 )
 def take(call: Call) -> None:
@@ -155,7 +171,7 @@ def take(call: Call) -> None:
 
     def act(thing: WorldObject, amount: int) -> None:
         source = thing.location
-        if not Item(thing).fixed and not _has_room_for(actor, thing):
+        if not Item(thing).fixed and not has_room_for(actor, thing):
             raise Refusal("Your hands are full. Drop something first.")
         _hand_over(
             call, "take.from" if source and source.type == ITEM else "take", thing, amount, actor, source
@@ -175,14 +191,13 @@ def take(call: Call) -> None:
         raise unseen(actor, words)
 
 
-def _worth_dropping(actor: WorldObject) -> Iterator[Move]:
-    things, reach = _portable(things_in(actor)) if actor.room else [], in_reach(actor)
-    for thing in things:
-        phrase = f"put down {named(thing)}"
-        yield Move(f"drop {handle(thing, reach)}", phrase, target=thing.id, weight=0.1)
+def _dropping(cast: Cast) -> Iterator[Action]:
+    for thing, room in product(cast.holdable, cast.rooms):
+        move = Move(f"drop {cast.handle(thing)}", f"put down {named(thing)}", target=thing.id, weight=0.1)
+        yield _handing(move, cast.actor, thing, room, is_in(cast.actor, room))
 
 
-@command("drop", "<thing>", category="items", rights=Right.HANDLING, offers=_worth_dropping, overridable=True)
+@command("drop", "<thing>", category="items", rights=Right.HANDLING, actions=_dropping, overridable=True)
 def drop(call: Call) -> None:
     """Put something down.
 
@@ -193,12 +208,12 @@ def drop(call: Call) -> None:
     )
 
 
-def _worth_giving(actor: WorldObject) -> Iterator[Move]:
-    reach, things = in_reach(actor), _portable(things_in(actor))
-    gifts = [(thing, other) for thing in things for other in company(actor) if _has_room_for(other, thing)]
-    for thing, other in gifts:
-        line = f"give {handle(thing, reach)} to {handle(other, reach)}"
-        yield Move(line, f"give {named(thing)} to {other.name}", target=other.id, weight=0.3)
+def _giving(cast: Cast) -> Iterator[Action]:
+    for thing, other in product(cast.holdable, cast.people):
+        line = f"give {cast.handle(thing)} to {cast.handle(other)}"
+        move = Move(line, f"give {named(thing)} to {other.name}", target=other.id, weight=0.3)
+        room = Fact(Aspect.HAS_ROOM_FOR, other.id, thing.id)
+        yield _handing(move, cast.actor, thing, other, reaches(cast.actor, other), room)
 
 
 @command(
@@ -206,7 +221,7 @@ def _worth_giving(actor: WorldObject) -> Iterator[Move]:
     "<thing> to <someone>",
     category="items",
     rights=Right.HANDLING,
-    offers=_worth_giving,
+    actions=_giving,
     overridable=True,
 )
 def give(call: Call) -> None:
@@ -221,25 +236,20 @@ def give(call: Call) -> None:
         raise Refusal(f'Nobody called "{name[:80]}" is here.')
 
     def act(thing: WorldObject, amount: int) -> None:
-        if not _has_room_for(receiver, thing):
+        if not has_room_for(receiver, thing):
             raise Refusal(f"{receiver.name} cannot carry any more.")
         _hand_over(call, "give", thing, amount, receiver)
 
     _with_held(call, words, act)
 
 
-def _worth_stowing(actor: WorldObject) -> Iterator[Move]:
-    reach = in_reach(actor)
-    boxes = [obj for obj in reach if obj.type == ITEM and Item(obj).is_open]
-    ways = [
-        (thing, box)
-        for thing in _portable(things_in(actor))
-        for box in boxes
-        if thing not in box.surroundings()
-    ]
-    for thing, box in ways:
-        line = f"put {handle(thing, reach)} in {handle(box, reach)}"
-        yield Move(line, f"put {named(thing)} in {named(box)}", target=box.id, weight=0.15)
+def _stowing(cast: Cast) -> Iterator[Action]:
+    for thing, box in product(cast.holdable, [obj for obj in cast.things if Item(obj).container]):
+        if box is not thing:
+            line = f"put {cast.handle(thing)} in {cast.handle(box)}"
+            move = Move(line, f"put {named(thing)} in {named(box)}", target=box.id, weight=0.15)
+            lid = state(box, "container", LIDLESS if Item(box).container == LIDLESS else OPEN)
+            yield _handing(move, cast.actor, thing, box, reaches(cast.actor, box), lid)
 
 
 @command(
@@ -247,7 +257,7 @@ def _worth_stowing(actor: WorldObject) -> Iterator[Move]:
     "<thing> in <thing>",
     category="items",
     rights=Right.HANDLING,
-    offers=_worth_stowing,
+    actions=_stowing,
     overridable=True,
 )
 def put(call: Call) -> None:

@@ -4,26 +4,23 @@ from collections.abc import Iterator
 from typing import Any
 
 from miniworld.commands.engine.call import Call
+from miniworld.commands.engine.cast import Cast
 from miniworld.commands.engine.deeds import Deed, attempt, done
-from miniworld.commands.engine.item_matching import halves, handle, matches, pick, unseen
+from miniworld.commands.engine.item_matching import halves, matches, pick, unseen
 from miniworld.commands.engine.matching import exit_called, match_exit
-from miniworld.commands.engine.registry import Move, command
+from miniworld.commands.engine.registry import Action, Move, command
 from miniworld.commands.engine.rights import Right
 from miniworld.commands.looking.scenes import describe_things
 from miniworld.errors import Refusal
+from miniworld.world.carrying import key_for
 from miniworld.world.components.item import CLOSED, LIDLESS, LOCKED, OPEN, Item
 from miniworld.world.components.location import OPPOSITES, Location
+from miniworld.world.facts import Aspect, Fact, at_exit, reaches, state
 from miniworld.world.goods import is_kind_of, named, opening
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import exposed_in, in_reach, visible_exits
 
 _DOORS = ("door", "the door", "gate", "the gate")
-
-
-def key_for(actor: WorldObject, key_id: int | None) -> WorldObject | None:
-    """The key, or a copy of it, if the actor has one to hand."""
-    key = actor.world.get(key_id)
-    return next((thing for thing in exposed_in(actor) if is_kind_of(thing, key)), None) if key else None
 
 
 def _target(call: Call, words: str) -> WorldObject | str:
@@ -69,16 +66,25 @@ def _fitting_key(call: Call, key_id: int | None, tried: WorldObject | None, what
     return key
 
 
-def _work_lid(call: Call, verb: str, box: WorldObject, state: str, key: WorldObject | None = None) -> None:
+def _work_lid(call: Call, verb: str, box: WorldObject, lid: str, key: WorldObject | None = None) -> None:
     deed = Deed(verb, call.actor, box, key)
     attempt(call, deed)
     if not box.exists:
         return
-    call.tx.set(box, Item.container, state)
-    inside = describe_things(box) if state == OPEN else ""
+    call.tx.set(box, Item.container, lid)
+    inside = describe_things(box) if lid == OPEN else ""
     values = {"thing": named(box), "key": named(key, 1) if key else "", "contents": inside}
     call.tx.narrate("open.full" if inside else verb, call.actor, values, thing=box)
     done(call, deed)
+
+
+def _sides(room: WorldObject, name: str) -> list[tuple[WorldObject, str]]:
+    """The exits that one door bars. The same key shows which exit is its other side."""
+    way = Location(room).exits[name]
+    beyond = room.world.objects[way["to"]]
+    ways = Location(beyond).exits.items()
+    backs = [back for back, other in ways if (other.get("to"), other.get("key")) == (room.id, way["key"])]
+    return [(room, name), *((beyond, back) for back in backs)]
 
 
 def _turn_exit_lock(call: Call, verb: str, name: str, tried: WorldObject | None) -> None:
@@ -89,27 +95,38 @@ def _turn_exit_lock(call: Call, verb: str, name: str, tried: WorldObject | None)
     if bool(way.get("locked")) == locking:
         raise Refusal(f"{opening(what)} is {'already' if locking else 'not'} locked.")
     key = _fitting_key(call, way.get("key"), tried, what)
-    call.tx.set_entry(room, Location.exits, name, {**way, "locked": locking})
-    # A door has two sides, and the same key shows which exit is the other.
-    for back, other in Location(beyond).exits.items():
-        if other.get("to") == room.id and other.get("key") == way["key"]:
-            call.tx.set_entry(beyond, Location.exits, back, {**other, "locked": locking})
+    for side, exit in _sides(room, name):
+        call.tx.set_entry(side, Location.exits, exit, {**Location(side).exits[exit], "locked": locking})
     call.tx.narrate(verb, call.actor, {"thing": what, "key": named(key, 1), "exit": name}, other=beyond)
 
 
-def _lids(actor: WorldObject, verb: str, state: str, weight: float) -> Iterator[Move]:
-    reach = in_reach(actor)
-    for box in reach:
-        if Item(box).container == state and (verb != "unlock" or key_for(actor, Item(box).key)):
-            yield Move(f"{verb} {handle(box, reach)}", f"{verb} {named(box)}", target=box.id, weight=weight)
+def _lids(cast: Cast, verb: str, before: str, after: str, weight: float) -> Iterator[Action]:
+    actor, keyed = cast.actor, LOCKED in (before, after)
+    for box in cast.things:
+        key = actor.world.get(Item(box).key) if keyed else None
+        if Item(box).container not in ("", LIDLESS) and (key or not keyed):
+            needs = (state(box, "container", before), reaches(actor, box))
+            yield Action(
+                Move(f"{verb} {cast.handle(box)}", f"{verb} {named(box)}", target=box.id, weight=weight),
+                (*needs, Fact(Aspect.HAS_KEY, actor.id, key.id)) if key else needs,
+                (state(box, "container", after),),
+                (Deed(verb, actor, box, key),),
+            )
 
 
-def _worth_unlocking(actor: WorldObject) -> Iterator[Move]:
-    yield from _lids(actor, "unlock", LOCKED, 1.5)
-    for name, way in visible_exits(actor).items():
-        if way.get("locked") and key_for(actor, way.get("key")):
-            phrase = f"unlock the way to {actor.world.objects[way['to']].name}"
-            yield Move(f"unlock {name}", phrase, target=way["to"], weight=1.5)
+def _locks(cast: Cast, verb: str, weight: float) -> Iterator[Action]:
+    actor, locking = cast.actor, verb == "lock"
+    yield from _lids(cast, verb, *((CLOSED, LOCKED) if locking else (LOCKED, CLOSED)), weight)
+    for room in cast.rooms:
+        for name, way in Location(room).exits.items():
+            if (beyond := actor.world.get(way.get("to"))) and way.get("key"):
+                key = Fact(Aspect.HAS_KEY, actor.id, way["key"])
+                sides = _sides(room, name)
+                yield Action(
+                    Move(f"{verb} {name}", f"{verb} the way to {beyond.name}", "", beyond.id, weight),
+                    (*at_exit(actor, room, name, locked=not locking), key),
+                    tuple(Fact(Aspect.EXIT_LOCKED, side.id, exit, locking) for side, exit in sides),
+                )
 
 
 @command(
@@ -117,7 +134,7 @@ def _worth_unlocking(actor: WorldObject) -> Iterator[Move]:
     "<thing>",
     category="items",
     rights=Right.HANDLING,
-    offers=lambda actor: _lids(actor, "open", CLOSED, 0.8),
+    actions=lambda cast: _lids(cast, "open", CLOSED, OPEN, 0.8),
     overridable=True,
 )
 def open_thing(call: Call) -> None:
@@ -143,7 +160,7 @@ def open_thing(call: Call) -> None:
     category="items",
     rights=Right.HANDLING,
     aliases=["shut"],
-    offers=lambda actor: _lids(actor, "close", OPEN, 0.05),
+    actions=lambda cast: _lids(cast, "close", OPEN, CLOSED, 0.05),
     overridable=True,
 )
 def close_thing(call: Call) -> None:
@@ -156,7 +173,14 @@ def close_thing(call: Call) -> None:
     _work_lid(call, "close", target, CLOSED)
 
 
-@command("lock", "<thing> [with <thing>]", category="items", rights=Right.HANDLING, overridable=True)
+@command(
+    "lock",
+    "<thing> [with <thing>]",
+    category="items",
+    actions=lambda cast: _locks(cast, "lock", 0),
+    rights=Right.HANDLING,
+    overridable=True,
+)
 def lock(call: Call) -> None:
     """Lock a container or an exit with its key."""
     target, tried = _target_and_key(call)
@@ -176,7 +200,7 @@ def lock(call: Call) -> None:
     "<thing> [with <thing>]",
     category="items",
     rights=Right.HANDLING,
-    offers=_worth_unlocking,
+    actions=lambda cast: _locks(cast, "unlock", 1.5),
     overridable=True,
 )
 def unlock(call: Call) -> None:

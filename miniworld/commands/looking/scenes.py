@@ -4,16 +4,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from miniworld.commands.engine.call import Call
+from miniworld.commands.engine.cast import Cast
 from miniworld.commands.engine.deeds import Deed, Verb, done
-from miniworld.commands.engine.item_matching import handle, pick, unseen
+from miniworld.commands.engine.item_matching import pick, unseen
 from miniworld.commands.engine.matching import best_matches, company, exit_called, match_exit, match_near
-from miniworld.commands.engine.registry import Move, command
+from miniworld.commands.engine.registry import Action, Move, command
 from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
 from miniworld.world.components.item import CLOSED, LOCKED, Item
 from miniworld.world.components.location import OPPOSITES, spell_out
 from miniworld.world.components.rules import Contestant
 from miniworld.world.events import Remembered
+from miniworld.world.facts import Aspect, Fact, reaches
 from miniworld.world.fields import CHARACTER, ITEM, ROOM
 from miniworld.world.goods import named, with_article
 from miniworld.world.objects import WorldObject
@@ -173,13 +175,12 @@ def look(call: Call) -> None:
         _noticed(call, sight)
 
 
-def _worth_examining(actor: WorldObject) -> Iterator[Move]:
-    reach, room = in_reach(actor), actor.room
-    for obj in reach if room and not is_dark(room) else ():
+def _examining(cast: Cast) -> Iterator[Action]:
+    actor = cast.actor
+    for obj in cast.tangible:
         weight = 0.3 if obj.type == CHARACTER else 0.15 if obj.location is actor else 0.6
-        yield Move(
-            f"examine {handle(obj, reach)}", f"look closely at {named(obj)}", target=obj.id, weight=weight
-        )
+        move = Move(f"examine {cast.handle(obj)}", f"look closely at {named(obj)}", "", obj.id, weight)
+        yield Action(move, (Fact(Aspect.LIT, actor.id), reaches(actor, obj)), (), (Deed("look", actor, obj),))
 
 
 @command(
@@ -188,7 +189,7 @@ def _worth_examining(actor: WorldObject) -> Iterator[Move]:
     category="social",
     rights=Right.BY_RULES,
     aliases=["ex", "x"],
-    offers=_worth_examining,
+    actions=_examining,
 )
 def examine(call: Call) -> None:
     """Study someone or something closely.

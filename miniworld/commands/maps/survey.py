@@ -1,6 +1,6 @@
 """Which rooms a viewer may see on a map, as plain data."""
 
-from collections import deque
+from itertools import islice
 from typing import Any
 
 from miniworld.commands.engine.inputs import LINE
@@ -10,6 +10,7 @@ from miniworld.world.components.explorer import Explorer
 from miniworld.world.components.location import Location
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.fields import CHARACTER, ROOM
+from miniworld.world.graph import breadth_first
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import exits_of
 from miniworld.world.rights import is_wizard
@@ -53,24 +54,21 @@ class Survey:
 
     def around(self, centre: WorldObject, most: int) -> list[dict[str, Any]]:
         """The nearest known rooms, the centre first. An exit to an unknown room leads to None."""
-        queue, queued = deque([centre]), {centre.id}
-        rooms: list[dict[str, Any]] = []
-        while queue and len(rooms) < most:
-            room = self.describe(queue.popleft())
-            rooms.append(room)
-            for way in room["exits"]:
-                if way["to_id"] is not None and way["to_id"] not in queued:
-                    queued.add(way["to_id"])
-                    queue.append(self._world.objects[way["to_id"]])
-        return rooms
+        nearest = breadth_first([centre], self._known_ways)
+        return [self.describe(room) for room, _, _ in islice(nearest, most)]
+
+    def _ways(self, room: WorldObject) -> list[tuple[str, WorldObject]]:
+        exits = Location(room).exits if self._wizard else exits_of(room)
+        return [(name, beyond) for name, way in exits.items() if (beyond := self._world.get(way.get("to")))]
+
+    def _known_ways(self, room: WorldObject) -> list[tuple[str, WorldObject]]:
+        return [(name, beyond) for name, beyond in self._ways(room) if self.knows(beyond)]
 
     def describe(self, room: WorldObject) -> dict[str, Any]:
         exits = []
-        for name, way in (Location(room).exits if self._wizard else exits_of(room)).items():
-            if beyond := self._world.get(way.get("to")):
-                known = self.knows(beyond)
-                to, to_id = (beyond.name, beyond.id) if known else (None, None)
-                exits.append({"name": name, "to": to, "to_id": to_id})
+        for name, beyond in self._ways(room):
+            to, to_id = (beyond.name, beyond.id) if self.knows(beyond) else (None, None)
+            exits.append({"name": name, "to": to, "to_id": to_id})
         people = [
             {"id": other.id, "name": other.name, "you": other is self._viewer} for other in self._people(room)
         ]

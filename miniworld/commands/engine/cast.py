@@ -1,0 +1,34 @@
+"""Who and what a command is asked to declare its actions for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cache
+
+from miniworld.commands.engine.item_matching import handle
+from miniworld.world.components.item import Item
+from miniworld.world.fields import CHARACTER, ITEM, ROOM
+from miniworld.world.objects import WorldObject
+from miniworld.world.perception import in_reach, things_in
+
+
+class Cast:
+    """A character, and the objects for which actions are wanted, wherever they may be."""
+
+    def __init__(self, actor: WorldObject, objects: Iterable[WorldObject]) -> None:
+        self.actor = actor
+        self.objects = [obj for obj in objects if obj is not actor]
+        self.rooms = [obj for obj in self.objects if obj.type == ROOM]
+        self.people = [obj for obj in self.objects if obj.type == CHARACTER]
+        self.things = [obj for obj in self.objects if obj.type == ITEM]
+        self.tangible = [obj for obj in self.objects if obj.type != ROOM]
+        # What the actor might be holding when the time comes to drop, give or stow it.
+        self.holdable = [thing for thing in self.things if not Item(thing).fixed]
+        self.handle = cache(lambda obj: handle(obj, self.tangible))
+
+    @classmethod
+    def at_hand(cls, actor: WorldObject) -> Cast:
+        """All that this very turn's actions can involve."""
+        cast = cls(actor, filter(None, [*in_reach(actor), actor.room]))
+        cast.holdable = [thing for thing in things_in(actor) if not Item(thing).fixed]
+        return cast
