@@ -1,26 +1,18 @@
 """Ways to rooms that are more than one exit off."""
 
-from collections import deque
 from collections.abc import Iterator
 
 from miniworld.commands.movement import passable_exits
+from miniworld.world.graph import breadth_first
 from miniworld.world.objects import WorldObject
 
 
 def reachable(walker: WorldObject) -> Iterator[tuple[WorldObject, str, int]]:
     """Each room that the walker could get to, nearest first, with the first exit and the distance."""
-    start = walker.room
-    if start is None:
-        return
-    seen = {start.id}
-    frontier = deque([(start, "", 0)])
-    while frontier:
-        room, first, steps = frontier.popleft()
-        for name, beyond in passable_exits(walker, room).items():
-            if beyond.id not in seen:
-                seen.add(beyond.id)
-                frontier.append((beyond, first or name, steps + 1))
-                yield frontier[-1]
+    starts = [walker.room] if walker.room else []
+    for room, way, steps in breadth_first(starts, lambda room: passable_exits(walker, room).items()):
+        if way is not None:
+            yield room, way, steps
 
 
 def first_step(walker: WorldObject, destination: int) -> str | None:

@@ -31,7 +31,7 @@ from miniworld.world.rights import may_enter, require_quota
 MAX_COPIES = 500
 MAX_PROPERTIES = 200
 SWITCHES = {"light": (Item.light, Item), "fixed": (Item.fixed, Item), "dark": (Location.dark, Location)}
-_LIDS = {"open": OPEN, "close": CLOSED, "lock": LOCKED, "unlock": CLOSED}
+LID_AFTER = {"open": OPEN, "close": CLOSED, "lock": LOCKED, "unlock": CLOSED}
 _EVENT = "rule"
 
 
@@ -214,12 +214,12 @@ def _change_item(firing: Firing, step: Sentence) -> None:
     thing = firing.object(step, "thing")
     firing.authority.require_change(thing)
     state = Item(thing).container
-    if not thing.has(Item) or (step.kind in _LIDS and state in ("", LIDLESS)):
+    if not thing.has(Item) or (step.kind in LID_AFTER and state in ("", LIDLESS)):
         raise RuleError(f"A rule cannot {step.kind} {thing.name or 'the world'}.")
-    if step.kind not in _LIDS:
+    if step.kind not in LID_AFTER:
         firing.tx.set(thing, Item.hidden, step.kind == "hide")
     elif (step.kind, state) not in (("unlock", OPEN), ("close", LOCKED)):
-        firing.tx.set(thing, Item.container, _LIDS[step.kind])
+        firing.tx.set(thing, Item.container, LID_AFTER[step.kind])
 
 
 def _set_timer(firing: Firing, step: Sentence) -> None:
@@ -268,7 +268,7 @@ EFFECTS: dict[str, Callable[[Firing, Sentence], None]] = {
     "score": _score,
     **dict.fromkeys(("set", "add", "subtract"), _assign),
     **dict.fromkeys(("reveal exit", "hide exit", "lock exit", "unlock exit"), _change_exit),
-    **dict.fromkeys(("reveal", "hide", *_LIDS), _change_item),
+    **dict.fromkeys(("reveal", "hide", *LID_AFTER), _change_item),
     **dict.fromkeys(("start", "cancel"), _set_timer),
     **dict.fromkeys(("win", "lose"), _end),
 }

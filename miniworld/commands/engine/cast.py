@@ -7,7 +7,8 @@ from functools import cache
 
 from miniworld.commands.engine.item_matching import handle
 from miniworld.world.components.item import Item
-from miniworld.world.fields import CHARACTER, ITEM, ROOM
+from miniworld.world.components.location import Location
+from miniworld.world.fields import CHARACTER, ROOM
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import in_reach, things_in
 
@@ -17,10 +18,10 @@ class Cast:
 
     def __init__(self, actor: WorldObject, objects: Iterable[WorldObject]) -> None:
         self.actor = actor
-        self.objects = [obj for obj in objects if obj is not actor]
-        self.rooms = [obj for obj in self.objects if obj.type == ROOM]
+        self.objects = [obj for obj in dict.fromkeys(objects) if obj is not actor]
+        self.rooms = [obj for obj in self.objects if obj.has(Location)]
         self.people = [obj for obj in self.objects if obj.type == CHARACTER]
-        self.things = [obj for obj in self.objects if obj.type == ITEM]
+        self.things = [obj for obj in self.objects if obj.has(Item)]
         self.tangible = [obj for obj in self.objects if obj.type != ROOM]
         # What the actor might be holding when the time comes to drop, give or stow it.
         self.holdable = [thing for thing in self.things if not Item(thing).fixed]

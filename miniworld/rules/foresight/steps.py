@@ -6,14 +6,15 @@ from dataclasses import replace
 from itertools import takewhile
 
 from miniworld.errors import Refusal
-from miniworld.rules.effects import MAX_COPIES, SWITCHES
+from miniworld.rules.effects import LID_AFTER, MAX_COPIES, SWITCHES
 from miniworld.rules.errors import RuleError
 from miniworld.rules.expressions import Expression
 from miniworld.rules.firing import Firing
 from miniworld.rules.foresight.course import REFUSED, STOPPED, Course
 from miniworld.rules.foresight.terms import Inexpressible, Terms, variable
 from miniworld.rules.grammar import Sentence
-from miniworld.world.components.item import CLOSED, LIDLESS, LOCKED, OPEN, Item
+from miniworld.world.components.item import LIDLESS, LOCKED, OPEN, Item
+from miniworld.world.components.location import Location
 from miniworld.world.components.rules import LOST, WON
 from miniworld.world.facts import PLUS, Aspect, Fact, Truth, arrival, is_at, is_in, state, unknown
 from miniworld.world.fields import CHARACTER, ITEM, ROOM
@@ -27,7 +28,6 @@ MOST_COURSES = 32
 _NARRATION = ("tell", "tell others", "announce", "announce everywhere", "help", "score")
 _BRANCHES = ("if", "otherwise", "pick", "weight")
 _WIZARDS_ONLY = ("announce everywhere", "score", "win", "lose")
-_LIDS = {"open": OPEN, "close": CLOSED, "lock": LOCKED, "unlock": CLOSED}
 
 
 def only_narrates(step: Sentence) -> bool:
@@ -64,7 +64,8 @@ class Foresight:
         fresh = set(course.effects) - set(self._start.effects)
         holder = is_at(self._firing.it, None).variable
         astray = any(fact.aspect == Aspect.ROOM or fact.variable == holder for fact in fresh)
-        return Terms(self._firing, self._room, astray=astray)
+        # A boat's `here` is itself or its mooring, as its actor is aboard or not.
+        return Terms(self._firing, self._room, astray=astray or self._firing.it.has(Location))
 
     def _follow(self, steps: Sequence[Sentence], courses: list[Course]) -> list[Course]:
         for index, step in enumerate(steps):
@@ -175,14 +176,17 @@ class Foresight:
                 yield Fact(aspect, room.id, name, verb in ("hide", "lock"))
             case ["hide" | "reveal" as verb] if (thing := changed("thing")).type == ITEM:
                 yield state(thing, "hidden", verb == "hide")
-            case [verb] if verb in _LIDS and Item(thing := changed("thing")).container not in ("", LIDLESS):
+            case [verb] if verb in LID_AFTER and Item(thing := changed("thing")).container not in (
+                "",
+                LIDLESS,
+            ):
                 # Unlocking an open box does nothing, nor does closing a locked one.
                 if spared := {"unlock": OPEN, "close": LOCKED}.get(verb):
                     if Item(thing).container == spared:
                         terms.assumed.append(state(thing, "container", spared))
                         return
                     terms.assumed.append(state(thing, "container", spared).negated())
-                yield state(thing, "container", _LIDS[verb])
+                yield state(thing, "container", LID_AFTER[verb])
             case ["move" | "create" | "remove" as verb]:
                 place = None if verb == "remove" else changed("place")
                 source = changed("source") if "source" in slots else None
@@ -198,7 +202,7 @@ class Foresight:
     def _assignment(self, step: Sentence, terms: Terms, obj: WorldObject) -> Fact:
         name = step.slots["property"]
         target = variable(obj, name)
-        is_switch = step.kind == "set" and name in SWITCHES and obj.type == SWITCHES[name][1]
+        is_switch = step.kind == "set" and name in SWITCHES and obj.has(SWITCHES[name][1])
         if target.aspect != Aspect.PROPERTY and not is_switch:
             raise Inexpressible
         if step.kind != "set" and not isinstance(Truth(obj.world).value(target), int | float):

@@ -24,7 +24,7 @@ class Terms:
     """The expressions of one step. What had to be taken as given in reading them is left in `assumed`."""
 
     def __init__(self, firing: Firing, room: WorldObject | None, *, astray: bool) -> None:
-        """`room` is `here` where that is settled. `astray`: this rule has moved its holder or its actor."""
+        """`room` is `here` where that is settled. If `astray`, it may not be the actor's room."""
         self.firing, self._room, self._astray = firing, room, astray
         self.assumed: list[Fact] = []
         self._links: tuple[str, ...] = ()
@@ -68,7 +68,7 @@ class Terms:
                 return Fact(Aspect.HAS, self.object(holder).id, self.object(kind).id)
             case ast.Attribute(owner, attribute):
                 return variable(self.object(owner), attribute.removeprefix(PREFIX))
-            case ast.Name() if name == "here" and firing.actor and not self._astray:
+            case ast.Name() if name == "here" and firing.actor and (self._room or not self._astray):
                 return self._room or Fact(Aspect.ROOM, firing.actor.id)
             case ast.Name() if name in ("it", "actor", "thing", "world") and name in firing.scope.names:
                 return firing.scope.object(firing.scope.names[name])

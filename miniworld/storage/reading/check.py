@@ -12,6 +12,7 @@ from miniworld.storage.markdown.prose import WIKILINK
 from miniworld.world.components import GIVEN, components_of
 from miniworld.world.components.location import Location
 from miniworld.world.fields import ROOM
+from miniworld.world.graph import breadth_first
 from miniworld.world.objects import WorldObject
 
 
@@ -46,13 +47,12 @@ def _unreachable(catalog: Catalog) -> Iterator[Fault]:
             entrances.update(catalog.links.candidates(link[0], (ROOM,)))
     # A boat's exits can be reached from wherever it is moored.
     entrances.update(obj.id for obj in world.all_with(Location) if obj.location)
-    waiting = [id for id in entrances if id in world.objects]
-    reached = set(waiting)
-    while waiting:
-        for way in world.objects[waiting.pop()].fields.get("exits", {}).values():
-            if way["to"] not in reached and way["to"] in world.objects:
-                reached.add(way["to"])
-                waiting.append(way["to"])
+
+    def ways_from(id: int | None) -> list[tuple[str, int]]:
+        room = world.get(id)
+        return [(name, way["to"]) for name, way in Location(room).exits.items()] if room else []
+
+    reached = {id for id, _, _ in breadth_first(entrances, ways_from)}
     start = world.start.name if world.start else "the start"
     for room in world.of_type(ROOM):
         if room.id not in reached and (record := catalog.objects.get(room.id)):
