@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from miniworld.language.feelings import feeling_in
-from miniworld.language.grammar import tagged
+from miniworld.language.grammar import Token, tagged
 from miniworld.language.invitations import calls_off, described_by, invites
 from miniworld.language.times import When, read_when
 from miniworld.language.words import gist, plain_words, sentences
@@ -66,7 +66,9 @@ class Meaning:
     @cached_property
     def details(self) -> int:
         """How many names and figures its claim has, besides those of the people talking."""
-        named = {token.word for token in tagged(self.claim) if token.part in ("name", "number")}
+        capitalized = (it for it in tagged(self.claim) if self.claim[it.start].isupper() and it.host != "i")
+        named = {it.host for it in capitalized if it.before.part != "mark" or _names_a_subject(it)}
+        named |= {token.word for token in tagged(self.claim) if token.part == "number"}
         return len(named - {*plain_words(" ".join(self.names))})
 
     @cached_property
@@ -115,7 +117,13 @@ class Meaning:
         return bool({*_POINTING, "mean"} & {*plain_words(self.line)}) or len(self.line.split()) < 4
 
 
+def _names_a_subject(first: Token) -> bool:
+    return (first.part in ("name", "open") and first.after.has_tense) or (
+        first.part == "determiner" and "'" in first.word
+    )
+
+
 def _is_an_order(sentence: str) -> bool:
-    """Tell `Bring the rope` from `Moss lost the rope` and `Rain is coming`."""
-    first, *rest = tagged(sentence)
-    return first.part == "imperative" and not any(token.has_tense for token in rest[:2])
+    """Tell `Bring the rope` from `Storm clouds gather`."""
+    first = tagged(sentence)[0]
+    return first.part == "imperative" and not (first.can_be("noun", "adj") and first.after.can_be("noun"))

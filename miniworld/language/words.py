@@ -15,10 +15,13 @@ STOP_WORDS = frozenset(
     whose why will with would you your""".split()  # noqa: SIM905 - a list would take 130 lines
 )
 # These are worth searching for, but a line made of them alone says nothing.
-_PLEASANTRIES = """absolutely actually agree ah always aren because bit certainly come couldn course dear
-    definitely didn doesn don even ever exactly fine get glad go good got great hear idea indeed isn know let
-    like little make may maybe mean might much must nice now oh ok okay one perhaps please point quite really
-    remember right see shall sorry sounds sure tell thank thing think true wasn well won wonderful yeah yes"""
+_PLEASANTRIES = frozenset(
+    """absolutely actually agree agreed ah always aren because bit certainly come couldn course dear
+    definitely didn doesn don even ever exactly fine get glad go going good got great hear idea indeed isn
+    know let like little make may maybe mean might much must nice now oh ok okay one perhaps please point
+    quite really remember right see shall sorry sounds sure tell thank thanks thing things think true wasn
+    well won wonderful yeah yes""".split()  # noqa: SIM905
+)
 _HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 # Thai, Lao, Tibetan, Burmese, Khmer, kana and Han have no spaces, and Korean joins particles to its words.
 UNSPACED_SCRIPTS = (
@@ -98,4 +101,4 @@ def stems(text: str) -> frozenset[str]:
 @lru_cache(maxsize=4096)
 def gist(text: str) -> frozenset[str]:
     """The stems that carry a line's meaning."""
-    return stems(text) - stems(_PLEASANTRIES)
+    return stems(" ".join(word for word in words(text) if word.casefold() not in _PLEASANTRIES))
