@@ -12,6 +12,7 @@ from miniworld.cli.common import REFUSED, Options, world_options
 from miniworld.cli.output import print_json, warn, warn_of_faults
 from miniworld.errors import UserError
 from miniworld.sessions.protocol import Reply, SessionLike
+from miniworld.sessions.views.status import status_view
 
 # The extras of a reply that are part of the JSON contract. The rest are for our own front ends.
 _PUBLISHED_DATA = ("hits", "answer")
@@ -62,7 +63,7 @@ async def _show_progress(session: SessionLike) -> None:
     with suppress(UserError):
         while True:
             await asyncio.sleep(_PROGRESS_SECONDS)
-            parts = (await session.view("status"))["parts"]
+            parts = (await status_view.fetch(session))["parts"]
             busy = [
                 part["text"] for name, part in parts.items() if part["level"] == "busy" and name != "queue"
             ]
@@ -73,7 +74,7 @@ async def _show_progress(session: SessionLike) -> None:
 async def _execute(options: Options, name: str | None, as_json: bool, lines: Sequence[str]) -> int:
     status = 0
     async with options.join(character=name, live=False) as session, AsyncExitStack() as exits:
-        warn_of_faults((await session.view("status"))["parts"])
+        warn_of_faults((await status_view.fetch(session))["parts"])
         exits.callback(asyncio.create_task(_show_progress(session)).cancel)
         async for line in _given_lines(lines) if lines else typed_lines():
             reply = await session.send(line)

@@ -9,6 +9,7 @@ from miniworld.cli.output import print_json, warn
 from miniworld.errors import UserError
 from miniworld.gateways.admission.keys import Keyring
 from miniworld.sessions.protocol import Message, SessionLike
+from miniworld.sessions.views.characters import Holder, character_view
 from miniworld.world.fields import ROLES, WIZARD
 from miniworld.world.text import clean
 
@@ -20,12 +21,12 @@ async def _must(session: SessionLike, line: str) -> Message:
     return reply.data
 
 
-async def _holder(options: Options, name: str, create: bool, role: str | None) -> Message:
+async def _holder(options: Options, name: str, create: bool, role: str | None) -> Holder:
     from miniworld.commands.engine.parser import compose
     from miniworld.gateways.attach import join
 
     async with join(options.existing_vault(), options.config, bodiless=True, live=False) as session:
-        found = await session.view("character", words=name)
+        found = await character_view.fetch(session, words=name)
         if create and found.get("name", "").casefold() != name.strip().casefold():
             made = await _must(session, compose(f"@newplayer {name}"))
             found = {"id": made["created"]}
@@ -33,7 +34,7 @@ async def _holder(options: Options, name: str, create: bool, role: str | None) -
             raise UserError(f'There is no character called "{name}". To make one, add --create.')
         if role:
             await _must(session, f"@role #{found['id']} -> {role}")
-        return await session.view("character", words=f"#{found['id']}")
+        return await character_view.fetch(session, words=f"#{found['id']}")
 
 
 @click.group()

@@ -11,6 +11,7 @@ from miniworld.config import Config
 from miniworld.daemons.text_manager import default_texts
 from miniworld.daemons.world_keeper.daemon import standard_registry
 from miniworld.errors import Refusal
+from miniworld.sessions.views.files import history_view
 from miniworld.storage.disk.files import Folder
 from miniworld.storage.past import journal, snapshots
 from miniworld.storage.past.playback import Diverged, Replay
@@ -34,7 +35,7 @@ async def _ask(options: Options, action: str, name: str) -> None:
     config = Config.load({"llm": "off", "embedder": "off"})
     async with join(_folder(options).root, config, bodiless=True, live=False) as session:
         with refusing():
-            click.echo(clean((await session.view("history", action=action, name=name))["text"]))
+            click.echo(clean((await history_view.fetch(session, action=action, name=name))["text"]))
 
 
 @click.command()

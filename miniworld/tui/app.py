@@ -108,7 +108,7 @@ class MiniworldApp(App[None]):
         home = self.home
         run = home.action_run
         yield SystemCommand("Map", "The rooms, and who is where (F3)", self.action_map)
-        if home.status.get("wizard"):
+        if home.status["wizard"]:
             yield SystemCommand("Why?", "Look into the mind of whoever acted last (F2)", home.action_why)
             yield SystemCommand(
                 "Watch the whole world", "A chronicle of every room", partial(run, "@watch all")

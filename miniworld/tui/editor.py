@@ -20,7 +20,8 @@ from textual.widgets import Static, TextArea
 
 from miniworld.commands.maps.drawing import shorten
 from miniworld.errors import UserError
-from miniworld.sessions.protocol import Message, SessionLike
+from miniworld.sessions.protocol import SessionLike
+from miniworld.sessions.views.files import Source, save_source_view
 from miniworld.tui.key_bar import KeyBar
 from miniworld.tui.keys import act_at_once
 from miniworld.tui.spans import Span, content
@@ -29,11 +30,11 @@ from miniworld.world.text import clean
 Save = Callable[[str], Awaitable[None]]
 
 
-def source_editor(session: SessionLike, source: Message) -> Editor:
+def source_editor(session: SessionLike, source: Source) -> Editor:
     async def save(text: str) -> None:
         # A file keeps the line ends that it came with.
         text = text.replace("\n", "\r\n") if "\r\n" in source["text"] else text
-        await session.view("save_source", id=source["id"], text=text, base=source["text"])
+        await save_source_view.fetch(session, id=source["id"], text=text, base=source["text"])
 
     return Editor(source["path"], source["text"], save)
 

@@ -1,9 +1,9 @@
 """What a newcomer is told."""
 
-from miniworld.sessions.protocol import Message
+from miniworld.sessions.views.status import Status
 
 
-def welcome(status: Message, *, keys: bool = True) -> str:
+def welcome(status: Status, *, keys: bool = True) -> str:
     """Three lines, shown on the first run only."""
     if status["me"]:
         first = "Type `look`, an exit like `north`, or `say Hello`."
@@ -17,7 +17,7 @@ def welcome(status: Message, *, keys: bool = True) -> str:
     return f"{first}\n{second}\nTab completes, F1 helps, Ctrl-D saves and quits."
 
 
-def placeholder(status: Message) -> str:
+def placeholder(status: Status) -> str:
     if status["steering"]:
         return "select me lets go"
     if status["me"]:

@@ -16,6 +16,11 @@ from miniworld.commands.maps.drawing import shorten
 from miniworld.commands.wizardry.watching import FASTEST, SLOWEST
 from miniworld.errors import UserError
 from miniworld.sessions.protocol import Message, Reply, SessionLike
+from miniworld.sessions.views.characters import recap_view
+from miniworld.sessions.views.files import Source
+from miniworld.sessions.views.maps import map_view
+from miniworld.sessions.views.places import Person, surroundings_view
+from miniworld.sessions.views.status import Status, status_view
 from miniworld.tui import narration
 from miniworld.tui.hints import placeholder, welcome
 from miniworld.tui.key_bar import KeyBar
@@ -32,6 +37,15 @@ _SOONEST, _LATEST = 0.15, 3.0
 _ROOMS_ON_SMALL_MAP = 40
 _SEND = "⏎"
 _WIZARDS_ACTIONS = ("why", "steer", "speed")
+# What is assumed until the world first answers.
+_UNKNOWN = Status(
+    world="", clock="", me=None, me_id=None, role=None, wizard=False, watching=None,
+    steering=[], reasons=False, detail="", paused=False, speed=1.0, parts={},
+)  # fmt: skip
+
+
+def _stance(status: Status) -> tuple[object, ...]:
+    return status["world"], status["me"], status["watching"], status["steering"], status["wizard"]
 
 
 class HomeScreen(Screen[None]):
@@ -57,7 +71,7 @@ class HomeScreen(Screen[None]):
 
     @dataclass
     class EditAsked(UiMessage):
-        source: Message
+        source: Source
 
     def __init__(self, session: SessionLike, preferences: Preferences) -> None:
         super().__init__()
@@ -66,9 +80,9 @@ class HomeScreen(Screen[None]):
         self._narrator = narration.Narrator()
         self._stale = asyncio.Event()
         self._opened = asyncio.Event()
-        self._people: list[Message] = []
+        self._people: list[Person] = []
         self._last_actor: int | None = None
-        self.status: Message = {}
+        self.status = _UNKNOWN
         self.story = Story()
         self.input = LineInput(session, preferences)
         self._place_panel, self._people_panel = PlacePanel(), PeoplePanel()
@@ -102,7 +116,7 @@ class HomeScreen(Screen[None]):
             self.story.tell(narration.note(welcome(self.status), "soft"))
         if self.status["me"]:
             with suppress(UserError):
-                if recap := (await self._session.view("recap"))["text"]:
+                if recap := (await recap_view.fetch(self._session))["text"]:
                     self.story.tell(narration.note(recap, apart=True))
             self.story.tell(self._narrator.reply(await self._session.send("look"), echoed=False))
 
@@ -111,7 +125,7 @@ class HomeScreen(Screen[None]):
     def receive(self, message: Message) -> None:
         match message["type"]:
             case "event" if not message.get("own"):
-                if message["actor_id"] not in (None, self.status.get("me_id")):
+                if message["actor_id"] not in (None, self.status["me_id"]):
                     self._last_actor = message["actor_id"]
                 self.story.tell(self._narrator.event(message))
             case "draft":
@@ -134,17 +148,17 @@ class HomeScreen(Screen[None]):
             await asyncio.sleep(_SOONEST)
 
     async def fetch(self) -> None:
-        status, place = await self._session.view("status"), await self._session.view("surroundings")
+        status, place = await status_view.fetch(self._session), await surroundings_view.fetch(self._session)
         before, self.status, self._people = self.status, status, place["people"]
         self._status_line.show(status)
         self._place_panel.show(place, watching=bool(status["watching"]))
         self._people_panel.show_people(place)
-        if any(before.get(key) != status[key] for key in ("world", "me", "watching", "steering", "wizard")):
+        if before is _UNKNOWN or _stance(before) != _stance(status):
             self._show_viewpoint()
-        if any(before.get(key) != status[key] for key in ("wizard", "paused")):
+        if (before["wizard"], before["paused"]) != (status["wizard"], status["paused"]):
             self.refresh_bindings()
         if self._place_panel.map.display:
-            self._place_panel.map.show(await self._session.view("map", most=_ROOMS_ON_SMALL_MAP))
+            self._place_panel.map.show(await map_view.fetch(self._session, most=_ROOMS_ON_SMALL_MAP))
         # Checked each time, since a session that has reconnected begins afresh.
         if status["detail"] != self._preferences.detail and (status["me"] or status["wizard"]):
             await self._session.send(f"detail {self._preferences.detail}")
@@ -217,20 +231,20 @@ class HomeScreen(Screen[None]):
             return
         elif link.startswith("#") and self._is_at_hand(int(link[1:])):
             self.action_run(f"look {link}")
-        elif link.startswith("#") and self.status.get("wizard"):
+        elif link.startswith("#") and self.status["wizard"]:
             self.post_message(self.MindAsked(int(link[1:])))
         elif link and not link.startswith("#"):
             self.action_run(link)
 
     def _is_at_hand(self, id: int) -> bool:
-        return not self.status.get("watching") and any(person["id"] == id for person in self._people)
+        return not self.status["watching"] and any(person["id"] == id for person in self._people)
 
     # Keys
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in _WIZARDS_ACTIONS and not self.status.get("wizard"):
+        if action in _WIZARDS_ACTIONS and not self.status["wizard"]:
             return False
-        return action != "steer" or parameters != ("@pause" if self.status.get("paused") else "@resume",)
+        return action != "steer" or parameters != ("@pause" if self.status["paused"] else "@resume",)
 
     def action_why(self) -> None:
         """Opens the mind of whoever acted last, or else of somebody in sight."""

@@ -11,6 +11,7 @@ from textual.widgets import Input
 
 from miniworld.errors import UserError
 from miniworld.sessions.protocol import SessionLike
+from miniworld.sessions.views.completion import completions_view
 from miniworld.tui.keys import act_at_once
 from miniworld.tui.preferences import Preferences
 from miniworld.tui.spans import printable
@@ -86,7 +87,7 @@ class LineInput(Input):
             return
         before, after = self.value[: self.cursor_position], self.value[self.cursor_position :]
         try:
-            found = await self._session.view("completions", line=before)
+            found = await completions_view.fetch(self._session, line=before)
         except UserError:
             return
         options, typed = [printable(option) for option in found["options"]], before[found["start"] :]

@@ -10,9 +10,12 @@ from textual.content import Content
 from textual.widgets import Input
 
 from miniworld.commands.engine.parser import compose
+from miniworld.commands.looking.shapes import MappedRoom
 from miniworld.commands.maps.drawing import FULL, shorten
 from miniworld.errors import UserError
 from miniworld.sessions.protocol import Message, SessionLike
+from miniworld.sessions.views.maps import Chart, find_room_view, map_view
+from miniworld.sessions.views.status import Status
 from miniworld.tui.key_bar import KeyBar
 from miniworld.tui.map_view import MapView
 from miniworld.tui.panels import Sheet
@@ -36,13 +39,13 @@ class MapScreen(SideScreen):
         Binding("f3", "dismiss", show=False),
     ]
 
-    def __init__(self, session: SessionLike, status: Message, room: int | None = None) -> None:
+    def __init__(self, session: SessionLike, status: Status, room: int | None = None) -> None:
         super().__init__(session)
-        self._wizard = bool(status.get("wizard"))
-        self._walks = bool(status.get("me")) and not status.get("watching")
+        self._wizard = status["wizard"]
+        self._walks = bool(status["me"]) and not status["watching"]
         # The map is laid out from one room, and from another only when the cursor nears its edge.
         self._centre = self.cursor = room
-        self._survey: Message = {"here": None, "rooms": []}
+        self._survey: Chart = {"here": None, "rooms": []}
         self._map, self._details = MapView(FULL), Sheet(id="details")
         self._finder = Input(placeholder="Find a room", compact=True, disabled=True)
         self._frame = Vertical(self._map, self._finder, id="chart")
@@ -56,14 +59,14 @@ class MapScreen(SideScreen):
             self.stale.set()
 
     async def fetch(self) -> None:
-        self._survey = await self.session.view("map", centre=self._centre)
-        known = (await self.session.view("find_room"))["known"]
+        self._survey = await map_view.fetch(self.session, centre=self._centre)
+        known = (await find_room_view.fetch(self.session))["known"]
         self._frame.border_title = f"Map · {counted(known, 'room')}"
         if rooms := self._survey["rooms"]:
             self._centre = rooms[0]["id"]
         self._draw()
 
-    def _room(self, id: int | None) -> Message | None:
+    def _room(self, id: int | None) -> MappedRoom | None:
         return next((room for room in self._survey["rooms"] if room["id"] == id), None)
 
     def _draw(self) -> None:
@@ -153,7 +156,7 @@ class MapScreen(SideScreen):
         if not event.value.strip():
             return
         with suppress(UserError):
-            found = (await self.session.view("find_room", words=printable(event.value)))["rooms"]
+            found = (await find_room_view.fetch(self.session, words=printable(event.value)))["rooms"]
             self._finder.set_class(not found, "-invalid")
             if found:
                 await self._point_at(found[0]["id"])

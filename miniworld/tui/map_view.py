@@ -6,7 +6,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from miniworld.commands.maps.drawing import Drawing, Ink, Scale
-from miniworld.sessions.protocol import Message
+from miniworld.sessions.views.maps import Chart
 from miniworld.tui.themes import speaker
 
 
@@ -16,7 +16,7 @@ class MapView(Widget):
     def __init__(self, scale: Scale) -> None:
         super().__init__()
         self._scale = scale
-        self._shown: tuple[Message, int | None] | None = None
+        self._shown: tuple[Chart, int | None] | None = None
         self._here: int | None = None
         self._marked: int | None = None
         self._drawing = Drawing([], scale)
@@ -26,7 +26,7 @@ class MapView(Widget):
     def cells(self) -> dict[int, tuple[int, int]]:
         return self._drawing.cells
 
-    def show(self, survey: Message, marked: int | None = None) -> None:
+    def show(self, survey: Chart, marked: int | None = None) -> None:
         """Draws the `map` view, with a heavy wall round the marked room."""
         if self._shown == (survey, marked):
             return

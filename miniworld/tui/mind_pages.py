@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from textual.content import Content
 
-from miniworld.sessions.protocol import Message
+from miniworld.daemons.residents.log import TurnSummary
+from miniworld.sessions.views.mind import MindReport
 from miniworld.tui.spans import Span, lines
 from miniworld.world.text import counted
 
@@ -25,7 +26,7 @@ def _or_none(rows: Rows, text: str) -> Rows:
     return list(rows) or [[Span(text, "faint", "italic")]]
 
 
-def _turn(turn: Message) -> Iterator[list[Span]]:
+def _turn(turn: TurnSummary) -> Iterator[list[Span]]:
     if turn["command"]:
         yield [Span(turn["command"], "ink" if turn["ok"] else "bad")]
     if turn["reason"]:
@@ -41,7 +42,7 @@ def _turn(turn: Message) -> Iterator[list[Span]]:
     yield [Span(cost + calls if turn["calls"] else _SOURCES.get(turn["source"], ""), "faint")]
 
 
-def turns(mind: Message, trial: Message | str | None) -> Content:
+def turns(mind: MindReport, trial: TurnSummary | str | None) -> Content:
     """The newest first, under the turn that is being tried, or why none could be."""
     parts: list[tuple[Sequence[Span], Rows]] = []
     if trial:
@@ -54,7 +55,7 @@ def turns(mind: Message, trial: Message | str | None) -> Content:
     return _page(parts) if parts else lines(_or_none([], "No turns yet. Press t to try one."))
 
 
-def now(mind: Message) -> Content:
+def now(mind: MindReport) -> Content:
     recalled = (
         [Span("     " if item["score"] is None else f"{item['score']:.2f} ", "way"), Span(item["text"])]
         for item in mind["recalled"]
@@ -71,7 +72,7 @@ def now(mind: Message) -> Content:
     )
 
 
-def prompt(mind: Message) -> Content:
+def prompt(mind: MindReport) -> Content:
     sections = mind["sections"]
     total = sum(section["tokens"] for section in sections)
     column = max((len(section["name"]) for section in sections), default=0) + 1
@@ -85,7 +86,7 @@ def prompt(mind: Message) -> Content:
     return _page([(summary, []), *parts, (_title("As it is sent"), [[Span(mind["prompt"], "soft")]])])
 
 
-def portrait(sections: Message) -> Content:
+def portrait(sections: dict[str, str]) -> Content:
     return _page(
         (_title(heading), _or_none([[Span(text)]] if text else [], "None."))
         for heading, text in sections.items()

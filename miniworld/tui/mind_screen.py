@@ -1,5 +1,7 @@
 """The mind inspector: why somebody acted, and what they will be asked next."""
 
+from typing import Literal
+
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
@@ -8,8 +10,11 @@ from textual.widgets import Tab, Tabs
 
 from miniworld.commands.engine.parser import compose
 from miniworld.commands.maps.drawing import shorten
+from miniworld.daemons.residents.log import TurnSummary
 from miniworld.errors import UserError
 from miniworld.sessions.protocol import Message, SessionLike
+from miniworld.sessions.views.characters import Portrait, portrait_view
+from miniworld.sessions.views.mind import MindReport, mind_view
 from miniworld.tui import mind_pages
 from miniworld.tui.key_bar import KeyBar
 from miniworld.tui.panels import Sheet
@@ -40,9 +45,9 @@ class MindScreen(SideScreen):
     def __init__(self, session: SessionLike, id: int) -> None:
         super().__init__(session)
         self._id_shown = id
-        self._mind: Message = {}
-        self._portrait: Message = {}
-        self._trial: Message | str | None = None
+        self._mind: MindReport | None = None
+        self._portrait: Portrait | None = None
+        self._trial: TurnSummary | str | None = None
         self._turns, self._page = Sheet(id="turns"), Sheet(id="page")
         self._tabs = Tabs(*(Tab(label, id=name) for name, label in _PAGES.items()))
         self._frame = Vertical(self._tabs, self._page, id="pages")
@@ -58,14 +63,14 @@ class MindScreen(SideScreen):
 
     async def fetch(self) -> None:
         asked = self._id_shown
-        portrait = await self.session.view("portrait", id=asked)
-        mind = await self.session.view("mind", who=f"#{portrait['id']}")
+        portrait = await portrait_view.fetch(self.session, id=asked)
+        mind = await mind_view.fetch(self.session, who=f"#{portrait['id']}")
         if asked == self._id_shown:
             self._portrait, self._mind, self._id_shown = portrait, mind, mind["id"]
             self._draw()
 
     def _draw(self) -> None:
-        if not (mind := self._mind):
+        if not (self._portrait and (mind := self._mind)):
             return
         name = Span(shorten(mind["name"], 60), speaker(mind["id"]), "bold")
         self._turns.border_title = content([name, Span(" · why", "soft")])
@@ -88,7 +93,7 @@ class MindScreen(SideScreen):
     def action_scroll_turns(self, rows: int) -> None:
         self._turns.scroll_relative(y=rows, animate=False)
 
-    def action_neighbour(self, side: str) -> None:
+    def action_neighbour(self, side: Literal["next", "previous"]) -> None:
         if self._portrait:
             self.workers.cancel_group(self, "trial")
             self._id_shown, self._trial = self._portrait[side], None

@@ -8,16 +8,14 @@ from textual.screen import ModalScreen
 from textual.widgets import OptionList, Static
 
 from miniworld.errors import UserError
-from miniworld.sessions.protocol import Message, SessionLike
+from miniworld.sessions.protocol import SessionLike
+from miniworld.sessions.views.models import ModelOffer, models_view
 from miniworld.tui.spans import Span, content
 
 
-def _entry(model: Message) -> Content:
-    sizes = (
-        [f"{model['billions']:.2g}B" if (model["billions"] or 0) < 10 else f"{model['billions']:.0f}B"]
-        if model["billions"]
-        else []
-    )
+def _entry(model: ModelOffer) -> Content:
+    billions = model["billions"]
+    sizes = [f"{billions:.2g}B" if billions < 10 else f"{billions:.0f}B"] if billions else []
     sizes += [f"{model['bytes'] / 1e9:.1f} GB"] if model["bytes"] else []
     mark = Span("● ", "good") if model["current"] else Span("  ")
     return content([mark, Span(model["name"]), Span("  " + " · ".join(sizes), "faint")])
@@ -31,7 +29,7 @@ class ModelPicker(ModalScreen[str | None]):
     def __init__(self, session: SessionLike) -> None:
         super().__init__()
         self._session = session
-        self._models: list[Message] = []
+        self._models: list[ModelOffer] = []
         self._list = OptionList(markup=False, compact=True)
         self._note = Static("Asking the server…", markup=False)
 
@@ -45,7 +43,7 @@ class ModelPicker(ModalScreen[str | None]):
 
     async def _fetch(self) -> None:
         try:
-            found = await self._session.view("models")
+            found = await models_view.fetch(self._session)
         except UserError as error:
             found = {"models": [], "problem": str(error)}
         self._models = found["models"]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from miniworld.commands.engine.parser import compose
+from miniworld.commands.looking.shapes import Scene, Thing
 from miniworld.sessions.protocol import Message, Reply
 from miniworld.tui.spans import Span, picked_out, printable
 from miniworld.tui.themes import speaker
@@ -121,7 +122,7 @@ class Narrator:
         self._after_reply = self._after_reply or bool(paragraphs)
         return paragraphs
 
-    def _scene(self, text: str, scene: Message) -> list[Paragraph]:
+    def _scene(self, text: str, scene: Scene) -> list[Paragraph]:
         title, *rows = text.split("\n")
         described = printable(scene["description"]).split("\n")
         paragraphs = [self.heading(title, scene["id"])]
@@ -135,12 +136,12 @@ def exit_span(name: str) -> Span:
     return Span(printable(name), "way", link=compose(f"go {name}"))
 
 
-def thing_span(thing: Message) -> Span:
+def thing_span(thing: Thing) -> Span:
     name = f"{thing['count']:,} {thing['plural']}" if "plural" in thing else thing["name"]
     return Span(printable(name), link=f"look #{thing['id']}")
 
 
-def _links(scene: Message) -> Mapping[str, Span]:
+def _links(scene: Scene) -> Mapping[str, Span]:
     spans = [
         *(exit_span(way["name"]) for way in scene["exits"]),
         *map(thing_span, scene["things"]),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, cast
 from textual.command import Hit, Hits, Provider
 
 from miniworld.errors import UserError
-from miniworld.sessions.protocol import Message
+from miniworld.sessions.views.completion import Synopsis, commands_view
 from miniworld.tui.spans import Span, lines
 
 if TYPE_CHECKING:
@@ -16,11 +16,11 @@ if TYPE_CHECKING:
 class WorldCommands(Provider):
     """Choosing one begins a line with it, and never runs it unseen."""
 
-    _commands: list[Message]
+    _commands: list[Synopsis]
 
     async def startup(self) -> None:
         try:
-            self._commands = (await cast("MiniworldApp", self.app).session.view("commands"))["commands"]
+            self._commands = (await commands_view.fetch(cast("MiniworldApp", self.app).session))["commands"]
         except UserError:
             self._commands = []
 

@@ -9,8 +9,10 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
 
+from miniworld.commands.looking.shapes import Way
 from miniworld.commands.maps.drawing import SMALL, shorten
-from miniworld.sessions.protocol import Message
+from miniworld.sessions.views.places import Person, Surroundings
+from miniworld.sessions.views.status import Status
 from miniworld.tui.map_view import MapView
 from miniworld.tui.narration import exit_span, name_span, thing_span
 from miniworld.tui.spans import Span, content, lines, printable
@@ -48,7 +50,7 @@ class PlacePanel(Vertical):
     def compose(self) -> ComposeResult:
         yield from (self._description, self._ways, self._things, self.map)
 
-    def show(self, place: Message, *, watching: bool) -> None:
+    def show(self, place: Surroundings, *, watching: bool) -> None:
         shown = ({**place, "people": None, "more": None}, watching)
         if shown == self._shown:
             return
@@ -69,7 +71,7 @@ class PlacePanel(Vertical):
         self.border_subtitle = f"score {place['score']:,}" if place.get("score") else ""
 
     @staticmethod
-    def _exits(exits: Sequence[Message], watching: bool) -> Iterator[list[Span]]:
+    def _exits(exits: Sequence[Way], watching: bool) -> Iterator[list[Span]]:
         column = min(max((cell_len(way["name"]) for way in exits), default=0), 10)
         for way in exits:
             name = exit_span(way["name"])
@@ -85,10 +87,10 @@ class PlacePanel(Vertical):
 class PeoplePanel(Sheet):
     def __init__(self) -> None:
         super().__init__()
-        self._place: Message = {"id": 0, "people": [], "more": 0}
+        self._place: Surroundings | None = None
         self._shown: list[list[Span]] = []
 
-    def show_people(self, place: Message) -> None:
+    def show_people(self, place: Surroundings) -> None:
         self._place = place
         title = "Who's here" if place["id"] is not None else "Who's where"
         if title != self.border_title:
@@ -102,9 +104,10 @@ class PeoplePanel(Sheet):
             self._shown = rows
 
     def on_resize(self) -> None:
-        self.show_people(self._place)
+        if self._place:
+            self.show_people(self._place)
 
-    def _row(self, person: Message, *, everywhere: bool) -> list[Span]:
+    def _row(self, person: Person, *, everywhere: bool) -> list[Span]:
         states = {
             "thinking…": person["thinking"],
             "steered": person["steered"],
@@ -131,13 +134,13 @@ class StatusLine(Widget):
         super().__init__()
         self._parts, self._pace = Static(markup=False, id="parts"), Static(markup=False, id="pace")
         self._shown: dict[Static, list[Span]] = {}
-        self._status: Message | None = None
+        self._status: Status | None = None
         self._options: Sequence[Span] = ()
 
     def compose(self) -> ComposeResult:
         yield from (self._parts, self._pace)
 
-    def show(self, status: Message) -> None:
+    def show(self, status: Status) -> None:
         self._status = status
         self._draw()
 

@@ -6,6 +6,8 @@ from contextlib import suppress
 
 from miniworld.errors import UserError
 from miniworld.sessions.protocol import Message, Reply, SessionLike
+from miniworld.sessions.views.characters import recap_view
+from miniworld.sessions.views.status import Status, status_view
 from miniworld.tui.hints import welcome
 from miniworld.tui.preferences import Preferences
 from miniworld.world.text import clean
@@ -42,7 +44,7 @@ class LineMode:
             await asyncio.gather(*tasks, return_exceptions=True)
 
     async def _open(self) -> None:
-        status = await self._session.view("status")
+        status = await status_view.fetch(self._session)
         if not self._preferences.welcomed:
             self._preferences.welcomed = True
             self._say(welcome(status, keys=False))
@@ -50,7 +52,7 @@ class LineMode:
             await self._session.send(f"detail {self._preferences.detail}")
         if status["me"]:
             with suppress(UserError):
-                self._say((await self._session.view("recap"))["text"])
+                self._say((await recap_view.fetch(self._session))["text"])
             self._show(await self._session.send("look"))
         else:
             self._say(f"You are watching {status['world']}.")
@@ -94,10 +96,10 @@ class LineMode:
             await self._stale.wait()
             self._stale.clear()
             with suppress(UserError):
-                self._announce(await self._session.view("status"))
+                self._announce(await status_view.fetch(self._session))
             await asyncio.sleep(_STATUS_SECONDS)
 
-    def _announce(self, status: Message) -> None:
+    def _announce(self, status: Status) -> None:
         """Reads out faults and the model's state, each once, and never the figures that keep changing."""
         for part, entry in status["parts"].items():
             faulty = entry["level"] in ("warning", "error")

@@ -17,6 +17,9 @@ from miniworld.errors import UserError
 from miniworld.gateways.admission.visit import Visit
 from miniworld.gateways.wire.remote import RemoteSession
 from miniworld.sessions.protocol import Message
+from miniworld.sessions.views.completion import commands_view
+from miniworld.sessions.views.declaring import Shown, View
+from miniworld.sessions.views.places import room_view, state_view
 
 # The reader is a model, whose context these must fit.
 _MOST_EVENTS = 200
@@ -83,7 +86,7 @@ class Player:
                     await self.session.wait()
 
     async def news(self) -> dict[str, Any]:
-        state = await self.session.view("state")
+        state = await state_view.fetch(self.session)
         events, self._events = self._collect(), []
         return {
             "state": State(**state, room_name=state["room"], turns=self.turns),
@@ -158,19 +161,19 @@ def build_server(table: Table) -> MCPServer[Any]:
             # Asked for again, so that events are not handed to a caller who has given up meanwhile.
             return News(**await (await table.player(context)).news())
 
-    async def viewed(name: str) -> Message:
+    async def viewed(view: View[[], Shown]) -> Shown:
         with _shown_as(ResourceError):
-            return await (await table.player(server.reader.get())).session.view(name)
+            return await view.fetch((await table.player(server.reader.get())).session)
 
     @server.resource("miniworld://room", mime_type="application/json")
     async def room() -> str:
         """The room that you are in: its description, exits, people and things."""
-        return json.dumps(await viewed("room"), ensure_ascii=False)
+        return json.dumps(await viewed(room_view), ensure_ascii=False)
 
     @server.resource("miniworld://help", mime_type="text/plain")
     async def help() -> str:
         """Every command that you can use here."""
-        known = (await viewed("commands"))["commands"]
+        known = (await viewed(commands_view))["commands"]
         return "\n".join(f"{one['name']} {one['usage']}".strip() + f": {one['summary']}" for one in known)
 
     return server

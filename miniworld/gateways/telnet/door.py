@@ -16,6 +16,7 @@ from miniworld.gateways.admission.visit import Visit
 from miniworld.gateways.gate import Gate, LockedOut, address_of
 from miniworld.gateways.telnet.screen import BOLD, DIM, RED, Screen, shows_colour
 from miniworld.sessions.protocol import Message
+from miniworld.sessions.views.characters import recap_view
 
 _LINE_END = re.compile(r"[\r\n]")
 _WEB_REQUEST = re.compile(r"[A-Z]+ \S+ HTTP/\d")
@@ -168,7 +169,7 @@ class _Caller:
             self._say("You are watching. Type `quit` to leave.", DIM)
             return
         self._say(f"You are {visit.character.name}. Type `help` for the commands.", DIM)
-        if recap := (await visit.view("recap"))["text"]:
+        if recap := (await recap_view.fetch(visit))["text"]:
             self._say(recap, DIM)
         await self._obey(visit, "look")
 

@@ -13,8 +13,8 @@ from miniworld.sessions.services import Services
 from miniworld.sessions.viewpoint import Viewpoint
 
 P = ParamSpec("P")
-R = TypeVar("R", bound=Mapping[str, object])
-Show = Callable[Concatenate[Services, Viewpoint, P], Awaitable[R]]
+Shown = TypeVar("Shown", bound=Mapping[str, object])
+Show = Callable[Concatenate[Services, Viewpoint, P], Awaitable[Shown]]
 
 WIZARDS_ONLY = "Only a wizard may see that."
 
@@ -24,15 +24,15 @@ class Text(TypedDict):
 
 
 @dataclass(frozen=True, eq=False)
-class View(Generic[P, R]):
+class View(Generic[P, Shown]):
     name: str
-    show: Show[P, R]
+    show: Show[P, Shown]
     parameters: list[inspect.Parameter]
     wizards_only: bool
 
-    async def fetch(self, session: SessionLike, /, *_: P.args, **args: P.kwargs) -> R:
+    async def fetch(self, session: SessionLike, /, *_: P.args, **args: P.kwargs) -> Shown:
         """Asks a session for this view, in this process or over a socket."""
-        return cast(R, await session.view(self.name, **args))
+        return cast(Shown, await session.view(self.name, **args))
 
     async def serve(self, services: Services, viewer: Viewpoint, given: Message) -> Message:
         """Checks the arguments, which may be a stranger's JSON, against the function's annotations."""
@@ -47,13 +47,13 @@ class View(Generic[P, R]):
         return await cast("Callable[..., Awaitable[Message]]", self.show)(services, viewer, **args)
 
 
-def view(name: str, *, wizards_only: bool = False) -> Callable[[Show[P, R]], View[P, R]]:
+def view(name: str, *, wizards_only: bool = False) -> Callable[[Show[P, Shown]], View[P, Shown]]:
     """Declares a view: a function of the services, the viewer, and keyword-only `int`s or `str`s.
 
     It returns a `TypedDict` of only what that viewer may know, and raises `UserError` to refuse.
     """
 
-    def declare(show: Show[P, R]) -> View[P, R]:
+    def declare(show: Show[P, Shown]) -> View[P, Shown]:
         parameters = list(inspect.signature(show, eval_str=True).parameters.values())[2:]
         if any(parameter.kind is not parameter.KEYWORD_ONLY for parameter in parameters):
             raise TypeError(f"The arguments of the view {name!r} travel by name, so put a * before them.")
