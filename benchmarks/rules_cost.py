@@ -7,7 +7,7 @@ from itertools import cycle, islice
 
 from miniworld.commands.engine.inputs import LINE, apply_input
 from miniworld.commands.engine.registry import guard
-from miniworld.daemons.text_manager import default_texts
+from miniworld.daemons.text_manager import TextManager
 from miniworld.daemons.world_keeper.daemon import standard_registry
 from miniworld.world.transaction import Input, Transaction
 from miniworld.world.world import World
@@ -23,7 +23,7 @@ ROUNDS, COMMANDS = 30, 500
 
 
 def build(rooms, rules):
-    world = World(default_texts())
+    world = World(TextManager().defaults)
     tx = Transaction(world, Input("tick", 0))
     places = [tx.create("room", f"Room {number}") for number in range(rooms)]
     for number, room in enumerate(places):

@@ -22,7 +22,7 @@ from miniworld.daemons.markdown_vault.daemon import MarkdownVault
 from miniworld.daemons.memory_budget.daemon import MemoryBudget
 from miniworld.daemons.residents.daemon import Residents
 from miniworld.daemons.shoggoth.daemon import Shoggoth
-from miniworld.daemons.text_manager import TextManager, default_texts
+from miniworld.daemons.text_manager import TextManager
 from miniworld.daemons.world_keeper.daemon import WorldKeeper, standard_registry
 from miniworld.sessions.controls import Controls
 from miniworld.sessions.services import Services
@@ -39,10 +39,10 @@ class Runtime:
     """An open world. `session` and `command` are public; its attributes are not."""
 
     def __init__(self, path: Path, config: Config, *, live: bool) -> None:
-        self.world = World(default_texts())
+        self.texts = TextManager()
+        self.world = World(self.texts.defaults)
         self.hub = hub = Hub(path, config, self.world, standard_registry(), live=live)
         self.keeper = WorldKeeper(hub)
-        self.texts = TextManager(hub)
         self.vault = MarkdownVault(hub, self.keeper, self.texts)
         self.weaver = EventWeaver(hub)
         self.shoggoth = Shoggoth(hub)
@@ -52,7 +52,7 @@ class Runtime:
         self.residents = Residents(hub, self.keeper, self.weaver, self.shoggoth, self.librarian, self.dreamer)
         self.doorkeeper = Doorkeeper(hub)
         self._in_order = [
-            self.texts, self.vault, self.keeper, self.weaver, self.shoggoth,
+            self.vault, self.keeper, self.weaver, self.shoggoth,
             self.librarian, self.budget, self.dreamer, self.residents, self.doorkeeper,
         ]  # fmt: skip
         self.vault.notice_listeners.append(self._tell_wizards)

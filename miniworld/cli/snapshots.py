@@ -8,7 +8,7 @@ from miniworld.cli.common import REFUSED, Options, refusing, world_options
 from miniworld.cli.output import warn
 from miniworld.commands.engine.inputs import apply_input
 from miniworld.config import Config
-from miniworld.daemons.text_manager import default_texts
+from miniworld.daemons.text_manager import TextManager
 from miniworld.daemons.world_keeper.daemon import standard_registry
 from miniworld.errors import Refusal
 from miniworld.sessions.views.files import history_view
@@ -78,7 +78,7 @@ def replay(options: Options, name: str | None, quiet: bool) -> int:
 
     It starts at SNAPSHOT, or as far back as the journal reaches. Nothing is changed.
     """
-    folder, texts, registry = _folder(options), default_texts(), standard_registry()
+    folder, texts, registry = _folder(options), TextManager().defaults, standard_registry()
 
     def apply(world: World, input: Input) -> Transaction:
         return apply_input(world, registry, input).tx

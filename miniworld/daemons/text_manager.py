@@ -2,11 +2,9 @@
 
 import difflib
 import re
-from collections.abc import Mapping
 from typing import Any
 
 from miniworld.bundled import bundled
-from miniworld.daemons.hub import Daemon
 from miniworld.storage.disk.faults import Fault
 from miniworld.storage.disk.files import stem_of
 from miniworld.storage.markdown import prose
@@ -20,25 +18,22 @@ _COMMENT = re.compile(r"%%[\s\S]*?(?:%%|\Z)")
 _EVERY_MESSAGE_HAS = {"actor", "target"}
 
 
-def default_texts() -> dict[str, str]:
-    """The messages and prompts that ship with Miniworld, as `World` takes them."""
-    texts = {}
-    for path in sorted(bundled("text").glob("*.md")):
-        texts.update(
-            {f"text:{key}": text.rstrip() for key, text in _MESSAGE.findall(path.read_text("utf-8"))}
-        )
-    for path in sorted(bundled("prompts").glob("*.md")):
-        texts[f"prompt:{path.stem}"] = path.read_text("utf-8").strip()
-    return texts
+class TextManager:
+    """Holds the texts that ship with Miniworld, and reads a vault's own, which go before them.
 
+    MarkdownVault watches the files and has them read here, so an edit is journalled like any other.
+    """
 
-class TextReader:
-    """Reads a file under text/, prompts/ or lore/ as fields of the world itself."""
+    def __init__(self) -> None:
+        self.defaults: dict[str, str] = {}
+        for path in sorted(bundled("text").glob("*.md")):
+            for key, text in _MESSAGE.findall(path.read_text("utf-8")):
+                self.defaults[f"text:{key}"] = text.rstrip()
+        for path in sorted(bundled("prompts").glob("*.md")):
+            self.defaults[f"prompt:{path.stem}"] = path.read_text("utf-8").strip()
 
-    def __init__(self, defaults: Mapping[str, str]) -> None:
-        self._defaults = defaults
-
-    def __call__(self, path: str, document: Document, faults: list[Fault]) -> dict[str, Any]:
+    def read(self, path: str, document: Document, faults: list[Fault]) -> dict[str, Any]:
+        """Reads a file under text/, prompts/ or lore/ as fields of the world itself."""
         folder, _, name = path[:-3].partition("/")
         first_line = document.text.count("\n") - document.body.count("\n") + 1
         if folder.lower() == "lore":
@@ -65,24 +60,16 @@ class TextReader:
         # A message may be given a wording for its target or onlookers that it does not have by default.
         family = re.sub(r"\.(actor|target|others)$", ".", key)
         kin = [
-            other for other in self._defaults if other == key or (family != key and other.startswith(family))
+            other for other in self.defaults if other == key or (family != key and other.startswith(family))
         ]
         if not kin:
-            names = [other.partition(":")[2] for other in self._defaults if other.startswith(kind)]
+            names = [other.partition(":")[2] for other in self.defaults if other.startswith(kind)]
             close = difflib.get_close_matches(name, names, 1)
             remedy = f"Did you mean `{close[0]}`?" if close else "It is not used."
             what = "message" if kind == "text" else kind
             return [Fault(path, line, f"There is no {what} called `{name}`.", remedy, True)]
-        known = {word for other in kin for word in placeholders(self._defaults[other])}
+        known = {word for other in kin for word in placeholders(self.defaults[other])}
         known |= _EVERY_MESSAGE_HAS if kind == "text" else set()
         remedy = f"It may use {listing(f'{{{word}}}' for word in sorted(known)) or 'no placeholder'}."
         unknown = sorted(placeholders(text) - known)
         return [Fault(path, line, f"{{{word}}} may be shown as typed.", remedy, True) for word in unknown]
-
-
-class TextManager(Daemon):
-    """MarkdownVault watches the files and has them read here, so an edit is journalled like any other."""
-
-    @property
-    def reader(self) -> TextReader:
-        return TextReader(self.hub.world.default_texts)

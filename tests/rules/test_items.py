@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from miniworld.commands.engine.inputs import LINE, apply_input
 from miniworld.commands.looking.scenes import scene
-from miniworld.daemons.text_manager import default_texts
+from miniworld.daemons.text_manager import TextManager
 from miniworld.daemons.world_keeper.daemon import standard_registry
 from miniworld.world.components.item import Item
 from miniworld.world.transaction import Input, Transaction
@@ -212,7 +212,7 @@ async def test_only_the_start_of_a_long_text_is_remembered(build):
     assert len(stage.world.recent[stage["Cy"].id][-1].text) < 1600
 
 
-REGISTRY, TEXTS = standard_registry(), default_texts()
+REGISTRY, TEXTS = standard_registry(), TextManager().defaults
 NAMES = ["Coin", "Box", "Bag", "Key", "Jack in the Box", "3 Wishes", "All", "Map to Nowhere", "Anvil"]
 
 

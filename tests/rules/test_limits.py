@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from miniworld.commands.engine.inputs import LINE, apply_input
-from miniworld.daemons.text_manager import default_texts
+from miniworld.daemons.text_manager import TextManager
 from miniworld.daemons.world_keeper.daemon import standard_registry
 from miniworld.rules.mistakes import find_mistakes
 from miniworld.world.transaction import Input, Transaction
@@ -132,7 +132,7 @@ async def test_setting_a_role_only_sets_a_property(build):
     await stage.play("Cy> poke orb\nCy> @dig Hole\n! Only a builder")
 
 
-REGISTRY, TEXTS = standard_registry(), default_texts()
+REGISTRY, TEXTS = standard_registry(), TextManager().defaults
 atom = st.sampled_from(
     [
         "it",

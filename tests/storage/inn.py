@@ -7,7 +7,7 @@ import time
 
 from miniworld.commands.engine.inputs import apply_input
 from miniworld.daemons.markdown_vault.closed import read_vault
-from miniworld.daemons.text_manager import default_texts
+from miniworld.daemons.text_manager import TextManager
 from miniworld.daemons.world_keeper.daemon import standard_registry
 from miniworld.storage.disk.files import Folder
 from miniworld.storage.past.playback import Replay
@@ -59,7 +59,7 @@ def faults(folder, *, warnings=False):
 
 
 def replayed(folder):
-    texts, registry = default_texts(), standard_registry()
+    texts, registry = TextManager().defaults, standard_registry()
     replay = Replay(
         Folder(folder), lambda: World(texts), lambda world, input: apply_input(world, registry, input).tx
     )

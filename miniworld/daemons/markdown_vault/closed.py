@@ -4,7 +4,7 @@ import shutil
 import weakref
 from pathlib import Path
 
-from miniworld.daemons.text_manager import TextReader, default_texts
+from miniworld.daemons.text_manager import TextManager
 from miniworld.storage.disk import batch
 from miniworld.storage.disk.files import Folder
 from miniworld.storage.past.recovery import CHECKPOINT, Checkpoint
@@ -14,8 +14,8 @@ from miniworld.world.world import World
 
 
 def _load(path: Path) -> Vault:
-    texts = default_texts()
-    vault = Vault(path, World(texts), TextReader(texts))
+    texts = TextManager()
+    vault = Vault(path, World(texts.defaults), texts.read)
     vault.load()
     return vault
 

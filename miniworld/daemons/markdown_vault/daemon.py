@@ -35,7 +35,7 @@ class MarkdownVault(Daemon):
     def __init__(self, hub: Hub, keeper: WorldKeeper, texts: TextManager) -> None:
         super().__init__(hub)
         self._keeper = keeper
-        self.store = Vault(hub.path, hub.world, texts.reader)
+        self.store = Vault(hub.path, hub.world, texts.read)
         self._sync = Sync(hub, keeper, self.store)
         self._watcher = Watcher(self.store.folder, self.store.looks_unfinished, self._sync.all_paths)
         self.notice_listeners = self._sync.notice_listeners
