@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from miniworld.world.carrying import has_room_for, key_for
-from miniworld.world.components.item import Item, Lighting
+from miniworld.world.components.item import Item
 from miniworld.world.components.location import Location
 from miniworld.world.components.rules import Contestant
 from miniworld.world.fields import Field
@@ -50,7 +50,7 @@ _ORDERS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator
 _OPPOSITES = {"==": "!=", "!=": "==", ">=": "<", "<": ">=", ">": "<=", "<=": ">"}
 
 _FIELDS: tuple[Field[Any], ...] = (
-    Item.container, Item.fixed, Item.hidden, Item.light, Lighting.dark, Contestant.ending,
+    Item.container, Item.fixed, Item.hidden, Item.light, Location.dark, Contestant.ending,
 )  # fmt: skip
 STATES: dict[str, Callable[[WorldObject], Any]] = {
     **{field.key: operator.methodcaller("get", field) for field in _FIELDS},

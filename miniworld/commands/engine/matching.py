@@ -88,13 +88,6 @@ def match_near(actor: WorldObject, words: str) -> WorldObject | None:
     )
 
 
-def find_near(actor: WorldObject, words: str) -> WorldObject:
-    found = match_near(actor, words)
-    if found is None:
-        raise Refusal(f'You see no "{words}" here.')
-    return found
-
-
 def company(actor: WorldObject) -> list[WorldObject]:
     """The other characters whom the actor can address."""
     room = actor.room

@@ -20,7 +20,7 @@ from miniworld.rules.scope import folded
 from miniworld.rules.triggers import cues_of_deed, watchers_of
 from miniworld.rules.verbs import phrases_of, wordings
 from miniworld.world.components.actor import Actor
-from miniworld.world.components.item import Lighting
+from miniworld.world.components.location import Location
 from miniworld.world.facts import Aspect, Fact, is_at, is_in, reaches, state, unknown
 from miniworld.world.fields import CHARACTER, ITEM, ROOM
 from miniworld.world.objects import WorldObject
@@ -106,7 +106,7 @@ class _Survey:
         if holder.type in (ITEM, CHARACTER) and holder is not deed.subject:
             present = (is_at if holder.type == ITEM else is_in)(holder, deed.subject)
             courses = [new for old in courses for new in old.needing(present, source)]
-        unlit = deed.kind == "look" and deed.subject.type == ROOM and Lighting(deed.subject).dark
+        unlit = deed.kind == "look" and deed.subject.type == ROOM and Location(deed.subject).dark
         after = [
             replace(new, end="", effects=old.effects if new.end == REFUSED else new.effects)
             for old in courses
