@@ -22,7 +22,6 @@ from miniworld.world.components.memory import NOTE, Memories
 from miniworld.world.components.thinker import PERSON, Thinker
 from miniworld.world.components.vector_store import Passage, VectorStore
 from miniworld.world.events import Memory
-from miniworld.world.fields import CHARACTER
 from miniworld.world.objects import WorldObject
 from miniworld.world.text import counted, fill
 
@@ -65,7 +64,7 @@ class Librarian(Daemon):
         self.hub.serve(requests.SearchMemory, self._answer_recall)
         self.hub.listeners.append(self._notice)
         if self.hub.live:
-            for character in self.hub.world.of_type(CHARACTER):
+            for character in self.hub.world.all_with(Memories):
                 if Memories(character).recent or Memories(character).notes:
                     self._mark_stale(character.id)
             self.spawn(self._keep_up())
@@ -93,7 +92,7 @@ class Librarian(Daemon):
     ) -> Found:
         """Raises `IndexUnavailable` if not even words can be searched."""
         world = self.hub.world
-        names = {other.id: other.name for other in world.of_type(CHARACTER)}
+        names = {other.id: other.name for other in world.all_with(Memories)}
         question = Question(
             text[:_LONGEST_QUERY], world.clock, names, limit, known | _writing_of_notes(character), strict
         )
@@ -219,7 +218,7 @@ class Librarian(Daemon):
         pause = _GATHER
         while True:
             await asyncio.sleep(pause)
-            owners = (other.id for other in self.hub.world.of_type(CHARACTER))
+            owners = (other.id for other in self.hub.world.all_with(Memories))
             folders = {id: self._archive.memory_folder(id) for id in owners if self._is_kept_up(id)}
             began = time.monotonic()
             stamps = await asyncio.to_thread(self._stamps, folders)

@@ -71,7 +71,7 @@ def subjects(world: World, measure: Measure) -> list[WorldObject]:
     """Those named, or else all who think with a model, less the exceptions."""
     named = [find(world, name, CHARACTER) for name in measure.keys["who"].names()]
     left_out = [find(world, name, CHARACTER) for name in measure.keys["except"].names()]
-    everyone = named or [obj for obj in world.of_type(CHARACTER) if Thinker(obj).uses_model]
+    everyone = named or [obj for obj in world.all_with(Thinker) if Thinker(obj).uses_model]
     return [obj for obj in dict.fromkeys(everyone) if obj not in left_out]
 
 
