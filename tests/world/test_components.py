@@ -167,9 +167,9 @@ async def test_a_carried_mirror_takes_turns_answers_and_stays_in_hand(play, vill
     async with play('You are, of course." Mirror hopes to please.') as stage:
         await stage.play("> north\n> say Mirror, who is fairest?")
         (answer,) = await stage.take(1)
-        assert (answer.agent, answer.command) == ("Mirror", "say You are, of course.")
+        assert (answer.actor, answer.command) == ("Mirror", "say You are, of course.")
         assert "You flatter." in await stage.do("@impersonate mirror")
-        own = [record for record in await stage.take(30) if record.agent == "Mirror"]
+        own = [record for record in await stage.take(30) if record.actor == "Mirror"]
         assert len(own) > 3 and stage["Mirror"].location is stage["Pat"]
         assert not [record.command for record in own if record.command.startswith(("go", "take"))]
 
