@@ -17,7 +17,7 @@ from miniworld.gateways.admission.visit import Visit
 from miniworld.gateways.venue import NOT_SCRATCH, Venue
 from miniworld.gateways.wire.relay import TryLater
 from miniworld.gateways.wire.websocket import is_loopback
-from miniworld.world.fields import CHARACTER
+from miniworld.world.components.actor import Actor
 
 _PATROL_SECONDS = 0.25
 _PARTING_SECONDS = 5.0
@@ -107,7 +107,7 @@ class Gate:
             raise LockedOut(f"Too many failed logins. Try again in {math.ceil(seconds)} s.")
         character = self.venue.runtime.world.get(key.character_id) if key else None
         names = (character.name, self.venue.names_in_vault.get(character.id)) if character else ()
-        if key and (character is None or character.type != CHARACTER or key.character not in names):
+        if key and (character is None or not character.has(Actor) or key.character not in names):
             raise UserError(f"That key is for {key.character}, who is not in this world. Ask for a new one.")
         if not key or not character or (name is not None and not best_matches(name, [character], exact=True)):
             self._lockout.fail(address)
