@@ -15,7 +15,6 @@ from miniworld.models.protocol import ModelError
 from miniworld.runtime import Runtime
 from miniworld.world.clock import to_datetime
 from miniworld.world.components.thinker import Thinker
-from miniworld.world.fields import CHARACTER
 from miniworld.world.text import clean, one_line
 from miniworld.world.values import read_seconds
 
@@ -58,7 +57,7 @@ def _in_words(record: TurnRecord) -> str:
 
 
 async def _prepare(runtime: Runtime) -> None:
-    if not any(Thinker(each).uses_model for each in runtime.world.of_type(CHARACTER)):
+    if not any(Thinker(each).uses_model for each in runtime.world.all_with(Thinker)):
         raise UserError("This world has no agents. Add one: miniworld exec '@spawn <name> -> <profile>'")
     if runtime.hub.config.llm != "off":
         try:

@@ -11,6 +11,7 @@ from miniworld.commands.engine.rights import Right
 from miniworld.commands.looking.scenes import show_room
 from miniworld.errors import Refusal
 from miniworld.world.carrying import key_for
+from miniworld.world.components.actor import Walker
 from miniworld.world.components.location import OPPOSITES, Location
 from miniworld.world.facts import Aspect, Fact, at_exit, is_in
 from miniworld.world.objects import WorldObject
@@ -21,6 +22,8 @@ from miniworld.world.text import listing
 
 def passable_exits(actor: WorldObject, room: WorldObject) -> dict[str, WorldObject]:
     """Where the actor could walk from this room, by exit."""
+    if not actor.has(Walker):
+        return {}
     ways = {
         name: actor.world.objects[way["to"]] for name, way in exits_of(room).items() if not way.get("locked")
     }

@@ -13,8 +13,10 @@ from miniworld.rules.errors import RuleError, suggestion
 from miniworld.rules.grammar import Sentence, read_rules
 from miniworld.rules.phrases import read_phrase
 from miniworld.rules.scope import FACTS, SUBJECTS, folded
+from miniworld.world.components.actor import Actor
+from miniworld.world.components.identity import Placed
+from miniworld.world.components.item import Item
 from miniworld.world.components.location import Location
-from miniworld.world.fields import CHARACTER, ITEM, ROOM
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import exit_named
 from miniworld.world.world import World
@@ -54,10 +56,11 @@ class _Reviewer:
 
     def check_trigger(self, obj: WorldObject, rule: Sentence) -> None:
         kind = rule.kind.removeprefix("before ")
-        for kinds, type in ((_ITEM_TRIGGERS, ITEM), (_CHARACTER_TRIGGERS, CHARACTER)):
-            if kind in kinds and obj.type != type:
+        for kinds, needed in ((_ITEM_TRIGGERS, Item), (_CHARACTER_TRIGGERS, Actor)):
+            if kind in kinds and not obj.has(needed):
                 raise RuleError(
-                    f"`{rule.source}` never happens to a {obj.type}.", f"Move it to the {type}'s file."
+                    f"`{rule.source}` never happens to a {obj.type}.",
+                    f"Move it to the {needed.types[0]}'s file.",
                 )
         if kind == "timer" and rule.slots["timer"] not in self.timers:
             raise RuleError(f"No rule starts `{rule.slots['timer']}`.", "Add a `Start` step.")
@@ -78,12 +81,12 @@ class _Reviewer:
                 if "place" in slots and slots["place"].links
                 else None
             )
-            room = room or (obj if obj.type == ROOM and "place" not in slots else None)
+            room = room or (obj if obj.has(Location) and "place" not in slots else None)
             if room and exit_named(room, slots["exit"]) is None and not self.world.heirs_of(room.id):
                 remedy = suggestion(slots["exit"], Location(room).exits, "Add it under `exits:`.")
                 raise RuleError(f"{room.name} has no exit called `{slots['exit']}`.", remedy)
         if step.kind == "run":
-            if "thing" not in slots and obj.type != CHARACTER:
+            if "thing" not in slots and not obj.has(Actor):
                 raise RuleError("Only a character can run a command.", "Write `Run as actor:`.")
             if isinstance(slots["text"][0], str):
                 require_commandable(self.registry, parse(slots["text"][0]).verb)
@@ -92,7 +95,7 @@ class _Reviewer:
             raise RuleError(f"`{name}` already means something in rules.", "Give the property another name.")
         if name in FACTS and (step is rule or name not in SWITCHES) and name not in obj.props:
             raise RuleError(f"`{name}` is kept by Miniworld.", "Give the property another name.")
-        alone = rule.kind in ("every", "timer") and obj.type not in (ITEM, CHARACTER)
+        alone = rule.kind in ("every", "timer") and not obj.has(Placed)
         if alone and step.kind in _NEED_AN_ACTOR and "thing" not in slots:
             raise RuleError(
                 f"Nobody sets off this rule, so `{step.source}` has no actor.", "Use `Announce:`."

@@ -15,7 +15,8 @@ from miniworld.rules.book import follow_link
 from miniworld.rules.errors import RuleError
 from miniworld.rules.expressions import MAX_TEXT, PREFIX, Expression, Template
 from miniworld.world.clock import to_datetime
-from miniworld.world.components.item import Item, Lighting
+from miniworld.world.components.item import Item
+from miniworld.world.components.location import Location
 from miniworld.world.components.rules import Contestant
 from miniworld.world.goods import held, is_kind_of, is_within, total
 from miniworld.world.objects import WorldObject
@@ -57,7 +58,7 @@ FACTS: dict[str, Callable[[WorldObject], Any]] = {
     "fixed": lambda obj: Item(obj).fixed,
     "hidden": lambda obj: Item(obj).hidden,
     "light": lambda obj: Item(obj).light,
-    "dark": lambda obj: Lighting(obj).dark,
+    "dark": lambda obj: Location(obj).dark,
     "ending": lambda obj: Contestant(obj).ending,
     "score": lambda obj: Contestant(obj).score,
 }

@@ -7,9 +7,10 @@ from miniworld.commands.engine.deeds import Deed
 from miniworld.rules.authority import Authority
 from miniworld.rules.book import Book, Rule, at_work, find_link, in_play
 from miniworld.rules.scope import contains_words, folded
+from miniworld.world.components.actor import Walker
 from miniworld.world.components.location import Location
 from miniworld.world.events import Event
-from miniworld.world.fields import CHARACTER, ITEM, ROOM
+from miniworld.world.fields import ITEM
 from miniworld.world.goods import is_kind_of
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import exit_named
@@ -22,13 +23,16 @@ Cue = tuple[Rule, Deed]
 
 
 def _about(room: WorldObject, actor: WorldObject | None, *, carried: bool) -> list[WorldObject]:
-    """The room, all else in it and the world. Hidden things notice too, which is what makes a trap."""
-    others = [obj for obj in room.contents if obj is not actor]
+    """The room, all else in it and the world. Hidden things notice too, which is what makes a trap.
+
+    A boat moored there is left out, since its rules are about its own inside.
+    """
+    others = [obj for obj in room.contents if obj is not actor and Location not in obj.components]
     return [room, *others, *(actor.contents if actor and carried else ()), room.world.root]
 
 
 def _fits(rule: Rule, deed: Deed) -> bool:
-    slots, room = rule.trigger.slots, deed.subject.room
+    slots, room = rule.trigger.slots, deed.subject.place
     overhears = deed.kind in ("hear", "talk") and room and Location(room).private
     if room and overhears and not Authority(rule).may_enter(room):
         return False
@@ -52,7 +56,7 @@ def cues_of_deed(book: Book, deed: Deed, *, before: bool = False) -> list[Cue]:
     if deed.kind in ("enter", "leave", "go", "hear"):
         holders = _about(deed.subject, deed.actor, carried=deed.kind == "hear")
     elif deed.kind == "turn" and deed.actor and (room := deed.actor.room):
-        holders += [obj for obj in _about(room, deed.actor, carried=True) if obj.type != CHARACTER]
+        holders += [obj for obj in _about(room, deed.actor, carried=True) if not obj.has(Walker)]
     return [(rule, deed) for holder in holders for rule in book.rules_of(holder, kind) if _fits(rule, deed)]
 
 
@@ -68,9 +72,9 @@ def deeds_of_event(world: World, event: Event) -> Iterator[Deed]:
 
 def deeds_of_change(world: World, change: Change) -> Iterator[Deed]:
     """A character enters and leaves however they came to move."""
-    if change.key == "location" and (obj := world.get(change.id)) and obj.type == CHARACTER:
+    if change.key == "location" and (obj := world.get(change.id)) and obj.has(Walker):
         for kind, id in (("leave", change.before), ("enter", change.after)):
-            if (room := world.get(id)) and room.type == ROOM:
+            if (room := world.get(id)) and room.has(Location):
                 yield Deed(kind, obj, room)
 
 

@@ -15,7 +15,9 @@ from miniworld.rules.authority import Authority
 from miniworld.rules.book import Rule, book_of
 from miniworld.rules.phrases import IT, PERSON, THING, WORDS, Phrase, read_phrase, reading
 from miniworld.rules.runner import Broken, Runner
-from miniworld.world.fields import CHARACTER, ITEM
+from miniworld.world.components.actor import Actor
+from miniworld.world.components.identity import Placed
+from miniworld.world.components.item import Item
 from miniworld.world.goods import named, original_of
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import in_reach
@@ -105,8 +107,8 @@ def wordings(
     """Each way to fill the phrase in, with whoever or whatever fills its blank."""
     if WORDS in phrase.parts[:-1]:
         return
-    wanted = CHARACTER if PERSON in phrase.parts else ITEM if THING in phrase.parts else None
-    things = [obj for obj in reach if obj.type == wanted and obj is not holder] if wanted else [holder]
+    wanted = Actor if PERSON in phrase.parts else Item if THING in phrase.parts else None
+    things = [obj for obj in reach if obj.has(wanted) and obj is not holder] if wanted else [holder]
     for thing in things:
         typed = {IT: handle(holder, reach), **dict.fromkeys((THING, PERSON), handle(thing, reach)), WORDS: ""}
         told = {IT: named(holder), **dict.fromkeys((THING, PERSON), named(thing)), WORDS: "something"}
@@ -127,7 +129,7 @@ def _help(rule: Rule) -> str:
     written = " ".join(
         "".join(part if isinstance(part, str) else part.source for part in text) for text in texts
     )
-    with_it = f"with {named(rule.holder)}" if rule.holder.type in (ITEM, CHARACTER) else "here"
+    with_it = f"with {named(rule.holder)}" if rule.holder.has(Placed) else "here"
     return written or f"Something to do {with_it}."
 
 

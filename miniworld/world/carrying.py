@@ -13,4 +13,6 @@ def key_for(actor: WorldObject, key_id: int | None) -> WorldObject | None:
 
 
 def has_room_for(character: WorldObject, thing: WorldObject) -> bool:
+    if not character.has(Carrier):
+        return False
     return len(things_in(character)) < Carrier(character).limit or stack_to_join(thing, character) is not None

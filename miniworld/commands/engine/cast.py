@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from functools import cache
 
 from miniworld.commands.engine.item_matching import handle
+from miniworld.world.components.actor import Actor
+from miniworld.world.components.identity import Placed
 from miniworld.world.components.item import Item
 from miniworld.world.components.location import Location
-from miniworld.world.fields import CHARACTER, ROOM
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import in_reach, things_in
 
@@ -20,9 +21,9 @@ class Cast:
         self.actor = actor
         self.objects = [obj for obj in dict.fromkeys(objects) if obj is not actor]
         self.rooms = [obj for obj in self.objects if obj.has(Location)]
-        self.people = [obj for obj in self.objects if obj.type == CHARACTER]
+        self.people = [obj for obj in self.objects if obj.has(Actor)]
         self.things = [obj for obj in self.objects if obj.has(Item)]
-        self.tangible = [obj for obj in self.objects if obj.type != ROOM]
+        self.tangible = [obj for obj in self.objects if obj.has(Placed)]
         # What the actor might be holding when the time comes to drop, give or stow it.
         self.holdable = [thing for thing in self.things if not Item(thing).fixed]
         self.handle = cache(lambda obj: handle(obj, self.tangible))

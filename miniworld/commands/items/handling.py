@@ -23,9 +23,10 @@ from miniworld.commands.engine.rights import Right
 from miniworld.commands.looking.scenes import describe_things
 from miniworld.errors import Refusal
 from miniworld.world.carrying import has_room_for
-from miniworld.world.components.item import LIDLESS, OPEN, Item
+from miniworld.world.components import GIVEN
+from miniworld.world.components.item import LIDLESS, OPEN, Carrier, Item
 from miniworld.world.facts import Aspect, Fact, arrival, is_at, is_in, reaches, state
-from miniworld.world.fields import BUILDER, CHARACTER, ITEM
+from miniworld.world.fields import BUILDER, ITEM
 from miniworld.world.goods import is_within, named, opening, transfer
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import exposed_in, in_reach, lying_about, things_in
@@ -58,7 +59,7 @@ def _hand_over(
         return  # A rule has dealt with it.
     values = {"item": thing.name, "thing": named(thing, amount), "container": named(other) if other else ""}
     moved = transfer(call.tx, thing, to, amount)
-    target, box = to if kind == "give" else None, other if other and other.type == ITEM else None
+    target, box = to if kind == "give" else None, other if other and other.has(Item) else None
     call.tx.narrate(message, call.actor, values, target=target, thing=moved, other=box, amount=amount)
     done(call, Deed(kind, call.actor, to if receives else moved, moved, amount=amount))
 
@@ -100,7 +101,7 @@ def _open_container(actor: WorldObject, words: str) -> WorldObject:
     box = pick(words, [obj for obj in reach if Item(obj).container]) or pick(words, reach)
     if box is None:
         raise unseen(actor, words)
-    if box.type == CHARACTER:
+    if not box.has(Item):
         raise Refusal(f"{box.name} is not a container. Ask, or `give`.")
     if not Item(box).container:
         raise Refusal(f"{opening(named(box))} cannot hold anything.")
@@ -173,9 +174,7 @@ def take(call: Call) -> None:
         source = thing.location
         if not Item(thing).fixed and not has_room_for(actor, thing):
             raise Refusal("Your hands are full. Drop something first.")
-        _hand_over(
-            call, "take.from" if source and source.type == ITEM else "take", thing, amount, actor, source
-        )
+        _hand_over(call, "take.from" if source and source.has(Item) else "take", thing, amount, actor, source)
 
     if means_everything(words):
         outermost = [thing for thing in loose if thing.location not in loose]
@@ -185,7 +184,9 @@ def take(call: Call) -> None:
     ):
         act(*found)
     elif other := pick(words, [*things_in(actor), *company(actor)]):
-        held = other.type == ITEM
+        held = other.location is actor
+        if other.has(Item) and not held and other.location:
+            raise Refusal(f"{opening(named(other.location))} has {named(other)}.")
         raise Refusal(f"You already have {named(other)}." if held else f"{other.name} would rather walk.")
     else:
         raise unseen(actor, words)
@@ -236,6 +237,8 @@ def give(call: Call) -> None:
         raise Refusal(f'Nobody called "{name[:80]}" is here.')
 
     def act(thing: WorldObject, amount: int) -> None:
+        if not receiver.has(Carrier):
+            raise Refusal(f"{opening(named(receiver))} has no hands.")
         if not has_room_for(receiver, thing):
             raise Refusal(f"{receiver.name} cannot carry any more.")
         _hand_over(call, "give", thing, amount, receiver)
@@ -312,6 +315,7 @@ def create(call: Call) -> None:
     fields = {
         "description": description or None,
         "prototype": prototype and prototype.id,
+        GIVEN: prototype.fields.get(GIVEN) if prototype else None,
         "location": holder.id,
     }
     thing = create_owned(call, ITEM, name, fields)

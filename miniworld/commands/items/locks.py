@@ -18,7 +18,7 @@ from miniworld.world.components.location import OPPOSITES, Location
 from miniworld.world.facts import Aspect, Fact, at_exit, reaches, state
 from miniworld.world.goods import is_kind_of, named, opening
 from miniworld.world.objects import WorldObject
-from miniworld.world.perception import exposed_in, in_reach, visible_exits
+from miniworld.world.perception import exposed_in, in_reach, visible_exits, ways_from
 
 _DOORS = ("door", "the door", "gate", "the gate")
 
@@ -80,7 +80,7 @@ def _work_lid(call: Call, verb: str, box: WorldObject, lid: str, key: WorldObjec
 
 def _sides(room: WorldObject, name: str) -> list[tuple[WorldObject, str]]:
     """The exits that one door bars. The same key shows which exit is its other side."""
-    way = Location(room).exits[name]
+    way = ways_from(room)[name]
     beyond = room.world.objects[way["to"]]
     ways = Location(beyond).exits.items()
     backs = [back for back, other in ways if (other.get("to"), other.get("key")) == (room.id, way["key"])]
@@ -89,7 +89,7 @@ def _sides(room: WorldObject, name: str) -> list[tuple[WorldObject, str]]:
 
 def _turn_exit_lock(call: Call, verb: str, name: str, tried: WorldObject | None) -> None:
     room, locking = call.room, verb == "lock"
-    way: dict[str, Any] = Location(room).exits[name]
+    way: dict[str, Any] = ways_from(room)[name]
     beyond = call.world.objects[way["to"]]
     what = f"the way {name}" if name in OPPOSITES else f"the way to {beyond.name}"
     if bool(way.get("locked")) == locking:
@@ -141,7 +141,7 @@ def open_thing(call: Call) -> None:
     """Open a container or a locked exit. If you hold the key, you use it."""
     target, tried = _target_and_key(call)
     if isinstance(target, str):
-        if not Location(call.room).exits[target].get("locked"):
+        if not ways_from(call.room)[target].get("locked"):
             raise Refusal(f"Nothing bars that way: `go {target}`.")
         _turn_exit_lock(call, "unlock", target, tried)
         return

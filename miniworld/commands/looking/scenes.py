@@ -11,12 +11,12 @@ from miniworld.commands.engine.matching import best_matches, company, exit_calle
 from miniworld.commands.engine.registry import Action, Move, command
 from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
-from miniworld.world.components.item import CLOSED, LOCKED, Item
-from miniworld.world.components.location import OPPOSITES, spell_out
+from miniworld.world.components.actor import Actor, Walker
+from miniworld.world.components.item import CLOSED, LOCKED, Carrier, Item
+from miniworld.world.components.location import OPPOSITES, Location, spell_out
 from miniworld.world.components.rules import Contestant
 from miniworld.world.events import Remembered
 from miniworld.world.facts import Aspect, Fact, reaches
-from miniworld.world.fields import CHARACTER, ITEM, ROOM
 from miniworld.world.goods import named, with_article
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import in_reach, is_dark, things_in, visible_exits
@@ -73,7 +73,7 @@ def scene(viewer: WorldObject) -> dict[str, Any]:
             for name, way in visible_exits(viewer).items()
         ],
         "here": [{"id": other.id, "name": other.name} for other in company(viewer)],
-        "things": _entries(room) if room and not dark else [],
+        "things": [each for each in _entries(room) if each["id"] != viewer.id] if room and not dark else [],
         "inventory": _entries(viewer),
         "score": contestant.score,
         "ending": contestant.ending,
@@ -82,7 +82,8 @@ def scene(viewer: WorldObject) -> dict[str, Any]:
 
 def describe_scene(seen: dict[str, Any]) -> str:
     exits = ", ".join(f"{way['name']} ({way['to']}{', locked' * way['locked']})" for way in seen["exits"])
-    here = [other["name"] for other in seen["here"]]
+    listed = {entry["id"] for entry in (*seen["things"], *seen["inventory"])}
+    here = [other["name"] for other in seen["here"] if other["id"] not in listed]
     lines = [
         seen["name"],
         seen["description"],
@@ -110,7 +111,7 @@ def _appearance(viewer: WorldObject, obj: WorldObject) -> str:
     if room and is_dark(room) and viewer not in obj.surroundings():
         raise Refusal("It is too dark to see.")
     item, state = Item(obj), ""
-    if obj.type == CHARACTER and (things := describe_things(obj)):
+    if obj.has(Carrier) and (things := describe_things(obj)):
         state = f"Carrying {things}."
     elif item.container in (CLOSED, LOCKED):
         state = f"It is {item.container}."
@@ -118,6 +119,9 @@ def _appearance(viewer: WorldObject, obj: WorldObject) -> str:
         state = f"It holds {describe_things(obj) or 'nothing'}."
     elif item.count > 1:
         state = f"There are {item.count:,}."
+    if obj.has(Location) and obj is not room and item.container not in (CLOSED, LOCKED):
+        aboard = [other.name for other in obj.occupants if other.has(Walker) and obj.admits(viewer)]
+        state = f"{state} Inside: {listing(aboard)}.".strip() if aboard else state
     return " ".join(filter(None, [obj.description, state])) or "You see nothing special."
 
 
@@ -168,7 +172,7 @@ def look(call: Call) -> None:
     sight = _sight(call, words) if words and words.casefold() != "around" else None
     if isinstance(sight, str):
         _look_through(call, sight)
-    elif sight is None or sight.type == ROOM:
+    elif sight is None or sight is call.actor.room:
         show_room(call)
     else:
         call.reply(f"{sight.name}\n{_appearance(call.actor, sight)}")
@@ -178,7 +182,7 @@ def look(call: Call) -> None:
 def _examining(cast: Cast) -> Iterator[Action]:
     actor = cast.actor
     for obj in cast.tangible:
-        weight = 0.3 if obj.type == CHARACTER else 0.15 if obj.location is actor else 0.6
+        weight = 0.3 if obj.has(Actor) else 0.15 if obj.location is actor else 0.6
         move = Move(f"examine {cast.handle(obj)}", f"look closely at {named(obj)}", "", obj.id, weight)
         yield Action(move, (Fact(Aspect.LIT, actor.id), reaches(actor, obj)), (), (Deed("look", actor, obj),))
 
@@ -204,7 +208,7 @@ def examine(call: Call) -> None:
     message = "examine.self" if obj is call.actor else "read" if call.command.name == "read" else "examine"
     memories = call.tx.memories
     known = len(memories)
-    call.tx.narrate(message, call.actor, values, target=obj, thing=obj if obj.type == ITEM else None)
+    call.tx.narrate(message, call.actor, values, target=obj, thing=obj if obj.has(Item) else None)
     for index, (memory, owners) in enumerate(memories[known:], known):
         if len(memory.text) > _LONGEST_MEMORY:
             memories[index] = Remembered(memory._replace(text=memory.text[:_LONGEST_MEMORY] + "…"), owners)

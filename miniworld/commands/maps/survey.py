@@ -9,10 +9,10 @@ from miniworld.commands.engine.registry import Registry, reaction
 from miniworld.world.components.explorer import Explorer
 from miniworld.world.components.location import Location
 from miniworld.world.components.thinker import Thinker
-from miniworld.world.fields import CHARACTER, ROOM
+from miniworld.world.fields import ROOM
 from miniworld.world.graph import breadth_first
 from miniworld.world.objects import WorldObject
-from miniworld.world.perception import exits_of
+from miniworld.world.perception import exits_of, ways_from
 from miniworld.world.rights import is_wizard
 from miniworld.world.transaction import Transaction
 from miniworld.world.world import World
@@ -25,7 +25,7 @@ def note_found_rooms(tx: Transaction, registry: Registry) -> None:
         return
     for change in [change for change in tx.changes if change.key == "location"]:
         walker = tx.world.get(change.id)
-        if walker and walker.type == CHARACTER and Thinker(walker).is_person and not is_wizard(walker):
+        if walker and walker.has(Explorer) and Thinker(walker).is_person and not is_wizard(walker):
             found = Explorer(walker).found
             places = (tx.world.get(change.before), tx.world.get(change.after))
             new = [room.id for room in places if room and room.type == ROOM and room.id not in found]
@@ -47,10 +47,11 @@ class Survey:
             return True
         if self._viewer is None:
             return not Location(room).private
-        return room.id in self._found or room is self._viewer.room
+        # A boat is on the map only while it is in sight, or the map would tell where it has gone.
+        return room.id in self._found or self._viewer.room in (room, room.location or room)
 
     def rooms(self) -> list[WorldObject]:
-        return [room for room in self._world.of_type(ROOM) if self.knows(room)]
+        return [room for room in self._world.all_with(Location) if room.room and self.knows(room)]
 
     def around(self, centre: WorldObject, most: int) -> list[dict[str, Any]]:
         """The nearest known rooms, the centre first. An exit to an unknown room leads to None."""
@@ -58,7 +59,7 @@ class Survey:
         return [self.describe(room) for room, _, _ in islice(nearest, most)]
 
     def _ways(self, room: WorldObject) -> list[tuple[str, WorldObject]]:
-        exits = Location(room).exits if self._wizard else exits_of(room)
+        exits = ways_from(room) if self._wizard else exits_of(room)
         return [(name, beyond) for name, way in exits.items() if (beyond := self._world.get(way.get("to")))]
 
     def _known_ways(self, room: WorldObject) -> list[tuple[str, WorldObject]]:

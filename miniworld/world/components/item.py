@@ -62,6 +62,3 @@ class Carrier(Component):
     def limit(self) -> int:
         own = self.carry_limit
         return self.obj.world.setting("carry_limit", DEFAULT_CARRY_LIMIT) if own is None else int(own)
-
-
-Lighting = Location
