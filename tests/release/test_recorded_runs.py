@@ -10,6 +10,6 @@ def test_two_seeded_runs_match_prompts_included():
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         elsewhere = pool.submit(record, run)
         first, second = record(run), elsewhere.result()
-    assert first.count("-- request") >= 20 and "|You are Bruno." in first
+    assert first.count("-- request") >= 20 and "|You are Bruno" in first
     assert "==== file memories/Bruno/" in first
     assert first.splitlines() == second.splitlines()
