@@ -7,10 +7,10 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def declared_in(package: str, *kinds: type[T]) -> list[T]:
-    """Give each module-level value of these kinds once, in the order of the modules' names."""
+def declared_in(package: str, kind: type[T]) -> list[T]:
+    """Give each module-level value of this kind once, in the order of the modules' names."""
     found: dict[int, T] = {}
     for info in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
         values = vars(import_module(info.name)).values()
-        found.update((id(value), value) for value in values if isinstance(value, kinds))
+        found.update((id(value), value) for value in values if isinstance(value, kind))
     return list(found.values())

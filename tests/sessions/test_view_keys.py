@@ -5,6 +5,7 @@ import json
 import pytest
 
 import miniworld
+from miniworld.sessions.views.declaring import standard_views
 from tests.fakes import FakeServer
 from tests.support import open_world, write_files
 
@@ -109,5 +110,5 @@ async def test_the_keys_of_every_view(starter):
             await view("status")
             with pytest.raises(miniworld.UserError):
                 await me.view("no such view")
-            assert {path for path in found if path.isidentifier()} == set(stage.hub.views)
+            assert {path for path in found if path.isidentifier()} == set(standard_views())
     assert found == {path: set(keys.split()) for path, keys in KEYS.items()}

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import inspect
-import pkgutil
 from bisect import insort
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from importlib import import_module
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from miniworld.commands.engine.cast import Cast
 from miniworld.commands.engine.rights import Right
+from miniworld.discovery import declared_in
 from miniworld.world.components.actor import Actor
 from miniworld.world.facts import Fact, Truth
 from miniworld.world.fields import PLAYER, ROLES
@@ -158,6 +157,10 @@ sieve = HookPoint[Callable[["Registry", WorldObject, Moves], Moves]]()
 fallback = HookPoint[Callable[["Registry", WorldObject, str], tuple[Command, str] | None]]()
 
 
+def _place_in_source(entry: Command) -> tuple[str, int]:
+    return entry.run.__module__, entry.run.__code__.co_firstlineno
+
+
 class Registry:
     def __init__(self) -> None:
         self.commands: dict[str, Command] = {}
@@ -168,13 +171,11 @@ class Registry:
     @classmethod
     def of_packages(cls, *packages: str) -> Registry:
         registry = cls()
-        found: dict[Command | Job | Hook[Any], None] = {}
         for package in packages:
-            for info in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
-                values = vars(import_module(info.name)).values()
-                found.update((value, None) for value in values if isinstance(value, Command | Job | Hook))
-        for declaration in found:
-            registry.add(declaration)
+            # Menus list moves in this order, so a module that imports a command must not change it.
+            commands = sorted(declared_in(package, Command), key=_place_in_source)
+            for declaration in (*commands, *declared_in(package, Job), *declared_in(package, Hook)):
+                registry.add(declaration)
         return registry
 
     def add(self, new: Command | Job | Hook[Any]) -> None:
