@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
-from typing import Any
 
 from miniworld.commands.engine.matching import company
 from miniworld.commands.looking.scenes import scene
+from miniworld.commands.looking.shapes import Scene
 from miniworld.minds.hearing import from_person, unanswered
 from miniworld.minds.mind import Mind
 from miniworld.world.components.thinker import Thinker
@@ -21,7 +21,7 @@ class Observation:
     mind: Mind
     room: WorldObject | None
     #: The room as the agent perceives it.
-    seen: dict[str, Any]
+    seen: Scene
     #: A line that was aimed at the agent and has had no answer.
     addressed: Memory | None
     #: People's characters whom nobody is playing. They are no company.

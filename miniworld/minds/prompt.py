@@ -74,9 +74,9 @@ def introduced(moment: Moment, key: str, profile: str) -> str:
 
 def perception(moment: Moment) -> str:
     """The room as a person would be shown it, with what the agent carries and the hour."""
-    agent, seen = moment.agent, dict(moment.seen)
+    agent, seen = moment.agent, moment.seen.copy()
     seen["description"] = shorten(seen["description"], moment.budget.line)
-    for part in ("here", "things", "exits"):
-        seen[part] = seen[part][:_MOST_NAMED]
+    seen["exits"], seen["here"] = seen["exits"][:_MOST_NAMED], seen["here"][:_MOST_NAMED]
+    seen["things"] = seen["things"][:_MOST_NAMED]
     hour = moment.words("text:cue.time", time=f"{to_datetime(agent.world.clock):%A %H:%M}")
     return "\n".join(filter(None, (describe_scene(seen), carried(moment), hour)))

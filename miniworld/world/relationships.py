@@ -66,10 +66,6 @@ def _parsed(section: str) -> tuple[Relationship, ...]:
     return tuple(found)
 
 
-def relationships_of(character: WorldObject) -> tuple[Relationship, ...]:
-    return _parsed(Society(character).relationships)
-
-
 @lru_cache(maxsize=8192)
 def _entry_for(section: str, names: tuple[str, ...]) -> Relationship | None:
     entries, called = _parsed(section), [plain_words(name) for name in names]

@@ -173,8 +173,10 @@ class Registry:
         registry = cls()
         for package in packages:
             # Menus list moves in this order, so a module that imports a command must not change it.
-            commands = sorted(declared_in(package, Command), key=_place_in_source)
-            for declaration in (*commands, *declared_in(package, Job), *declared_in(package, Hook)):
+            found: list[Command | Job | Hook[Any]] = [
+                *sorted(declared_in(package, Command), key=_place_in_source)
+            ]
+            for declaration in found + [*declared_in(package, Job), *declared_in(package, Hook)]:
                 registry.add(declaration)
         return registry
 

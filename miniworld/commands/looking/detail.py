@@ -1,7 +1,5 @@
 """How much of a room a reader wants to be told on walking in."""
 
-from typing import Any
-
 from miniworld.commands import requests
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.matching import plain
@@ -9,6 +7,7 @@ from miniworld.commands.engine.parser import parse
 from miniworld.commands.engine.registry import command
 from miniworld.commands.engine.rights import Right
 from miniworld.commands.looking.scenes import describe_scene
+from miniworld.commands.looking.shapes import ShownScene
 from miniworld.errors import Refusal
 from miniworld.world.objects import WorldObject
 from miniworld.world.rights import is_wizard
@@ -42,7 +41,7 @@ def glyph(obj: WorldObject) -> str:
     return str(obj.props.get("glyph") or plain(obj.name)[:1].upper())
 
 
-def _dump(reader: WorldObject, room: WorldObject, scene: dict[str, Any]) -> str:
+def _dump(reader: WorldObject, room: WorldObject, scene: ShownScene) -> str:
     world = reader.world
     present = [world.objects[seen["id"]] for seen in (*scene["here"], *scene["things"])]
     lines = [scene["text"], *(f"{obj.label}: {obj.description or 'Nothing special.'}" for obj in present)]
@@ -52,7 +51,7 @@ def _dump(reader: WorldObject, room: WorldObject, scene: dict[str, Any]) -> str:
     return "\n".join([*lines, f"({'; '.join(facts)})"])
 
 
-def at_detail(reader: WorldObject, scene: dict[str, Any], level: str, *, seen_before: bool) -> str:
+def at_detail(reader: WorldObject, scene: ShownScene, level: str, *, seen_before: bool) -> str:
     """The text for the `scene` of a reply."""
     room = reader.world.get(scene["id"])
     if room and level == "infodump":
@@ -65,4 +64,4 @@ def at_detail(reader: WorldObject, scene: dict[str, Any], level: str, *, seen_be
         if level == "brief" and seen_before:
             # Who and what is there can have changed since; the last line lists the exits, which have not.
             return describe_scene({**scene, "description": ""}).rpartition("\n")[0]
-    return str(scene["text"])
+    return scene["text"]

@@ -1,7 +1,6 @@
 """look and examine, and the description of a room that every front end shares."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.cast import Cast
@@ -10,6 +9,7 @@ from miniworld.commands.engine.item_matching import pick, unseen
 from miniworld.commands.engine.matching import best_matches, company, exit_called, match_exit, match_near
 from miniworld.commands.engine.registry import Action, Move, command
 from miniworld.commands.engine.rights import Right
+from miniworld.commands.looking.shapes import Scene, ShownScene, Thing
 from miniworld.errors import Refusal
 from miniworld.world.components.actor import Actor, Walker
 from miniworld.world.components.item import CLOSED, LOCKED, Carrier, Item
@@ -27,11 +27,11 @@ _DEEPEST_SHOWN = 4
 _LONGEST_MEMORY = 1_500
 
 
-def _entries(holder: WorldObject, depth: int = 0) -> list[dict[str, Any]]:
+def _entries(holder: WorldObject, depth: int = 0) -> list[Thing]:
     entries = []
     for thing in things_in(holder):
         item = Item(thing)
-        entry = {"id": thing.id, "name": thing.name, "count": item.count}
+        entry: Thing = {"id": thing.id, "name": thing.name, "count": item.count}
         if item.count > 1:
             entry["plural"] = item.plural
         if item.is_open and depth < _DEEPEST_SHOWN:
@@ -40,7 +40,7 @@ def _entries(holder: WorldObject, depth: int = 0) -> list[dict[str, Any]]:
     return entries
 
 
-def label(entry: dict[str, Any]) -> str:
+def label(entry: Thing) -> str:
     """One of a scene's `things` or `inventory` in words: `3 Coins`, `the Chest (holding the Key)`."""
     name = f"{entry['count']:,} {entry['plural']}" if "plural" in entry else with_article(entry["name"])
     inside = entry.get("contents")
@@ -52,7 +52,7 @@ def describe_things(holder: WorldObject) -> str:
     return listing(map(label, _entries(holder)))
 
 
-def scene(viewer: WorldObject) -> dict[str, Any]:
+def scene(viewer: WorldObject) -> Scene:
     """The viewer's room and state as they perceive them, as plain data."""
     room = viewer.room
     objects = viewer.world.objects
@@ -80,7 +80,7 @@ def scene(viewer: WorldObject) -> dict[str, Any]:
     }
 
 
-def describe_scene(seen: dict[str, Any]) -> str:
+def describe_scene(seen: Scene | ShownScene) -> str:
     exits = ", ".join(f"{way['name']} ({way['to']}{', locked' * way['locked']})" for way in seen["exits"])
     listed = {entry["id"] for entry in (*seen["things"], *seen["inventory"])}
     here = [other["name"] for other in seen["here"] if other["id"] not in listed]
@@ -100,7 +100,7 @@ def show_room(call: Call, *, arrived: bool = False) -> None:
         seen = scene(call.actor)
         text = describe_scene(seen)
         call.reply(text)
-        call.tx.data["scene"] = {**seen, "text": text, "arrived": arrived}
+        call.tx.data["scene"] = ShownScene(**seen, text=text, arrived=arrived)
     room = call.actor.room
     if room and not is_dark(room):
         done(call, Deed("look", call.actor, room))

@@ -45,3 +45,10 @@ class Scene(Place):
     inventory: list[Thing]
     score: float
     ending: str
+
+
+class ShownScene(Scene):
+    """The `scene` in a reply's data."""
+
+    text: str
+    arrived: bool

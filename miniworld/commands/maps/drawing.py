@@ -1,12 +1,13 @@
 """Draws rooms that have been laid out, as characters that a front end may colour."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
-from miniworld.commands.maps.layout import Cell, Room, heading, lay_out
+from miniworld.commands.looking.shapes import MappedRoom, Occupant, Way
+from miniworld.commands.maps.layout import Cell, heading, lay_out
 from miniworld.world.text import clean
 
 _STROKES = {(1, 0): "─┄", (0, 1): "│┆", (1, 1): "╲·", (1, -1): "╱·"}
@@ -45,11 +46,13 @@ def _short_name(name: str, width: int) -> str:
 
 
 class Drawing:
-    def __init__(self, rooms: Sequence[Room], scale: Scale = FULL, *, marked: int | None = None) -> None:
+    def __init__(
+        self, rooms: Sequence[MappedRoom], scale: Scale = FULL, *, marked: int | None = None
+    ) -> None:
         self.cells = lay_out(rooms)
         self.scale = scale
         # Exits between rooms on the map that no straight line could show, as (room, exit).
-        self.undrawn: list[tuple[Room, Mapping[str, str]]] = []
+        self.undrawn: list[tuple[MappedRoom, Way]] = []
         self._canvas: dict[Cell, tuple[str, Ink]] = {}
         self._rooms = {room["id"]: room for room in rooms if room["id"] in self.cells}
         self._joined: set[frozenset[int]] = set()
@@ -100,7 +103,7 @@ class Drawing:
                 x += 1
         return x
 
-    def _box(self, room: Room, strokes: str) -> None:
+    def _box(self, room: MappedRoom, strokes: str) -> None:
         top_left, across, top_right, side, bottom_left, bottom_right = list(strokes)
         x, y = self._corner(self.cells[room["id"]])
         inside, wall = self.scale.width - 2, Ink("wall", room["id"])
@@ -114,7 +117,7 @@ class Drawing:
             at = self._write(at, y + 1, text, Ink("person", room["id"], person)) + 1
 
     @staticmethod
-    def _occupants(people: Sequence[Room], width: int) -> list[tuple[str, int | None]]:
+    def _occupants(people: Sequence[Occupant], width: int) -> list[tuple[str, int | None]]:
         """First names if they fit, else initials, and then a count of the rest."""
         names = ["you" if one["you"] else shorten(one["name"].removeprefix("The "), 99) for one in people]
         first = [shorten(name.partition(" ")[0], width) for name in names]
@@ -126,26 +129,26 @@ class Drawing:
         shown = max((width - 4) // 3, 1)
         return [*zip(initials[:shown], ids, strict=False), (f"+{len(people) - shown}", None)]
 
-    def _ways(self, room: Room, truly: bool) -> None:
+    def _ways(self, room: MappedRoom, truly: bool) -> None:
         """Draws either the exits that run in their own compass direction, or all the others."""
         x, y = self.cells[room["id"]]
         for way in room["exits"]:
-            beyond = self.cells.get(way["to_id"])
-            if beyond is None:
+            to = way["to_id"]
+            if to is None or (beyond := self.cells.get(to)) is None:
                 if not truly:
-                    self._stub(room, way["name"], unknown=way["to_id"] is None)
+                    self._stub(room, way["name"], unknown=to is None)
                 continue
             dx, dy = beyond[0] - x, beyond[1] - y
             reach = max(abs(dx), abs(dy))
             step = (dx // reach, dy // reach) if reach and not (dx % reach or dy % reach) else None
-            pair = frozenset((room["id"], way["to_id"]))
+            pair = frozenset((room["id"], to))
             if (step is not None and step == heading(way["name"])) != truly or pair in self._joined:
                 continue
             if step is None or reach > 1:
                 self.undrawn.append((room, way))
                 continue
             self._joined.add(pair)
-            back = any(other["to_id"] == room["id"] for other in self._rooms[way["to_id"]]["exits"])
+            back = any(other["to_id"] == room["id"] for other in self._rooms[to]["exits"])
             path = self._gap((x, y), step)
             stroke = (_STROKES.get(step) or _STROKES[-step[0], -step[1]])[0 if truly else 1]
             for at in path:
@@ -182,7 +185,7 @@ class Drawing:
         if cell_len(label) > 1 and not any((x + at, y) in self._canvas for at in range(cell_len(label))):
             self._write(x, y, label, Ink("label"))
 
-    def _stub(self, room: Room, name: str, *, unknown: bool) -> None:
+    def _stub(self, room: MappedRoom, name: str, *, unknown: bool) -> None:
         """Marks a compass exit that leads off the map, with a ? where nobody has been."""
         if step := heading(name):
             path = self._gap(self.cells[room["id"]], step)[:2]

@@ -1,14 +1,13 @@
 """Puts rooms on a grid: by compass direction where an exit has one, else wherever there is space."""
 
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count
-from typing import Any
 
+from miniworld.commands.looking.shapes import MappedRoom
 from miniworld.world.components.location import spell_out
 
 Cell = tuple[int, int]
-Room = Mapping[str, Any]
 
 COMPASS: dict[str, Cell] = {
     "north": (0, -1), "south": (0, 1), "east": (1, 0), "west": (-1, 0),
@@ -36,7 +35,7 @@ def _candidates(origin: Cell, exit_name: str) -> Iterator[Cell]:
         yield from ((x + dx, y + dy) for dy in span for dx in span if reach in (abs(dx), abs(dy)))
 
 
-def lay_out(rooms: Sequence[Room]) -> dict[int, Cell]:
+def lay_out(rooms: Sequence[MappedRoom]) -> dict[int, Cell]:
     """A cell for each room that can be reached from the first, which is at (0, 0)."""
     if not rooms:
         return {}
@@ -51,7 +50,7 @@ def lay_out(rooms: Sequence[Room]) -> dict[int, Cell]:
         cells[id] = cell
         taken.add(cell)
         for way in by_id[id]["exits"]:
-            if way["to_id"] in by_id:
+            if way["to_id"] and way["to_id"] in by_id:
                 (by_compass if heading(way["name"]) else by_name).append((cell, way["name"], way["to_id"]))
 
     def suits(id: int, cell: Cell) -> bool:
@@ -59,7 +58,7 @@ def lay_out(rooms: Sequence[Room]) -> dict[int, Cell]:
         for way in by_id[id]["exits"]:
             if step := heading(way["name"]):
                 beyond = (cell[0] + step[0], cell[1] + step[1])
-                if beyond in taken and cells.get(way["to_id"]) != beyond:
+                if beyond in taken and cells.get(way["to_id"] or 0) != beyond:
                     return False
         return True
 

@@ -57,7 +57,7 @@ def mermaid(world: World) -> str:
     survey = Survey(world, None, wizard=True)
     rooms = [survey.describe(room) for room in survey.rooms()]
     lines = ["flowchart LR", *(f"  r{room['id']}[{_quoted(room['name'])}]" for room in rooms)]
-    ways: dict[tuple[int, int], list[str]] = {}
+    ways: dict[tuple[int | None, int | None], list[str]] = {}
     for room in rooms:
         for way in room["exits"]:
             ways.setdefault((room["id"], way["to_id"]), []).append(way["name"])
@@ -65,7 +65,7 @@ def mermaid(world: World) -> str:
         back = ways.get((there, here)) if here != there else None
         if not back:
             lines.append(f"  r{here} -->|{_quoted(', '.join(names))}| r{there}")
-        elif here < there:
+        elif here and there and here < there:
             label = f"{', '.join(names)} - {', '.join(back)}"
             lines.append(f"  r{here} <-->|{_quoted(label)}| r{there}")
     return "\n".join(lines)

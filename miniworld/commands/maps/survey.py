@@ -1,11 +1,11 @@
 """Which rooms a viewer may see on a map, as plain data."""
 
 from itertools import islice
-from typing import Any
 
 from miniworld.commands.engine.inputs import LINE
 from miniworld.commands.engine.matching import company
 from miniworld.commands.engine.registry import Registry, reaction
+from miniworld.commands.looking.shapes import MappedRoom, Occupant, Way
 from miniworld.world.components.explorer import Explorer
 from miniworld.world.components.location import Location
 from miniworld.world.components.thinker import Thinker
@@ -53,7 +53,7 @@ class Survey:
     def rooms(self) -> list[WorldObject]:
         return [room for room in self._world.all_with(Location) if room.room and self.knows(room)]
 
-    def around(self, centre: WorldObject, most: int) -> list[dict[str, Any]]:
+    def around(self, centre: WorldObject, most: int) -> list[MappedRoom]:
         """The nearest known rooms, the centre first. An exit to an unknown room leads to None."""
         nearest = breadth_first([centre], self._known_ways)
         return [self.describe(room) for room, _, _ in islice(nearest, most)]
@@ -65,13 +65,13 @@ class Survey:
     def _known_ways(self, room: WorldObject) -> list[tuple[str, WorldObject]]:
         return [(name, beyond) for name, beyond in self._ways(room) if self.knows(beyond)]
 
-    def describe(self, room: WorldObject) -> dict[str, Any]:
-        exits = []
+    def describe(self, room: WorldObject) -> MappedRoom:
+        exits: list[Way] = []
         for name, beyond in self._ways(room):
             to, to_id = (beyond.name, beyond.id) if self.knows(beyond) else (None, None)
             exits.append({"name": name, "to": to, "to_id": to_id})
         people = [
-            {"id": other.id, "name": other.name, "you": other is self._viewer} for other in self._people(room)
+            Occupant(id=other.id, name=other.name, you=other is self._viewer) for other in self._people(room)
         ]
         return {"id": room.id, "name": room.name, "exits": exits, "people": people}
 

@@ -1,6 +1,6 @@
 """The rooms that the viewer knows."""
 
-from typing import TypedDict, cast
+from typing import TypedDict
 
 from miniworld.commands.engine.matching import best_matches
 from miniworld.commands.looking.shapes import MappedRoom, Named
@@ -36,7 +36,7 @@ async def map_view(
     rooms = survey.around(first, min(most, _MOST_MAPPED)) if first else []
     for room in rooms if viewer.body is None else ():
         room["people"] = [other for other in room["people"] if not is_away(services, other["id"])]
-    return {"here": viewer.place.id, "rooms": cast("list[MappedRoom]", rooms)}
+    return {"here": viewer.place.id, "rooms": rooms}
 
 
 @view("find_room")

@@ -52,7 +52,7 @@ class Situation(TypedDict):
 async def room_view(services: Services, viewer: Viewpoint) -> Scene:
     if viewer.character is None:
         raise UserError("You have no body, so you are in no room.")
-    return cast(Scene, scene(viewer.character))
+    return scene(viewer.character)
 
 
 def _stack(thing: Thing) -> str:

@@ -55,7 +55,9 @@ def legal_moves(agent: WorldObject, registry: Registry) -> list[Option]:
         target = agent.world.get(move.target)
         if target and namesakes[target.name.casefold()] > 1:
             move = replace(move, line=move.line.replace(f" {target.name}", f" #{target.id}", 1))
-        found.append(Option(command.name, move, move.weight, local=command.category == "nearby"))
+        found.append(
+            Option(command.name, move, move.weight, local=command is not registry.find(command.name))
+        )
     return found
 
 
