@@ -70,7 +70,7 @@ def _leave(call: Call) -> None:
 
 
 @verb_source(order=20)
-def entering_and_leaving(actor: WorldObject) -> Iterator[Command]:
+def entering_and_leaving(actor: WorldObject, word: str) -> Iterator[Command]:
     """They are commands only where they make sense, which leaves the words to builders elsewhere."""
     if not actor.world.having(GIVEN):
         return

@@ -1,5 +1,7 @@
 """Where rules join the engine: before a deed, after an input, and in an agent's menu."""
 
+from random import Random
+
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.deeds import Deed, Verb, objection
 from miniworld.commands.engine.inputs import LINE, TICK, run_line
@@ -16,8 +18,9 @@ from miniworld.world.transaction import Input, Transaction
 
 # Looking about and thinking take no turn.
 _IDLE_EVENTS = ("reason", "examine", "read", "think", "note", "recall", "dream")
-# Each is a trial run. Past this many, the rest stay out of the menu.
-_MOST_TRIED = 200
+# A trial run costs more the more there is in reach, so the number of trials times the number of moves is
+# bounded. Where that leaves some untried, they stay out of this turn's menu and others get the next.
+_TRIAL_BUDGET, _FEWEST_TRIED = 10_000, 24
 
 
 @objection(order=10)
@@ -88,6 +91,10 @@ def possible_moves(registry: Registry, actor: WorldObject, moves: Moves) -> Move
 
     taken_over = {verb.name for verb in registry.verbs_near(actor)}
     doubtful = [move for entry, move in moves if in_doubt(entry)]
-    tried = [(move, move.line + "something" * bool(move.writes)) for move in doubtful[:_MOST_TRIED]]
+    # Walking is always tried, or an agent among many verbs could seldom leave.
+    ways = [move for entry, move in moves if entry.name == "go" and in_doubt(entry)]
+    most = max(_FEWEST_TRIED, _TRIAL_BUDGET // max(len(doubtful), 1))
+    chosen = Random(actor.world.next_event).sample(doubtful, min(most, len(doubtful)))
+    tried = [(move, move.line + "something" * bool(move.writes)) for move in {*chosen, *ways}]
     failing = set(doubtful) - {move for move, line in tried if would_succeed(registry, actor, compose(line))}
     return [(entry, move) for entry, move in moves if move not in failing]

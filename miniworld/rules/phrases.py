@@ -21,7 +21,7 @@ class Phrase(NamedTuple):
     parts: tuple[str, ...]
 
 
-@lru_cache(maxsize=4_096)
+@lru_cache(maxsize=16_384)
 def read_phrase(text: str) -> Phrase:
     verb, *parts = text.casefold().replace("…", WORDS).replace(WORDS, f" {WORDS} ").split()
     if parts.count(THING) + parts.count(PERSON) > 1 or parts.count(WORDS) > 1 or parts.count(IT) > 1:
@@ -46,7 +46,10 @@ def _fit(deed: Deed, near: Sequence[WorldObject], parts: tuple[str, ...], words:
     for length in reversed(lengths):
         text = " ".join(words[:length])
         if part == IT:
-            fits = text.casefold() == IT or deed.subject in matches(text, [*reach, deed.subject])
+            # Trying the subject alone first spares a search of everything for each holder of the verb.
+            fits = text.casefold() == IT or all(
+                deed.subject in matches(text, [*others, deed.subject]) for others in ((), reach)
+            )
         else:
             fits = part == WORDS or bool(matches(text, reach))
         if fits and (found := _fit(deed, near, rest, words[length:])):

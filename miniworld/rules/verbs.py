@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.deeds import Deed, Verb
@@ -26,22 +26,33 @@ CATEGORY = "nearby"
 _USAGES = {THING: "<thing>", PERSON: "<someone>", WORDS: "<words>"}
 # Above walking, since a builder put it there to be used.
 _WEIGHT = 1.5
+_FEWEST_FILLINGS, _MOST_FILLINGS = 3, 2_500
 
 
 def phrases_of(rule: Rule) -> list[Phrase]:
     return [read_phrase(text) for text in rule.trigger.slots["quotes"]]
 
 
-def _rules_near(actor: WorldObject) -> list[Rule]:
+def _rules_near(actor: WorldObject, word: str) -> tuple[list[Rule], list[WorldObject]]:
+    """Give the verbs' rules, only those of `word` if there is one, and what is in reach."""
     book = book_of(actor.world)
     if "verb" not in book.by_kind or not actor.exists:
-        return []
-    holders = dict.fromkeys([*in_reach(actor), actor, actor.room, actor.world.root])
-    return [rule for holder in holders if holder for rule in book.rules_of(holder, "verb")]
+        return [], []
+    reach = in_reach(actor)
+    holders = dict.fromkeys([*reach, actor, actor.room, actor.world.root])
+    rules = [rule for holder in holders if holder for rule in book.rules_of(holder, "verb")]
+    return [rule for rule in rules if not word or word in _verbs_of(*rule.trigger.slots["quotes"])], reach
 
 
-def _accepts(holder: WorldObject, phrase: Phrase, actor: WorldObject, args: str) -> bool:
-    return reading(holder, phrase, actor, args, in_reach(actor)) is not None
+@lru_cache(maxsize=16_384)
+def _verbs_of(*phrases: str) -> set[str]:
+    return {read_phrase(text).verb for text in phrases}
+
+
+def _accepts(
+    holder: WorldObject, phrase: Phrase, reach: list[WorldObject], actor: WorldObject, args: str
+) -> bool:
+    return reading(holder, phrase, actor, args, reach) is not None
 
 
 def _displaced(call: Call) -> Call | None:
@@ -57,10 +68,11 @@ def _displaced(call: Call) -> Call | None:
 
 
 def _candidates(call: Call, displaced: Call | None) -> Iterator[tuple[Rule, Deed]]:
-    for rule in _rules_near(call.actor):
+    rules, reach = _rules_near(call.actor, call.command.name)
+    for rule in rules:
         for phrase in phrases_of(rule):
             deed = (
-                reading(rule.holder, phrase, call.actor, call.args, in_reach(call.actor))
+                reading(rule.holder, phrase, call.actor, call.args, reach)
                 if phrase.verb == call.command.name
                 else None
             )
@@ -97,18 +109,21 @@ def _worded(phrase: Phrase, names: dict[str, str]) -> str:
     return " ".join(names.get(part, part) for part in phrase.parts)
 
 
-def _offers(holder: WorldObject, phrase: Phrase, actor: WorldObject) -> list[Move]:
-    return [move for move, _ in wordings(holder, phrase, in_reach(actor))]
+def _offers(holder: WorldObject, phrase: Phrase, reach: list[WorldObject], actor: WorldObject) -> list[Move]:
+    # Many verbs with a blank, times many things to fill it, would be too many. The things take turns.
+    most = max(_FEWEST_FILLINGS, _MOST_FILLINGS // max(len(reach), 1))
+    first = actor.world.next_event % len(reach) if len(reach) > most else 0
+    return [move for move, _ in wordings(holder, phrase, reach, reach[first : first + most])]
 
 
 def wordings(
-    holder: WorldObject, phrase: Phrase, reach: list[WorldObject]
+    holder: WorldObject, phrase: Phrase, reach: list[WorldObject], among: list[WorldObject] | None = None
 ) -> Iterator[tuple[Move, WorldObject | None]]:
     """Each way to fill the phrase in, with whoever or whatever fills its blank."""
     if WORDS in phrase.parts[:-1]:
         return
     wanted = Actor if PERSON in phrase.parts else Item if THING in phrase.parts else None
-    things = [obj for obj in reach if obj.has(wanted) and obj is not holder] if wanted else [holder]
+    things = [obj for obj in among or reach if obj.has(wanted) and obj is not holder] if wanted else [holder]
     for thing in things:
         typed = {IT: handle(holder, reach), **dict.fromkeys((THING, PERSON), handle(thing, reach)), WORDS: ""}
         told = {IT: named(holder), **dict.fromkeys((THING, PERSON), named(thing)), WORDS: "something"}
@@ -134,9 +149,10 @@ def _help(rule: Rule) -> str:
 
 
 @verb_source(order=10)
-def verbs_near(actor: WorldObject) -> Iterator[Verb]:
+def verbs_near(actor: WorldObject, word: str) -> Iterator[Verb]:
     seen: set[tuple[Phrase, WorldObject | None]] = set()
-    for rule in _rules_near(actor):
+    rules, reach = _rules_near(actor, word)
+    for rule in rules:
         holder, help = rule.holder, _help(rule)
         for index, phrase in enumerate(phrases_of(rule)):
             likeness = phrase, original_of(holder) if IT in phrase.parts else None
@@ -147,8 +163,8 @@ def verbs_near(actor: WorldObject) -> Iterator[Verb]:
                 CATEGORY,
                 _worded(phrase, {IT: holder.name, **_USAGES}),
                 rights=Right.DEED,
-                offers=None if index or likeness in seen else partial(_offers, holder, phrase),
-                accepts=partial(_accepts, holder, phrase),
+                offers=None if index or likeness in seen else partial(_offers, holder, phrase, reach),
+                accepts=partial(_accepts, holder, phrase, reach),
                 holder=holder,
                 synonym=index > 0,
             )

@@ -101,7 +101,7 @@ def _match(registry: Registry, actor: WorldObject, verb: str, args: str) -> tupl
     built_in = registry.find(verb)
     if built_in and not built_in.overridable:
         return built_in, args
-    for near in _verbs_called(registry, actor, verb):
+    for near in registry.verbs_near(actor, verb):
         if near.accepts is None or near.accepts(actor, args):
             return near, args
     if built_in:
@@ -112,10 +112,6 @@ def _match(registry: Registry, actor: WorldObject, verb: str, args: str) -> tupl
     return None
 
 
-def _verbs_called(registry: Registry, actor: WorldObject, verb: str) -> list[Command]:
-    return [near for near in registry.verbs_near(actor) if verb in (near.name, *near.aliases)]
-
-
 def _unmatched(tx: Transaction, registry: Registry, actor: WorldObject, line: str) -> tuple[Command, str]:
     """Asks each fallback what the line means, and refuses it with a hint if none knows."""
     # A rule's line is left out: a fallback could turn it into a command that no rule may run.
@@ -124,7 +120,7 @@ def _unmatched(tx: Transaction, registry: Registry, actor: WorldObject, line: st
             if found := hook.function(registry, actor, line):
                 return found
     verb = parse(line).verb
-    if verbs := _verbs_called(registry, actor, verb):
+    if verbs := registry.verbs_near(actor, verb):
         raise Refusal("Usage: " + ", or ".join(dict.fromkeys(near.synopsis for near in verbs)))
     known = [word for entry in registry.available_to(actor) for word in (entry.name, *entry.aliases)]
     known += visible_exits(actor)

@@ -80,6 +80,6 @@ def unseen(actor: WorldObject, words: str) -> Refusal:
 def handle(obj: WorldObject, pool: Sequence[WorldObject]) -> str:
     """Words that are sure to mean this object among these."""
     name = obj.name
-    rivals = (other for other in pool if other is not obj and other.name.casefold() == name.casefold())
+    rivals = (other for other in obj.world.named(name) if other is not obj and other in pool)
     misreadable = _MISREADABLE.search(unpunctuated(name)) or _JOINT.search(name)
     return f"#{obj.id}" if misreadable or any(rivals) else name

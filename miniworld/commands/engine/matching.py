@@ -27,6 +27,7 @@ class Ambiguous(Refusal):
 
 
 @lru_cache(maxsize=16_384)
+@lru_cache(maxsize=16_384)
 def plain(name: str) -> str:
     """A name without its article, letter case or accents."""
     letters = unicodedata.normalize("NFKD", " ".join(name.casefold().split()))

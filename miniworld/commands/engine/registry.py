@@ -149,8 +149,8 @@ Moves = list[tuple[Command, Move]]
 guard = HookPoint[Run]()
 # Runs at the end of every accepted input, ticks too, in its transaction.
 reaction = HookPoint[Callable[[Transaction, "Registry"], None]]()
-# Supplies commands that exist only where a character stands.
-verb_source = HookPoint[Callable[[WorldObject], Iterable[Command]]]()
+# Supplies commands that exist only where a character stands. Given a word, it may leave out the others.
+verb_source = HookPoint[Callable[[WorldObject, str], Iterable[Command]]]()
 # Drops moves from those that a character is offered.
 sieve = HookPoint[Callable[["Registry", WorldObject, Moves], Moves]]()
 # Is given a sent line that matches no command. Returns a command and its arguments, or None to pass.
@@ -206,8 +206,10 @@ class Registry:
     def find(self, word: str) -> Command | None:
         return self._by_word.get(word.casefold())
 
-    def verbs_near(self, actor: WorldObject) -> list[Command]:
-        return [verb for source in self.at(verb_source) for verb in source.function(actor)]
+    def verbs_near(self, actor: WorldObject, word: str = "") -> list[Command]:
+        """The commands that exist only where the actor stands: all of them, or those typed as `word`."""
+        verbs = (verb for source in self.at(verb_source) for verb in source.function(actor, word))
+        return [verb for verb in verbs if not word or word in (verb.name, *verb.aliases)]
 
     def available_to(self, actor: WorldObject) -> list[Command]:
         """Every command that this character may use where they stand."""
