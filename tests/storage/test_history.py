@@ -157,7 +157,7 @@ async def test_the_story_holds_what_an_onlooker_saw(inn):
         "> north\n> say [[Hi]] <b> | secret\n> think secret\n"
         "> whisper Eliza -> secret\n> note secret -> secret"
     )
-    story = chronicle(Folder(inn.path), "Inn")
+    story = chronicle(Folder(inn.path), "Inn", set())
     assert "secret" not in story and ", Yard\n" in story and 'Ada says, "\\[\\[Hi]] &lt;b>"' in story
 
 

@@ -1,6 +1,6 @@
 """Reads the journal back: for undo, for replay, and as a story."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from typing import Any, NamedTuple
 
 from miniworld.errors import UserError
@@ -54,26 +54,35 @@ def last_undoable(folder: Folder, actor: int | None) -> dict[str, Any] | None:
     return None
 
 
-def story(folder: Folder) -> Iterator[Scene]:
-    """Everything public that the journal still holds. It runs no input, so it outlives an upgrade."""
+def story(folder: Folder, hidden: Set[int] | None) -> Iterator[Scene]:
+    """What onlookers saw, as far as the journal holds it. It runs no input, so it outlives an upgrade.
+
+    Unless `hidden` is None, those rooms are left out, and so is any other for as long as it was private.
+    """
     for file in journal.files_in(folder):
         names: dict[int, str] = {}
+        private: set[int] = set()
         for line in journal.read(folder, Position(file)):
             entry = line.content or {}
             if "state" in entry:
                 names = {id: fields.get("name", "") for id, fields in entry["state"]["objects"]}
-            names.update(
-                (id, name) for id, key, _, name in entry.get("changes", ()) if key == "name" and name
-            )
+                private = {id for id, fields in entry["state"]["objects"] if fields.get("private")}
+            changes = entry.get("changes", ())
+            names.update((id, name) for id, key, _, name in changes if key == "name" and name)
+            flags = {id: after for id, key, _, after in changes if key == "private"}
+            private.update(id for id, flag in flags.items() if flag)
             for room, text in entry.get("story", ()):
-                yield Scene(entry["counters"][0], names.get(room, "Elsewhere"), text)
+                # Without its name, the journal has lost what it knew of the room, private or not.
+                if hidden is None or (room in names and room not in private and room not in hidden):
+                    yield Scene(entry["counters"][0], names.get(room, "Elsewhere"), text)
+            private -= {id for id, flag in flags.items() if not flag}
 
 
-def chronicle(folder: Folder, title: str) -> str:
+def chronicle(folder: Folder, title: str, hidden: Set[int] | None) -> str:
     """The story as markdown: a heading for each day, and one for each change of scene."""
     lines = [f"# {prose.escape(one_line(title))}"]
     day = room = None
-    for scene in story(folder):
+    for scene in story(folder, hidden):
         moment = to_datetime(scene.at)
         if moment.date() != day:
             day, room = moment.date(), None
