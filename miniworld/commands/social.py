@@ -9,13 +9,15 @@ from miniworld.commands.engine.matching import best_matches, company, plain, the
 from miniworld.commands.engine.registry import Move, command
 from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
+from miniworld.world.components.actor import Actor
 from miniworld.world.objects import WorldObject
-from miniworld.world.text import listing, one_line
+from miniworld.world.text import listing, nested, one_line, with_inner_quotes
 
 _LONGEST_NAME = 8  # words
 _NAME_ENDS = re.compile(r"\s*(?:->|→|[,:=])\s*|\s+|$")
 _PLAIN_NAME = re.compile(r"[\w.'’-]+(?: [\w.'’-]+){0,5}")
 _CLAUSE_ENDS = re.compile(r"[,:;.!?，、。！？]")
+_SENTENCE_WITHIN = re.compile(r"[.!?…。！？;:—|)\]]\W*(?=\w)")
 _GREETING = re.compile(r"^(?:hello|hi|hey|good (?:morning|afternoon|evening|day)|thanks|thank you) ", re.I)
 
 
@@ -53,7 +55,7 @@ def _listener_and_speech(call: Call) -> tuple[WorldObject, str]:
 
 
 def _speak(call: Call, speech: str, listener: WorldObject | None) -> None:
-    call.tx.narrate("say.to" if listener else "say", call.actor, {"text": speech}, target=listener)
+    call.tx.narrate("say.to" if listener else "say", call.actor, {"text": nested(speech)}, target=listener)
 
 
 def _among_several(actor: WorldObject) -> Iterator[tuple[WorldObject, str]]:
@@ -122,7 +124,7 @@ def whisper(call: Call) -> None:
     Others see that you whisper, never what.
     """
     listener, speech = _listener_and_speech(call)
-    call.tx.narrate("whisper", call.actor, {"secret": speech or call.refuse_usage()}, target=listener)
+    call.tx.narrate("whisper", call.actor, {"secret": nested(speech) or call.refuse_usage()}, target=listener)
 
 
 def _any_gesture(actor: WorldObject) -> Iterator[Move]:
@@ -137,4 +139,25 @@ def emote(call: Call) -> None:
     """
     action = one_line(call.required())
     joined = action.startswith(("'s ", "’s ", ","))
-    call.tx.narrate("emote.joined" if joined else "emote", call.actor, {"text": action})
+    if _speaks_for_another(call.actor, action):
+        call.tx.narrate(
+            "emote.told", call.actor, {"text": with_inner_quotes(action if joined else f" {action}")}
+        )
+    else:
+        call.tx.narrate("emote.joined" if joined else "emote", call.actor, {"text": action})
+
+
+def _speaks_for_another(actor: WorldObject, action: str) -> bool:
+    """Tell whether part of a gesture could be taken for someone else's own line, spoken or acted."""
+    quotes = with_inner_quotes(action) != action or bool(re.search(r"(?<!\w)['‘]", action[1:]))
+    if not quotes and not _SENTENCE_WITHIN.search(action):
+        return False
+    others = [other for other in actor.world.all_with(Actor) if other is not actor]
+    names = {plain(name) for other in others for name in (other.name, *other.aliases)} | {"you"}
+    name = "|".join(map(re.escape, filter(None, names)))
+    # They begin a sentence of it, or come before a quotation with only a verb and a listener between.
+    begins, said = (
+        rf"{_SENTENCE_WITHIN.pattern}(?:the )?(?:{name})\b",
+        rf"\b(?:{name})(?:\s+\w+){{0,5}}[\s,:]+['‘‹『]",
+    )
+    return bool(re.search(f"{begins}|{said}" if quotes else begins, plain(with_inner_quotes(action))))

@@ -10,6 +10,9 @@ _ESCAPES = re.compile(
     r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 _LINE_ENDS = re.compile(r"\r\n?|[\u2028\u2029]")
+_INNER_QUOTES = str.maketrans('"＂″ʺ“”„‟〝〞❝❞«»「」', "''''‘’‚‛‘’‘’‹›『』")
+# Opened and closed in the ordinary way, and not after the comma or colon that gives someone a line.
+_QUOTED_TERM = re.compile(r'(?:^|(?<=[^\s,:，：]) +|\()["“](?=\w)[^"“”＂«»「」]*(?<=\S)["”](?!\w)')
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
@@ -20,6 +23,20 @@ def clean(text: str) -> str:
 
 def one_line(text: str) -> str:
     return re.sub(r"[ \t]*\n\s*", " ", text) if "\n" in text else text
+
+
+def nested(words: str) -> str:
+    """Make words fit to stand in quotation marks. They stay as typed unless a mark could seem to end them."""
+    inner = with_inner_quotes(words)
+    if inner == words:
+        return words
+    rest = _QUOTED_TERM.sub("", words)
+    return words if with_inner_quotes(rest) == rest else inner
+
+
+def with_inner_quotes(words: str) -> str:
+    inner = words.translate(_INNER_QUOTES)
+    return re.sub("['‘’]{2,}", "'", inner) if "''" in inner or "’’" in inner else inner
 
 
 def fill(template: str, values: Mapping[str, object]) -> str:

@@ -8,7 +8,7 @@ from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
 from miniworld.world.components.memory import NOTE, Memories
 from miniworld.world.objects import WorldObject
-from miniworld.world.text import one_line
+from miniworld.world.text import nested, one_line
 
 MAX_TITLE = 200
 MAX_NOTE = 200_000
@@ -24,7 +24,7 @@ def think(call: Call) -> None:
 
     Others see that you think, never what.
     """
-    call.tx.narrate("think", call.actor, {"secret": one_line(call.required())})
+    call.tx.narrate("think", call.actor, {"secret": nested(one_line(call.required()))})
 
 
 def _write_note(call: Call, *, append: bool) -> None:
