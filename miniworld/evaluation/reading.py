@@ -13,8 +13,8 @@ from miniworld.errors import UserError
 from miniworld.language.times import DAY
 from miniworld.storage.markdown.codec import normal
 from miniworld.storage.markdown.document import Document
-from miniworld.storage.markdown.prose import label_of
 from miniworld.storage.markdown.yaml.read import Bare, is_blank
+from miniworld.world.link_forms import is_link, target_of
 from miniworld.world.text import clean, fill, listing
 from miniworld.world.values import read_flag, read_number, read_seconds
 
@@ -142,4 +142,4 @@ class Value:
 
 
 def without_link(text: str) -> str:
-    return label_of(text[2:-2].partition("|")[0]) if text.startswith("[[") and text.endswith("]]") else text
+    return target_of(text).rpartition("/")[2] if is_link(text) else text

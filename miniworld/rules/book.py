@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from miniworld.rules.errors import RuleError
-from miniworld.rules.expressions import link_label, link_target
 from miniworld.rules.grammar import Sentence, read_rules
 from miniworld.world.fields import CHARACTER, ITEM, ROOM
 from miniworld.world.goods import is_copy
+from miniworld.world.link_forms import label_of, target_of
 from miniworld.world.objects import WorldObject
 from miniworld.world.world import World
 
@@ -77,10 +77,10 @@ def at_work(world: World, declared: list[tuple[int, Sentence]]) -> Iterator[Rule
 
 def find_link(world: World, link: str) -> WorldObject | None:
     """The original with that name; of several the oldest, so that a newcomer cannot take a link over."""
-    target = link_target(link)
+    target = target_of(link)
     folder, _, name = target.rpartition("/")
-    found = world.named(name) or world.named(target) or world.named(link_label(link))
-    if wanted := _FOLDERS.get(folder.partition("/")[0].casefold()):
+    found = world.named(name) or world.named(target) or world.named(label_of(link))
+    if wanted := _FOLDERS.get(folder.lstrip("./").partition("/")[0].casefold()):
         found = [obj for obj in found if obj.type == wanted]
     if not found and name.removeprefix("#").isdecimal() and len(name) < 12:
         return world.get(int(name.removeprefix("#")))

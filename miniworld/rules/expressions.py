@@ -6,6 +6,7 @@ import warnings
 from dataclasses import dataclass
 
 from miniworld.rules.errors import RuleError, suggestion
+from miniworld.world.link_forms import label_of
 
 MAX_EXPRESSION = 400
 MAX_TEXT = 4_000
@@ -145,15 +146,6 @@ def read_expression(source: str) -> Expression:
     return Expression(source, checked, tuple(links))
 
 
-def link_target(link: str) -> str:
-    target = link[2:-2].partition("|")[0].strip()
-    return (target.partition("#")[0].strip() or target).removesuffix(".md")
-
-
-def link_label(link: str) -> str:
-    return link[2:-2].partition("|")[2].strip() or link_target(link).rpartition("/")[2]
-
-
 def read_template(text: str) -> Template:
     """Prose, with `{values}` to fill in and links shown as their labels."""
     if len(text) > MAX_TEXT:
@@ -162,6 +154,6 @@ def read_template(text: str) -> Template:
     position = 0
     for match in _PART.finditer(text):
         parts.append(text[position : match.start()])
-        parts.append(match[1] or (link_label(match[2]) if match[2] else read_expression(match[3])))
+        parts.append(match[1] or (label_of(match[2]) if match[2] else read_expression(match[3])))
         position = match.end()
     return tuple(part for part in (*parts, text[position:]) if part)

@@ -1,5 +1,6 @@
 """The sentences that rules are made of. This is a stored format: add to it, and never change it."""
 
+import difflib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -8,12 +9,15 @@ from typing import Any
 
 from miniworld.rules.errors import RuleError, suggestion
 from miniworld.rules.expressions import LINK, NAME, QUOTED, Expression, read_expression, read_template
-from miniworld.rules.outline import Bullet, read_outline
+from miniworld.rules.outline import Bullet, Outline, read_outline
 from miniworld.rules.phrases import read_phrase
+from miniworld.rules.plain_typing import as_plainly_typed, with_wikilinks
+from miniworld.typography import name_key
 from miniworld.world.values import read_seconds
 
 MAX_RULES = 200
 MAX_NESTING = 12
+MAX_LINES = 10_000
 _LONGEST_SENTENCE = 600
 
 # What may stand in each slot of a sentence. The slot's name says how it is read.
@@ -143,7 +147,7 @@ def _read_slot(name: str, text: str) -> dict[str, Any]:
     elif name == "what":
         return {}
     elif name == "property" and (parts := _PROPERTY.fullmatch(text)):
-        return {"owner": read_expression(parts[1] or "it"), name: parts[2].casefold()}
+        return {"owner": read_expression(parts[1] or "it"), name: name_key(parts[2])}
     elif name == "quotes":
         value = tuple(" ".join(quoted[1:-1].split()) for quoted in re.findall(QUOTED, text))
         if not all(value):
@@ -176,11 +180,31 @@ def _unknown(head: str, forms: list[tuple[str, str]]) -> RuleError:
 
 def _read_head(bullet: Bullet, forms: list[tuple[str, str]]) -> tuple[Sentence, list[Bullet]]:
     """The sentence, and the bullets under it. One step may follow a colon in place of a list."""
+    bullet = replace(bullet, text=with_wikilinks(bullet.text, keep_quotes=forms is TRIGGERS))
+    try:
+        return _read_as_typed(bullet, forms)
+    except RuleError:
+        # This comes second, so that the words of a sound sentence, such as a reason to score, are kept.
+        plainly = as_plainly_typed(bullet.text)
+        if plainly == bullet.text:
+            raise
+        return _read_as_typed(replace(bullet, text=plainly), forms)
+
+
+def reads_as(text: str, forms: list[tuple[str, str]]) -> bool:
+    try:
+        _read_head(Bullet(0, text), forms)
+    except RuleError:
+        return False
+    return True
+
+
+def _read_as_typed(bullet: Bullet, forms: list[tuple[str, str]]) -> tuple[Sentence, list[Bullet]]:
     split = _HEAD.match(bullet.text)
     assert split
     head, text = split[0].strip().removesuffix(".").strip("*"), bullet.text[split.end() + 1 :]
     # The colon of `**Tell:** text` stands inside the bold.
-    text = (text.removeprefix("**") if bullet.text.startswith("**") else text).strip()
+    text = text.removeprefix("*" * (len(bullet.text) - len(bullet.text.lstrip("*")))).strip()
     if len(head) > _LONGEST_SENTENCE:
         raise RuleError("That sentence is too long.", "If it is text to show, begin it with `Tell:`.")
     head = re.sub(rf"({QUOTED})|\s+", lambda match: match[1] or " ", head)
@@ -243,10 +267,26 @@ def _read_rule(bullet: Bullet) -> Sentence:
         return replace(rule, mistake=RuleError(error.cause, error.remedy, error.line or bullet.line))
 
 
+@lru_cache(maxsize=4_096)
+def _is_opener(word: str) -> bool:
+    """Whether a sentence may begin with this word, or with the one that it is a misspelling of."""
+    openers = {re.split(r"\W", sentence)[0].lower() for _, sentence in (*TRIGGERS, *STEPS)}
+    return word in openers or bool(difflib.get_close_matches(word, openers, 1, 0.75))
+
+
+def outline_of(markdown: str) -> Outline:
+    return read_outline(markdown, _is_opener)
+
+
 @lru_cache(maxsize=16_384)
 def read_rules(markdown: str) -> tuple[Sentence, ...]:
     """Never raises: a rule that cannot be read carries its mistake, and the others work."""
-    bullets = read_outline(markdown)
+    if markdown.count("\n") >= MAX_LINES:
+        mistake = RuleError(
+            f"One file may have {MAX_LINES:,} lines of rules.", "None is used. Split them.", 0
+        )
+        return (Sentence("", 0, "", mistake=mistake),)
+    bullets = outline_of(markdown).bullets
     rules = [_read_rule(bullet) for bullet in bullets[:MAX_RULES]]
     for extra in bullets[MAX_RULES : MAX_RULES + 1]:
         mistake = RuleError(f"One file may have {MAX_RULES} rules.", "The rest are ignored.", extra.line)

@@ -8,6 +8,7 @@ from miniworld.commands.engine.deeds import Deed
 from miniworld.commands.engine.item_matching import matches, pick
 from miniworld.commands.engine.matching import plain
 from miniworld.rules.errors import RuleError
+from miniworld.typography import name_key
 from miniworld.world.fields import CHARACTER
 from miniworld.world.objects import WorldObject
 
@@ -23,7 +24,9 @@ class Phrase(NamedTuple):
 
 @lru_cache(maxsize=16_384)
 def read_phrase(text: str) -> Phrase:
-    verb, *parts = text.casefold().replace("…", WORDS).replace(WORDS, f" {WORDS} ").split()
+    verb, *parts = name_key(text).replace(WORDS, f" {WORDS} ").split() or [""]
+    if not verb:
+        raise RuleError("There is nothing between those quotes.")
     if parts.count(THING) + parts.count(PERSON) > 1 or parts.count(WORDS) > 1 or parts.count(IT) > 1:
         raise RuleError(f'"{text}" has too many blanks.', "Use `it`, `something` and `...` once each.")
     return Phrase(verb, tuple(parts))

@@ -14,6 +14,7 @@ from simpleeval import InvalidExpression, SimpleEval
 from miniworld.rules.book import follow_link
 from miniworld.rules.errors import RuleError
 from miniworld.rules.expressions import MAX_TEXT, PREFIX, Expression, Template
+from miniworld.typography import name_key
 from miniworld.world.clock import to_datetime
 from miniworld.world.components.item import Item
 from miniworld.world.components.location import Location
@@ -65,7 +66,7 @@ FACTS: dict[str, Callable[[WorldObject], Any]] = {
 
 
 def folded(key: str) -> str:
-    return re.sub(r"[ -]", "_", key.casefold())
+    return re.sub(r"[ -]", "_", name_key(key))
 
 
 def spelling(props: dict[str, Any], name: str) -> str:
@@ -81,9 +82,9 @@ def read_property(obj: WorldObject, name: str) -> Any:
 
 
 def contains_words(text: str, wanted: str) -> bool:
-    """Whole words, in any letter case. Scripts without spaces have no word edges to respect."""
+    """Whole words, in any case and typography. Scripts without spaces have no word edges to respect."""
     edge = r"[0-9a-zà-ɏͰ-ӿ]"
-    return re.search(rf"(?<!{edge}){re.escape(wanted.casefold())}(?!{edge})", text.casefold()) is not None
+    return re.search(rf"(?<!{edge}){re.escape(name_key(wanted))}(?!{edge})", name_key(text)) is not None
 
 
 def bounded(value: Any) -> Any:
@@ -216,7 +217,7 @@ class Scope:
                 one.id in self.world.objects and is_kind_of(self.object(one), self.object(other))
             )
         if isinstance(one, str) and isinstance(other, str):
-            return one.casefold() == other.casefold()
+            return name_key(one) == name_key(other)
         return bool(one == other or not (one or other))
 
     def _has(self, holder: Any, wanted: Any) -> bool:

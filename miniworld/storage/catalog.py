@@ -14,7 +14,7 @@ from miniworld.storage.ledger import Known, Ledger
 from miniworld.storage.markdown.codec import Reading, read_note, stated_id
 from miniworld.storage.markdown.document import Document
 from miniworld.storage.markdown.layout import HOME_OF, MEMORIES, NOTE_FILE, NOTES, TEXT_FILE, Layout
-from miniworld.storage.markdown.links import Links, Target, mentioned_keys
+from miniworld.storage.markdown.links import Links, Target, has_links, mentioned_keys
 from miniworld.world.world import ROOT_ID, World
 
 TRASH = f"{PRIVATE}/trash"
@@ -154,7 +154,11 @@ class Catalog:
     def index(self, record: Record, reading: Reading, *, opening: bool = False) -> None:
         """Takes note of the links and faults in a record's present content."""
         document, keys = reading.document, reading.mentions
-        if "[[" in document.body or document.front.count("[[") > reading.wikilinks:
+        if (
+            has_links(document.body)
+            or document.front.count("[[") > reading.wikilinks
+            or "](" in document.front
+        ):
             keys = keys | mentioned_keys(document.text)
         for key in keys:
             self._mentions[key].add(record)

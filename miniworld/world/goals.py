@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from miniworld.language.times import USUAL_LENGTH, When, read_when
+from miniworld.typography import BULLETS
 from miniworld.world.clock import to_datetime
 from miniworld.world.components.society import Society
 from miniworld.world.components.thinker import Thinker
@@ -14,7 +15,9 @@ from miniworld.world.occasions import Occasion
 
 OPEN, DONE, DROPPED = " ", "x", "-"
 
-_ITEM = re.compile(r"(\s*(?:[-*+]|[0-9]{1,3}[.)])(?:\s+|$))?(?:\[(.)\]\s*)?(.*)")
+_ITEM = re.compile(
+    rf"(\s*(?:(?:[-*+]|[0-9]{{1,3}}[.)])(?:\s+|$)|[{BULLETS}]\s*|-(?=\[|[^\W\d])))?(?:\[(.)\]\s*)?(.*)"
+)
 # The reason for a goal may quote other times and places.
 _REASON = re.compile(r",? because ")
 _HEARD = re.compile(r'Be in .+ on [0-9-]{10} at [0-9:]{5}.*?, because (.+?) (said|whispered), "(.*)"')

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from miniworld.language.meaning import understand
 from miniworld.language.words import plain_words
+from miniworld.typography import BULLETS
 from miniworld.world.clock import to_datetime
 from miniworld.world.components.society import Society
 from miniworld.world.objects import WorldObject
@@ -13,7 +14,7 @@ from miniworld.world.objects import WorldObject
 #: Dated remarks kept for each person. What they came from stays in the memories.
 REMARKS_KEPT = 3
 
-_BULLET = re.compile(r"\s*(?:[-*+]|[0-9]{1,3}[.)]|#{3,6})\s+")
+_BULLET = re.compile(rf"\s*(?:(?:[-*+]|[0-9]{{1,3}}[.)]|#{{3,6}})\s+|[{BULLETS}]\s*|-(?=[^\W\d]))")
 _AFTER_NAME = re.compile(r"[*_]*\s*(?:[:：(,]|\s[-–—]\s|—|$)[*_]*\s*")
 _REMARK = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}: ")
 

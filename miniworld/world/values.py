@@ -4,6 +4,8 @@ import math
 import re
 from typing import Any, TypeVar
 
+from miniworld.typography import plain_marks
+
 T = TypeVar("T", bool, int, float, str)
 
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -13,13 +15,13 @@ _SPAN = r"(\d{1,12}(?:\.\d+)?|\.\d+)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(
 
 
 def read_flag(value: object) -> bool | None:
-    return _FLAGS.get(str(value).strip().lower())
+    return _FLAGS.get(plain_marks(str(value)).strip().lower())
 
 
 def read_number(value: object) -> int | float | None:
     if isinstance(value, int | float) and not isinstance(value, bool):
         return value if math.isfinite(value) else None
-    text = str(value).strip()
+    text = plain_marks(str(value)).strip()
     if not _NUMBER.fullmatch(text):
         return None
     return float(text) if "." in text else int(text)
@@ -28,7 +30,7 @@ def read_number(value: object) -> int | float | None:
 def read_seconds(value: object) -> int | float | None:
     """`8`, `8s`, `2 minutes` or `1h30m` as seconds; None unless it is above zero."""
     seconds = read_number(value)
-    text = str(value).strip().lower()
+    text = plain_marks(str(value)).strip().lower()
     if seconds is None and re.fullmatch(f"(?:{_SPAN})+", text):
         seconds = sum(float(amount) * _UNITS[unit[0]] for amount, unit in re.findall(_SPAN, text))
     if seconds is None or seconds <= 0:

@@ -7,6 +7,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
+from miniworld.typography import name_key
 from miniworld.world.components import GIVEN, components_of
 from miniworld.world.components.universe import Universe
 from miniworld.world.events import Memory
@@ -58,7 +59,9 @@ class World:
         return self._look_up("location", id)
 
     def named(self, name: str) -> list[WorldObject]:
-        return [obj for obj in self._look_up("name", name.casefold()) if obj.id != ROOT_ID]
+        """Those spelt exactly so but for letter case, or else those that differ in typography alone."""
+        found = [obj for obj in self._look_up("name", name_key(name)) if obj.id != ROOT_ID]
+        return [obj for obj in found if obj.name.casefold() == name.casefold()] or found
 
     def owned_by(self, id: int) -> list[WorldObject]:
         return self._look_up("owner", id)
@@ -124,13 +127,13 @@ class World:
     def _reindex(self, id: int, key: str, before: Any, after: Any) -> None:
         index = self._indexes[key]
         if before is not None:
-            old = before.casefold() if key == "name" else before
+            old = name_key(before) if key == "name" else before
             index[old].remove(id)
             if not index[old]:
                 del index[old]
         if after is not None:
             # Id order makes a world behave the same however it was loaded or replayed.
-            insort(index.setdefault(after.casefold() if key == "name" else after, []), id)
+            insort(index.setdefault(name_key(after) if key == "name" else after, []), id)
 
     def remember(self, memory: Memory, owners: Iterable[int]) -> None:
         for owner in owners:

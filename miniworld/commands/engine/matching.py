@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 from miniworld.errors import Refusal
+from miniworld.typography import name_key
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.item import Item
 from miniworld.world.components.location import Location, spell_out
@@ -29,8 +30,8 @@ class Ambiguous(Refusal):
 @lru_cache(maxsize=16_384)
 @lru_cache(maxsize=16_384)
 def plain(name: str) -> str:
-    """A name without its article, letter case or accents."""
-    letters = unicodedata.normalize("NFKD", " ".join(name.casefold().split()))
+    """A name without its article, letter case, accents or typography."""
+    letters = unicodedata.normalize("NFKD", name_key(name))
     return _ARTICLE.sub("", re.sub("[\u0300-\u036f]", "", letters))
 
 
@@ -153,7 +154,7 @@ def match_exit(actor: WorldObject, words: str) -> str | None:
     bare = unpunctuated(words)
     if name := exit_called(actor, words) or (bare != words and exit_called(actor, bare)):
         return name
-    if spell_out(bare) != bare.casefold():
+    if spell_out(bare) != name_key(bare):
         return None  # `e` means east, and never the start of "Eliza's Study".
     exits = visible_exits(actor)
     ways = {way["to"]: name for name, way in reversed(exits.items())}

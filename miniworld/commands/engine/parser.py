@@ -5,12 +5,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from miniworld.errors import Refusal
+from miniworld.typography import DASHES, name_key, plain_marks
 from miniworld.world.text import clean
 
 MAX_LINE = 16_000
 _SHORTCUTS = {"'": "say", '"': "say", ":": "emote", "?": "help"}
 _BAR = re.compile(r"(?<!\\)\|")
-_ARROW = re.compile(r"->|→")
+_ARROW = re.compile(f"[-{DASHES}][>＞]|→")
 
 
 class Parsed(NamedTuple):
@@ -25,15 +26,15 @@ def parse(line: str) -> Parsed:
         raise Refusal(f"That line has {len(line):,} characters; the limit is {MAX_LINE:,}.")
     body, *reasons = (part.replace("\\|", "|").strip() for part in _BAR.split(clean(line), maxsplit=1))
     reason = reasons[0] if reasons else ""
-    if body[:1] in _SHORTCUTS:
+    if shortcut := _SHORTCUTS.get(plain_marks(body[:1])):
         # People close the quote that they opened, and do not mean to say it.
-        closed = body[0] == body[-1] == '"' and body.count('"') == 2
-        return Parsed(_SHORTCUTS[body[0]], body[1 : -1 if closed else None].strip(), reason)
+        closed = plain_marks(body[0] + body[-1]) == '""' and plain_marks(body).count('"') == 2
+        return Parsed(shortcut, body[1 : -1 if closed else None].strip(), reason)
     verb, *rest = body.split(maxsplit=1) or [""]
     args = rest[0] if rest else ""
     if arrow := _ARROW.search(verb):
         verb, args = verb[: arrow.start()], body[arrow.start() :]
-    return Parsed(verb.casefold(), args, reason)
+    return Parsed(name_key(verb), args, reason)
 
 
 def split_arrow(args: str) -> tuple[str, str | None]:

@@ -7,6 +7,11 @@ from miniworld.errors import UserError
 MAX_FILE_BYTES = 2 * 2**20
 MAX_MEMORY_FILE_BYTES = 256 * 2**20
 MAX_LINE_LENGTH = 200_000
+MAX_LINES = 100_000
+MAX_HEADINGS = 10_000
+MAX_LINKS = 50_000
+# Memories are not counted, since every day of play adds files of them.
+MAX_FILES = 100_000
 MAX_YAML_DEPTH = 32
 # Counted with every alias expanded, which is what stops a "billion laughs" file.
 MAX_YAML_VALUES = 50_000

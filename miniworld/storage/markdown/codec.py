@@ -12,9 +12,11 @@ from miniworld.storage.markdown.document import Document, section_named
 from miniworld.storage.markdown.links import Links, key_of
 from miniworld.storage.markdown.yaml.edit import inline, same
 from miniworld.storage.markdown.yaml.read import Bare, is_blank, plain
+from miniworld.typography import plain_marks
 from miniworld.world.components import GIVEN, fields_of, optional
 from miniworld.world.components.location import EXIT_KEYS
 from miniworld.world.fields import CHARACTER, ITEM, ROOM, WORLD, Field, Kind
+from miniworld.world.link_forms import is_link, label_of
 from miniworld.world.text import clean, listing, one_line
 from miniworld.world.values import read_flag, read_number, read_seconds
 
@@ -40,7 +42,7 @@ Where = tuple[str | int, ...]
 
 @lru_cache(maxsize=256)
 def normal(key: str) -> str:
-    return key.strip().lower().replace("-", "_").replace(" ", "_")
+    return plain_marks(key).strip().lower().replace("-", "_").replace(" ", "_")
 
 
 def typed_key(data: Mapping[str, Any], key: str) -> str:
@@ -246,8 +248,8 @@ def exits_as_mapping(raw: Any) -> dict[str, Any] | None:
     for item in raw if isinstance(raw, list) else [raw]:
         if isinstance(item, dict):
             exits.update(item)
-        elif isinstance(item, str) and prose.WIKILINK.fullmatch(item):
-            exits[prose.label_of(item[2:-2])] = item
+        elif isinstance(item, str) and is_link(item):
+            exits[label_of(item)] = item
         elif not is_blank(item):
             return None
     return exits

@@ -3,47 +3,38 @@
 from __future__ import annotations
 
 import codecs
-import locale
-import os
 import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from charset_normalizer import from_bytes
 from frontmatter.default_handlers import YAMLHandler
 
-from miniworld.storage.disk.faults import MAX_LINE_LENGTH, Unreadable
+from miniworld.decoding import decoded
+from miniworld.storage.disk.faults import MAX_HEADINGS, MAX_LINE_LENGTH, MAX_LINES, MAX_LINKS, Unreadable
 from miniworld.storage.markdown import prose
+from miniworld.storage.markdown.titles import field_title, is_gm
 from miniworld.storage.markdown.yaml.edit import edit_yaml, line_of
 from miniworld.storage.markdown.yaml.read import read_yaml
+from miniworld.storage.markdown.yaml.slips import without_slips
 from miniworld.world.text import clean
 
-# Notepad's "ANSI" is the machine's own code page. Elsewhere, such a file most likely came from the West.
-_ANSI = locale.getencoding() if os.name == "nt" else "cp1252"
 _MARKS = {codecs.BOM_UTF8: "utf_8", codecs.BOM_UTF16_LE: "utf_16_le", codecs.BOM_UTF16_BE: "utf_16_be"}
-_LONE_RETURN = re.compile(r"\r(?!\n)")
-_SPLITTER = YAMLHandler(fm_boundary=re.compile(r"^-{3,}[ \t]*\r?(?:\n|\Z)", re.MULTILINE))
-_OPENING = re.compile(r"\s*^-{3,}[ \t]*\r?\n", re.MULTILINE)
+_SPLITTER = YAMLHandler(fm_boundary=re.compile(r"^-{3,}[^\S\n]*(?:\n|\Z)", re.MULTILINE))
+_OPENING = re.compile(r"\s*^-{3,}[^\S\n]*\n", re.MULTILINE)
 _KEY_LINE = re.compile(r"^[\w\"' -]+:", re.MULTILINE)
 _CONFLICT = re.compile(r"^<{7}(?: .*)?\r?$", re.MULTILINE)
 _THEIR_SIDE = re.compile(r"^<{7}.*\n|^(?:\|{7}|={7})[\s\S]*?(?:^>{7}.*\n?|\Z)", re.MULTILINE)
+_HEADING = re.compile(r"^ {0,3}#{1,6}[ \t]", re.MULTILINE)
+_SALVAGED_LINES, _SALVAGED_FRONT = 2_000, 50_000
 
 
 def decode(data: bytes) -> tuple[str, str]:
     """The text and its encoding. Lines end in LF or CRLF."""
-    # The sample is one character, so the first encoding that fits is taken and odd text is never "corrected".
-    match = from_bytes(
-        data,
-        steps=1,
-        chunk_size=1,
-        threshold=100,
-        cp_isolation=["utf_8", "utf_16", _ANSI],
-        preemptive_behaviour=False,
-    ).best()
-    if match is None:
+    found = decoded(data)
+    if found is None:
         raise Unreadable("This is not text in an encoding that Miniworld reads.", "Save it as UTF-8.")
-    return _LONE_RETURN.sub("\n", str(match)), match.encoding
+    return found
 
 
 class Document:
@@ -59,7 +50,7 @@ class Document:
         self.data: dict[str, Any] = {}
         self.repeated: Sequence[tuple[str, int]] = ()
         if self.front:
-            self.data, self.repeated = read_yaml(self.front, self._opening.count("\n") + 1)
+            self.data, self.repeated = read_yaml(without_slips(self.front), self._opening.count("\n") + 1)
 
     @classmethod
     def salvage(cls, raw: bytes) -> Document:
@@ -75,8 +66,8 @@ class Document:
             _, front, _, body = _split(text)
         except Unreadable:
             front, _, body = text.strip().lstrip("-").replace("\r", "").partition("\n\n")
-        document.body = body[:MAX_LINE_LENGTH]
-        for entry in re.split(r"\n(?=[^\s#-])", front[:MAX_LINE_LENGTH].expandtabs(2))[:200]:
+        document.body = "\n".join(body[:MAX_LINE_LENGTH].split("\n")[:_SALVAGED_LINES])
+        for entry in re.split(r"\n(?=[^\s#-])", without_slips(front[:_SALVAGED_FRONT].expandtabs(2)))[:200]:
             with suppress(Unreadable):
                 document.data.update(read_yaml(entry)[0])
         return document
@@ -91,19 +82,38 @@ class Document:
 
     def line_of(self, *path: str | int) -> int:
         """The line of a key, or of a key or list position within it."""
-        return self._opening.count("\n") + 1 + line_of(self.front, path) if self.front else 1
+        return self._opening.count("\n") + 1 + line_of(without_slips(self.front), path) if self.front else 1
+
+    def line_at(self, position: int) -> int:
+        """The line of a position in the body."""
+        return (
+            (self._opening + self.front + self._closing).count("\n") + self.body.count("\n", 0, position) + 1
+        )
+
+    def source_lines(self, heading: str) -> list[int]:
+        """The line of the file that each line of `source` came from."""
+        numbered = (
+            (number, clean(line).strip())
+            for part in prose.sections(self.body)
+            if part.title is not None and _alike(part.title, heading)
+            for number, line in enumerate(
+                self.body[part.start : part.end].split("\n"), self.line_at(part.start)
+            )
+        )
+        found = [1]
+        for wanted in map(str.strip, self.source(heading).split("\n")):
+            found.append(next((number for number, line in numbered if line == wanted), found[-1]))
+        return found[1:]
 
     def sections(self) -> dict[str | None, str]:
         """Display text by heading, with the public part under None. GM sections are left out."""
-        if "#" not in self.body:
-            return {None: prose.display(self.body)}
         found: dict[str | None, str] = {}
         spellings: dict[str, str] = {}
-        for title, _, start, end in prose.sections(self.body):
+        for title, _, start, end, _ in prose.sections(self.body):
             markdown = self.body[start:end]
             if title is None:
                 found[None] = prose.display(prose.split_title(markdown)[1])
-            elif not prose.is_secret(title):
+            elif not is_gm(title):
                 key = spellings.setdefault(_folded(title), title)
                 found[key] = "\n\n".join(filter(None, [found.get(key), prose.display(markdown)]))
         return found
@@ -120,7 +130,9 @@ class Document:
         opening, front, closing = self._opening, self.front, self._closing
         body = self.body if body is None else body
         if data is not None and (data or opening):
-            front, _ = edit_yaml(front, self.data, data, newline)
+            readable = without_slips(front)
+            spliced, _ = edit_yaml(readable, self.data, data, newline)
+            front = front if spliced == readable else spliced
             opening, closing = opening or "---" + newline, closing or "---" + newline
         if body and closing and not closing.endswith("\n"):
             closing += newline
@@ -144,7 +156,7 @@ class Document:
 
 
 def _folded(title: str) -> str:
-    return title.rstrip(": ").casefold()
+    return field_title(title) or title.rstrip(": ").casefold()
 
 
 def _alike(one: str, other: str) -> bool:
@@ -164,14 +176,20 @@ def _with_section(body: str, title: str | None, text: str, newline: str, verbati
         if body.strip():
             body = prose.close_hidden(body if body.endswith("\n") else body + newline)
             body += "" if body.endswith(newline * 2) else newline
-        return body + f"## {title}\n{text if verbatim else prose.escape(text)}\n".replace("\n", newline)
+        # Under `# GM`, a heading of a lower level would be hidden with it.
+        level = (
+            "#" if is_gm(parts[-1].title) and body[parts[-1].heading_start :].lstrip()[:2] != "##" else "##"
+        )
+        return body + f"{level} {title}\n{text if verbatim else prose.escape(text)}\n".replace("\n", newline)
     for part in reversed(matches):
         head, old = (
             prose.split_title(body[: part.end]) if title is None else ("", body[part.start : part.end])
         )
-        new = (prose.replace_source if verbatim else prose.rewrite)(
-            old, text if part is matches[0] else "", newline
-        )
+        wanted = text if part is matches[0] else ""
+        if verbatim:
+            new = prose.replace_source(old, wanted, newline)
+        else:
+            new = prose.rewrite(old, wanted, newline, labels=part.form is not prose.Form.HASHES)
         before, after = body[: part.start] + head, body[part.end :]
         if title is not None and not new.strip():
             before, new = body[: part.heading_start], ""
@@ -179,8 +197,15 @@ def _with_section(body: str, title: str | None, text: str, newline: str, verbati
             before += newline
         if new and after and not old.strip():
             new += newline
-        body = before + new + after
+        body = _joined(before + new, after)
     return body
+
+
+def _joined(before: str, after: str) -> str:
+    """Keep the heading that `after` begins with a heading: at the top of a file, `# Past` is a mere title."""
+    if not after or any(part.heading_start == len(before) for part in prose.sections(before + after)[1:]):
+        return before + after
+    return before + ("#" + after.lstrip(" ") if re.match(r" *#\s", after) else "## " + after)
 
 
 def _split(text: str) -> tuple[str, str, str, str]:
@@ -194,7 +219,7 @@ def _split(text: str) -> tuple[str, str, str, str]:
             return "", "", "", text
         line = opening[0].count("\n")
         raise Unreadable("The front matter is never closed.", "End it with a line of `---`.", line) from None
-    if ":" not in front and re.search(r"(?m)^[^#\s]", front):
+    if not re.search(r"(?m):|^[A-Za-z_]+ ?：", front) and re.search(r"(?m)^[^#\s]", front):
         # Prose between two rules.
         return "", "", "", text
     return opening[0], front, text[opening.end() + len(front) : len(text) - len(body)], body
@@ -207,6 +232,17 @@ def _refuse_damage(text: str) -> None:
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise Unreadable("This is not a text file.", "Save it as UTF-8.", line)
+    if len(text) > MAX_HEADINGS:
+        _refuse_excess(text)
+
+
+def _refuse_excess(text: str) -> None:
+    if text.count("\n") > MAX_LINES:
+        raise Unreadable(f"The file has more than {MAX_LINES:,} lines.", "Split it.", MAX_LINES + 1)
+    if text.count("[[") + text.count("](") > MAX_LINKS:
+        raise Unreadable(f"The file has more than {MAX_LINKS:,} links.", "Split it.")
+    if len(_HEADING.findall(text)) > MAX_HEADINGS:
+        raise Unreadable(f"The file has more than {MAX_HEADINGS:,} headings.", "Split it.")
     if len(text) > MAX_LINE_LENGTH:
         for line, content in enumerate(text.split("\n"), 1):
             if len(content) > MAX_LINE_LENGTH:

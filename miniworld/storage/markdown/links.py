@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Collection
 from functools import lru_cache
 from typing import Any, NamedTuple
-from urllib.parse import unquote
+from urllib.parse import quote
 
 from miniworld.storage.disk.files import fold, is_markdown, stem_of
-from miniworld.storage.markdown.prose import WIKILINK
+from miniworld.typography import name_key
 from miniworld.world.fields import CHARACTER, ITEM, ROOM
+from miniworld.world.link_forms import DEFINITION, MARKDOWN_LINK, WIKILINK, file_of, target_of
 
 _RANK = {ROOM: 0, CHARACTER: 1, ITEM: 2}
-_MARKDOWN_LINK = re.compile(r"\[[^\]]*\]\(<?([^)>]+)>?\)")
 _ID = re.compile(r"#?([0-9]{1,18})")
 
 
@@ -24,22 +24,26 @@ class Target(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def _target_text(link: str) -> str:
-    link = link.strip()
-    if link.startswith("[[") and link.endswith("]]"):
-        link = link[2:-2].partition("|")[0].strip()
-        link = link.partition("#")[0].strip() or link
-    elif markdown := _MARKDOWN_LINK.fullmatch(link):
-        link = unquote(markdown[1])
-    return fold(link[:-3] if is_markdown(link) else link)
+    return name_key(target_of(link))
 
 
 def keys_of(id: int, target: Target) -> set[str]:
     """Every last word of a link that could mean this object."""
-    return {fold(stem_of(target.path)), fold(target.name).rpartition("/")[2], f"#{id}", str(id)}
+    return {name_key(stem_of(target.path)), name_key(target.name).rpartition("/")[2], f"#{id}", str(id)}
+
+
+def has_links(text: str) -> bool:
+    return "[[" in text or "](" in text or "]:" in text
 
 
 def mentioned_keys(text: str) -> set[str]:
-    return {_target_text(match[0]).rpartition("/")[2] for match in WIKILINK.finditer(text)}
+    keys = {key_of(match[0]) for match in WIKILINK.finditer(text)}
+    addresses = (match["address"] for form in (MARKDOWN_LINK, DEFINITION) for match in form.finditer(text))
+    return keys.union(key_of(file_of(address)) for address in addresses)
+
+
+def _folders(path: str) -> set[str]:
+    return set(name_key(path).split("/")[:-1]) - {"", ".", ".."}
 
 
 def key_of(link: str) -> str:
@@ -53,6 +57,7 @@ class Links:
         self._by_name: defaultdict[str, list[int]] = defaultdict(list)
         # Names given up since the world opened. Editors' buffers and broken files still use them.
         self.former: dict[str, int] = {}
+        self._former_folders: dict[int, set[str]] = {}
         # The keys whose meaning may have changed since `take_shifted`.
         self._shifted: list[tuple[int, Target]] = []
 
@@ -62,20 +67,25 @@ class Links:
             return
         if old:
             self.remove(id)
-            self.former[fold(stem_of(old.path))] = self.former[fold(old.name)] = id
+            self.note_former(id, old.path)
+            self.former[name_key(old.name)] = id
         self.targets[id] = target
         stem = stem_of(target.path)
-        self._by_stem[fold(stem)].append(id)
+        self._by_stem[name_key(stem)].append(id)
         if target.name != stem:
-            self._by_name[fold(target.name)].append(id)
+            self._by_name[name_key(target.name)].append(id)
         self._shifted.append((id, target))
+
+    def note_former(self, id: int, path: str) -> None:
+        self.former[name_key(stem_of(path))] = id
+        self._former_folders.setdefault(id, set()).update(_folders(path))
 
     def remove(self, id: int) -> None:
         if target := self.targets.pop(id, None):
             stem = stem_of(target.path)
-            self._by_stem[fold(stem)].remove(id)
+            self._by_stem[name_key(stem)].remove(id)
             if target.name != stem:
-                self._by_name[fold(target.name)].remove(id)
+                self._by_name[name_key(target.name)].remove(id)
             self._shifted.append((id, target))
 
     def take_shifted(self) -> set[str]:
@@ -97,14 +107,17 @@ class Links:
         found = [id for id in self._by_stem.get(stem, ()) if targets[id].type in types]
         if folder:
             ending = "/" + text.lstrip("./")
-            exact = [id for id in found if ("/" + fold(targets[id].path[:-3])).endswith(ending)]
+            exact = [id for id in found if ("/" + name_key(targets[id].path[:-3])).endswith(ending)]
             top = ending.split("/")[1] + "/"
-            found = exact or [id for id in found if fold(targets[id].path).startswith(top)]
+            found = exact or [id for id in found if name_key(targets[id].path).startswith(top)]
         if not found:
             found = [id for id in self._by_name.get(text, ()) if targets[id].type in types]
         if not found and (number := _ID.fullmatch(text)):
             found = [id for id in [int(number[1])] if id in targets and targets[id].type in types]
         if len(found) > 1:
+            # Two files may differ in typography alone.
+            spelt = fold(target_of(link)).rpartition("/")[2]
+            found = [id for id in found if fold(stem_of(targets[id].path)) == spelt] or found
             found.sort(
                 key=lambda id: (_RANK[targets[id].type], targets[id].path.count("/"), targets[id].path)
             )
@@ -119,7 +132,7 @@ class Links:
     def address(self, id: int) -> str:
         path = self.targets[id].path
         stem = stem_of(path)
-        if len(self._by_stem[fold(stem)]) > 1:
+        if len(self._by_stem[name_key(stem)]) > 1:
             return path if is_markdown(stem) else path[:-3]
         return stem + ".md" if is_markdown(stem) else stem
 
@@ -137,13 +150,40 @@ class Links:
             return {key: self.mend(inner) for key, inner in value.items()}
         if isinstance(value, list):
             return [self.mend(inner) for inner in value]
-        if not isinstance(value, str) or "[[" not in value:
+        if not isinstance(value, str) or not has_links(value):
             return value
         mended = WIKILINK.sub(self._mend_link, value)
+        for form in (MARKDOWN_LINK, DEFINITION):
+            mended = form.sub(self._mend_address, mended)
         return value if mended == value else mended
 
+    def _to_mend(self, link: str) -> int | None:
+        """Give the object that a link has lost, unless the link is to a namesake in some other folder."""
+        id = self.renamed(link)
+        if id is None or self.candidates(link):
+            return None
+        folders = _folders(_target_text(link))
+        ours = self._former_folders.get(id, set()) | _folders(self.targets[id].path)
+        return id if not folders or folders & ours else None
+
     def _mend_link(self, match: re.Match[str]) -> str:
-        id = self.renamed(match[0])
-        if id is None or self.candidates(match[0]) or match[1].startswith(("notes/", "memories/", "lore/")):
+        id = self._to_mend(match[0])
+        return match[0] if id is None else f"[[{self.address(id)}{match[2] or ''}{match[3] or ''}]]"
+
+    def _mend_address(self, match: re.Match[str]) -> str:
+        """Keep the link's own style: its folder, extension, anchor and angle brackets."""
+        typed = match["address"]
+        old = file_of(typed)
+        is_web = re.match(r"<?\w+:", typed)
+        id = None if is_web or old.startswith("#") else self._to_mend(old)
+        if id is None:
             return match[0]
-        return f"[[{self.address(id)}{match[2] or ''}{match[3] or ''}]]"
+        path = old[: old.rfind("/") + 1] + stem_of(self.targets[id].path)
+        path = path if self.candidates(path)[:1] == [id] else self.targets[id].path[:-3]
+        path += ".md" if is_markdown(old) or is_markdown(path) else ""
+        _, sign, anchor = typed.strip("<>").partition("#")
+        bracketed = typed.startswith("<")
+        path = re.sub(r"[%#<>]" if bracketed else r"[%#<>()\s]", lambda mark: quote(mark[0]), path)
+        address = f"<{path}{sign}{anchor}>" if bracketed else path + sign + anchor.replace(" ", "%20")
+        start, end = (position - match.start() for position in match.span("address"))
+        return match[0][:start] + address + match[0][end:]

@@ -10,11 +10,14 @@ from miniworld.storage.disk.faults import MAX_MEMORY_FILE_BYTES, Fault, Unreadab
 from miniworld.storage.disk.files import Folder, is_markdown, stem_of
 from miniworld.storage.markdown import prose
 from miniworld.storage.markdown.document import decode
+from miniworld.storage.markdown.titles import is_gm, label_in
+from miniworld.typography import BULLETS, SPACES
 from miniworld.world.clock import from_datetime, to_datetime
 from miniworld.world.events import Act, Memory
 
 _DAY = 86400
-_ITEM = re.compile(r" ?[-*+](?:[ \t\xa0]+(?:(\d\d?):([0-5]\d)(?::([0-5]\d))?(?: |$))?|$)")
+_BULLET = rf"(?:[-*+]|\d{{1,3}}[.)])(?:[ \t{SPACES}]+|$)|[{BULLETS}][ \t{SPACES}]*|[-+](?=\w)"
+_ITEM = re.compile(rf" ?(?:{_BULLET})(?:(\d\d?):([0-5]\d)(?::([0-5]\d))?(?:[ {SPACES}]|$))?")
 # The later fields match only in the shape that we write, since people use such names in fields of their own.
 _METADATA = (
     r"(?:kind|from|to):: *[^()]{0,100}|did:: *\w{1,40}|(?:room|thing|other|amount):: *#?\d{1,18}"
@@ -151,8 +154,10 @@ def parse_memories(text: str, path: str, last: int | None = None) -> MemoryFile:
             continue
         if line[0] == "#" and (heading := _HEADING.match(line)):
             if not secret_depth or len(heading[1]) <= secret_depth:
-                secret_depth = len(heading[1]) if prose.is_secret(heading[2]) else 0
+                secret_depth = len(heading[1]) if is_gm(heading[2]) else 0
             current = None
+        elif line[0] not in "- \t" and (label := label_in(line)) and label.alone and is_gm(label.title):
+            secret_depth, current = secret_depth or 2, None
         elif secret_depth:
             pass
         elif line.startswith("- ") or _ITEM.match(line):

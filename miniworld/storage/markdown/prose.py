@@ -2,32 +2,40 @@
 
 import re
 from collections.abc import Iterator
+from enum import Enum, auto
 from typing import NamedTuple
 
+from miniworld.storage.markdown import titles
+from miniworld.storage.markdown.titles import HINT, UNDERLINE, is_gm
+from miniworld.world.link_forms import DESTINATION, label_of
 from miniworld.world.text import clean
 
-WIKILINK = re.compile(r"\[\[([^\[\]|#\n]*)(#[^\[\]|\n]*)?(\|[^\[\]\n]*)?\]\]")
 TAG = r"#(?=[\w/-]*[^\W\d])[\w/-]+"
 
 _ESCAPE = r"\\(?P<escaped>[!-/:-@\[-`{-~])"
-_COMMENT = r"%%[\s\S]*?(?:%%|\Z)|<!--[\s\S]*?(?:-->|\Z)"
+COMMENT = r"%%[\s\S]*?(?:%%|\Z)|<!--[\s\S]*?(?:-->|\Z)"
 _QUERY = (
     r"^[ >]*(?P<mark>```|~~~)[`~]*[ \t]*(?i:query|dataview|dataviewjs|tasks|base)\b"
     r"[\s\S]*?(?:^[ >]*(?P=mark)[`~]*|\Z)"
 )
 # Fenced code hides headings from Obsidian but not from us: a stray fence must not make `## GM` public.
 _STRUCTURE = re.compile(
-    rf"{_ESCAPE}|{_COMMENT}|{_QUERY}"
-    rf"|^ {{0,3}}(?P<level>#{{1,6}})(?:[^\S\r\n]+|(?<=##)(?=[^#\s])|(?=\r?$))(?=(?P<title>.*))",
+    rf"{_ESCAPE}|{COMMENT}|{_QUERY}"
+    rf"|^ {{0,3}}(?P<level>#{{1,6}})(?:[^\S\r\n]+|(?<=##)(?=[^#\s])|(?=\r?$))(?=(?P<title>.*))"
+    rf"|^(?=(?P<over>.{{1,80}}+)\n(?P<under>{UNDERLINE})|.{{0,60}}?(?:{HINT}))",
     re.MULTILINE,
 )
 _INLINE = re.compile(
-    rf"{_ESCAPE}|(?P<hidden>{_COMMENT}|{_QUERY}|`\$?=[^`\n]+`|!\[\[[^\[\]\n]*\]\]"
-    rf"|!\[[^\[\]\n]*\]\([^()\n]*\)|^(?:{TAG}[ \t]*)++$)"
-    r"|\[\[(?P<link>[^\[\]\n]+)\]\]|\[(?P<label>[^\[\]\n]+)\]\([^()\s]+\)|&#(?P<space>\d{1,5});",
+    rf"{_ESCAPE}|(?P<hidden>{COMMENT}|{_QUERY}|`\$?=[^`\n]+`|!\[\[[^\[\]\n]*\]\]"
+    rf"|!\[[^\[\]\n]*\](?:{DESTINATION}|\([^()\n]*\))|^(?:{TAG}[ \t]*)++$)"
+    rf"|(?P<link>\[\[[^\[\]\n]+\]\])|\[(?P<label>[^\[\]\n]+)\]{DESTINATION}|&#(?P<code>[0-9]{{1,6}});",
     re.MULTILINE,
 )
 _MARKUP = re.compile(r"[\\%<`~\[#]")
+_HINT, _UNDERLINE = re.compile(HINT), re.compile(UNDERLINE)
+_GM_HINTS = ("gm", "dm", "g.m", "d.m", "master", "spoiler")
+_BEFORE_A_RULE = re.compile(r"(?i)[\W_]{0,200}(?:\d+\W+)?(?:when|before|every)\s")
+_PARAGRAPH_END = re.compile(r"\n[ \t]*(?:\n|\Z)|\n(?=#)|\Z")
 _TO_ESCAPE = re.compile(
     r"(?=[\\%<`~&\[(#-])(?:"  # This passes over most characters at once, and every memory comes through here.
     r"\\(?=[!-/:-@\[-`{-~\s])|%(?=%)|(?<=%)%|<(?=!--)|`(?=\$?=|``)|~(?=~~)|&(?=#)|\[(?=\[)|(?<=\[)\[|(?<=\])\("
@@ -35,8 +43,28 @@ _TO_ESCAPE = re.compile(
     r"|(?:^|(?<=^ )|(?<=^  )|(?<=^   ))#)",
     re.MULTILINE,
 )
-_TITLE = re.compile(r"\A\s*# .*\n?")
-_GM = re.compile(r"[\W_]*gm(?![^\W_])", re.IGNORECASE)
+_TITLE = re.compile(r"\A\s*(?:#[^\S\r\n].*|[^\s\\].{0,79}\n {0,3}={3,}[ \t\r]*$)\n?", re.MULTILINE)
+
+
+class Form(Enum):
+    """How a heading was typed."""
+
+    HASHES = auto()
+    UNDERLINED = auto()
+    # A line in bold or in brackets.
+    MARKED = auto()
+    # The same, with its text on the same line.
+    RUN_IN = auto()
+    # Only its words suggest that it is a heading.
+    PLAIN = auto()
+
+
+class Heading(NamedTuple):
+    level: int
+    title: str
+    start: int
+    end: int
+    form: Form
 
 
 class Section(NamedTuple):
@@ -46,48 +74,105 @@ class Section(NamedTuple):
     heading_start: int
     start: int
     end: int
+    form: Form = Form.PLAIN
 
 
-def _headings(text: str) -> Iterator[tuple[int, str, int, int]]:
-    if "#" in text:
+def _may_hide(text: str) -> bool:
+    return any(map(text.lower().__contains__, _GM_HINTS))
+
+
+def _informal(text: str, match: re.Match[str]) -> Heading | None:
+    start = match.start()
+    if (over := match["over"]) and titles.could_be_underlined(over) and not _MARKUP.match(over):
+        follows_gap = not text[max(0, start - 3) : start].removesuffix("\n").rpartition("\n")[2].strip()
+        if follows_gap or titles.is_private(over):
+            end = min(match.end("under") + 1, len(text))
+            return Heading(2, _inline(over, []), start, end, Form.UNDERLINED)
+    line_end = text.find("\n", start) + 1 or len(text)
+    label = titles.label_in(text[start:line_end])
+    if label is None:
+        return None
+    end = start + label.length
+    if not text[end:line_end].strip():
+        end = line_end
+    # A sign on a wall may be headed `Rules` too.
+    if titles.field_title(label.title) == "Rules" and not _BEFORE_A_RULE.match(text, end):
+        return None
+    alone = label.alone and "[!" not in label.title
+    form = Form.PLAIN if not label.marked else Form.MARKED if alone else Form.RUN_IN
+    return Heading(2, clean(label.title), start, end, form)
+
+
+def headings(text: str) -> Iterator[Heading]:
+    if "#" in text or "--" in text or "==" in text or _HINT.search(text):
+        read_to = 0
         for match in _STRUCTURE.finditer(text):
             if match["level"]:
                 title = _inline(match["title"].strip().rstrip("#"), [])
-                yield len(match["level"]), title, match.start(), min(match.end("title") + 1, len(text))
+                end = min(match.end("title") + 1, len(text))
+                yield Heading(len(match["level"]), title, match.start(), end, Form.HASHES)
+            elif not match[0] and match.start() >= read_to and (heading := _informal(text, match)):
+                read_to = heading.end
+                yield heading
+
+
+def _ends_public_part(heading: Heading, is_first: bool) -> bool:
+    """The first thing in a file is usually its own name, and `# Appearance` is plainly for everyone."""
+    if heading.form not in (Form.HASHES, Form.UNDERLINED) or titles.is_private(heading.title):
+        return True
+    if heading.form is Form.HASHES and heading.level > 1:
+        return True
+    return not is_first and not titles.is_public(heading.title)
+
+
+def _ends_section(heading: Heading, current: Section, depth: int) -> bool:
+    """Under a real heading, a line such as `Goals:` is part of the text, as it is in many a profile."""
+    if heading.form is Form.HASHES:
+        return heading.level <= depth
+    is_reserved = bool(titles.field_title(heading.title))
+    if current.form is Form.HASHES:
+        return heading.form is Form.UNDERLINED and is_reserved and not is_gm(current.title)
+    if heading.form is Form.UNDERLINED:
+        return True
+    if current.form is Form.UNDERLINED and is_gm(current.title):
+        return False
+    return is_reserved or is_gm(heading.title)
 
 
 def sections(body: str) -> list[Section]:
     found: list[Section] = []
-    current, depth = Section(None, 0, 0, len(body)), 6
-    for level, title, start, end in _headings(body):
-        is_gm = bool(_GM.match(title))
-        if level <= depth and (level > 1 or is_gm or current.title is not None):
+    current, depth, is_first = Section(None, 0, 0, len(body)), 6, True
+    for heading in headings(body):
+        level, title, start, end, form = heading
+        if current.title is None:
+            splits = _ends_public_part(heading, is_first and not display(body[:start]))
+            is_first = False
+        else:
+            splits = _ends_section(heading, current, depth)
+        if splits:
             found.append(current._replace(end=start))
-            current, depth = Section(title, start, end, len(body)), level if is_gm else max(level, 2)
+            current = Section(title, start, end, len(body), form)
+            depth = level if is_gm(title) else max(level, 2)
     return [*found, current]
 
 
-def is_secret(title: str | None) -> bool:
-    return title is not None and bool(_GM.match(title))
-
-
 def without_gm(text: str, hidden: list[str]) -> str:
-    kept, position, depth = [], 0, 0
-    for level, title, start, _ in _headings(text):
-        if depth and level <= depth:
-            hidden.append(text[position:start].rstrip())
-            position, depth = start, 0
-        if not depth and _GM.match(title):
-            kept.append(text[position:start])
-            position, depth = start, level
-    (hidden if depth else kept).append(text[position:].rstrip())
+    kept, position = [], 0
+    hiding: Heading | None = None
+    for heading in headings(text) if _may_hide(text) else ():
+        ends_it = hiding and heading.form in (Form.HASHES, hiding.form) and heading.form is not Form.MARKED
+        if hiding and ends_it and heading.level <= hiding.level:
+            hidden.append(text[position : heading.start].rstrip())
+            position, hiding = heading.start, None
+        if hiding or heading.start < position or heading.form is Form.PLAIN or not is_gm(heading.title):
+            continue
+        kept.append(text[position : heading.start])
+        position, hiding = heading.start, heading
+        if heading.form is Form.RUN_IN and (end := _PARAGRAPH_END.search(text, heading.end - 1)):
+            hidden.append(text[position : end.start()].rstrip())
+            position, hiding = end.end(), None
+    (hidden if hiding else kept).append(text[position:].rstrip())
     return "".join(kept)
-
-
-def label_of(link: str) -> str:
-    target, _, label = link.partition("|")
-    name, _, heading = target.partition("#")
-    return label.strip() or name.rpartition("/")[2].strip().removesuffix(".md") or heading
 
 
 def _inline(text: str, hidden: list[str]) -> str:
@@ -95,9 +180,10 @@ def _inline(text: str, hidden: list[str]) -> str:
         if match["hidden"]:
             hidden.append(match[0])
             return "\0"
-        if match["space"]:
-            # Marked, so that it outlasts the trimming below.
-            return f"\1{space}\1" if (space := chr(int(match["space"]))).isspace() else match[0]
+        if match["code"]:
+            # Marked, so that a space outlasts the trimming below.
+            character = chr(int(match["code"]))
+            return f"\1{character}\1" if character.isspace() or character.isalnum() else match[0]
         return match["escaped"] or match["label"] or label_of(match["link"])
 
     text = _INLINE.sub(shown, text)
@@ -112,7 +198,7 @@ def display(markdown: str, hidden: list[str] | None = None) -> str:
     Those parts are added to `hidden`.
     """
     text = clean(markdown)
-    if not _MARKUP.search(text):
+    if not _MARKUP.search(text) and not _may_hide(text):
         return text.strip()
     secret: list[str] = []
     hidden = [] if hidden is None else hidden
@@ -124,14 +210,29 @@ def display(markdown: str, hidden: list[str] | None = None) -> str:
 def split_title(markdown: str) -> tuple[str, str]:
     """Many notes open with their own name as a heading, which is no part of a description."""
     title = _TITLE.match(markdown)
-    if not title or _GM.match(title[0]) or "%%" in title[0] or "<!--" in title[0]:
+    if not title or is_gm(title[0]) or "%%" in title[0] or "<!--" in title[0]:
         return "", markdown
     return title[0], markdown[title.end() :]
 
 
-def escape(text: str) -> str:
-    """Markdown that `display` turns back into exactly this text."""
+def _without_headings(text: str, labels: bool) -> str:
+    lines = text.split("\n")
+    for number, line in enumerate(lines):
+        if _UNDERLINE.match(line) and (not number or lines[number - 1].strip()):
+            lines[number] = re.sub("[-=]", r"\\\g<0>", line, count=1)
+        elif (label := titles.label_in(line)) and (labels or (label.marked and is_gm(label.title))):
+            lines[number] = titles.defused(line)
+    return "\n".join(lines)
+
+
+def escape(text: str, *, labels: bool = False) -> str:
+    """Markdown that `display` turns back into exactly this text.
+
+    `labels` is for text under no real heading, where a line such as `Goals:` would begin a section.
+    """
     text = _TO_ESCAPE.sub(r"\\\g<0>", text)
+    if labels or "--" in text or "==" in text or _may_hide(text):
+        text = _without_headings(text, labels)
     if text[:1].isspace():
         text = f"&#{ord(text[0])};{text[1:]}"
     if text[-1:].isspace():
@@ -142,12 +243,12 @@ def escape(text: str) -> str:
 def close_hidden(markdown: str) -> str:
     """Ends a comment or query that was left open, which would swallow whatever is added after it."""
     for closer in ("", "%%\n", "-->\n", "```\n", "~~~\n"):
-        if any(title == "\u2063" for _, title, _, _ in _headings(f"{markdown}{closer}\n## \u2063")):
+        if any(heading.title == "\u2063" for heading in headings(f"{markdown}{closer}\n## \u2063")):
             return markdown + closer
     return markdown
 
 
-def rewrite(markdown: str, text: str, newline: str) -> str:
+def rewrite(markdown: str, text: str, newline: str, *, labels: bool = False) -> str:
     """Markdown that shows `text` in place of what this showed, keeping what was hidden in it."""
     old = clean(markdown)
     hidden: list[str] = []
@@ -157,16 +258,18 @@ def rewrite(markdown: str, text: str, newline: str) -> str:
     # Lines that stay keep their links.
     linked = (line for line in old.split("\n") if "[" in line and "%%" not in line and display(line))
     typed = {line[: len(line) - len(line.lstrip())] + display(line): line for line in linked}
-    lines = zip(text.split("\n"), escape(text).split("\n"), strict=False)
+    written = escape(text, labels=labels)
+    lines = zip(text.split("\n"), written.split("\n"), strict=False)
     relinked = "\n".join(typed.get(line, escaped) for line, escaped in lines)
-    candidates = ["\n\n".join(filter(None, [words, *hidden])) for words in (relinked, escape(text))]
+    candidates = ["\n\n".join(filter(None, [words, *hidden])) for words in (relinked, written)]
     if shown and text.startswith(shown + "\n"):
-        candidates.insert(0, old.strip("\n") + "\n" + escape(text[len(shown) + 1 :]))
+        candidates.insert(0, old.strip("\n") + "\n" + escape(text[len(shown) + 1 :], labels=labels))
     if shown and old.count(shown) == 1:
-        candidates.insert(0, old.strip("\n").replace(shown, escape(text)))
+        candidates.insert(0, old.strip("\n").replace(shown, written))
     for result in candidates:
         kept: list[str] = []
-        if display(result, kept) == text and kept == hidden:
+        splits = labels and sections(f"Text.\n\n{result}")[1:]
+        if not splits and display(result, kept) == text and kept == hidden:
             break
     return (lead + result + tail if result else tail[1:]).replace("\n", newline)
 

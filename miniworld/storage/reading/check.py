@@ -8,11 +8,11 @@ from miniworld.storage.catalog import Catalog, Record
 from miniworld.storage.disk.faults import Fault
 from miniworld.storage.markdown.layout import MEMORIES, is_mapped
 from miniworld.storage.markdown.memories import read_memories
-from miniworld.storage.markdown.prose import WIKILINK
 from miniworld.world.components import GIVEN, components_of
 from miniworld.world.components.location import Location
 from miniworld.world.fields import ROOM
 from miniworld.world.graph import breadth_first
+from miniworld.world.link_forms import WIKILINK
 from miniworld.world.objects import WorldObject
 
 

@@ -82,7 +82,7 @@ class Roster:
         for record in placed:
             document, known = self._documents[record], catalog.ledger.known.get(record.id)
             if self._opening and known and known.path and known.path != record.path:
-                catalog.links.former[fold(stem_of(known.path))] = record.id
+                catalog.links.note_former(record.id, known.path)
             catalog.announce(record, name_in(document, record.path), document)
 
     def _identify(self, arrivals: list[Scanned], gone: dict[int, Record]) -> dict[str, int]:

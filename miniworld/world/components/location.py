@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from miniworld.typography import name_key
 from miniworld.world.fields import CHARACTER, ROOM, Component, Field, Kind
 
 # What an exit may hold. Only `to` is required.
@@ -27,7 +28,7 @@ OPPOSITES = _PAIRS | {back: forth for forth, back in _PAIRS.items()}
 
 def spell_out(word: str) -> str:
     """An exit's name as it is compared: `N` is `north`."""
-    folded = word.casefold()
+    folded = name_key(word)
     return ABBREVIATIONS.get(folded, folded)
 
 

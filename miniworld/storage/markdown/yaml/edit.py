@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from miniworld.storage.disk.faults import Unreadable
-from miniworld.storage.markdown.yaml.read import Bare, events, plain, read_yaml, unmask
+from miniworld.storage.markdown.yaml.read import Bare, events, plain, read_yaml, scalar_of
 
 _SAFE = re.compile(r"[^\W\d_][\w .'’()/!+-]*(?<! )")
 _NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f-\xa0\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]')
@@ -94,7 +94,7 @@ def _span(event: Any, stream: Iterator[Any], text: str) -> _Span:
         last = _span(inner, stream, text)
         if isinstance(event, yaml.MappingStartEvent):
             key, last = last, _span(next(stream), stream, text)
-            span.entries[unmask(inner.value)] = key, last
+            span.entries[scalar_of(inner)] = key, last
         else:
             span.items.append(last)
         span.end = last.end

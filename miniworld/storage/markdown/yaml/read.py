@@ -10,23 +10,29 @@ from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, Se
 from yaml import SequenceStartEvent as ListStartEvent
 
 from miniworld.storage.disk.faults import MAX_YAML_DEPTH, MAX_YAML_VALUES, Unreadable
+from miniworld.typography import SPACES, plain_marks, unquoted
+from miniworld.world.link_forms import DESTINATION
 from miniworld.world.text import clean
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
-# YAML takes `#3` for a comment and `[[A]]` or `{{date}}` for nesting. Their punctuation is swapped for
-# Unicode noncharacters while parsing; one for one, so that positions in the text hold for splicing.
+# YAML takes `#3` for a comment and `[[A]]` or `{{date}}` for nesting, and knows no curly quotes. Their
+# punctuation is swapped for Unicode noncharacters while parsing; one for one, so that positions hold.
 _PUNCTUATION = "[]{}#,:"
 _STAND_INS = "".join(chr(0xFDD0 + index) for index in range(len(_PUNCTUATION)))
 _MASK, _UNMASK = str.maketrans(_PUNCTUATION, _STAND_INS), str.maketrans(_STAND_INS, _PUNCTUATION)
 _MISREAD = re.compile(
     r"""\[(?<!["']\[)\[(?!["'{])[^\[\]"\n]+\]\]"""
-    r'|\{\{[^{}"\n]*\}\}'
+    rf"|\[(?<![\"']\[)[^\[\]\"\n]*+\]{DESTINATION}"
+    r'|“[^“”"\n]*+”|„[^„“"\n]*+“|«[^«»"\n]*+»|「[^「」"\n]*+」|\{\{[^{}"\n]*\}\}'
     r"|#(?:(?<=[:,] #)|(?<=:  #)|(?<=\[#))(?=\d+[ \t]*(?:[,\]}#\r\n]|$))"
     r"|#(?:(?<=- #)|(?<=\[#)|(?<=, #))(?=[\w/-]+[ \t]*(?:[,\]\r\n]|$))"
 )
 # Text copied from a web page has no-break spaces where YAML needs plain ones.
-_PASTED_SPACE = re.compile(r"^[ \xa0-]+|:\xa0", re.MULTILINE)
+_ODD_SPACE = re.compile(f"[{SPACES}]")
+_PASTED_SPACE = re.compile(
+    rf"^[ {SPACES}-]+|[:,\"'\]}}][{SPACES}](?=[ {SPACES}]*+(?:[\"'\[{{]|\r?$))|:[{SPACES}]", re.MULTILINE
+)
 _INTEGER = re.compile(r"0|-?[1-9]\d{0,99}", re.ASCII)
 _DECIMAL = re.compile(r"-?(\d+\.\d*|\.\d+|\d+(?=e))(e[-+]\d+)?", re.ASCII)
 NULLS = ("", "~", "null", "Null", "NULL")
@@ -44,9 +50,10 @@ def plain(value: Any) -> Any:
     if isinstance(value, Bare):
         if value in NULLS:
             return None
-        if _INTEGER.fullmatch(value):
-            return int(value)
-        if _DECIMAL.fullmatch(value) and math.isfinite(number := float(value)):
+        digits = plain_marks(value)
+        if _INTEGER.fullmatch(digits):
+            return int(digits)
+        if _DECIMAL.fullmatch(digits) and math.isfinite(number := float(digits)):
             return number
         return _WORDS.get(value, clean(str(value)))
     if isinstance(value, dict):
@@ -61,13 +68,19 @@ def is_blank(value: Any) -> bool:
 
 
 def mask(text: str) -> str:
-    if "\xa0" in text:
-        text = _PASTED_SPACE.sub(lambda match: match[0].replace("\xa0", " "), text)
+    if not text.isascii():
+        text = _PASTED_SPACE.sub(lambda match: _ODD_SPACE.sub(" ", match[0]), text)
     return _MISREAD.sub(lambda match: match[0].translate(_MASK), text)
 
 
-def unmask(text: str) -> str:
-    return text if text.isascii() else text.translate(_UNMASK)
+def scalar_of(event: Any) -> str:
+    """Give a key or a value as it was meant. Curly quotes round it do what straight ones would."""
+    value: str = event.value
+    if not value.isascii():
+        value = value.translate(_UNMASK)
+        if not event.style and (inner := unquoted(value)) != value:
+            return inner
+    return value if event.style else Bare(value)
 
 
 def events(text: str) -> Iterator[Any]:
@@ -95,19 +108,15 @@ def _build(text: str, first_line: int) -> tuple[dict[str, Any], list[tuple[str, 
     repeated: list[tuple[str, int]] = []
     count = 0
     value: Any
-    masked = mask(text)
-    is_masked = masked != text
-    for event in iter(_Loader(masked).get_event, None):
+    for event in events(text):
         kind = type(event)
         if kind is ScalarEvent:
-            value = unmask(event.value) if is_masked else event.value
+            value = scalar_of(event)
             if key is None and holder.__class__ is dict:
-                key = value
+                key = str(value)
                 if key in holder:
                     repeated.append((value, first_line + event.start_mark.line))
                 continue
-            if not event.style:
-                value = Bare(value)
             if event.anchor:
                 anchors[event.anchor] = value, 1
         elif kind is MappingStartEvent or kind is ListStartEvent:
