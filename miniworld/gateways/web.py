@@ -2,6 +2,7 @@
 
 import asyncio
 import ipaddress
+import re
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
@@ -37,6 +38,8 @@ _PAGE_HEADERS = {
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-cache",
 }
+_PREFLIGHT = {"Access-Control-Allow-Methods": "GET, POST, DELETE", "Access-Control-Max-Age": "600"}
+_MCP_HEADERS = "Mcp-Session-Id, Mcp-Protocol-Version, WWW-Authenticate, Retry-After"
 _FULL = b"HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\n\r\nThe world is full. Try again later.\n"
 
 
@@ -75,6 +78,7 @@ class WebDoor:
         app.router.add_get("/about", self._about)
         app.router.add_get(SOCKET_PATH, self._socket)
         app.router.add_route(hdrs.METH_ANY, MCP_PATH, self._serve_mcp)
+        app.on_response_prepare.append(self._open_mcp_to_pages)
         log = self._gate.venue.runtime.hub.log
         runner = web.AppRunner(
             app,
@@ -129,7 +133,20 @@ class WebDoor:
         return web.json_response({"name": name, "spectators": self._gate.spectators}, headers=_PAGE_HEADERS)
 
     async def _serve_mcp(self, request: web.Request) -> web.StreamResponse:
+        if request.method == hdrs.METH_OPTIONS and hdrs.ORIGIN in request.headers:
+            # A browser asks leave before it will send a key, so this request cannot have one.
+            asked = request.headers.get(hdrs.ACCESS_CONTROL_REQUEST_HEADERS, "")
+            names = ", ".join(re.findall(r"[\w-]+", asked, re.ASCII))
+            return web.Response(status=204, headers=_PREFLIGHT | {"Access-Control-Allow-Headers": names})
         return await self._mcp(request, self._address(request))
+
+    async def _open_mcp_to_pages(self, request: web.Request, response: web.StreamResponse) -> None:
+        """Let a page from an allowed origin read MCP's answers, refusals included."""
+        origin = request.headers.get(hdrs.ORIGIN)
+        if request.path == MCP_PATH and origin and self._allows(origin.lower(), request.host.lower()):
+            response.headers[hdrs.ACCESS_CONTROL_ALLOW_ORIGIN] = origin
+            response.headers[hdrs.ACCESS_CONTROL_EXPOSE_HEADERS] = _MCP_HEADERS
+            response.headers.add(hdrs.VARY, hdrs.ORIGIN)
 
     async def _socket(self, request: web.Request) -> web.StreamResponse:
         gate, address, transport = self._gate, self._address(request), request.transport

@@ -136,3 +136,20 @@ async def test_a_scratch_copy_resets_by_seed_on_both_transports_and_the_vault_is
     async with serve(vault, scratch=True) as inn, mcp_over_http(inn.url, inn.key("Pat")) as client:
         await _check_resets(client)
     assert files() == before
+
+
+async def test_a_page_from_an_allowed_origin_passes_its_preflight_and_still_needs_a_key(vault):
+    async with serve(vault, origins=["https://inn.example"]) as inn, aiohttp.ClientSession() as http:
+
+        async def send(method, origin, **headers):
+            headers |= HEADERS | {"Origin": origin, "Access-Control-Request-Headers": "authorization"}
+            async with http.request(method, f"{inn.url}/mcp", headers=headers, json=LOOK) as answer:
+                return answer.status, answer.headers.get("Access-Control-Allow-Origin"), answer.headers
+
+        status, allowed, headers = await send("OPTIONS", "https://inn.example")
+        assert (status, allowed) == (204, "https://inn.example")
+        assert headers["Access-Control-Allow-Headers"] == "authorization"
+        assert (await send("OPTIONS", "https://other.example"))[:2] == (403, None)
+        assert (await send("POST", "https://inn.example"))[:2] == (401, "https://inn.example")
+        status, allowed, headers = await send("POST", allowed, Authorization=f"Bearer {inn.key('Pat')}")
+        assert status != 401 and allowed and "Mcp-Session-Id" in headers["Access-Control-Expose-Headers"]
