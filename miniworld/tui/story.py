@@ -4,10 +4,11 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from rich._wrap import divide_line
 from rich.cells import cell_len
+from rich.console import Console
 from rich.segment import Segment
 from rich.style import Style
+from rich.text import Text
 from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.selection import Selection
@@ -21,6 +22,19 @@ KEPT, _SLACK = 2_000, 200
 _MARGIN = 2
 # Prose is hard to follow on longer rows.
 _WIDEST = 110
+# `Text.wrap` asks for one, and prints nothing to it.
+_CONSOLE = Console(quiet=True)
+
+
+def _breaks(text: str, width: int) -> list[int]:
+    """Find the offset at which each row after the first begins."""
+    text = text.replace("\t", " ").replace("\n", " ")
+    starts, at = [], 0
+    for row in Text(text).wrap(_CONSOLE, width):
+        at = max(at, text.find(words := row.plain.rstrip(), at))
+        starts.append(at)
+        at += len(words)
+    return starts[1:]
 
 
 class Row(NamedTuple):
@@ -91,7 +105,7 @@ class Story(ScrollView, can_focus=False):
         paragraph = self._paragraph(number)
         text = paragraph.text
         fits = not paragraph.wraps or cell_len(text) <= self.width
-        cuts = [0, *(() if fits else divide_line(text, self.width)), len(text)]
+        cuts = [0, *(() if fits else _breaks(text, self.width)), len(text)]
         gap = [Row(number, -1, -1)] if paragraph.apart and number else []
         return [*gap, *(Row(number, start, end) for start, end in zip(cuts, cuts[1:], strict=False))]
 
