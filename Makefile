@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: run test lint venv
+LOWEST := $(BIN:.venv/%=.venv-lowest/%)
+
+.PHONY: run test test-lowest lint venv
 
 run: .venv/run.stamp
 	@$(BIN)/miniworld $(ARGS)
@@ -10,6 +12,15 @@ run: .venv/run.stamp
 test: .venv/test.stamp
 	$(BIN)/python -m pytest -m "not real_model" -n auto --maxprocesses 4 --dist worksteal
 	$(BIN)/python -m pytest -m real_model
+
+# The tests again, with each dependency at its lower bound. On Linux the oldest torch is a CUDA build of 5 GB,
+# which `KEEP=torch` leaves at its usual version. `TESTS=tests/tui` runs a part.
+test-lowest:
+	test -d .venv-lowest || $(PYTHON) -m venv .venv-lowest
+	$(PYTHON) -m scripts.lower_bounds $(KEEP) > .venv-lowest/bounds.txt
+	$(LOWEST)/python -m pip install -c .venv-lowest/bounds.txt -e ".[dev]"
+	$(LOWEST)/python -m pytest -m "not real_model" -n auto --maxprocesses 4 --dist worksteal $(TESTS)
+	$(LOWEST)/python -m pytest -m real_model $(TESTS) || [ $$? = 5 ]  # 5: that part has no such test.
 
 lint: .venv/test.stamp
 	$(BIN)/ruff check .
