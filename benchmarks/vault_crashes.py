@@ -24,7 +24,7 @@ from miniworld.daemons.markdown_vault.closed import read_vault
 from miniworld.daemons.world_keeper.daemon import standard_registry
 from miniworld.storage.disk.files import Folder
 from miniworld.storage.markdown.memories import in_order, read_memories
-from miniworld.storage.past.recovery import Checkpoint
+from miniworld.storage.past.checkpoint import Checkpoint
 from miniworld.storage.reading.check import faults_of
 from miniworld.world.transaction import Input
 

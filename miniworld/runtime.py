@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import logging.handlers
 from collections.abc import Callable, Iterable
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
+from functools import partial
 from pathlib import Path
 from typing import Self
 from weakref import WeakSet
@@ -28,6 +28,8 @@ from miniworld.sessions.controls import Controls
 from miniworld.sessions.services import Services
 from miniworld.sessions.session import Session
 from miniworld.sessions.views.declaring import standard_views
+from miniworld.storage.disk.files import Folder
+from miniworld.storage.disk.log import LogFile, LogHandler
 from miniworld.world.fields import PLAYER
 from miniworld.world.objects import WorldObject
 from miniworld.world.world import World
@@ -72,7 +74,6 @@ class Runtime:
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as exits:
-            exits.callback(self._close_log)
             for daemon in self._in_order:
                 exits.push_async_callback(daemon.stop)
                 await daemon.start()
@@ -128,15 +129,11 @@ class Runtime:
             await session.close()
 
     def _open_log(self) -> None:
-        file = self.hub.path / ".miniworld" / "logs" / "miniworld.log"
-        # A world plays on without a log, whether its disk is read-only or a link points out of the vault.
-        with suppress(OSError):
-            if file.resolve().is_relative_to(self.hub.path.resolve()):
-                file.parent.mkdir(parents=True, exist_ok=True)
-                handler = logging.handlers.RotatingFileHandler(file, "a", _LOG_BYTES, 1, "utf-8")
-                handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
-                self.hub.log.addHandler(handler)
-
-    def _close_log(self) -> None:
-        for handler in self.hub.log.handlers:
-            handler.close()
+        hub = self.hub
+        file = LogFile(
+            Folder(hub.path), "miniworld.log", _LOG_BYTES, partial(hub.report, "log", level="warning")
+        )
+        file.add("")
+        hub.log.addHandler(LogHandler(file))
+        for loss in self.vault.store.losses:
+            hub.log.error("%s", loss)

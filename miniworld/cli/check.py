@@ -19,7 +19,7 @@ def check(options: Options, as_json: bool) -> int:
     """Find faults in the vault, each with its file, line, cause and remedy. Nothing is changed."""
     start_up()
     vault = read_vault(options.folder if options.named_folder else options.existing_vault())
-    faults = faults_of(vault.catalog, standard_registry())
+    faults = [*vault.losses, *faults_of(vault.catalog, standard_registry())]
     errors = sum(not fault.warning for fault in faults)
     if as_json:
         for fault in faults:

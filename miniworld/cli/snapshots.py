@@ -13,7 +13,7 @@ from miniworld.daemons.world_keeper.daemon import standard_registry
 from miniworld.errors import Refusal
 from miniworld.sessions.views.files import history_view
 from miniworld.storage.disk.files import Folder
-from miniworld.storage.past import journal, snapshots
+from miniworld.storage.past import lines, snapshots
 from miniworld.storage.past.playback import Diverged, Replay
 from miniworld.storage.reading.reader import require_world
 from miniworld.world.clock import to_datetime
@@ -62,7 +62,7 @@ def _first_file(folder: Folder, name: str | None) -> int:
     if name is None:
         return 0
     first = snapshots.find(folder, name).journal
-    if first not in journal.files_in(folder):
+    if first not in lines.files_in(folder):
         raise Refusal(
             f'The journal no longer reaches back to "{name}". Leave the name out to replay what it holds.'
         )

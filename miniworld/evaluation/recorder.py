@@ -19,12 +19,18 @@ class Recorder:
         # What the sender of the latest line said aloud in it.
         self._speech = ""
 
+    def flush(self) -> None:
+        """Raise if any row is still not on disk."""
+        for log in (self.turns, self.events, self.interviews):
+            log.flush()
+
     def begin_turn(self) -> None:
         self._speech = ""
 
     def note_turn(self, record: TurnRecord) -> None:
         number = len(self.turns.rows) + 1
         self.turns.add({**record.summary(), "turn": number, "speech": self._speech, "urge": record.urge})
+        self.flush()
 
     def note_outcome(self, outcome: Outcome) -> None:
         tx = outcome.tx

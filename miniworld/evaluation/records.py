@@ -2,11 +2,13 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from miniworld.errors import UserError
+from miniworld.storage.disk.files import write_whole
 
 Row = dict[str, Any]
 
@@ -16,6 +18,7 @@ class Log:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._unwritten = b""
         data = path.read_bytes() if path.exists() else b""
         # A kill can leave half a line.
         complete = data[: data.rfind(b"\n") + 1]
@@ -24,9 +27,25 @@ class Log:
             file.truncate(len(complete))
 
     def add(self, row: Row) -> None:
+        """Never raises, since an event cannot be taken back. What the disk refuses waits for `flush`."""
         self.rows.append(row)
-        with self.path.open("a", encoding="utf-8", errors="replace", newline="\n") as file:
-            file.write(json.dumps(row, ensure_ascii=False) + "\n")
+        self._unwritten += (json.dumps(row, ensure_ascii=False) + "\n").encode(errors="replace")
+        with suppress(UserError):
+            self.flush()
+
+    def flush(self) -> None:
+        if self._unwritten:
+            with _writing(self.path), self.path.open("ab", buffering=0) as file:
+                write_whole(file.fileno(), self._unwritten, file.tell())
+            self._unwritten = b""
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UserError(f"{path} cannot be written: {error.strerror}. Mend that, and run again.") from error
 
 
 def _parsed(data: bytes, path: Path) -> Row:
@@ -47,8 +66,9 @@ def read_json(path: Path) -> Row:
 def write_text(path: Path, text: str) -> None:
     """The whole file or none of it."""
     staged = path.with_name(f".{path.name}.tmp")
-    staged.write_text(text, encoding="utf-8", errors="replace", newline="")
-    os.replace(staged, path)
+    with _writing(path):
+        staged.write_text(text, encoding="utf-8", errors="replace", newline="")
+        os.replace(staged, path)
 
 
 def write_json(path: Path, value: Mapping[str, Any]) -> None:

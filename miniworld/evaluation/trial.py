@@ -111,6 +111,7 @@ class Trial:
                 resumed = False
                 if await self._play():
                     result = await self._conclude()
+        self._log.flush()
         write_json(self._folder / RESULT, result)
         return result
 
@@ -275,6 +276,7 @@ class Trial:
                 if opens <= world.clock <= closes:
                     there = [obj.id for obj in staging.find(world, measure.subject, ROOM).occupants]
                     self._progress["visits"][name] = sorted({*self._progress["visits"].get(name, ()), *there})
+        self._log.flush()
         write_json(self._folder / "progress.json", self._progress)
 
     async def _conclude(self) -> Row:

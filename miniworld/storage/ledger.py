@@ -5,11 +5,13 @@ character's folders follow a rename that was made while the world was closed.
 """
 
 import json
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from miniworld.storage.disk.faults import MAX_ID, MAX_MEMORY_FILE_BYTES, Unreadable
+from miniworld.storage.disk import records
+from miniworld.storage.disk.faults import MAX_ID
 from miniworld.storage.disk.files import PRIVATE, Folder
 
 LEDGER = f"{PRIVATE}/ids.jsonl"
@@ -24,36 +26,40 @@ class Known(NamedTuple):
     folder: str = ""
 
 
+def known_from(rows: Iterable[list[object]]) -> list[Known]:
+    return [
+        Known(id, path, checksum, folder if type(folder) is str else "")
+        for id, path, checksum, folder in rows
+        if type(id) is int and 0 < id < 2 * MAX_ID and type(path) is str and type(checksum) is int
+    ]
+
+
 class Ledger:
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
         self.known: dict[int, Known] = {}
-        self._unwritten: list[Known] = []
+        self.unwritten: list[Known] = []
         self._rows = 0
-        with suppress(Unreadable):
-            for line in (folder.content(LEDGER, MAX_MEMORY_FILE_BYTES) or b"").split(b"\n"):
-                with suppress(ValueError, TypeError, RecursionError):
-                    self._take(json.loads(line))
-
-    def _take(self, rows: Iterable[list[object]]) -> None:
-        for id, path, checksum, folder in rows:
-            self._rows += 1
-            if type(id) is int and 0 < id < 2 * MAX_ID and type(path) is str and type(checksum) is int:
-                self.known[id] = Known(id, path, checksum, folder if type(folder) is str else "")
+        # A power cut can leave zeros in place of the line break that starts an addition.
+        for line in re.finditer(rb"[^\n\0]+", records.whole(folder, LEDGER) or b""):
+            with suppress(ValueError, TypeError):
+                rows = records.parse(line[0], LEDGER)
+                self._rows += len(rows)
+                self.known.update((entry.id, entry) for entry in known_from(rows))
 
     def note(self, entry: Known) -> None:
         if self.known.get(entry.id) != entry:
             self.known[entry.id] = entry
-            self._unwritten.append(entry)
+            self.unwritten.append(entry)
 
     def write(self, *, whole: bool = False) -> None:
-        if not self._unwritten and not whole:
+        if not self.unwritten and not whole:
             return
         if whole or self._rows > 2 * len(self.known) + 1000 or not self._folder.exists(LEDGER):
             self._folder.write(LEDGER, json.dumps(list(self.known.values())).encode())
             self._rows = len(self.known)
         else:
             # The line break comes first, which also fences off a line that a crash cut short.
-            self._folder.append(LEDGER, b"\n" + json.dumps(self._unwritten).encode())
-            self._rows += len(self._unwritten)
-        self._unwritten = []
+            self._folder.append(LEDGER, b"\n" + json.dumps(self.unwritten).encode())
+            self._rows += len(self.unwritten)
+        self.unwritten = []

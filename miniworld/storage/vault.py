@@ -1,5 +1,6 @@
 """An open vault: loads a world, journals its inputs, saves it and takes in edits. It has no tasks."""
 
+import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -9,16 +10,19 @@ from typing import Any
 from filelock import FileLock
 
 from miniworld.errors import UserError
-from miniworld.storage.catalog import TRASH, Catalog, ReadTexts, Record
+from miniworld.storage.catalog import Catalog, ReadTexts, Record
 from miniworld.storage.disk import batch, lock
-from miniworld.storage.disk.faults import MAX_FILE_BYTES, MAX_MEMORY_FILE_BYTES, Fault, Unreadable
-from miniworld.storage.disk.files import Folder, is_markdown
+from miniworld.storage.disk.faults import MAX_FILE_BYTES, Fault, Unreadable
+from miniworld.storage.disk.files import PRIVATE, Folder, FolderGone, is_markdown
 from miniworld.storage.markdown.document import Document, decode
 from miniworld.storage.markdown.layout import CONFLICTS_FILE, Counters, read_counters, refuse_newer
 from miniworld.storage.markdown.merge import Conflict
 from miniworld.storage.past import journal, state
+from miniworld.storage.past.checkpoint import CHECKPOINT, MALFORMED, Checkpoint
 from miniworld.storage.past.journal import Journal
-from miniworld.storage.past.recovery import CHECKPOINT, MALFORMED, Checkpoint, Recovery, Tail, unsaved_changes
+from miniworld.storage.past.lines import JOURNAL, Position, path_of
+from miniworld.storage.past.recovery import Recovery, unsaved_changes
+from miniworld.storage.past.tail import Tail, losses_without_a_journal
 from miniworld.storage.reading import reader
 from miniworld.storage.reading.intake import Intake, Origin
 from miniworld.storage.writing import conflicts, trash
@@ -45,7 +49,8 @@ class Vault:
         # Things to tell the person, which the daemon takes away.
         self.notices: list[str] = []
         self.save_failures: list[Fault] = []
-        self.restore_failures: list[Fault] = []
+        # What damage to the journal has cost.
+        self.losses: list[Fault] = []
         # Changed paths that could not be taken in yet.
         self.postponed: set[str] = set()
         # While a save is planned and not finished, the catalog is ahead of the files.
@@ -55,17 +60,25 @@ class Vault:
         self._checkpoint = Checkpoint()
         self._last_fields: dict[int, dict[str, Any]] = {}
         self._conflicts: list[Conflict] = []
-        self._recovery_faults: list[Fault] = []
 
     @contextmanager
     def writing(self, what: str) -> Iterator[None]:
         try:
             yield
         except OSError as error:
+            if isinstance(error, FolderGone) or not self.folder.is_in_place:
+                raise DiskError(
+                    f"{what}, because the folder {self.folder.root} has been renamed, moved or deleted. "
+                    "Saving has stopped. Put it back, or close the world and open it where it is now."
+                ) from error
             raise DiskError(
                 f"{what}, because {self.folder.root} cannot be written: {error.strerror or error}. "
                 "Free some space or make the folder writable, and try again."
             ) from error
+
+    def require_in_place(self, what: str) -> None:
+        with self.writing(what):
+            self.folder.require_in_place()
 
     def load(self) -> None:
         """Fills the world with the files and whatever the journal adds to them. It writes nothing."""
@@ -79,6 +92,9 @@ class Vault:
         if tail:
             catalog.last_good, catalog.stand_ins = tail.checkpoint.last_good, tail.checkpoint.stand_ins
             catalog.links.former.update(tail.checkpoint.former)
+            for entry in tail.checkpoint.known:
+                catalog.ledger.note(entry)
+            self._checkpoint = tail.checkpoint
             tail.counters._replace(clock=0).raise_in(self.world)
         reader.load(catalog, may_write=self._lock is not None)
         if tail:
@@ -88,11 +104,15 @@ class Vault:
                 recovery = Recovery(catalog, self.diary, tail)
             except MALFORMED as error:
                 raise UserError(
-                    f"The journal in {self.folder.root / journal.JOURNAL} makes no sense. "
+                    f"The journal in {self.folder.root / JOURNAL} makes no sense. "
                     "Move that folder and saved.json away to open the world as it was last saved."
                 ) from error
-            self._last_fields, self._conflicts = recovery.last_fields, recovery.conflicts
-            self._recovery_faults = tail.faults
+            self._last_fields, self.losses = recovery.last_fields, tail.losses
+            self._conflicts = tail.checkpoint.conflicts + recovery.conflicts
+            self.journal.position = tail.end
+        else:
+            self.journal.position = Position(entries=journal.read_tally(self.folder) or 0)
+            self.losses = losses_without_a_journal(self.journal.position.entries)
         reader.load_memories(catalog, self.diary)
         return tail
 
@@ -102,6 +122,8 @@ class Vault:
         try:
             with self.writing("The world cannot be opened"):
                 self._lock = lock.acquire(self.folder)
+                # A process that was killed may have made folders and not synced them.
+                self.folder.unsynced.update(("", PRIVATE))
                 checkpoint = Checkpoint.read(self.folder)
                 steps = batch.from_data(checkpoint.steps if checkpoint else ())
                 if stuck := batch.run(self.folder, steps, repeating=True):
@@ -109,21 +131,23 @@ class Vault:
                         f"The last save cannot be finished. {stuck.path}: {stuck.error}. Make it writable."
                     )
                 self._start_journal(self._load(checkpoint))
+                self.clear_unpacked()
         except BaseException:
             self.release()
             raise
 
     def _start_journal(self, tail: Tail | None) -> None:
-        self.catalog.ledger.write()
-        self._keep_conflicts()
-        self.notices += map(str, self._recovery_faults)
         if tail:
-            self.journal.position = tail.end
+            tail.keep_damaged()
+        self.write_ledger()
+        self.keep_conflicts([])
+        if tail:
             old = tail.checkpoint
-            size = (self.folder.stamp(journal.path_of(old.position.file)) or (0, 0))[1]
-            if tail.end == old.position and size == old.position.offset and self._is_as_closed(old):
+            size = (self.folder.stamp(path_of(old.position.file)) or (0, 0))[1]
+            ends_there = tail.end == old.position and size == old.position.offset and not tail.damaged
+            if ends_there and not self.losses and self._is_as_closed(old):
                 self.journal.resume(old.position, old.entries_start)
-                self._checkpoint = replace(old, closed_as="")
+                self._checkpoint = replace(self._checkpoint, closed_as="")
                 return
         self.begin_journal_file()
 
@@ -152,6 +176,8 @@ class Vault:
         entry = journal.entry_of(tx)
         if undo_role and tx.changes:
             entry["undo"] = undo_role
+        if self.catalog.suspended and self.journal.is_lost:
+            raise DiskError("That was not done, because both world.md and the journal are gone.")
         try:
             self.journal.append(entry)
         except OSError:
@@ -182,11 +208,7 @@ class Vault:
     def unsaved_faults(self) -> list[Fault]:
         """Why some changes are in the journal alone."""
         catalog = self.catalog
-        waiting = [
-            r
-            for path in catalog.faults
-            if (r := catalog.files.get(path)) and r.broken and catalog.dirty.get(r.id)
-        ]
+        waiting = [record for record in self._broken() if catalog.dirty.get(record.id)]
         waiting += [catalog.root] if catalog.suspended else []
         return self.save_failures + [
             fault for record in waiting for fault in catalog.faults.get(record.path, ())
@@ -200,7 +222,6 @@ class Vault:
 
     def checkpoint(self) -> Checkpoint:
         catalog = self.catalog
-        broken = [record for path in catalog.faults if (record := catalog.files.get(path)) and record.broken]
         return Checkpoint(
             self.journal.position,
             self.journal.entries_start,
@@ -208,16 +229,23 @@ class Vault:
             read_counters(catalog.root.document, []).clock if catalog.root.document else 0.0,
             unsaved_changes(catalog),
             list(self.diary.unsaved),
-            last_good={r.path: r.document.text for r in broken if r.document and r.document.raw},
-            former=dict(catalog.links.former) if broken or catalog.outdated or catalog.to_mend else {},
+            last_good={r.path: r.document.text for r in self._broken() if r.document and r.document.raw},
+            former=self._former_names(),
             stand_ins={key: catalog.root.fields[key] for key in ("start", "player")},
+            known=list(catalog.ledger.unwritten),
+            conflicts=list(self._conflicts),
+            losses=self.losses,
         )
 
     def write_checkpoint(self, checkpoint: Checkpoint) -> None:
         """Safe in a thread."""
+        encoded = checkpoint.encoded()
+        journal.require_room(encoded, "the record of the save")
         self.journal.sync()
-        self.folder.write(CHECKPOINT, checkpoint.encoded())
+        self.folder.sync_names()
+        self.folder.move(self.folder.stage(CHECKPOINT, encoded), CHECKPOINT)
         self._checkpoint = checkpoint
+        self.folder.sync_names(PRIVATE)
 
     def plan_save(self) -> Save:
         """The save that the disk cut short, if there is one, else a new one."""
@@ -231,14 +259,17 @@ class Vault:
                     self.diary.returned.add(id)
         last_fields, self._last_fields, self._edited = self._last_fields, {}, False
         self.unfinished = Save(catalog, self.diary, last_fields)
+        next(self.unfinished.planning)
         return self.unfinished
 
     def run_save(self, save: Save) -> None:
         """Safe in a thread. The steps are put on record first, so that a crash cannot leave half of them."""
         if not save.steps:
             return
-        self.catalog.ledger.write()
-        self.write_checkpoint(replace(self._checkpoint, steps=list(map(batch.as_data, save.steps))))
+        ledger, steps = self.catalog.ledger, list(map(batch.as_data, save.steps))
+        # The ledger now describes the files as they will be, so it must not reach the disk before the steps.
+        self.write_checkpoint(replace(self._checkpoint, steps=steps, known=list(ledger.unwritten)))
+        ledger.write()
         if stuck := batch.run(self.folder, save.steps):
             raise DiskError(f"{stuck.path} was not saved: {stuck.error}. {SAFE_IN_JOURNAL}")
 
@@ -246,8 +277,7 @@ class Vault:
         self.unfinished = None
         save.finish()
         self.save_failures = save.failures
-        self._conflicts += save.conflicts
-        self._keep_conflicts()
+        self.keep_conflicts(save.conflicts)
 
     def absorb(
         self,
@@ -259,11 +289,26 @@ class Vault:
         """Reads these files. The edit must be applied before anything else is absorbed or saved."""
         intake = reader.absorb(self.catalog, self.diary, paths, reread, origin, ancestors)
         self._edited |= intake.found_news and self.has_unsaved
-        self._conflicts += intake.conflicts
-        self._keep_conflicts()
-        with suppress(OSError, Unreadable):
-            self.catalog.ledger.write()
+        self.keep_conflicts(intake.conflicts)
         return intake
+
+    def write_ledger(self) -> None:
+        """Call it before an edit is journalled, since recovery must give its files the same ids."""
+        ledger, old = self.catalog.ledger, self._checkpoint
+        former = old.former | self._former_names()
+        if ledger.unwritten and old.position.file and (old.known or former != old.former):
+            # The ledger is about to forget the old names, which links may still use.
+            self.write_checkpoint(replace(old, former=former, known=list(ledger.unwritten)))
+        ledger.write()
+
+    def _former_names(self) -> dict[str, int]:
+        catalog = self.catalog
+        in_use = catalog.outdated or catalog.to_mend or self._broken()
+        return dict(catalog.links.former) if in_use else {}
+
+    def _broken(self) -> list[Record]:
+        records = map(self.catalog.files.get, self.catalog.faults)
+        return [record for record in records if record and record.broken]
 
     def looks_unfinished(self, path: str) -> bool:
         """Whether an editor may be half way through saving this."""
@@ -299,32 +344,14 @@ class Vault:
         with self.writing(f"{path} was not saved"):
             self.folder.write(path, raw)
 
-    def replace_files(self, files: Mapping[str, bytes]) -> set[str]:
-        """Makes the world's files these and no others, and returns the paths that changed."""
-        ours = reader.world_paths(self.catalog)
-        steps: list[batch.Step] = []
-        for path in [*sorted(ours - files.keys()), *sorted(files)]:
+    def clear_unpacked(self) -> None:
+        """Call it only while no restore is on record as under way."""
+        if self.folder.is_in_place and self.folder.exists(batch.UNPACKED) and not self._checkpoint.steps:
             with suppress(Unreadable):
-                present = self.folder.content(path, MAX_MEMORY_FILE_BYTES)
-                if present == files.get(path):
-                    continue
-                if path not in files:
-                    steps.append(batch.Remove(path, batch.digest(present)))
-                    continue
-                if path not in ours and present is not None:
-                    # This file is no longer part of the world, so the snapshot just taken lacks it.
-                    steps.append(batch.Rename(path, f"{TRASH}/replaced/{path}", insist=True))
-                steps.append(batch.Write(path, batch.digest(present if path in ours else None), files[path]))
-        with self.writing("Nothing was restored"):
-            self.write_checkpoint(replace(self.checkpoint(), steps=list(map(batch.as_data, steps))))
-        batch.run(self.folder, steps)
-        remedy = "Mend that, and restore again."
-        self.restore_failures = [
-            Fault(s.path, 1, f"{s.error or 'It changed meanwhile'}.", remedy) for s in steps if not s.done
-        ]
-        return {step.path for step in steps}
+                shutil.rmtree(self.folder.locate(batch.UNPACKED), ignore_errors=True)
 
-    def _keep_conflicts(self) -> None:
+    def keep_conflicts(self, found: list[Conflict]) -> None:
+        self._conflicts += found
         if self._conflicts:
             # If the disk is full, the conflicts stay in the list for the next try.
             with suppress(OSError, Unreadable):
@@ -336,9 +363,10 @@ class Vault:
                 self._conflicts = []
 
     def restore_private_folder(self) -> None:
-        """Starts again after `.miniworld` was deleted, as `git clean -x` does."""
-        if self.unfinished:
-            self.finish_save(self.unfinished)
+        """Starts again after the journal was lost, or all of `.miniworld`, which `git clean -x` deletes.
+
+        No save may be under way.
+        """
         if not self.folder.exists(lock.LOCK):
             self._lock = lock.acquire(self.folder)
         self.catalog.ledger.write(whole=True)
@@ -349,7 +377,9 @@ class Vault:
         try:
             with self.writing("The world was not closed cleanly"):
                 closed_as = self.seal_journal() + state.memory_mark(self.world)
-                self.write_checkpoint(replace(self.checkpoint(), closed_as=closed_as))
+                self.write_checkpoint(replace(self.checkpoint(), closed_as=closed_as, losses=[]))
+                if not self.has_unsaved:
+                    self.journal.note_tally(0)
         finally:
             self.release()
 

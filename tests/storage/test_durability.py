@@ -5,12 +5,15 @@ import shutil
 
 import pytest
 
+from benchmarks.faults.trials import Trials
 from benchmarks.vault_crashes import survive_kills
-from miniworld.daemons.markdown_vault.closed import read_vault
 from miniworld.errors import UserError
+from miniworld.storage.disk.files import Folder
 from miniworld.storage.disk.lock import VaultInUse
 from miniworld.storage.past import journal
+from miniworld.storage.past import lines as journal_lines
 from tests.storage.inn import (
+    EFFORT,
     ELIZA,
     INN,
     YARD,
@@ -37,38 +40,23 @@ BUSY = """
 """
 
 
-def memories(world):
-    return {owner: [(m.id, m.text) for m in held] for owner, held in world.recent.items() if held}
-
-
 def test_kills_lose_nothing(tmp_path):
     assert survive_kills(tmp_path, kills=4, seed=1).acknowledged > 0
 
 
-async def test_a_crash_at_any_step_of_a_save_loses_nothing(inn, tmp_path, monkeypatch):
-    await inn.play("Eliza> note Old -> Grey\n> @save" + BUSY)
-    crashes = []
+@pytest.mark.parametrize("seed", [5, 15])
+async def test_a_sample_of_faults_at_any_step_loses_nothing(tmp_path, seed):
+    """The simulated disk does its own syncing, so these do meet power cuts."""
+    trials = Trials(tmp_path, share=0.03 * EFFORT)
+    await trials.run(seed, sessions=3)
+    assert trials.failures == [] and trials.tried.total() > 15
 
-    def crash_before(function):
-        def crashing(*arguments):
-            crashes.append(as_after_a_crash(inn.path, tmp_path / str(len(crashes))))
-            return function(*arguments)
 
-        return crashing
-
-    with monkeypatch.context() as patch:
-        for name in ("replace", "rename", "write"):
-            patch.setattr(os, name, crash_before(getattr(os, name)))
-        await inn.do("@save")
-    assert len(crashes) > 10
-    for crashed in crashes:
-        assert faults(crashed) == []
-        async with open_world(crashed) as stage:
-            assert (objects(stage.world), memories(stage.world)) == (objects(inn.world), memories(inn.world))
-        shutil.rmtree(crashed / ".miniworld")
-        saved = read_vault(crashed).world
-        assert (objects(saved), memories(saved)) == (objects(inn.world), memories(inn.world))
-        assert not (crashed / "miniworld-conflicts.md").exists()
+async def test_the_sample_would_notice_a_missing_sync(tmp_path, monkeypatch):
+    monkeypatch.setattr(Folder, "_sync", lambda self, folder: None)
+    trials = Trials(tmp_path, share=0.1)
+    await trials.run(3, sessions=1)
+    assert trials.failures
 
 
 async def test_files_edited_after_a_crash(folder, tmp_path):
@@ -101,20 +89,12 @@ async def test_a_crash_after_a_stale_save_does_not_pull_her_back(inn, tmp_path):
     assert loaded(as_after_a_crash(inn.path, tmp_path / "crashed")) == objects(inn.world)
 
 
-@pytest.mark.parametrize("damage", ["torn", "garbled", "checkpoint"])
-async def test_damage_to_the_journal_costs_no_more_than_it_must(inn, tmp_path, damage):
-    await inn.play("> @dig Well\n> say Hello\n> @dig Loft")
-    crashed = as_after_a_crash(inn.path, tmp_path / "crashed")
-    file = crashed / journal.path_of(1)
-    if damage == "torn":
-        file.write_bytes(file.read_bytes() + b'{"n":4,"inp')
-    elif damage == "garbled":
-        file.write_bytes(file.read_bytes().replace(b"Hello", b"\0\0\0\0\0"))
-    else:
-        (crashed / ".miniworld/saved.json").write_text("{")
-    async with open_world(crashed) as stage:
-        assert objects(stage.world) == objects(inn.world)
-        await stage.do("say Again")
+async def test_a_note_whose_new_place_is_reported_first_is_still_that_note(inn):
+    await inn.play("> note Tea -> Green\n> @save")
+    os.renames(inn.path / "notes/Ada/Tea.md", inn.path / "notes/Ada/old/Tea.md")
+    vault_of(inn)._sync.absorb(["notes/Ada/old/Tea.md"])
+    await vault_of(inn).refresh()
+    assert objects(inn.world) == loaded(inn.path)
 
 
 async def test_a_second_writer_is_refused(inn):
@@ -142,9 +122,19 @@ async def test_a_full_disk_refuses_the_command_and_leaves_no_half_of_it(inn, tmp
     assert loaded(as_after_a_crash(inn.path, tmp_path / "crashed")) == objects(inn.world)
 
 
-@pytest.mark.parametrize("call", ["replace", "rename"])
-async def test_what_cannot_be_saved_waits_in_the_journal(folder, monkeypatch, call):
-    real = getattr(os, call)
+async def test_an_edit_that_waited_for_the_disk_keeps_what_it_replaces(inn, monkeypatch):
+    def full(descriptor, data):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch, pytest.raises(UserError, match="waiting"):
+        patch.setattr(os, "write", full)
+        await save_as_editor(inn, YARD, INN[YARD].replace("A yard", "Typed"))
+    await inn.play("> @describe Yard -> Said.\n> @save")
+    assert inn["Yard"].description == "Typed." and "Said." in read(inn.path, "miniworld-conflicts.md")
+
+
+async def test_what_cannot_be_saved_waits_in_the_journal(folder, monkeypatch):
+    real = os.replace
 
     def read_only(source, target):
         if ".miniworld" not in os.path.dirname(target):
@@ -152,7 +142,7 @@ async def test_what_cannot_be_saved_waits_in_the_journal(folder, monkeypatch, ca
         real(source, target)
 
     with monkeypatch.context() as patch:
-        patch.setattr(os, call, read_only)
+        patch.setattr(os, "replace", read_only)
         with pytest.raises(UserError, match="safe in the journal"):
             async with open_world(folder) as stage:
                 await stage.play(BUSY + "> @save\n! Read-only\n> say Still here")
@@ -173,7 +163,7 @@ async def test_the_journal_is_bounded(inn, monkeypatch):
     monkeypatch.setattr(journal, "TOTAL_BYTES", 20_000)
     for number in range(25):
         await inn.play(f"> @describe here -> {str(number) * 200}\n> @save")
-    sizes = [path.stat().st_size for path in (inn.path / journal.JOURNAL).iterdir()]
+    sizes = [path.stat().st_size for path in (inn.path / journal_lines.JOURNAL).iterdir()]
     assert len(sizes) > 1 and sum(sizes) <= 20_000
 
 

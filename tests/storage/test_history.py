@@ -7,6 +7,7 @@ import pytest
 
 from miniworld.storage.disk.files import Folder
 from miniworld.storage.past import journal
+from miniworld.storage.past import lines as journal_lines
 from miniworld.storage.past.playback import Diverged, chronicle
 from tests.fakes import ScriptedModel
 from tests.storage.inn import (
@@ -131,7 +132,7 @@ async def test_a_changed_journal_is_detected(folder, change):
     async with open_world(folder) as stage:
         await stage.play("> say One\n> say Two\n> north")
     assert replayed(folder).inputs == 3
-    file = folder / journal.path_of(1)
+    file = folder / journal_lines.path_of(1)
     head, one, two, *rest = lines = file.read_bytes().splitlines(keepends=True)
     changed = {
         "text": [head, one.replace(b"One", b"Ten"), two, *rest],
@@ -143,7 +144,7 @@ async def test_a_changed_journal_is_detected(folder, change):
     file.write_bytes(b"".join(changed[change]))
     if change == "resummed":
         forger = journal.Journal(Folder(folder))
-        forger.resume(next(journal.read(Folder(folder), journal.Position(1))).after, 0)
+        forger.resume(next(journal_lines.read(Folder(folder), journal_lines.Position(1))).after, 0)
         for line in lines[1:]:
             entry = json.loads(line.replace(b"say One", b"say Ten"))
             forger.append({key: value for key, value in entry.items() if key not in ("n", "sum")})

@@ -7,7 +7,7 @@ from pathlib import Path
 from miniworld.daemons.text_manager import TextManager
 from miniworld.storage.disk import batch
 from miniworld.storage.disk.files import Folder
-from miniworld.storage.past.recovery import CHECKPOINT, Checkpoint
+from miniworld.storage.past.checkpoint import CHECKPOINT, Checkpoint
 from miniworld.storage.past.scratch import scratch_copy
 from miniworld.storage.vault import Vault
 from miniworld.world.world import World

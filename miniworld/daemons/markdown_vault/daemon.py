@@ -61,9 +61,10 @@ class MarkdownVault(Daemon):
                 return
             self._sync.is_open = False
             try:
-                await self._sync.save(here)
-                self._sync.report()
-                self.store.close()
+                if self.store.folder.is_in_place or self.store.has_unsaved:
+                    await self._sync.save(here)
+                    self._sync.report()
+                    self.store.close()
             finally:
                 self._keeper.journal = self._refuse
                 self.store.release()
@@ -158,7 +159,8 @@ class MarkdownVault(Daemon):
             await asyncio.sleep(_SYNC_SECONDS)
             waited += _SYNC_SECONDS
             due = self._sync.urgent or waited >= self.hub.world.setting("autosave", rest)
-            if (due and (self.store.needs_save or self._sync.waiting_edit)) or self.store.journal.is_lost:
+            owed = self.store.needs_save or self._sync.waiting_edit or "disk" in self.hub.status
+            if (due and owed) or self.store.journal.is_lost:
                 began = time.monotonic()
                 await self._survive(self._sync.save)
                 spent = time.monotonic() - began

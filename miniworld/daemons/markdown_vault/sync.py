@@ -14,6 +14,7 @@ from miniworld.storage.catalog import Record
 from miniworld.storage.disk.faults import Fault
 from miniworld.storage.disk.files import is_markdown
 from miniworld.storage.markdown.document import Document
+from miniworld.storage.markdown.merge import Conflict
 from miniworld.storage.past.state import Dump
 from miniworld.storage.reading import reader
 from miniworld.storage.reading.intake import Origin
@@ -52,6 +53,8 @@ class Sync:
         self.urgent = False
         # Read from the files, but refused because the journal could not take it.
         self.waiting_edit: Edit | None = None
+        # What the world held, when the edit began to wait, in the fields that it sets.
+        self._overwritten: dict[tuple[int, str], Any] | None = None
         # Told of conflicts and of each new fault.
         self.notice_listeners: list[Callable[[str], None]] = []
         self._told: set[Fault] = set()
@@ -100,35 +103,60 @@ class Sync:
     ) -> bool:
         """True if any file said something new."""
         self.store.postponed.update(paths)
+        self.store.require_in_place("The files are not being read")
         if self.store.unfinished:
             return False
         self._apply_waiting_edit()
         paths, self.store.postponed = self.store.postponed, set()
         intake = self.store.absorb(paths, reread, origin, ancestors)
         self.waiting_edit = intake.edit or None
-        self._apply_waiting_edit()
+        try:
+            self._apply_waiting_edit()
+        except UserError:
+            self._overwritten = {(id, key): self._held(id, key) for id, key, _ in intake.edit.puts}
+            raise
         return intake.found_news
 
     def _apply_waiting_edit(self) -> None:
+        with self.store.writing("An edit to the files is waiting"):
+            self.store.write_ledger()
         if self.waiting_edit:
+            overtaken = self._catch_up(self.waiting_edit)
             outcome = self._keeper.apply(EDIT, data=self.waiting_edit.as_data())
             if not outcome.ok:
                 raise UserError(f"An edit to the files is waiting. {outcome.refusal}")
             if not outcome.left_a_mark:
                 with suppress(DiskError):
                     self.store.record(outcome.tx)
-            self.waiting_edit = None
+            self.waiting_edit = self._overwritten = None
+            self.store.keep_conflicts(overtaken)
+
+    def _held(self, id: int, key: str) -> Any:
+        return obj.fields.get(key) if (obj := self.store.world.get(id)) else None
+
+    def _catch_up(self, edit: Edit) -> list[Conflict]:
+        """Allow for the commands that came while an edit waited, and give the values that it will replace."""
+        if self._overwritten is None:
+            return []
+        edit.recent = {owner: self.store.diary.recent_of(owner) for owner in edit.recent}
+        return [
+            Conflict(record.path, (key,), held)
+            for (id, key), before in self._overwritten.items()
+            if (held := self._held(id, key)) not in (before, None)
+            and (record := self.store.catalog.objects.get(id))
+        ]
 
     async def save(self, run: Runner = asyncio.to_thread) -> int:
         store = self.store
         self.urgent = False
+        store.require_in_place("The world was not saved")
         if self.waiting_edit or store.postponed or store.catalog.suspended:
             self.absorb(())
         if store.catalog.suspended:
             return 0
         written = 0
         with store.writing("The world was not saved"):
-            if store.journal.is_lost:
+            if store.journal.is_lost and not store.unfinished:
                 store.restore_private_folder()
             for _ in range(_SAVE_ROUNDS):
                 if not store.has_unsaved:
@@ -142,6 +170,8 @@ class Sync:
                 if save.failures or not (news or save.rescan or store.catalog.outdated):
                     break
             await run(store.write_checkpoint, store.checkpoint())
+            if store.journal.is_lost:
+                store.restore_private_folder()
             if store.journal.is_full:
                 dump = Dump(store.world)
                 await _work_through(dump.preparing(), politely=run is not here)
@@ -157,7 +187,8 @@ class Sync:
         notices += [str(fault) for fault in errors if fault not in self._told][:5]
         self._told = set(errors)
         more = f" (and {len(errors) - 1} more: miniworld check)" if errors[1:] else ""
-        self.hub.report("vault", f"{errors[0]}{more}" if errors else "", "warning")
+        shown = [*map(str, self.store.losses), *(f"{error}{more}" for error in errors[:1])]
+        self.hub.report("vault", " ".join(shown), "warning")
         for notice in notices:
             self.hub.log.warning("%s", notice)
             for listener in self.notice_listeners:

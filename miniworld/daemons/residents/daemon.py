@@ -60,10 +60,6 @@ class Residents(Daemon):
         if self.hub.live:
             self.spawn(self._live())
 
-    async def stop(self) -> None:
-        await super().stop()
-        self.log.close()
-
     # Controls
 
     @property

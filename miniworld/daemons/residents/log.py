@@ -6,13 +6,16 @@ import json
 from collections import defaultdict, deque
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, NotRequired, TextIO, TypedDict
+from functools import partial
+from typing import Any, NotRequired, TypedDict
 
 from miniworld.commands.engine.parser import parse
 from miniworld.daemons.hub import Hub
 from miniworld.errors import Refusal
 from miniworld.minds.policy import Attempt
 from miniworld.minds.prompt import as_text
+from miniworld.storage.disk.files import Folder
+from miniworld.storage.disk.log import LogFile
 from miniworld.world.clock import timestamp
 
 #: Past this the log becomes `turns.1.jsonl`, replacing the one before.
@@ -140,8 +143,8 @@ class TurnRecord:
 class TurnLog:
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
-        self._path = hub.path / ".miniworld" / "logs" / "turns.jsonl"
-        self._file: TextIO | None = None
+        report = partial(hub.report, "turn log", level="warning")
+        self._file = LogFile(Folder(hub.path), "turns.jsonl", _LOG_BYTES, report)
         self._count = 0
         #: Each agent's latest turns, for the inspector.
         self.past: defaultdict[int, deque[TurnSummary]] = defaultdict(lambda: deque(maxlen=_PAST_TURNS))
@@ -154,26 +157,4 @@ class TurnLog:
                 del self.past[gone]
         raw, seconds = record.raw[:600], round(record.model_seconds, 3)
         self.past[record.actor_id].append({**record.summary(), "raw": raw, "model_seconds": seconds})
-        try:
-            file = self._file = self._file or self._open()
-            file.write(json.dumps(record.in_full(), ensure_ascii=False) + "\n")
-            file.flush()
-            if file.tell() > _LOG_BYTES:
-                self.close()
-                self._path.replace(self._path.with_suffix(".1.jsonl"))
-        except OSError as error:
-            self._hub.report("turn log", f"The turn log cannot be written: {error}", "warning")
-        else:
-            self._hub.report("turn log", "")
-
-    def _open(self) -> TextIO:
-        if not self._path.resolve().is_relative_to(self._hub.path.resolve()):
-            raise OSError(f"{self._path} leads out of the vault")
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        return self._path.open("a", encoding="utf-8", errors="replace", newline="\n")
-
-    def close(self) -> None:
-        file, self._file = self._file, None
-        if file:
-            with suppress(OSError):  # A failed write has been reported already.
-                file.close()
+        self._file.add(json.dumps(record.in_full(), ensure_ascii=False) + "\n")

@@ -2,14 +2,18 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+import shutil
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
 from miniworld.storage.disk.faults import MAX_MEMORY_FILE_BYTES, Unreadable
-from miniworld.storage.disk.files import Folder, Stamp, fold, is_markdown
+from miniworld.storage.disk.files import PRIVATE, Folder, Stamp, fold, is_markdown
+
+# Where a restore unpacks its files before it puts any of them in place.
+UNPACKED = f"{PRIVATE}/restoring"
 
 
 def digest(data: bytes | None) -> str:
@@ -53,6 +57,27 @@ class Write(Step):
         return True
 
 
+class Found(Write):
+    """Writes the first file of something with notes or memories, which would be nobody's without it."""
+
+
+@dataclass
+class Put(Step):
+    """As `Write`, for content that waits in `UNPACKED` under its digest and a number."""
+
+    expected: str
+    unpacked: str
+
+    def run(self, folder: Folder, repeating: bool) -> bool:
+        if _digest_of(folder, self.path) == self.expected and folder.exists(f"{UNPACKED}/{self.unpacked}"):
+            source, target = folder.locate(f"{UNPACKED}/{self.unpacked}"), folder.locate(self.path)
+            with suppress(OSError):
+                shutil.copymode(target, source)
+            folder.move(source, self.path)
+            return True
+        return _digest_of(folder, self.path) == self.unpacked.partition("-")[0]
+
+
 @dataclass
 class Remove(Step):
     """Deletes a file that a snapshot has just taken a copy of."""
@@ -61,7 +86,7 @@ class Remove(Step):
 
     def run(self, folder: Folder, repeating: bool) -> bool:
         if _digest_of(folder, self.path) == self.expected:
-            folder.locate(self.path).unlink(missing_ok=True)
+            folder.remove(self.path)
             if self.path.count("/") > 1:
                 with suppress(OSError):
                     folder.locate(self.path).parent.rmdir()
@@ -78,8 +103,13 @@ class Append(Step):
     def run(self, folder: Folder, repeating: bool) -> bool:
         data = self.data
         if repeating:
-            # Only a line that was cut short is completed here. The journal knows what else is missing.
-            tail = (folder.content(self.path, MAX_MEMORY_FILE_BYTES) or b"")[self.offset :]
+            # Only what was cut short is completed here. The journal knows what else is missing.
+            present = folder.content(self.path, MAX_MEMORY_FILE_BYTES) or b""
+            tail = present[self.offset :]
+            # A power cut can leave zeros where part of the text was to go.
+            if b"\0" in tail and all(found in (meant, 0) for found, meant in zip(tail, data, strict=False)):
+                folder.write(self.path, present[: self.offset] + data + tail[len(data) :])
+                return True
             if not tail or not data.startswith(tail):
                 return False
             data = data[len(tail) :]
@@ -100,6 +130,7 @@ class Rename(Step):
     insist: bool = False
 
     def run(self, folder: Folder, repeating: bool) -> bool:
+        folder.require_in_place()
         source, target = folder.locate(self.path), folder.locate(self.to)
         if not folder.exists(self.path):
             return folder.exists(self.to) or self.insist
@@ -118,36 +149,45 @@ class Rename(Step):
                 return False
             names = (target.with_stem(f"{target.stem} {number}") for number in count(2))
             target = next(name for name in names if not os.path.lexists(name))
-        target.parent.mkdir(parents=True, exist_ok=True)
-        source.rename(target)
+        folder.move(source, target.relative_to(folder.root).as_posix())
         return True
 
 
 def run(folder: Folder, steps: list[Step], *, repeating: bool = False) -> Step | None:
-    """Runs the steps that have not been tried. One that fails stops no other, unless files are being moved.
+    """Runs the steps that have not been tried. One that fails stops no other, unless they depend on it.
 
-    Links would then be left pointing at old names, so the step is returned, to be taken up again.
+    They do if it founds a file, or if files are being moved, since links would be left pointing at old
+    names. The step is then returned, to be taken up again.
     """
-    touched: set[str] = set()
     all_or_wait = any(isinstance(step, Rename) for step in steps)
     for step in (step for step in steps if not step.tried):
         try:
             step.done, step.error = step.run(folder, repeating), ""
         except OSError as error:
             step.error = error.strerror or str(error)
-            if all_or_wait:
+            if all_or_wait or isinstance(step, Found):
                 return step
         except Unreadable as error:
             step.error = error.cause
+        finally:
+            folder.unsynced.update(_folders_changed(step, repeating))
         step.tried = True
-        if isinstance(step, Append) and step.before:
-            continue
-        for path in (step.path, getattr(step, "to", step.path)):
-            parts = path.split("/")
-            touched.update("/".join(parts[:end]) for end in range(len(parts)))
-    for path in touched:
-        folder.sync_folder(path)
+    # If this fails, the next checkpoint tries again before it counts anything as saved.
+    with suppress(OSError):
+        folder.sync_names()
     return None
+
+
+def _folders_changed(step: Step, repeating: bool) -> Iterator[str]:
+    if isinstance(step, Append) and step.offset:
+        return
+    for path in (step.path, step.to) if isinstance(step, Rename) else (step.path,):
+        parts = path.split("/")
+        # The process that first tried may have made the folders above, and not lived to sync them.
+        yield from ("/".join(parts[:end]) for end in range(0 if repeating else len(parts) - 1, len(parts)))
+        if isinstance(step, Rename):
+            # What is in a folder may be moved one file at a time.
+            yield path
 
 
 def as_data(step: Step) -> list[Any]:
@@ -155,10 +195,12 @@ def as_data(step: Step) -> list[Any]:
         return ["move", step.path, step.to, step.insist]
     if isinstance(step, Remove):
         return ["remove", step.path, step.expected, ""]
+    if isinstance(step, Put):
+        return ["put", step.path, step.expected, step.unpacked]
     assert isinstance(step, Write | Append)
     text = step.data.decode("latin-1")
     return (
-        ["write", step.path, step.expected, text]
+        ["found" if isinstance(step, Found) else "write", step.path, step.expected, text]
         if isinstance(step, Write)
         else ["append", step.path, step.offset, text]
     )
@@ -177,8 +219,10 @@ def from_data(rows: Iterable[list[Any]]) -> list[Step]:
             steps.append(Rename(path, detail, bool(content)))
         elif kind == "remove":
             steps.append(Remove(path, str(detail)))
-        elif kind == "write":
-            steps.append(Write(path, str(detail), content.encode("latin-1")))
+        elif kind == "put":
+            steps.append(Put(path, str(detail), str(content)))
+        elif kind in ("write", "found"):
+            steps.append((Found if kind == "found" else Write)(path, str(detail), content.encode("latin-1")))
         else:
             steps.append(Append(path, int(detail), content.encode("latin-1")))
     return steps

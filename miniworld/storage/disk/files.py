@@ -3,6 +3,7 @@
 Paths are relative to the vault and use `/` on every platform.
 """
 
+import errno
 import os
 import re
 import shutil
@@ -27,7 +28,14 @@ _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*#^\[\]]|%(?=%)')
 _DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|com[\d¹²³]|lpt[\d¹²³]) *(?=\.|$)", re.IGNORECASE)
 _MAX_STEM_BYTES = 120
 
+# How a system says that a folder is gone, or that it does not sync folders.
+_NO_SYNC = (errno.ENOENT, errno.ENOTDIR, errno.EINVAL, errno.ENOTSUP, errno.EACCES, errno.EPERM, errno.EBADF)
+
 Stamp = tuple[int, int, int]
+
+
+class FolderGone(OSError):
+    """The vault's folder is no longer where it was opened."""
 
 
 def safe_stem(name: str) -> str:
@@ -72,6 +80,48 @@ class Folder:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self._prefix = f"{self.root}{os.sep}"
+        self._identity = self._identify()
+        # Folders whose names have changed in a way that a power cut could still undo.
+        self.unsynced: set[str] = set()
+
+    def _identify(self) -> tuple[int, int] | None:
+        try:
+            status = os.stat(self._prefix)
+        except OSError:
+            return None
+        return status.st_dev, status.st_ino
+
+    @property
+    def is_in_place(self) -> bool:
+        """False once it has been renamed, moved or deleted, even if another folder has taken its name."""
+        present = self._identify()
+        self._identity = self._identity or present
+        return present is not None and present == self._identity
+
+    def require_in_place(self) -> None:
+        if not self.is_in_place:
+            raise FolderGone(errno.ENOENT, "the world's folder has been renamed, moved or deleted")
+
+    def make_folder(self, path: str) -> None:
+        """Make a folder and those above it, but never the vault's own. Every write begins here."""
+        self.require_in_place()
+        if path and not self.locate(path).is_dir():
+            above = path.rpartition("/")[0]
+            self.make_folder(above)
+            (self.root / path).mkdir(exist_ok=True)
+            self.unsynced.add(above)
+
+    def move(self, source: Path, path: str) -> None:
+        """Give something another name. A power cut must not keep the move and lose the folder moved into."""
+        parts = path.split("/")[:-1]
+        self.make_folder("/".join(parts))
+        for above in self.unsynced & {"/".join(parts[:end]) for end in range(len(parts))}:
+            self._sync(above)
+        os.replace(source, self.root / path)
+
+    def remove(self, path: str) -> None:
+        self.require_in_place()
+        self.locate(path).unlink(missing_ok=True)
 
     def locate(self, path: str) -> Path:
         """The real place of a path, once it is known to stay inside."""
@@ -125,21 +175,30 @@ class Folder:
                 elif is_markdown(path) or (entry.is_symlink() and "." not in entry.name):
                     yield path
 
-    def read(self, path: str, limit: int = MAX_FILE_BYTES, *, walked: bool = False) -> tuple[bytes, Stamp]:
-        """Raises FileNotFoundError or Unreadable. `walked` says that `walk` has vetted its folders."""
+    def open(self, path: str, *, walked: bool = False) -> tuple[int, os.stat_result]:
+        """Open a plain file for reading. `walked` says that `walk` has vetted its folders."""
+        place = self._prefix + path if walked and NO_FOLLOW else self.locate(path)
         try:
-            place = self._prefix + path if walked and NO_FOLLOW else self.locate(path)
             descriptor = os.open(place, os.O_RDONLY | BINARY | NO_FOLLOW | _NO_WAIT)
+        except NotADirectoryError:
+            raise FileNotFoundError(path) from None
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            os.close(descriptor)
+            raise FileNotFoundError(path)
+        return descriptor, status
+
+    def read(self, path: str, limit: int = MAX_FILE_BYTES, *, walked: bool = False) -> tuple[bytes, Stamp]:
+        """Raises FileNotFoundError or Unreadable."""
+        try:
+            descriptor, status = self.open(path, walked=walked)
             try:
-                status = os.fstat(descriptor)
-                if not stat.S_ISREG(status.st_mode):
-                    raise FileNotFoundError(path)
                 if status.st_size > limit:
                     raise Unreadable(f"The file is larger than {limit // 2**20} MB.", "Split it.")
                 return os.read(descriptor, status.st_size), stamp_of(status)
             finally:
                 os.close(descriptor)
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError:
             raise FileNotFoundError(path) from None
         except OSError as error:
             self.locate(path)
@@ -154,53 +213,70 @@ class Folder:
     def stage(self, path: str, data: bytes) -> Path:
         """Puts the next content of a file safely on disk beside it, ready for `os.replace`."""
         target = self.locate(path)
-        target.parent.mkdir(parents=True, exist_ok=True)
+        self.make_folder(path.rpartition("/")[0])
         staged = target.with_name(TEMPORARY)
-        staged.unlink(missing_ok=True)
+        if os.path.lexists(staged):
+            staged.unlink()
+        descriptor = os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY, 0o666)
         try:
-            with staged.open("xb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            with suppress(OSError):
-                shutil.copymode(target, staged)
+            try:
+                write_whole(descriptor, data, 0, sync=True)
+            finally:
+                os.close(descriptor)
         except OSError:
             staged.unlink(missing_ok=True)
             raise
+        with suppress(OSError):
+            shutil.copymode(target, staged)
         return staged
 
     def write(self, path: str, data: bytes) -> None:
         os.replace(self.stage(path, data), self.root / path)
-        self.sync_folder(path.rpartition("/")[0])
+        self.sync_names(path.rpartition("/")[0])
 
-    def append(self, path: str, data: bytes) -> None:
-        """Adds all of `data` or none of it."""
+    def append(self, path: str, data: bytes, *, sync: bool = True) -> int:
+        """Add all of `data` or none of it, and give the file's new size."""
         target = self.locate(path)
-        target.parent.mkdir(parents=True, exist_ok=True)
+        self.make_folder(path.rpartition("/")[0])
         descriptor = os.open(target, os.O_WRONLY | os.O_APPEND | os.O_CREAT | BINARY | _NO_WAIT, 0o666)
         try:
-            write_whole(descriptor, data, os.fstat(descriptor).st_size)
-            os.fsync(descriptor)
+            size = os.fstat(descriptor).st_size
+            write_whole(descriptor, data, size, sync=sync)
         finally:
             os.close(descriptor)
+        if sync and not size:
+            self.unsynced.add(path.rpartition("/")[0])
+        return size + len(data)
 
-    def sync_folder(self, folder: str) -> None:
-        """Makes new names durable. Windows cannot, and some network drives will not."""
-        if sys.platform != "win32":
-            with suppress(OSError):
-                descriptor = os.open(self.root / folder, os.O_RDONLY)
+    def sync_names(self, *folders: str) -> None:
+        """Make new names durable, in these folders and the `unsynced`. One that fails stays among those."""
+        self.unsynced.update(folders)
+        for folder in sorted(self.unsynced):
+            self._sync(folder)
+
+    def _sync(self, folder: str) -> None:
+        try:
+            # Windows cannot sync a folder.
+            if sys.platform != "win32":
+                descriptor = os.open(self.root / folder, os.O_RDONLY | os.O_DIRECTORY)
                 try:
                     os.fsync(descriptor)
                 finally:
                     os.close(descriptor)
+        except OSError as error:
+            if error.errno not in _NO_SYNC:
+                raise
+        self.unsynced.discard(folder)
 
 
-def write_whole(descriptor: int, data: bytes, size_before: int) -> None:
+def write_whole(descriptor: int, data: bytes, size_before: int, *, sync: bool = False) -> None:
     """Appends, and takes back a part that was written before the disk filled."""
     try:
         written = os.write(descriptor, data)
         while written < len(data):
             written += os.write(descriptor, data[written:])
+        if sync:
+            os.fsync(descriptor)
     except OSError:
         with suppress(OSError):
             os.ftruncate(descriptor, size_before)

@@ -13,7 +13,7 @@ class VaultInUse(UserError):
 
 
 def acquire(folder: Folder) -> FileLock:
-    folder.locate(PRIVATE).mkdir(exist_ok=True)
+    folder.make_folder(PRIVATE)
     lock = FileLock(folder.locate(LOCK), blocking=False, thread_local=False)
     try:
         lock.acquire()

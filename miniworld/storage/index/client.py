@@ -9,8 +9,11 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from miniworld.storage.disk.faults import Unreadable
+from miniworld.storage.disk.files import PRIVATE, Folder
 from miniworld.worker import Worker, WorkerError
 
+_INDEX = f"{PRIVATE}/cache/index"
 _INDEXER = "miniworld.storage.index.indexer:Indexer"
 # One matrix product is bound by memory, and further threads would only take cores from the model.
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
@@ -26,8 +29,8 @@ class IndexUnavailable(Exception):
 class IndexClient:
     def __init__(self, vault: Path, chroma_url: str | None, log: logging.Logger) -> None:
         self._log = log
-        self._vault = vault.resolve()
-        self._folder = self._vault / ".miniworld" / "cache" / "index"
+        self._vault = Folder(vault)
+        self._folder = self._vault.root / _INDEX
         self._chroma_url = chroma_url
         self._worker: Worker | None = None
         self._stand_in: tempfile.TemporaryDirectory[str] | None = None
@@ -46,6 +49,10 @@ class IndexClient:
             self._last_method = method
             # A worker may have been killed from outside, so the first remedy keeps the cache.
             for remedy in (self._stop_worker, self._discard, self._stop_worker):
+                if not self._vault.is_in_place:
+                    # Chroma makes any folder that it misses, the vault's included.
+                    await self._stop_worker()
+                    raise IndexUnavailable(f"{self._vault.root} has been renamed, moved or deleted.")
                 worker = self._worker or await self._start_worker()
                 try:
                     async with asyncio.timeout(_STUCK_AFTER):
@@ -80,7 +87,7 @@ class IndexClient:
                 "%s is not a writable folder of the vault; the index will not be kept.", self._folder
             )
             self._folder = Path(self._stand_in.name).resolve()
-        self._worker = Worker(_INDEXER, self._vault, self._folder, self._chroma_url, env=_ONE_THREAD)
+        self._worker = Worker(_INDEXER, self._vault.root, self._folder, self._chroma_url, env=_ONE_THREAD)
         return self._worker
 
     async def _stop_worker(self) -> None:
@@ -104,7 +111,10 @@ class IndexClient:
                     place.unlink()
             if any(path.is_symlink() for path in self._folder.rglob("*")):
                 shutil.rmtree(self._folder)
-            self._folder.mkdir(parents=True, exist_ok=True)
-        except OSError:
+            if self._stand_in:
+                self._folder.mkdir(exist_ok=True)
+            else:
+                self._vault.make_folder(_INDEX)
+        except (OSError, Unreadable):
             return False
         return os.access(self._folder, os.W_OK)

@@ -23,7 +23,7 @@ class Indexer:
     """Each call names all that it needs, so a new worker can take over from a dead one at any point."""
 
     def __init__(self, vault: Path, folder: Path, chroma_url: str | None) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(exist_ok=True)
         self._vault = Folder(vault)
         self._folder = folder
         self._chroma_url = chroma_url

@@ -49,6 +49,8 @@ class Chroma:
                     parts = parts._replace(netloc=f"{parts.netloc}:8000")
                 self.client = chromadb.HttpClient(parts.geturl(), settings=settings)
             else:
+                # This fails if the vault has moved during the slow import. Chroma would make its path again.
+                (folder / "chroma").mkdir(exist_ok=True)
                 self.client = chromadb.PersistentClient(folder / "chroma", settings)
             self.batch_size: int = self.client.get_max_batch_size()
 

@@ -1,58 +1,25 @@
-"""The journal: every input with its changes, in numbered files of JSON lines.
+"""Writes the journal: every input with its changes, in numbered files of JSON lines."""
 
-A file opens with the whole state of the world, so it can be replayed alone. Each line ends with a
-checksum that covers the line before it too, which shows up a line that was changed, lost or moved.
-"""
-
-import json
+import errno
 import os
-import re
 import threading
 import zlib
-from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
+from miniworld.storage.disk import records
 from miniworld.storage.disk.faults import Unreadable
 from miniworld.storage.disk.files import BINARY, NO_FOLLOW, PRIVATE, Folder, write_whole
+from miniworld.storage.past.lines import Position, encode, files_in, path_of, sealed
 from miniworld.world.transaction import Transaction
 
-JOURNAL = f"{PRIVATE}/journal"
+# The number of the last entry, kept apart so that a journal that has lost its end can be told from a
+# whole one. It is 0 once the world has closed with everything saved.
+TALLY = f"{PRIVATE}/acknowledged"
 # A save starts a new file once the entries in the present one pass this.
 FILE_BYTES = 8 * 2**20
 TOTAL_BYTES = 64 * 2**20
 MAX_FILES = 200
-
-_SUM = b',"sum":"%08x"}\n'
-_SUM_LENGTH = len(_SUM % 0)
-encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
-
-
-class Position(NamedTuple):
-    """The place after some line."""
-
-    file: int = 0
-    offset: int = 0
-    sum: int = 0
-    # How many entries have ever come before it.
-    entries: int = 0
-
-
-class Line(NamedTuple):
-    # None if the line is not as it was written.
-    content: dict[str, Any] | None
-    after: Position
-    # A crash cut the line short, so its input was never acknowledged.
-    torn: bool = False
-
-
-def path_of(file: int) -> str:
-    return f"{JOURNAL}/{file:06}.jsonl"
-
-
-def files_in(folder: Folder) -> list[int]:
-    names = (entry.name for entry in folder.entries(JOURNAL))
-    return sorted(int(name[:-6]) for name in names if re.fullmatch(r"[0-9]{6,12}\.jsonl", name))
 
 
 def entry_of(tx: Transaction) -> dict[str, Any]:
@@ -67,103 +34,120 @@ def entry_of(tx: Transaction) -> dict[str, Any]:
     return entry
 
 
-def read(folder: Folder, start: Position, only: bytes = b"") -> Iterator[Line]:
-    """The lines of one file from a position on. Those without `only` in them are left unread."""
-    try:
-        descriptor = os.open(
-            folder.locate(path_of(start.file)), os.O_RDONLY | BINARY | getattr(os, "O_NONBLOCK", 0)
-        )
-    except (OSError, Unreadable):
-        return
-    position = start
-    with open(descriptor, "rb") as file:
-        file.seek(start.offset)
-        for line in file:
-            if not line.endswith(b"\n"):
-                yield Line(None, position, torn=True)
-                return
-            content, stated = None, position.sum
-            with suppress(ValueError, RecursionError):
-                stated = int(line[-11:-3], 16)
-                if only in line and zlib.crc32(line[:-_SUM_LENGTH], position.sum) == stated:
-                    content = json.loads(line)
-            counted = position.entries + (position.offset > 0)
-            entries = content.get("n", counted) if content else counted
-            position = Position(start.file, position.offset + len(line), stated, entries)
-            yield Line(content, position)
+def _tally_text(entries: int) -> bytes:
+    digits = b"%018d" % entries
+    return b"%s %08x\n" % (digits, zlib.crc32(digits))
+
+
+def read_tally(folder: Folder) -> int | None:
+    """None if it is missing or damaged."""
+    with records.opened(folder, TALLY) as file:
+        text = file.read(64) if file else b""
+    return int(text[:18]) if text[:18].isdigit() and text == _tally_text(int(text[:18])) else None
+
+
+def require_room(record: bytes, what: str, after: int = 0) -> None:
+    """Refuse to write what would be refused when it is read."""
+    if after + len(record) > records.MAX_RECORD_BYTES or not records.fits(record):
+        limit = f"{records.MAX_RECORD_BYTES // records.MB} MB or {records.MAX_VALUES:,} values"
+        raise OSError(errno.EFBIG, f"{what} would pass its limit of {limit}")
 
 
 class Journal:
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
-        self._descriptor = -1
+        self._descriptor = self._tally = -1
         # Syncing happens in threads, and must not meet a descriptor that is being closed.
         self._syncing = threading.Lock()
         self.position = Position()
         self.synced = Position()
-        self._entries_start = 0
+        self.entries_start = 0
+        # A write failed, and part of its line may still be in the file.
+        self._ragged = False
+        # After a failed sync the system may drop the data, and report success the next time.
+        self._distrusted = False
 
     def resume(self, position: Position, entries_start: int) -> None:
-        """Goes on from a position, dropping any torn line after it."""
+        """Go on from the end of a file. If this fails, the file before is still in use."""
+        flags = os.O_WRONLY | BINARY | NO_FOLLOW | getattr(os, "O_NONBLOCK", 0)
+        descriptor = os.open(self._folder.locate(path_of(position.file)), flags | os.O_APPEND)
         self.close()
-        flags = os.O_WRONLY | os.O_APPEND | BINARY | NO_FOLLOW
-        self._descriptor = os.open(self._folder.locate(path_of(position.file)), flags)
-        if os.fstat(self._descriptor).st_size > position.offset:
-            os.ftruncate(self._descriptor, position.offset)
-        self.position, self._entries_start = position, entries_start
+        self._descriptor, self._ragged, self._distrusted = descriptor, False, False
+        self.position, self.entries_start = position, entries_start
+        with suppress(OSError, Unreadable):
+            self._tally = os.open(self._folder.locate(TALLY), flags | os.O_CREAT, 0o666)
+        self.note_tally(position.entries)
 
     def begin(self, state: str, **about: Any) -> None:
-        """Starts the next file with the world's state, given as JSON."""
+        """Start the next file with the world's state, given as JSON."""
         number = max([self.position.file, *files_in(self._folder)]) + 1
         opening = encode({"format": 1, "n": self.position.entries, **about})
-        text = f'{opening[:-1]},"state":{state}'.encode()
-        checksum = zlib.crc32(text)
-        line = text + _SUM % checksum
+        line, checksum = sealed(f'{opening[:-1]},"state":{state}}}'.encode())
+        require_room(line, "the journal")
         self.sync()
-        self._folder.write(path_of(number), line)
-        self.resume(Position(number, len(line), checksum, self.position.entries), len(line))
+        try:
+            self._folder.write(path_of(number), line)
+            self.resume(Position(number, len(line), checksum, self.position.entries), len(line))
+        except OSError:
+            # Entries go on being added to the old file, so it must stay the last.
+            with suppress(OSError):
+                self._folder.remove(path_of(number))
+            raise
 
     def append(self, entry: dict[str, Any], *, is_input: bool = True) -> None:
         """Once this returns, the line outlives the process. `sync` makes it outlive the machine."""
         file, offset, checksum, entries = self.position
         entries += is_input
-        text = encode({"n": entries, **entry})[:-1].encode()
-        checksum = zlib.crc32(text, checksum)
-        line = text + _SUM % checksum
+        line, checksum = sealed(encode({"n": entries, **entry}).encode(), checksum)
+        require_room(line, "the journal", offset - self.entries_start if is_input else 0)
+        self._folder.require_in_place()
+        if self._ragged:
+            os.ftruncate(self._descriptor, offset)
+        self._ragged = True
         write_whole(self._descriptor, line, offset)
+        self._ragged = False
         self.position = Position(file, offset + len(line), checksum, entries)
+        self.note_tally(entries)
 
-    @property
-    def entries_start(self) -> int:
-        return self._entries_start
+    def note_tally(self, entries: int) -> None:
+        # A tally that lags behind claims nothing false, so the entry stands without it.
+        with suppress(OSError):
+            os.lseek(self._tally, 0, os.SEEK_SET)
+            os.write(self._tally, _tally_text(entries))
 
     @property
     def is_full(self) -> bool:
-        return self.position.offset - self._entries_start > FILE_BYTES
+        return self.position.offset - self.entries_start > FILE_BYTES
 
     @property
     def is_lost(self) -> bool:
-        """Whether somebody deleted the file from under us."""
-        return not self._folder.exists(path_of(self.position.file))
+        """Whether the file has been deleted, replaced or cut short under us, or a sync of it has failed."""
+        stamp = self._folder.stamp(path_of(self.position.file))
+        return self._distrusted or stamp is None or (stamp[1] != self.position.offset and not self._ragged)
 
     def sync(self) -> None:
         with self._syncing:
             position = self.position
             if self._descriptor >= 0 and position != self.synced:
-                os.fsync(self._descriptor)
+                try:
+                    os.fsync(self._descriptor)
+                except OSError:
+                    self._distrusted = True
+                    raise
                 self.synced = position
 
     def prune(self) -> None:
-        """Drops the oldest files past the bounds. Call it only once nothing needs them for recovery."""
+        """Drop the oldest files past the bounds. Call it only once nothing needs them for recovery."""
         total = 0
         for age, file in enumerate(reversed(files_in(self._folder))):
             total += (self._folder.stamp(path_of(file)) or (0, 0))[1]
             if age and (total > TOTAL_BYTES or age >= MAX_FILES):
                 with suppress(OSError, Unreadable):
-                    self._folder.locate(path_of(file)).unlink()
+                    self._folder.remove(path_of(file))
 
     def close(self) -> None:
         with self._syncing:
-            if self._descriptor >= 0:
-                os.close(self._descriptor)
-                self._descriptor = -1
+            descriptors, self._descriptor, self._tally = (self._descriptor, self._tally), -1, -1
+            for descriptor in descriptors:
+                with suppress(OSError):
+                    os.close(descriptor)

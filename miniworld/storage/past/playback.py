@@ -7,9 +7,9 @@ from miniworld.errors import UserError
 from miniworld.storage.disk.files import Folder
 from miniworld.storage.markdown import prose
 from miniworld.storage.markdown.yaml.edit import inline
-from miniworld.storage.past import journal, state
-from miniworld.storage.past.journal import Position
-from miniworld.storage.past.recovery import MALFORMED, Checkpoint
+from miniworld.storage.past import journal, lines, state
+from miniworld.storage.past.checkpoint import MALFORMED, Checkpoint
+from miniworld.storage.past.lines import Position
 from miniworld.world.clock import to_datetime
 from miniworld.world.text import clean, one_line
 from miniworld.world.transaction import Input, Transaction
@@ -34,8 +34,8 @@ class Scene(NamedTuple):
 def last_undoable(folder: Folder, actor: int | None) -> dict[str, Any] | None:
     """The data of an `undo` input for this character's latest building that has not been taken back."""
     undone = set()
-    for file in reversed(journal.files_in(folder)):
-        for line in reversed(list(journal.read(folder, Position(file), only=b'"undo"'))):
+    for file in reversed(lines.files_in(folder)):
+        for line in reversed(list(lines.read(folder, Position(file), only=b'"undo"'))):
             entry = line.content
             if entry and entry.get("undo") == UNDO_STOPS:
                 return None
@@ -59,10 +59,10 @@ def story(folder: Folder, hidden: Set[int] | None) -> Iterator[Scene]:
 
     Unless `hidden` is None, those rooms are left out, and so is any other for as long as it was private.
     """
-    for file in journal.files_in(folder):
+    for file in lines.files_in(folder):
         names: dict[int, str] = {}
         private: set[int] = set()
-        for line in journal.read(folder, Position(file)):
+        for line in lines.read(folder, Position(file)):
             entry = line.content or {}
             if "state" in entry:
                 names = {id: fields.get("name", "") for id, fields in entry["state"]["objects"]}
@@ -80,18 +80,18 @@ def story(folder: Folder, hidden: Set[int] | None) -> Iterator[Scene]:
 
 def chronicle(folder: Folder, title: str, hidden: Set[int] | None) -> str:
     """The story as markdown: a heading for each day, and one for each change of scene."""
-    lines = [f"# {prose.escape(one_line(title))}"]
+    parts = [f"# {prose.escape(one_line(title))}"]
     day = room = None
     for scene in story(folder, hidden):
         moment = to_datetime(scene.at)
         if moment.date() != day:
             day, room = moment.date(), None
-            lines.append(f"## {day:%A} {day.day} {day:%B %Y}")
+            parts.append(f"## {day:%A} {day.day} {day:%B %Y}")
         if scene.room != room:
             room = scene.room
-            lines.append(f"### {moment:%H:%M}, {prose.escape(one_line(clean(room)))}")
-        lines.append(prose.escape(clean(scene.text)).replace("<", "&lt;").replace("\n", "  \n"))
-    return "\n\n".join(lines if day else [*lines, "Nothing has happened yet."]) + "\n"
+            parts.append(f"### {moment:%H:%M}, {prose.escape(one_line(clean(room)))}")
+        parts.append(prose.escape(clean(scene.text)).replace("<", "&lt;").replace("\n", "  \n"))
+    return "\n\n".join(parts if day else [*parts, "Nothing has happened yet."]) + "\n"
 
 
 class Replay:
@@ -106,27 +106,27 @@ class Replay:
 
     def run(self, first_file: int = 0) -> Iterator[Scene]:
         checkpoint = Checkpoint.read(self._folder)
-        files = [file for file in journal.files_in(self._folder) if file >= first_file]
+        files = [file for file in lines.files_in(self._folder) if file >= first_file]
         end = None
         for file in files:
             if end and file != end.file + 1:
-                raise Diverged(f"{journal.path_of(end.file + 1)} is missing.")
-            for number, line in enumerate(journal.read(self._folder, Position(file)), 1):
+                raise Diverged(f"{lines.path_of(end.file + 1)} is missing.")
+            for number, line in enumerate(lines.read(self._folder, Position(file)), 1):
                 if line.torn:
                     break
                 try:
-                    if line.content is None:
+                    if line.content is None or not line.follows:
                         raise Diverged("This entry has been changed, or the one before it removed.")
                     if number == 1 and end and line.content["n"] != end.entries:
                         raise Diverged("Entries are missing from the end of the file before this one.")
                     yield from self._take(line.content, number == 1)
                 except Diverged as error:
-                    raise Diverged(f"{journal.path_of(file)}:{number}: {error}") from None
+                    raise Diverged(f"{lines.path_of(file)}:{number}: {error}") from None
                 except MALFORMED as error:
-                    raise Diverged(f"{journal.path_of(file)}:{number}: This entry makes no sense.") from error
+                    raise Diverged(f"{lines.path_of(file)}:{number}: This entry makes no sense.") from error
                 end = line.after
         if checkpoint and (end or Position())[:2] < checkpoint.position[:2]:
-            raise Diverged(f"{journal.path_of(checkpoint.position.file)} ends before the last save.")
+            raise Diverged(f"{lines.path_of(checkpoint.position.file)} ends before the last save.")
 
     def _take(self, entry: dict[str, Any], opens_file: bool) -> Iterator[Scene]:
         if opens_file:
@@ -147,7 +147,7 @@ class Replay:
                 # An object's fields have no order, so neither have the changes to them.
                 each["changes"] = sorted(each.get("changes", ()), key=lambda change: tuple(change[:2]))
             for part in ("changes", "memories", "story", "counters"):
-                if journal.encode(again.get(part)) != journal.encode(entry.get(part)):
+                if lines.encode(again.get(part)) != lines.encode(entry.get(part)):
                     raise Diverged(
                         f"`{input.line or input.kind}` no longer gives the same {part}.\n"
                         f"  recorded: {inline(entry.get(part))[:300]}\n"

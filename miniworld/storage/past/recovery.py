@@ -1,108 +1,43 @@
-"""The checkpoint that says how far the files are saved, and catching up from it after a crash."""
+"""Catching up after a crash: lays what only the journal holds over the world that the files gave."""
 
-import json
-from collections import defaultdict
-from dataclasses import dataclass, field
 from typing import Any
 
-from miniworld.storage.catalog import Catalog
-from miniworld.storage.disk import batch
-from miniworld.storage.disk.faults import MAX_MEMORY_FILE_BYTES, Fault, Unreadable
-from miniworld.storage.disk.files import PRIVATE, Folder
-from miniworld.storage.markdown.layout import Counters
+from miniworld.storage.catalog import Catalog, Record
 from miniworld.storage.markdown.merge import Conflict, merges_by_entry
 from miniworld.storage.markdown.yaml.edit import same
-from miniworld.storage.past import journal
-from miniworld.storage.past.journal import Position
+from miniworld.storage.past.tail import Tail
 from miniworld.storage.writing.diary import Diary
+from miniworld.world.components import possible_field
 from miniworld.world.components.memory import NOTE
-from miniworld.world.events import Memory, Remembered
+from miniworld.world.events import Remembered
+from miniworld.world.fields import CHARACTER, ITEM, ROOM, WORLD, Kind
+from miniworld.world.objects import WorldObject
 from miniworld.world.transaction import Change
 from miniworld.world.world import ROOT_ID
 
-CHECKPOINT = f"{PRIVATE}/saved.json"
-MALFORMED = (ValueError, TypeError, KeyError, IndexError, AttributeError, RecursionError)
+_SHAPES: dict[Kind, tuple[type | tuple[type, ...], type]] = {
+    **dict.fromkeys((Kind.TEXT, Kind.CHOICE, Kind.PROSE, Kind.SECTION, Kind.SOURCE), (str, object)),
+    **dict.fromkeys((Kind.NAMES, Kind.COMPONENTS), (list, str)),
+    **dict.fromkeys((Kind.NUMBER, Kind.SECONDS), ((int, float), object)),
+    Kind.FLAG: (bool, object),
+    Kind.LINK: (int, object),
+    Kind.LINKS: (list, int),
+    Kind.EXITS: (dict, dict),
+    Kind.MAP: (dict, object),
+    Kind.SECTIONS: (dict, str),
+}
 
 
-@dataclass
-class Checkpoint:
-    """The files hold everything before `position`, except for `changes` and `memories`."""
-
-    position: Position = Position()
-    entries_start: int = 0
-    counters: Counters = Counters()
-    # The clock that world.md stated. If it states another now, a person has set it. -1 if unknown.
-    stated_clock: float = 0.0
-    changes: list[Change] = field(default_factory=list)
-    memories: list[Remembered] = field(default_factory=list)
-    # A save that was under way.
-    steps: list[list[Any]] = field(default_factory=list)
-    # The fingerprint of the world, if it was closed at `position`.
-    closed_as: str = ""
-    # The last good text of files that were broken, by path.
-    last_good: dict[str, str] = field(default_factory=dict)
-    # Names that links still use though their objects have been renamed.
-    former: dict[str, int] = field(default_factory=dict)
-    # The start room and the player, in case world.md names none that exists.
-    stand_ins: dict[str, int] = field(default_factory=dict)
-
-    @property
-    def is_vague(self) -> bool:
-        """Whether the files may hold some of what came after `position`."""
-        return bool(self.steps) or self.stated_clock < 0
-
-    def encoded(self) -> bytes:
-        # Step by step, since the encoder holds the GIL until it is done, and a crowd's save is megabytes.
-        rest = journal.encode({key: value for key, value in vars(self).items() if key != "steps"})
-        steps = b",".join([journal.encode(step).encode() for step in self.steps])
-        return b'%s,"steps":[%s]}' % (rest[:-1].encode(), steps)
-
-    @classmethod
-    def read(cls, folder: Folder) -> "Checkpoint | None":
-        try:
-            data = json.loads(folder.content(CHECKPOINT, 4 * MAX_MEMORY_FILE_BYTES) or b"")
-            batch.from_data(data["steps"])
-            return cls(
-                Position(*map(int, data["position"])),
-                int(data["entries_start"]),
-                _counters(data["counters"]),
-                float(data["stated_clock"]),
-                [Change(*change) for change in data["changes"]],
-                _memories(data["memories"]),
-                data["steps"],
-                str(data["closed_as"]),
-                {str(path): str(text) for path, text in data["last_good"].items()},
-                {str(name): int(id) for name, id in data["former"].items()},
-                {key: int(data["stand_ins"][key]) for key in ("start", "player") if key in data["stand_ins"]},
-            )
-        except (Unreadable, *MALFORMED):
-            return cls._guess(folder)
-
-    @classmethod
-    def _guess(cls, folder: Folder) -> "Checkpoint | None":
-        """With the checkpoint lost, the journal still shows where the world was last whole."""
-        for file in journal.files_in(folder)[-1:]:
-            whole = [
-                line.after
-                for line in journal.read(folder, Position(file))
-                if line.content and "input" not in line.content
-            ]
-            if whole:
-                return cls(whole[-1], stated_clock=-1)
-        return None
-
-
-def _counters(row: list[Any]) -> Counters:
-    return Counters(min(float(row[0]), 2e11), int(row[1]), int(row[2]))
-
-
-def _memories(rows: list[Any]) -> list[Remembered]:
-    return [
-        Remembered(
-            Memory.from_row((int(id), float(at), str(text), str(kind), *rest)), tuple(map(int, owners))
-        )
-        for (id, at, text, kind, *rest), owners in rows
-    ]
+def _require_shape(type: str, key: str, value: Any) -> None:
+    """A checksum shows that an entry is as it was written, but a stranger may have written it."""
+    field = possible_field(type, key)
+    outer, inner = _SHAPES.get(field.kind, (object, object)) if field else (object, object)
+    parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    fits = isinstance(value, outer) and all(isinstance(part, inner) for part in parts)
+    if key.startswith(NOTE):
+        fits = isinstance(value, dict) and isinstance(value.get("text", ""), str)
+    if value is not None and not fits:
+        raise ValueError(f"{key} cannot be {value!r}")
 
 
 def unsaved_changes(catalog: Catalog) -> list[Change]:
@@ -119,41 +54,11 @@ def unsaved_changes(catalog: Catalog) -> list[Change]:
     return changes
 
 
-class Tail:
-    """What happened after the checkpoint."""
-
-    def __init__(self, folder: Folder, checkpoint: Checkpoint) -> None:
-        self.checkpoint = checkpoint
-        self.end = checkpoint.position
-        self.counters = checkpoint.counters
-        self.memories = list(checkpoint.memories)
-        self.faults: list[Fault] = []
-        # For each field, the values that it went through.
-        self.values: defaultdict[int, dict[str, list[Any]]] = defaultdict(dict)
-        self._take(checkpoint.changes)
-        later = [Position(file) for file in journal.files_in(folder) if file > checkpoint.position.file]
-        for start in (checkpoint.position, *later):
-            for line in journal.read(folder, start):
-                self.end = line.after
-                if not line.torn and not self._take_entry(line.content):
-                    cause = f"Entry {line.after.entries} is damaged, and what it did may be lost."
-                    self.faults.append(
-                        Fault(journal.path_of(start.file), 1, cause, "The rest was recovered.", True)
-                    )
-
-    def _take_entry(self, entry: dict[str, Any] | None) -> bool:
-        try:
-            if entry and "input" in entry:
-                self._take([Change(*change) for change in entry.get("changes", ())])
-                self.memories += _memories(entry.get("memories", ()))
-                self.counters = _counters(entry["counters"])
-        except MALFORMED:
-            return False
-        return entry is not None
-
-    def _take(self, changes: list[Change]) -> None:
-        for id, key, before, after in changes:
-            self.values[int(id)].setdefault(str(key), [before]).append(after)
+def files_behind(catalog: Catalog) -> list[Record]:
+    """The files that lack some of what the world holds."""
+    ids = [id for id, keys in catalog.dirty.items() if keys and id in catalog.objects]
+    records = (record for id in ids for record in (catalog.objects[id], *catalog.notes[id].values()))
+    return [record for record in records if catalog.world_fields(record) not in ({}, record.fields)]
 
 
 class Recovery:
@@ -165,14 +70,26 @@ class Recovery:
         self.last_fields: dict[int, dict[str, Any]] = {}
         for id, fields in tail.values.items():
             self._recover(id, fields)
-        for id in list(catalog.dirty):
-            obj = self._world.get(id)
-            if obj and "location" in obj.fields and obj.location is None:
-                self._world.put(id, "location", self._world.root.fields.get("start"))
+        for obj in filter(None, map(self._world.get, list(catalog.dirty))):
+            self._mend(obj)
         diary.unsaved = [
             Remembered(m, kept) for m, owners in tail.memories if (kept := self._existing(owners))
         ]
         diary.drop_saved()
+
+    def _mend(self, obj: WorldObject) -> None:
+        """What was recovered may point at something whose file, or whose entry in the journal, is gone."""
+        world = self._world
+        if "location" in obj.fields and (obj.location is None or (self._tail.gaps and obj.room is None)):
+            world.put(obj.id, "location", world.root.fields.get("start"))
+        for key in self._catalog.dirty[obj.id]:
+            field, value = possible_field(obj.type, key), obj.fields.get(key)
+            if field and value and field.kind is Kind.EXITS:
+                ways = {name: way for name, way in value.items() if way["to"] in world.objects}
+                world.put(obj.id, key, ways or None)
+            elif field and value and field.kind is Kind.LINK and self._tail.gaps and not world.get(value):
+                saved = self._catalog.objects.get(obj.id)
+                world.put(obj.id, key, saved.fields.get(key) if saved else None)
 
     def _existing(self, ids: tuple[int, ...]) -> tuple[int, ...]:
         return tuple(id for id in ids if id in self._world.objects or id in self.last_fields)
@@ -180,13 +97,23 @@ class Recovery:
     def _recover(self, id: int, fields: dict[str, list[Any]]) -> None:
         world, record = self._world, self._catalog.objects.get(id)
         life = fields.get("type", ["", ""])
-        if life[-1] is None and id != ROOT_ID:
+        type = next((each for each in life[::-1] if each), record.type if record else ITEM)
+        if type not in ((WORLD,) if id == ROOT_ID else (ROOM, CHARACTER, ITEM)) or (id, life[-1]) == (
+            ROOT_ID,
+            None,
+        ):
+            raise ValueError(f"#{id} cannot be a {type}")
+        for key, values in fields.items():
+            for value in values:
+                _require_shape(type, key, value)
+        if life[-1] is None:
             self._destroy(id, fields)
             return
         path = record.path if record else f"#{id}"
         if record is None and life[0] is not None:
             lost = ((key, values[-1]) for key, values in fields.items() if values[-1] is not None)
-            self.conflicts += [Conflict(path, (key,), value, "the file was deleted") for key, value in lost]
+            why = "what it belongs to is lost" if self._tail.gaps else "the file was deleted"
+            self.conflicts += [Conflict(path, (key,), value, why) for key, value in lost]
             return
         for key, values in fields.items():
             if ":" in key and not key.startswith(NOTE):
@@ -196,6 +123,11 @@ class Recovery:
             holder = note if key.startswith(NOTE) else record
             # A file that could not be read has had nothing typed into it that we can know of.
             if holder is not None and holder.broken:
+                on_disk = values[0]
+            elif (id, key) in self._tail.unsure and not any(same(on_disk, value) for value in values):
+                # More likely the file lacks a lost entry's change than that somebody has typed into it.
+                if on_disk is not None:
+                    self.conflicts.append(Conflict(path, (key,), on_disk, "the journal had a later value"))
                 on_disk = values[0]
             by_entry = record is not None and merges_by_entry(record.type, key)
             world.put(

@@ -4,10 +4,12 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from miniworld.storage.disk.batch import UNPACKED
 from miniworld.storage.disk.files import PRIVATE, Folder, is_markdown
 from miniworld.storage.ledger import LEDGER
-from miniworld.storage.past.journal import JOURNAL
-from miniworld.storage.past.recovery import CHECKPOINT
+from miniworld.storage.past.checkpoint import CHECKPOINT
+from miniworld.storage.past.journal import TALLY
+from miniworld.storage.past.lines import JOURNAL
 
 
 def scratch_copy(vault: Path, destination: Path | None = None) -> Path:
@@ -30,7 +32,11 @@ def scratch_copy(vault: Path, destination: Path | None = None) -> Path:
         before = source.stamp(CHECKPOINT)
         paths = [path for path in source.walk() if is_markdown(path)]
         if has_state:
-            paths += [CHECKPOINT, LEDGER, *(f"{JOURNAL}/{entry.name}" for entry in source.entries(JOURNAL))]
+            # The tally goes first, or it could count an entry that came after the journal was copied.
+            paths += [TALLY, CHECKPOINT, LEDGER]
+            paths += [
+                f"{each}/{entry.name}" for each in (JOURNAL, UNPACKED) for entry in source.entries(each)
+            ]
         for path in paths:
             take(path)
         if source.stamp(CHECKPOINT) == before:

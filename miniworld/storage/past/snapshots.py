@@ -1,31 +1,29 @@
 """Snapshots: the world's markdown at one moment, as a zip that any tool can open."""
 
-import io
 import json
-import zipfile
-import zlib
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from itertools import count
 from typing import NamedTuple
+from zipfile import ZipFile
 
 from miniworld.errors import Refusal
 from miniworld.storage.disk.faults import MAX_MEMORY_FILE_BYTES, Unreadable
-from miniworld.storage.disk.files import PRIVATE, Folder, fold, is_hidden, is_markdown, safe_stem
+from miniworld.storage.disk.files import PRIVATE, Folder, fold, safe_stem
 from miniworld.storage.markdown.document import Document
 from miniworld.storage.markdown.layout import WORLD_FILE, refuse_newer
+from miniworld.storage.past import archive
 
 SNAPSHOTS = f"{PRIVATE}/snapshots"
-_MAX_UNPACKED_BYTES = 4 * 2**30
-_DAMAGE = (OSError, ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+# Added to the name of a broken file, whose own name goes to what the world made of it.
+AS_TYPED = ".as-typed"
 
 
 class Snapshot(NamedTuple):
     taken: str
     name: str
     path: str
-    files: int
     # The journal file that starts at this moment.
     journal: int
 
@@ -40,13 +38,10 @@ def listed(folder: Folder) -> list[Snapshot]:
     for entry in folder.entries(SNAPSHOTS):
         path = f"{SNAPSHOTS}/{entry.name}"
         if entry.name.endswith(".zip") and entry.is_file(follow_symlinks=False):
-            snapshot = Snapshot("", entry.name.removesuffix(".zip"), path, 0, 0)
-            with suppress(*_DAMAGE), zipfile.ZipFile(entry.path) as archive:
-                about = json.loads(archive.comment)
-                files = len(archive.namelist())
-                snapshot = Snapshot(
-                    str(about["taken"]), str(about["name"]), path, files, int(about["journal"])
-                )
+            snapshot = Snapshot("", entry.name.removesuffix(".zip"), path, 0)
+            with suppress(*archive.DAMAGE), archive.opened(folder.root / path) as zipped:
+                about = json.loads(zipped.comment)
+                snapshot = Snapshot(str(about["taken"]), str(about["name"]), path, int(about["journal"]))
             found.append(snapshot)
     return sorted(found)
 
@@ -91,34 +86,84 @@ def name_before_restore(folder: Folder) -> str:
     return _unused(folder, "before-restore")
 
 
-def take(folder: Folder, name: str, paths: Iterable[str], journal: int) -> None:
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for path in sorted(paths):
-            with suppress(FileNotFoundError, Unreadable, UnicodeError):
-                archive.writestr(path, folder.read(path, MAX_MEMORY_FILE_BYTES)[0])
-        about = {"name": name, "taken": datetime.now().isoformat(), "journal": journal}
-        archive.comment = json.dumps(about).encode()
-    places = (_path(name if number == 1 else f"{name[:40]} {number}") for number in count(1))
-    folder.write(next(place for place in places if not folder.exists(place)), packed.getvalue())
-
-
-def contents(folder: Folder, name: str) -> dict[str, bytes]:
-    """Every file of a snapshot, once all of it is known to be sound and to stay inside the vault."""
+def require_room(folder: Folder, paths: set[str]) -> None:
+    """Refuse to take a snapshot that would be too large to restore."""
     try:
-        with zipfile.ZipFile(folder.locate(find(folder, name).path)) as archive:
-            members = [m for m in archive.infolist() if is_markdown(m.filename)]
-            if sum(member.file_size for member in members) > _MAX_UNPACKED_BYTES:
-                raise ValueError("it unpacks to more than 4 GB")
-            files = {member.filename: archive.read(member) for member in members}
-        for path in files:
-            if is_hidden(path):
-                raise ValueError(f"it holds {path}")
-            folder.locate(path)
-        root = next((raw for path, raw in files.items() if path.lower() == WORLD_FILE), None)
-        if root is None:
-            raise ValueError(f"it has no {WORLD_FILE}")
-    except (Unreadable, *_DAMAGE) as error:
-        raise Refusal(f'The snapshot "{name}" cannot be used, so nothing was changed: {error}') from error
-    refuse_newer(Document.salvage(root))
+        archive.require_within(len(paths), sum((folder.stamp(path) or (0, 0))[1] for path in paths))
+    except ValueError as error:
+        raise Refusal(f"No snapshot of this world was taken: {error}. Copy its folder instead.") from error
+
+
+def gather(folder: Folder, paths: set[str], unwritten: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Read every file for a snapshot, or refuse. `unwritten` has those that lack some of the world."""
+    files = dict(unwritten)
+    try:
+        for path in sorted(paths):
+            # A link stands for a file outside the vault, which is no part of the world.
+            if not (folder.root / path).is_symlink():
+                path.encode()
+                if (raw := folder.content(path, MAX_MEMORY_FILE_BYTES)) is not None:
+                    files[path + AS_TYPED if path in unwritten else path] = raw
+    except Unreadable as error:
+        raise Refusal(f"No snapshot was taken. {error.at(path)}") from error
+    except UnicodeError as error:
+        raise Refusal(f"No snapshot was taken: a zip cannot hold the name {path!a}. Rename it.") from error
     return files
+
+
+def take(folder: Folder, name: str, files: Mapping[str, bytes], journal: int) -> None:
+    about = {"name": name, "taken": datetime.now().isoformat(), "journal": journal}
+    places = (_path(name if number == 1 else f"{name[:40]} {number}") for number in count(1))
+    place = next(place for place in places if not folder.exists(place))
+    folder.write(place, archive.pack(files, json.dumps(about).encode()))
+
+
+class Contents:
+    """The markdown in a snapshot, unpacked a file at a time."""
+
+    def __init__(self, name: str, zipped: ZipFile, packed: int) -> None:
+        self._name, self._zipped = name, zipped
+        self._members = archive.markdown_in(zipped, packed)
+        self.paths = sorted(self._members)
+
+    def read(self, path: str) -> bytes:
+        with _refusing_damage(self._name):
+            return archive.unpack(self._zipped, self._members[path])
+
+    def as_typed(self) -> Iterable[tuple[str, bytes]]:
+        """The text of each file that was broken when the snapshot was taken."""
+        with _refusing_damage(self._name):
+            names = set(self._zipped.namelist())
+            return [
+                (path, archive.unpack(self._zipped, self._zipped.getinfo(path + AS_TYPED)))
+                for path in self.paths
+                if path + AS_TYPED in names
+            ]
+
+
+@contextmanager
+def _refusing_damage(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (Unreadable, *archive.DAMAGE) as error:
+        cause = str(error)[:400] or "it is cut short"
+        raise Refusal(f'The snapshot "{name}" cannot be used, so nothing was changed: {cause}') from error
+
+
+@contextmanager
+def opened(folder: Folder, snapshot: Snapshot) -> Iterator[Contents]:
+    """Give a snapshot's files, once all are known to be sound, within the limits and inside the vault."""
+    with ExitStack() as exits:
+        with _refusing_damage(snapshot.name):
+            place = folder.locate(snapshot.path)
+            archive.require_within(0, packed := place.stat().st_size)
+            contents = Contents(snapshot.name, exits.enter_context(archive.opened(place)), packed)
+            root = next((path for path in contents.paths if path.lower() == WORLD_FILE), None)
+            if root is None:
+                raise ValueError(f"it has no {WORLD_FILE}")
+            for path in contents.paths:
+                folder.locate(path)
+                contents.read(path)
+            contents.as_typed()
+        refuse_newer(Document.salvage(contents.read(root)))
+        yield contents

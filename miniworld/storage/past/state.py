@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from miniworld.storage.markdown.layout import Counters
-from miniworld.storage.past.journal import encode
+from miniworld.storage.past.lines import encode
 from miniworld.world.events import Memory
 from miniworld.world.world import World
 

@@ -140,6 +140,10 @@ class Intake:
         paths = set(paths)
         for record in () if self.opening else self.roster.housed:
             paths.update(catalog.folder.walk(catalog.home(NOTES, record.key)))
+        for owner in () if self.opening else {catalog.owner_of(p) for p in paths - catalog.files.keys()}:
+            # A new note may be one that has moved, whose going has not been reported yet.
+            notes = catalog.notes.get(owner or ROOT_ID, {}).values()
+            paths.update(note.path for note in notes if not catalog.folder.exists(note.path))
         arrivals: list[tuple[Scanned, int, str]] = []
         gone: dict[tuple[int, str], Record] = {}
         for path in sorted(paths):

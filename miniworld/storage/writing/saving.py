@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from miniworld.storage.catalog import TRASH, Catalog, Record, own_fields
-from miniworld.storage.disk.batch import Append, Rename, Step, Write, digest
+from miniworld.storage.disk.batch import Append, Found, Rename, Step, Write, digest
 from miniworld.storage.disk.faults import MAX_FILE_BYTES, Fault, Unreadable
 from miniworld.storage.disk.files import fold, stem_of
 from miniworld.storage.markdown import prose
@@ -37,6 +37,7 @@ SAFE_IN_JOURNAL = "The changes are safe in the journal, and saving will be tried
 class Save:
     """Begun and finished between inputs. It saves the world as that was at the beginning.
 
+    It begins with the first step of `planning`.
     The world may go on at each pause in `planning`, which must be run to its end, and while the `steps` run
     in a thread.
     """
@@ -57,7 +58,6 @@ class Save:
         self._counters = Counters.of(self.world)
         self._frozen: dict[int, dict[str, Any]] = {}
         self.planning = self._plan()
-        next(self.planning)
 
     def _plan(self) -> Iterator[None]:
         catalog = self.catalog
@@ -186,9 +186,16 @@ class Save:
         if old is not None and document.raw == old.raw:
             record.fields = fields
             return
-        step = Write(record.path, digest(old.raw if old else None), document.raw)
-        self.steps.append(step)
+        founds = old is None and record.is_object and record.key
+        step = (Found if founds else Write)(record.path, digest(old.raw if old else None), document.raw)
+        self.steps.insert(0 if founds else len(self.steps), step)
         self._writes.append((step, record, document, fields))
+
+    def rendered(self, record: Record) -> bytes:
+        """Give a record's last good text with the world's changes in it. Nothing is planned or written."""
+        if not (record.document and record.document.raw):
+            record = Record(record.path, record.type, record.id, {}, key=record.key)
+        return self._render(record, record.document or Document())[0].raw
 
     def _hold(self, record: Record) -> None:
         """Leaves a record's changes to the journal and to a later save."""

@@ -1,0 +1,1 @@
+"""Crash testing: sessions on a disk that fails at every step in turn."""
