@@ -17,11 +17,17 @@ from urllib.parse import urlsplit
 
 import platformdirs
 
+from miniworld.decoding import decoded
 from miniworld.errors import UserError
+from miniworld.typography import plain_marks
 
 T = TypeVar("T")
 Source = Literal["flag", "environment", "file", "default"]
 LLM_CHOICES = ("auto", "ollama", "openai", "embedded", "off")
+MAX_FILE_BYTES = 64 * 1024
+# The marks round a key and its value, which a web page or TextEdit may have changed.
+_PASTED = re.compile(r"(?m)^[^\S\n]*+[\w-]++[^\S\n]*+[=＝][^\S\n]*+(?:[“”„‘].*)?")
+_TOO_DEEP = re.compile(r"(?:\[\s*+){33}|^(?:[^.\n#=]*+\.){33}", re.MULTILINE)
 
 
 def config_dir() -> Path:
@@ -255,18 +261,29 @@ class Config:
 
     def _read_text(self) -> str:
         try:
-            return self.path.read_text(encoding="utf-8-sig")
+            with self.path.open("rb") as file:
+                raw = file.read(MAX_FILE_BYTES + 1)
         except FileNotFoundError:
             return ""
-        except UnicodeDecodeError:
-            raise UserError(f"{self.path} is not UTF-8 text. Save it as UTF-8.") from None
         except OSError as error:
             raise UserError(f"Cannot read {self.path}: {error.strerror}.") from None
+        if len(raw) > MAX_FILE_BYTES:
+            raise UserError(f"{self.path} is larger than {MAX_FILE_BYTES // 1024} KB, the most for settings.")
+        found = decoded(raw)
+        if found is None or "\0" in found[0]:
+            raise UserError(f"{self.path} is not text. Save it as UTF-8.")
+        return _PASTED.sub(lambda marks: plain_marks(marks[0]), found[0])
 
     def _read_file(self) -> dict[str, Any]:
+        text = self._read_text()
+        # tomllib takes quadratic time and memory over the parts of a dotted key.
+        if _TOO_DEEP.search(text):
+            raise UserError(f"{self.path} is nested more than 32 deep.")
         try:
-            return tomllib.loads(self._read_text())
-        except tomllib.TOMLDecodeError as error:
+            return tomllib.loads(text)
+        except RecursionError:
+            raise UserError(f"{self.path} is nested more than 32 deep.") from None
+        except ValueError as error:
             raise UserError(f"{self.path} is not valid TOML: {error}.") from None
 
     def _write(self, name: str, value: object) -> None:

@@ -8,13 +8,19 @@ from miniworld.bundled import bundled
 from miniworld.storage.disk.faults import Fault
 from miniworld.storage.disk.files import stem_of
 from miniworld.storage.markdown import prose
-from miniworld.storage.markdown.codec import normal
 from miniworld.storage.markdown.document import Document
 from miniworld.storage.markdown.yaml.read import plain
+from miniworld.typography import BULLETS
+from miniworld.world.fields import key_spelling
 from miniworld.world.text import clean, listing, placeholders
 
-_MESSAGE = re.compile(r"^[-*+][ \xa0]+`?([\w-]+(?:\.[\w-]+)+)`?:[ \t\xa0]*(.*)", re.MULTILINE)
-_COMMENT = re.compile(r"%%[\s\S]*?(?:%%|\Z)")
+_BULLET = rf"[^\S\n]*(?:[-+{BULLETS}]|\*(?!\*)|\d{{1,3}}[.)])[^\S\n]*"
+_KEY = r"[*_`]{0,3}([^\W_][\w-]*+(?:\.[\w-]*[^\W_])+)[*_`]{0,3}[^\S\n]*[:：](?:\*\*|__)?[^\S\n]*(.*)"
+_MESSAGE = re.compile(rf"^{_BULLET}{_KEY}", re.MULTILINE)
+_LIST_ITEM = re.compile(rf"{_BULLET}[*_`]*\w")
+_COMMENT = re.compile(prose.COMMENT)
+_LIKE_A_PLACEHOLDER = re.compile(r"[{｛]\s*(\w+)\s*[}｝]")
+_HOW_TO_WORD = "Write a list item such as `- say.actor: You say it.`"
 _EVERY_MESSAGE_HAS = {"actor", "target"}
 
 
@@ -37,7 +43,9 @@ class TextManager:
         folder, _, name = path[:-3].partition("/")
         first_line = document.text.count("\n") - document.body.count("\n") + 1
         if folder.lower() == "lore":
-            keys = {normal(key): value for key, value in plain(document.data).items() if value is not None}
+            keys = {
+                key_spelling(key): value for key, value in plain(document.data).items() if value is not None
+            }
             text = prose.display(prose.split_title(document.body)[1])
             return {f"lore:{clean(name)}": keys | {"text": text}}
         if folder.lower() == "prompts":
@@ -45,15 +53,38 @@ class TextManager:
             text = clean(_COMMENT.sub("", prose.without_gm(document.body, []))).strip()
             faults += self._check(key, text, path, first_line)
             return {key: text}
+        return self._messages(path, document, first_line, faults)
+
+    def _messages(
+        self, path: str, document: Document, first_line: int, faults: list[Fault]
+    ) -> dict[str, str]:
+        def warn(line: int, cause: str, remedy: str) -> None:
+            faults.append(Fault(path, line, cause, remedy, True))
+
+        for key in document.data:
+            if f"text:{key.lower()}" in self.defaults:
+                warn(document.line_of(key), "A message is not read from the front matter.", _HOW_TO_WORD)
         body = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), clean(document.body))
-        fields = {}
-        line, position = first_line, 0
-        for match in _MESSAGE.finditer(body):
-            line, position = line + body.count("\n", position, match.start()), match.start()
-            key = f"text:{match[1].lower()}"
-            fields[key] = match[2].rstrip()
-            faults += self._check(key, fields[key], path, line) if len(faults) < 20 else []
+        fields: dict[str, str] = {}
+        follows_message = False
+        for line, text in enumerate(body.split("\n"), first_line):
+            match, has_room = _MESSAGE.match(text), len(faults) < 20
+            if match:
+                key = f"text:{match[1].lower()}"
+                if key in fields and has_room:
+                    warn(line, f"`{match[1]}` is given twice.", "The later one counts.")
+                fields[key] = match[2].rstrip()
+                faults += self._check(key, fields[key], path, line) if has_room else []
+            elif has_room and (_LIST_ITEM.match(text) or self._names_message(text)):
+                warn(line, "This line rewords no message.", _HOW_TO_WORD)
+            elif has_room and follows_message and text[:1].isspace() and text.strip():
+                warn(line, "This line is not part of the message above.", "Keep a message on one line.")
+            follows_message = bool(match)
         return fields
+
+    def _names_message(self, line: str) -> bool:
+        first = re.match(r"\W*([\w.-]*\w)[*_`]*\s*[:：=|]", line[:200])
+        return bool(first and f"text:{first[1].lower()}" in self.defaults)
 
     def _check(self, key: str, text: str, path: str, line: int) -> list[Fault]:
         kind, _, name = key.partition(":")
@@ -71,5 +102,7 @@ class TextManager:
         known = {word for other in kin for word in placeholders(self.defaults[other])}
         known |= _EVERY_MESSAGE_HAS if kind == "text" else set()
         remedy = f"It may use {listing(f'{{{word}}}' for word in sorted(known)) or 'no placeholder'}."
-        unknown = sorted(placeholders(text) - known)
-        return [Fault(path, line, f"{{{word}}} may be shown as typed.", remedy, True) for word in unknown]
+        unknown = sorted(
+            {each[0] for each in _LIKE_A_PLACEHOLDER.finditer(text)} - {f"{{{w}}}" for w in known}
+        )
+        return [Fault(path, line, f"{typed} may be shown as typed.", remedy, True) for typed in unknown[:20]]

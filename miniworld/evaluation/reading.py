@@ -11,9 +11,9 @@ from typing import Any, NoReturn
 
 from miniworld.errors import UserError
 from miniworld.language.times import DAY
-from miniworld.storage.markdown.codec import normal
 from miniworld.storage.markdown.document import Document
 from miniworld.storage.markdown.yaml.read import Bare, is_blank
+from miniworld.world.fields import key_spelling
 from miniworld.world.link_forms import is_link, target_of
 from miniworld.world.text import clean, fill, listing
 from miniworld.world.values import read_flag, read_number, read_seconds
@@ -88,10 +88,10 @@ class Value:
         """A mapping with these keys, of which a missing one is blank. `others` are passed over."""
         found = {key: Value(None, self.path, self.document, self.where) for key in known}
         for key, value in self.entries().items():
-            if normal(key) in known:
-                found[normal(key)] = value
-            elif normal(key) not in others:
-                close = difflib.get_close_matches(normal(key), known, 1)
+            if key_spelling(key) in known:
+                found[key_spelling(key)] = value
+            elif key_spelling(key) not in others:
+                close = difflib.get_close_matches(key_spelling(key), known, 1)
                 hint = f"Did you mean `{close[0]}`?" if close else f"The keys here are {listing(known)}."
                 value.fail(f"`{key}` means nothing here. {hint}")
         return found

@@ -17,6 +17,8 @@ from miniworld.storage.disk.faults import MAX_FILE_BYTES, Unreadable
 from miniworld.storage.markdown.document import Document
 from miniworld.storage.markdown.yaml.read import plain
 from miniworld.world.components.thinker import MINDS
+from miniworld.world.fields import key_spelling
+from miniworld.world.settings import setting_mistake
 from miniworld.world.text import listing
 from miniworld.world.values import read_seconds
 
@@ -37,7 +39,8 @@ _MEASURE_KEYS = {
 }
 _CHOICES = re.compile(r"\{([^{}]*\|[^{}]*)\}")
 _DEFAULT_TURNS = 50
-_MOST_TIMES = 100_000
+_MOST_TIMES, _MOST_STEPS = 100_000, 1_000_000
+_EVENT_KEYS = ("turn", "at", "who", "times", *ACTIONS)
 _LONGEST_WAIT = 3653 * DAY
 
 
@@ -108,7 +111,7 @@ def find_scenario(name: str) -> Path:
 def read_scenario(path: Path, seed: int) -> Scenario:
     """The scenario as this seed plays it: seed 1 has the first variant, and so on round."""
     if path.stat().st_size > MAX_FILE_BYTES:
-        raise UserError(f"{path} is too large to be a scenario.")
+        raise UserError(f"{path} is larger than {MAX_FILE_BYTES // 2**20} MB, the most for a scenario.")
     try:
         document = Document(path.read_bytes())
     except Unreadable as error:
@@ -145,11 +148,31 @@ def read_scenario(path: Path, seed: int) -> Scenario:
         Measure("until", PROPERTY, until) if keys["until"] else None,
         _cast(keys["cast"]),
         {name: value.flag() for name, value in keys["aids"].keyed(AIDS).items() if value},
-        {name: plain(value.raw) for name, value in keys["settings"].entries().items()},
-        [step for event in keys["events"].items() for step in _steps(event, dice)],
+        _settings(keys["settings"]),
+        _script(keys["events"], dice),
         measures,
         score,
     )
+
+
+def _settings(settings: Value) -> dict[str, Any]:
+    stated = {key_spelling(name): value for name, value in settings.entries().items()}
+    for name, value in stated.items():
+        if value and (mistake := setting_mistake(name, plain(value.raw))):
+            value.fail(" ".join(mistake))
+    return {name: plain(value.raw) for name, value in stated.items()}
+
+
+def _script(events: Value, dice: Random) -> list[ScriptedStep]:
+    """Count before building, since a few lines can ask for millions of steps."""
+    count = 0
+    for event in filter(lambda event: event.is_mapping, events.items()):
+        keys = event.keyed(_EVENT_KEYS)
+        texts = sum(len(keys[action].items()) for action in ACTIONS)
+        count += texts * keys["times"].whole(1, _MOST_TIMES) * len(keys["who"].names())
+        if count > _MOST_STEPS:
+            event.fail(f"The events come to more than {_MOST_STEPS:,} steps.")
+    return [step for event in events.items() for step in _steps(event, dice)]
 
 
 def _world(value: Value) -> Path | None:
@@ -185,7 +208,7 @@ def _cast(cast: Value) -> list[Part]:
 def _steps(event: Value, dice: Random) -> list[ScriptedStep]:
     if not event.is_mapping:
         event.expected("a list of items such as `- {turn: 0, who: Ada, do: say Hello.}`")
-    keys = event.keyed(("turn", "at", "who", "times", *ACTIONS))
+    keys = event.keyed(_EVENT_KEYS)
     actions = [action for action in ACTIONS if keys[action]]
     if len(actions) != 1:
         event.fail("An event has exactly one of `do`, `remember`, `wait` and `restart`.")

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from miniworld.rules.errors import RuleError
@@ -33,8 +34,10 @@ class Book:
         self.periodic: defaultdict[float, list[tuple[int, Sentence]]] = defaultdict(list)
         # Rules that watch a property of something other than their holder.
         self.watching: defaultdict[str, list[tuple[int, Sentence]]] = defaultdict(list)
+        self._triggers: list[Sentence] = []
         for id in sorted(world.having("rules")):
             for trigger in read_rules(world.objects[id].fields["rules"]):
+                self._triggers.append(trigger)
                 kind = "threshold" if trigger.kind in _THRESHOLDS else trigger.kind
                 if kind == "every":
                     self.periodic[trigger.slots["span"]].append((id, trigger))
@@ -42,6 +45,13 @@ class Book:
                     self.watching[trigger.slots["property"]].append((id, trigger))
                 else:
                     self.by_kind.setdefault(kind, {}).setdefault(id, []).append(trigger)
+
+    @cached_property
+    def names_read(self) -> set[str]:
+        """Every name and property that some rule reads or watches."""
+        names = {rule.slots["property"] for rule in self._triggers if "property" in rule.slots}
+        steps = (step for rule in self._triggers for step in rule.walk())
+        return names.union(*(expression.names() for step in steps for expression in step.expressions()))
 
     def rules_of(self, holder: WorldObject, kind: str) -> list[Rule]:
         """Its own first, then those of its prototypes."""

@@ -15,6 +15,7 @@ from miniworld.rules.firing import Firing
 from miniworld.rules.grammar import Sentence
 from miniworld.rules.scope import FACTS, Ref, bounded, read_property, ref, spelling
 from miniworld.rules.scoring import award, end_game
+from miniworld.rules.settable import SWITCHES, require_settable
 from miniworld.world.components import GIVEN
 from miniworld.world.components.actor import Actor, Walker
 from miniworld.world.components.identity import Identity
@@ -30,7 +31,6 @@ from miniworld.world.rights import may_enter, require_quota
 # Without a limit, a thing that copies itself on a timer would fill the disk.
 MAX_COPIES = 500
 MAX_PROPERTIES = 200
-SWITCHES = {"light": (Item.light, Item), "fixed": (Item.fixed, Item), "dark": (Location.dark, Location)}
 LID_AFTER = {"open": OPEN, "close": CLOSED, "lock": LOCKED, "unlock": CLOSED}
 _EVENT = "rule"
 
@@ -69,6 +69,7 @@ def _announce_everywhere(firing: Firing, step: Sentence) -> None:
 def _assign(firing: Firing, step: Sentence) -> None:
     scope, obj, name = firing.scope, firing.object(step, "owner"), step.slots["property"]
     firing.authority.require_change(obj)
+    require_settable(obj, name)
     value = firing.value(step)
     if step.kind == "subtract":
         value = bounded(scope.number(read_property(obj, name)) - scope.number(value))
@@ -82,10 +83,8 @@ def _assign(firing: Firing, step: Sentence) -> None:
             raise RuleError(f"{obj.name} already has {MAX_PROPERTIES} properties.")
         stored = f"[[{scope.object(value).name}]]" if isinstance(value, Ref) else bounded(value)
         firing.tx.set_entry(obj, Identity.props, key, stored)
-    elif name in SWITCHES and obj.has(SWITCHES[name][1]):
-        firing.tx.set(obj, SWITCHES[name][0], bool(value))
     else:
-        raise RuleError(f"A rule cannot set the `{name}` of {obj.name or 'the world'}.")
+        firing.tx.set(obj, SWITCHES[name][0], bool(value))
 
 
 def _amount(firing: Firing, step: Sentence) -> int | None:

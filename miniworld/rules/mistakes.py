@@ -1,18 +1,19 @@
 """Finds what is wrong in rules without running them, for `check`."""
 
-import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from miniworld.commands.engine.parser import parse
 from miniworld.commands.engine.registry import Registry
 from miniworld.rules.authority import require_commandable
 from miniworld.rules.book import find_link, follow_link
-from miniworld.rules.effects import SWITCHES
 from miniworld.rules.errors import RuleError, suggestion
 from miniworld.rules.grammar import Sentence, read_rules
+from miniworld.rules.idle import LIKE_A_RULE, idle_steps, idle_trigger, unbulleted
 from miniworld.rules.phrases import read_phrase
 from miniworld.rules.scope import FACTS, SUBJECTS, folded
+from miniworld.rules.settable import SWITCHES, require_settable
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.identity import Placed
 from miniworld.world.components.item import Item
@@ -21,18 +22,17 @@ from miniworld.world.objects import WorldObject
 from miniworld.world.perception import exit_named
 from miniworld.world.world import World
 
-_LIKE_A_RULE = re.compile(r"(?i)(?:when|before) some|every (?:\d|turn)")
+_MOST_IN_A_FILE = 200
 _NEED_AN_ACTOR = ("tell", "tell others", "score", "win", "lose")
 _ITEM_TRIGGERS = ("take", "drop", "put", "open", "close", "lock", "unlock", "create")
 _CHARACTER_TRIGGERS = ("give", "talk", "reflex")
 
 
 class Mistake(NamedTuple):
-    """`line` counts from 0 in the object's rules, and `source` is that line as typed."""
+    """`line` counts from 0 in the object's rules."""
 
     id: int
     line: int
-    source: str
     cause: str
     remedy: str
     warning: bool = False
@@ -43,9 +43,10 @@ class _Reviewer:
         self.world, self.registry = world, registry
         self.properties = {*SUBJECTS, *FACTS}
         self.properties.update(
-            folded(key) for obj in world.objects.values() for key in obj.fields.get("props", ())
+            folded(key) for id in world.having("props") for key in world.objects[id].fields["props"]
         )
-        self.timers = set()
+        self.timers: set[str] = set()
+        self.awaited: set[str] = set()
         for step in (
             step for obj in sources for rule in read_rules(obj.fields["rules"]) for step in rule.walk()
         ):
@@ -53,6 +54,21 @@ class _Reviewer:
                 self.properties.add(step.slots["property"])
             elif step.kind == "start":
                 self.timers.add(step.slots["timer"])
+            elif step.kind == "timer":
+                self.awaited.add(step.slots["timer"])
+
+    def owners(self, obj: WorldObject, step: Sentence) -> list[WorldObject]:
+        """Whose property a step sets, as far as can be told without running it. One of a kind will do."""
+        owner = step.slots["owner"]
+        if owner.links:
+            return [follow_link(self.world, owner.source)] if owner.source == owner.links[0] else []
+        word = owner.source.casefold()
+        if word == "it":
+            return self.world.heirs_of(obj.id)[:1] or [obj]
+        if word == "here" and obj.place:
+            return [obj.place]
+        found = {"world": self.world.root, "actor": self.world.player, "here": self.world.start}.get(word)
+        return [found] if found else []
 
     def check_trigger(self, obj: WorldObject, rule: Sentence) -> None:
         kind = rule.kind.removeprefix("before ")
@@ -95,6 +111,8 @@ class _Reviewer:
             raise RuleError(f"`{name}` already means something in rules.", "Give the property another name.")
         if name in FACTS and (step is rule or name not in SWITCHES) and name not in obj.props:
             raise RuleError(f"`{name}` is kept by Miniworld.", "Give the property another name.")
+        for owner in self.owners(obj, step) if name and step is not rule else ():
+            require_settable(owner, slots["property"])
         alone = rule.kind in ("every", "timer") and not obj.has(Placed)
         if alone and step.kind in _NEED_AN_ACTOR and "thing" not in slots:
             raise RuleError(
@@ -112,7 +130,10 @@ class _Reviewer:
 
     def review(self, obj: WorldObject) -> Iterator[tuple[RuleError, bool]]:
         rules = read_rules(obj.fields["rules"])
-        if rules and not any(rule.kind or _LIKE_A_RULE.match(rule.source) for rule in rules):
+        yield from ((warning, True) for warning in unbulleted(obj.fields["rules"]))
+        if rules and not any(
+            rule.kind or not rule.source or LIKE_A_RULE.match(rule.source) for rule in rules
+        ):
             # Somebody's house rules, in a note that was written before it became part of a world.
             yield (
                 RuleError("None of these is a rule.", "A rule begins When, Before or Every.", rules[0].line),
@@ -131,7 +152,9 @@ class _Reviewer:
                 except RuleError as error:
                     yield RuleError(error.cause, error.remedy, step.line), False
                 else:
-                    yield from ((warning, True) for warning in self.unknown_names(step))
+                    warnings = [*self.unknown_names(step), *idle_steps(rule, step, self.timers, self.awaited)]
+                    warnings += idle_trigger(obj, rule) if step is rule else ()
+                    yield from ((warning, True) for warning in warnings)
 
 
 def find_mistakes(world: World, registry: Registry) -> list[Mistake]:
@@ -139,8 +162,6 @@ def find_mistakes(world: World, registry: Registry) -> list[Mistake]:
     reviewer = _Reviewer(world, registry, sources)
     mistakes = []
     for obj in sources:
-        lines = obj.fields["rules"].split("\n")
-        for error, warning in reviewer.review(obj):
-            line = error.line or 0
-            mistakes.append(Mistake(obj.id, line, lines[line], error.cause, error.remedy, warning))
+        for error, warning in islice(reviewer.review(obj), _MOST_IN_A_FILE):
+            mistakes.append(Mistake(obj.id, error.line or 0, error.cause, error.remedy, warning))
     return mistakes

@@ -15,6 +15,7 @@ from miniworld.storage.markdown.codec import Reading, read_note, stated_id
 from miniworld.storage.markdown.document import Document
 from miniworld.storage.markdown.layout import HOME_OF, MEMORIES, NOTE_FILE, NOTES, TEXT_FILE, Layout
 from miniworld.storage.markdown.links import Links, Target, has_links, mentioned_keys
+from miniworld.storage.markdown.unread import unread_in
 from miniworld.world.world import ROOT_ID, World
 
 TRASH = f"{PRIVATE}/trash"
@@ -171,6 +172,8 @@ class Catalog:
             return
         if opening:
             reading.faults += reading.outdated
+        if record.type not in (NOTE_FILE, TEXT_FILE):
+            reading.faults += unread_in(document, record.path, record.type, self.links)
         stated = stated_id(document) if record.is_object else None
         if stated and stated != record.id and stated in self.objects:
             cause = f"Duplicate id: {self.objects[stated].path} has id {stated} too."

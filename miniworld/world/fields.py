@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overload
+
+from miniworld.typography import name_key
 
 if TYPE_CHECKING:
     from miniworld.world.objects import WorldObject
@@ -13,6 +17,12 @@ T = TypeVar("T")
 
 ROOM, CHARACTER, ITEM, WORLD = "room", "character", "item", "world"
 PLAYER, BUILDER, WIZARD = ROLES = ("player", "builder", "wizard")
+
+
+@lru_cache(maxsize=1024)
+def key_spelling(typed: str) -> str:
+    """Spell a key as Miniworld does: `Think Interval` is `think_interval`."""
+    return name_key(typed).replace("-", "_").replace(" ", "_")
 
 
 class Kind(Enum):
@@ -50,6 +60,15 @@ class Field(Generic[T]):
     set_by: str | None = BUILDER
     inherited: bool = False
     key: str = ""
+    # The least and the most that make sense for a number.
+    bounds: tuple[float, float] = (-math.inf, math.inf)
+
+    def range_missed_by(self, number: float) -> str:
+        """Word the range, or give nothing if the number is within it."""
+        least, most = self.bounds
+        return (
+            "" if least <= number <= most else f"from {least} " + ("up" if most == math.inf else f"to {most}")
+        )
 
     def __set_name__(self, owner: type[Component], name: str) -> None:
         self.key = self.key or name

@@ -13,6 +13,7 @@ from miniworld.world.components.universe import Universe
 from miniworld.world.events import Memory
 from miniworld.world.fields import WORLD, Component
 from miniworld.world.objects import WorldObject
+from miniworld.world.settings import read_setting
 from miniworld.world.values import convert_like
 
 T = TypeVar("T", bool, int, float, str)
@@ -89,7 +90,7 @@ class World:
 
     def setting(self, name: str, default: T) -> T:
         """A value under `settings:` in world.md, or the default where it is missing or unusable."""
-        return convert_like(default, Universe(self.root).settings.get(name))
+        return convert_like(default, read_setting(Universe(self.root).settings, name))
 
     def text(self, key: str) -> str:
         """The message (`text:say.actor`) or prompt (`prompt:turn`) in force; empty if there is none."""

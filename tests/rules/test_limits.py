@@ -127,8 +127,8 @@ async def test_a_builders_item_hears_nothing_in_a_private_room(build):
     assert stage["Bug"].props == {"heard": "public"}
 
 
-async def test_setting_a_role_only_sets_a_property(build):
-    stage = await build({"items/Orb.md": poke('Set actor.role to "wizard"')})
+async def test_no_rule_can_set_a_role(build):
+    stage = await build({"items/Orb.md": poke('Set actor.role to "wizard"', "Tell: {actor.role}")})
     await stage.play("Cy> poke orb\nCy> @dig Hole\n! Only a builder")
 
 

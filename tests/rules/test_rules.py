@@ -230,7 +230,7 @@ async def test_mistakes_are_found_with_their_lines(build):
     advice = [*MISTAKES.values(), "Did you mean `When someone takes it`?", "`say` belongs to Miniworld"]
     for mistake, expected in zip(found, advice, strict=True):
         assert expected in f"{mistake.cause} {mistake.remedy}"
-    assert [mistake.source.removeprefix("  - ") for mistake in found[:-2]] == list(MISTAKES)
+    assert [rules.split("\n")[mistake.line].removeprefix("  - ") for mistake in found[:-2]] == list(MISTAKES)
 
 
 def test_check_gives_file_and_line(starter):

@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from miniworld.commands.building.making import find_linkable, find_subject
@@ -13,9 +15,11 @@ from miniworld.world.components import optional
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.identity import Identity
 from miniworld.world.components.universe import Universe
-from miniworld.world.fields import BUILDER, WORLD, Field, Kind
+from miniworld.world.fields import BUILDER, WORLD, Field, Kind, key_spelling
 from miniworld.world.objects import WorldObject
+from miniworld.world.reserved import VAULT_KEYS, key_mistake
 from miniworld.world.rights import may_read_mind, require_change, require_rewrite
+from miniworld.world.settings import SETTINGS, setting_mistake
 from miniworld.world.text import listing
 from miniworld.world.values import read_flag, read_number, read_scalar, read_seconds
 
@@ -29,7 +33,7 @@ def read_value(call: Call, field: Field[Any], text: str) -> Any:
     """The typed text as a value of this field."""
     value: Any = text
     expected = ""
-    names = [name.strip() for name in text.split(",") if name.strip()]
+    names = [name.strip() for name in re.split("[,，、]", text) if name.strip()]
     match field.kind:
         case Kind.NAMES:
             value = names
@@ -43,7 +47,9 @@ def read_value(call: Call, field: Field[Any], text: str) -> Any:
         case Kind.FLAG:
             value, expected = read_flag(text), "true or false"
         case Kind.NUMBER:
-            value, expected = read_number(text), "a number"
+            value = read_number(text)
+            span = "" if value is None else field.range_missed_by(value)
+            value, expected = None if span else value, f"a number {span}".strip()
         case Kind.SECONDS:
             value, expected = read_seconds(text), "a time above zero, such as 8, 8s or 2m"
         case Kind.LINK:
@@ -103,13 +109,47 @@ def _set_field(call: Call, obj: WorldObject, field: Field[Any], text: str) -> st
     return "" if value is None else _shown(call, field, value)
 
 
+def _require_effect(call: Call, obj: WorldObject, name: str, text: str) -> None:
+    """Refuse a new property that was surely meant as one of Miniworld's own keys."""
+
+    def fits(field: Field[Any]) -> bool:
+        with suppress(Refusal):
+            return read_value(call, field, text) is not None
+        return False
+
+    if key_spelling(name) == "id":
+        raise Refusal(f"Miniworld keeps `{name}` itself. For a property of your own, write `props.{name}`.")
+    if mistake := key_mistake(key_spelling(name), obj.type, tuple(Identity(obj).components), fits):
+        raise Refusal(f"{' '.join(mistake)} For a property of your own, write `props.{name}`.")
+
+
+def _require_setting(name: str, text: str) -> None:
+    if key_spelling(name) in VAULT_KEYS:
+        raise Refusal(f"`{name}` is no setting. To change it, edit world.md.")
+    if mistake := setting_mistake(name, read_scalar(text)):
+        own = "" if key_spelling(name) in SETTINGS else f" For a property of your own, write `props.{name}`."
+        raise Refusal(" ".join(mistake) + own)
+
+
+def _spelt(entries: Mapping[str, Any], name: str) -> str | None:
+    alike = (key for key in entries if key_spelling(key) == key_spelling(name))
+    return name if name in entries else next(alike, None)
+
+
 def _set_entry(call: Call, obj: WorldObject, key: str, text: str) -> str:
-    group, _, name = key.rpartition(".")
-    group = group.lower() or ("settings" if obj.type == WORLD else "props")
+    typed_group, _, name = key.rpartition(".")
+    is_setting = obj.type == WORLD and (key_spelling(name) in SETTINGS or not _spelt(obj.props, name))
+    group = typed_group.lower() or ("settings" if is_setting else "props")
     mapping = obj.declared.get(group)
     if mapping is None or group not in ("props", "settings") or not _PROPERTY.fullmatch(name):
         raise Refusal(f'"{key}" cannot name a property. Use one word, such as `season`.')
     entries = obj.fields.get(group, {})
+    known = _spelt(obj.props if group == "props" else entries, name)
+    if group == "settings" and (text or not (known or key_spelling(name) in SETTINGS)):
+        _require_setting(name, text)
+    elif text and not known and not typed_group:
+        _require_effect(call, obj, name, text)
+    name = known or name
     if text and name not in entries and len(entries) >= _MOST_PROPERTIES:
         raise Refusal(f"{obj.name} already has {_MOST_PROPERTIES} properties.")
     call.tx.set_entry(obj, mapping, name, read_scalar(text) if text else None)
@@ -133,7 +173,7 @@ def set_property(call: Call) -> None:
     named = re.fullmatch(r"(.*\S)\s+(\S+)", left) or re.fullmatch(r"(.+?)\.(\S+)", left)
     words, key = named.groups() if named else call.refuse_usage()
     obj = _subject(call, words)
-    field = obj.declared.get(key.lower().replace("-", "_"))
+    field = obj.declared.get(key_spelling(key))
     shown = _set_field(call, obj, field, text) if field else _set_entry(call, obj, key, text)
     name = obj.name or "The world"
     call.reply(f"{name}: {key} is now {shown}" if shown else f"{name}: {key} is cleared.")

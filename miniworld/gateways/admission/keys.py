@@ -11,10 +11,12 @@ from datetime import date
 from pathlib import Path
 
 from miniworld.config import config_dir
+from miniworld.decoding import decoded
 from miniworld.errors import UserError
 
 _FORMAT = 1
 _PREFIX = "mw_"
+_MAX_FILE_BYTES = 8 * 2**20
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +51,10 @@ class Keyring:
         try:
             status = self.path.stat()
             stamp = (status.st_ino, status.st_mtime_ns, status.st_size)
+            if status.st_size > _MAX_FILE_BYTES:
+                raise UserError(
+                    f"{self.path} is larger than {_MAX_FILE_BYTES // 2**20} MB, the most for keys."
+                )
             if stamp != self._stamp:
                 self._keys, self._stamp = self._parse(self.path.read_bytes()), stamp
         except FileNotFoundError:
@@ -84,13 +90,16 @@ class Keyring:
 
     def _parse(self, content: bytes) -> dict[str, Key]:
         try:
-            stored = json.loads(content)
+            text, _ = decoded(content) or ("", "")
+            stored = json.loads(text)
+            if not isinstance(stored["format"], int | float):
+                raise TypeError
             if stored["format"] != _FORMAT:
                 raise UserError(f"The keys in {self.path} were written by a newer Miniworld.")
             keys = [Key(*(entry[field.name] for field in fields(Key))) for entry in stored["keys"]]
             if any([*map(type, asdict(key).values())] != [str, int, str, str] for key in keys):
                 raise TypeError
-        except (ValueError, TypeError, KeyError):
+        except (ValueError, TypeError, KeyError, RecursionError):
             raise UserError(f"{self.path} is damaged. Delete it, and add the keys again.") from None
         return {key.sha256: key for key in keys}
 

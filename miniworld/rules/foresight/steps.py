@@ -6,13 +6,14 @@ from dataclasses import replace
 from itertools import takewhile
 
 from miniworld.errors import Refusal
-from miniworld.rules.effects import LID_AFTER, MAX_COPIES, SWITCHES
+from miniworld.rules.effects import LID_AFTER, MAX_COPIES
 from miniworld.rules.errors import RuleError
 from miniworld.rules.expressions import Expression
 from miniworld.rules.firing import Firing
 from miniworld.rules.foresight.course import REFUSED, STOPPED, Course
 from miniworld.rules.foresight.terms import Inexpressible, Terms, variable
 from miniworld.rules.grammar import Sentence
+from miniworld.rules.settable import SWITCHES
 from miniworld.world.components.item import LIDLESS, LOCKED, OPEN, Item
 from miniworld.world.components.location import Location
 from miniworld.world.components.rules import LOST, WON

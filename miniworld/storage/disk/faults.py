@@ -10,7 +10,7 @@ MAX_LINE_LENGTH = 200_000
 MAX_LINES = 100_000
 MAX_HEADINGS = 10_000
 MAX_LINKS = 50_000
-# Memories are not counted, since every day of play adds files of them.
+# Memories and notes are not counted, since play adds to them.
 MAX_FILES = 100_000
 MAX_YAML_DEPTH = 32
 # Counted with every alias expanded, which is what stops a "billion laughs" file.

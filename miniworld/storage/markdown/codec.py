@@ -12,18 +12,21 @@ from miniworld.storage.markdown.document import Document, section_named
 from miniworld.storage.markdown.links import Links, key_of
 from miniworld.storage.markdown.yaml.edit import inline, same
 from miniworld.storage.markdown.yaml.read import Bare, is_blank, plain
-from miniworld.typography import plain_marks
 from miniworld.world.components import GIVEN, fields_of, optional
 from miniworld.world.components.location import EXIT_KEYS
-from miniworld.world.fields import CHARACTER, ITEM, ROOM, WORLD, Field, Kind
-from miniworld.world.link_forms import is_link, label_of
+from miniworld.world.fields import CHARACTER, ITEM, ROOM, WORLD, Field, Kind, key_spelling
+from miniworld.world.link_forms import DESTINATION, is_link, label_of
+from miniworld.world.reserved import IN_BODY
 from miniworld.world.text import clean, listing, one_line
 from miniworld.world.values import read_flag, read_number, read_seconds
 
 # What a link to a former name reads as when saving, so that it differs from any id and is written anew.
 OUTDATED = -1
+_ONE_LINK = rf"\[\[[^\[\]]*+\]\]|\[[^\[\]]*+\]{DESTINATION}"
 _ANYTHING = (ROOM, CHARACTER, ITEM)
-_IN_BODY = (Kind.PROSE, Kind.SECTION, Kind.SOURCE, Kind.SECTIONS)
+_LISTED, _WIDELY_LISTED = (
+    re.compile(rf"\s*({_ONE_LINK}|[^{commas}]*[^{commas}\s])") for commas in (",，、", "，、")
+)
 _EXPECTED = {
     Kind.TEXT: "text",
     Kind.NAMES: "a list of names",
@@ -40,16 +43,11 @@ _EXPECTED = {
 Where = tuple[str | int, ...]
 
 
-@lru_cache(maxsize=256)
-def normal(key: str) -> str:
-    return plain_marks(key).strip().lower().replace("-", "_").replace(" ", "_")
-
-
 def typed_key(data: Mapping[str, Any], key: str) -> str:
     """How a file spells one of the engine's keys."""
     if key not in data:
         for typed in data:
-            if normal(typed) == key:
+            if key_spelling(typed) == key:
                 return typed
     return key
 
@@ -83,7 +81,7 @@ def given_in(document: Document) -> list[str]:
 @lru_cache(maxsize=256)
 def _declared(type: str, *given: str) -> tuple[dict[str, Field[Any]], list[Field[Any]]]:
     fields = fields_of(type, *given).values()
-    return {f.key: f for f in fields if f.kind not in _IN_BODY}, [f for f in fields if f.kind in _IN_BODY]
+    return {f.key: f for f in fields if f.kind not in IN_BODY}, [f for f in fields if f.kind in IN_BODY]
 
 
 class Reading:
@@ -103,11 +101,15 @@ class Reading:
         data = self.document.data
         fields: dict[str, Any] = {"type": type}
         for typed, raw in data.items():
-            field = in_front.get(typed) or in_front.get(normal(typed))
+            field = in_front.get(typed) or in_front.get(key_spelling(typed))
             if field and not is_blank(raw) and (typed == field.key or field.key not in data):
                 value = self._value(field.kind, raw, (typed,), field.links_to, field.choices)
                 if value is not None:
                     fields[field.key] = value
+                    if field.kind is Kind.NUMBER and (span := field.range_missed_by(value)):
+                        self._fault(
+                            (typed,), f"`{typed}: {value}` is out of range.", f"It goes {span}.", True
+                        )
         for key, line in self.document.repeated:
             self.faults.append(
                 Fault(self.path, line, f"`{key}` is given twice.", "The later one counts.", True)
@@ -124,6 +126,10 @@ class Reading:
                 fields["location"] = start
         self._read_body(in_body, fields)
         return fields
+
+    def value_of(self, field: Field[Any], raw: Any) -> Any:
+        """What this would be as that field, or None if it would not do."""
+        return self._value(field.kind, raw, (field.key,), field.links_to, field.choices)
 
     def _read_body(self, declared: list[Field[Any]], fields: dict[str, Any]) -> None:
         sections = self.document.sections()
@@ -199,7 +205,7 @@ class Reading:
             return None
         way = {}
         for typed, inner in raw.items():
-            key = normal(typed)
+            key = key_spelling(typed)
             if key in EXIT_KEYS and not is_blank(inner):
                 way[key] = self._value(
                     EXIT_KEYS[key], inner, (*where, typed), (ROOM,) if key == "to" else _ANYTHING
@@ -230,14 +236,14 @@ class Reading:
 
 def _items(raw: Any) -> list[str] | None:
     if isinstance(raw, str):
-        raw = (
-            [item.strip() for item in re.findall(r"\s*(\[\[.*?\]\]|[^,]+)", raw)]
-            if type(raw) is Bare
-            else [raw]
-        )
+        raw = _LISTED.findall(raw) if type(raw) is Bare else [raw]
     if not isinstance(raw, list) or not all(isinstance(item, str) for item in raw):
         return None
-    return [item for item in raw if not is_blank(item)]
+    # YAML parts a list only at plain commas.
+    parts = (
+        _WIDELY_LISTED.findall(item) if type(item) is Bare else [item] for item in raw if not is_blank(item)
+    )
+    return [part for each in parts for part in each]
 
 
 def exits_as_mapping(raw: Any) -> dict[str, Any] | None:

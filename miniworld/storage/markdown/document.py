@@ -40,13 +40,14 @@ def decode(data: bytes) -> tuple[str, str]:
 class Document:
     """`data` is the front matter, its scalars still text; `yaml_read.plain` reads numbers and flags."""
 
-    __slots__ = ("_closing", "_opening", "body", "data", "encoding", "front", "raw", "repeated")
+    __slots__ = ("_closing", "_opening", "_parts", "body", "data", "encoding", "front", "raw", "repeated")
 
     def __init__(self, raw: bytes = b"") -> None:
         self.raw = raw
         text, self.encoding = decode(raw)
         _refuse_damage(text)
         self._opening, self.front, self._closing, self.body = _split(text)
+        self._parts: list[prose.Section] = []
         self.data: dict[str, Any] = {}
         self.repeated: Sequence[tuple[str, int]] = ()
         if self.front:
@@ -80,6 +81,12 @@ class Document:
     def newline(self) -> str:
         return "\r\n" if self.text.partition("\n")[0].endswith("\r") else "\n"
 
+    @property
+    def parts(self) -> list[prose.Section]:
+        """Where each section stands in the body, the public part first."""
+        self._parts = self._parts or prose.sections(self.body)
+        return self._parts
+
     def line_of(self, *path: str | int) -> int:
         """The line of a key, or of a key or list position within it."""
         return self._opening.count("\n") + 1 + line_of(without_slips(self.front), path) if self.front else 1
@@ -94,7 +101,7 @@ class Document:
         """The line of the file that each line of `source` came from."""
         numbered = (
             (number, clean(line).strip())
-            for part in prose.sections(self.body)
+            for part in self.parts
             if part.title is not None and _alike(part.title, heading)
             for number, line in enumerate(
                 self.body[part.start : part.end].split("\n"), self.line_at(part.start)
@@ -109,7 +116,7 @@ class Document:
         """Display text by heading, with the public part under None. GM sections are left out."""
         found: dict[str | None, str] = {}
         spellings: dict[str, str] = {}
-        for title, _, start, end, _ in prose.sections(self.body):
+        for title, _, start, end, _ in self.parts:
             markdown = self.body[start:end]
             if title is None:
                 found[None] = prose.display(prose.split_title(markdown)[1])
@@ -120,7 +127,7 @@ class Document:
 
     def source(self, heading: str) -> str:
         """The markdown under a heading as it was typed, less any GM part."""
-        parts = (p for p in prose.sections(self.body) if p.title is not None and _alike(p.title, heading))
+        parts = (p for p in self.parts if p.title is not None and _alike(p.title, heading))
         typed = (prose.without_gm(clean(self.body[p.start : p.end]), []).rstrip().lstrip("\n") for p in parts)
         return "\n".join(filter(None, typed))
 

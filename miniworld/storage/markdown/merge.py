@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from miniworld.storage.markdown import prose
 from miniworld.storage.markdown.document import Document
 from miniworld.storage.markdown.yaml.edit import same
 from miniworld.world.components import possible_field
@@ -34,7 +33,7 @@ def _leaves(value: Any, where: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...
 def _parts(document: Document) -> dict[tuple[str, ...], Any]:
     parts = dict(_leaves(document.data, ("front",)))
     parts["comments",] = _COMMENT.findall(document.front.replace("\r", ""))
-    for section in prose.sections(document.body):
+    for section in document.parts:
         key = ("body", section.title or "")
         parts[key] = parts.get(key, []) + document.body[section.start : section.end].split()
     return parts

@@ -1,6 +1,7 @@
 """Finds what is wrong with a world as a whole, beyond the faults of its single files."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from miniworld.commands.engine.registry import Registry
 from miniworld.rules.mistakes import find_mistakes
@@ -8,6 +9,7 @@ from miniworld.storage.catalog import Catalog, Record
 from miniworld.storage.disk.faults import Fault
 from miniworld.storage.markdown.layout import MEMORIES, is_mapped
 from miniworld.storage.markdown.memories import read_memories
+from miniworld.storage.reading.misfiled import misfiled_in
 from miniworld.world.components import GIVEN, components_of
 from miniworld.world.components.location import Location
 from miniworld.world.fields import ROOM
@@ -71,42 +73,36 @@ def _uninherited(catalog: Catalog) -> Iterator[Fault]:
                 yield Fault(record.path, line_of(record, "prototype"), cause, remedy, True)
 
 
-def _strays(catalog: Catalog) -> Iterator[Fault]:
-    for entry in catalog.folder.entries(catalog.spelt(MEMORIES)):
-        path = f"{catalog.spelt(MEMORIES)}/{entry.name}"
-        files = list(catalog.folder.walk(path))
-        if files and catalog.owner_of(path) is None:
-            yield Fault(
-                path,
-                1,
-                "These memories are nobody's.",
-                "Name the folder as a character's file is named.",
-                True,
-            )
-        else:
-            for file in files:
-                yield from read_memories(catalog.folder, file).faults[:20]
+def _in_memories(catalog: Catalog) -> Iterator[Fault]:
+    for path in catalog.folder.walk(catalog.spelt(MEMORIES)):
+        if catalog.owner_of(path) is not None:
+            yield from read_memories(catalog.folder, path).faults[:20]
 
 
 def _in_rules(catalog: Catalog, registry: Registry) -> Iterator[Fault]:
-    for mistake in find_mistakes(catalog.world, registry):
-        if record := catalog.objects.get(mistake.id):
-            lines = [line.strip() for line in record.document.text.split("\n")] if record.document else []
-            heading = next((n for n, line in enumerate(lines) if line.strip("#: ").lower() == "rules"), 0)
-            after = range(heading + mistake.line + 1, len(lines))
-            line = next((n for n in after if mistake.source.strip() in lines[n]), heading)
-            yield Fault(record.path, line + 1, mistake.cause, mistake.remedy, mistake.warning)
+    for id, mistakes in groupby(find_mistakes(catalog.world, registry), lambda mistake: mistake.id):
+        if record := catalog.objects.get(id):
+            lines = record.document.source_lines("Rules") if record.document else [1]
+            for mistake in mistakes:
+                line = lines[min(mistake.line, len(lines) - 1)]
+                yield Fault(record.path, line, mistake.cause, mistake.remedy, mistake.warning)
+
+
+def faults_across_files(catalog: Catalog, registry: Registry) -> list[Fault]:
+    """Find what is written and does not take effect, where no one file shows it."""
+    found = set(misfiled_in(catalog))
+    found.update(_loops(catalog, "location", "is in", "Give one of them a room as its `location`."))
+    found.update(_loops(catalog, "prototype", "inherits from", "Remove one `prototype`."))
+    found.update(_uninherited(catalog))
+    found.update(_in_rules(catalog, registry))
+    return sorted(found)
 
 
 def faults_of(catalog: Catalog, registry: Registry) -> list[Fault]:
     found = {fault for faults in catalog.faults.values() for fault in faults}
-    found.update(_loops(catalog, "location", "is in", "Give one of them a room as its `location`."))
-    found.update(_loops(catalog, "prototype", "inherits from", "Remove one `prototype`."))
-    found.update(_unreachable(catalog))
-    found.update(_uninherited(catalog))
-    found.update(_strays(catalog))
-    found.update(_in_rules(catalog, registry))
-    return sorted(found)
+    return sorted(
+        found.union(faults_across_files(catalog, registry), _unreachable(catalog), _in_memories(catalog))
+    )
 
 
 def brought_alive(catalog: Catalog) -> list[Record]:

@@ -1,12 +1,12 @@
 """Brings a world level with its files: all of them at opening, and afterwards those that changed."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from miniworld.errors import UserError
 from miniworld.storage.catalog import TRASH, Catalog, Record
-from miniworld.storage.disk.faults import Fault, Unreadable
+from miniworld.storage.disk.faults import MAX_FILES, Fault, Unreadable
 from miniworld.storage.disk.files import Folder, is_hidden, is_markdown
 from miniworld.storage.markdown.document import Document
 from miniworld.storage.markdown.layout import (
@@ -72,15 +72,26 @@ def _read_root(catalog: Catalog, intake: Intake) -> bool:
     return remapped or was_suspended
 
 
-def every_path(catalog: Catalog) -> list[str]:
+def every_path(catalog: Catalog) -> Iterator[str]:
     """The files that may matter. Among a person's own notes, only mapped ones do."""
     layout = catalog.layout
-    paths: list[str] = []
     if layout.tags or layout.folders:
-        return list(catalog.folder.walk())
+        yield from catalog.folder.walk()
+        return
     for entry in catalog.folder.entries():
         if layout.type_by_path(f"{entry.name}/x.md"):
-            paths += [entry.name] if entry.is_symlink() else catalog.folder.walk(entry.name)
+            yield from [entry.name] if entry.is_symlink() else catalog.folder.walk(entry.name)
+
+
+def _within_limit(catalog: Catalog) -> list[str]:
+    paths, room, uncounted = [], MAX_FILES, tuple(f"{catalog.spelt(tree)}/" for tree in (NOTES, MEMORIES))
+    for path in every_path(catalog):
+        paths.append(path)
+        room -= not path.startswith(uncounted)
+        if room < 0:
+            raise UserError(
+                f"{catalog.folder.root} has more than {MAX_FILES:,} files to read. Move some out."
+            )
     return paths
 
 
@@ -127,7 +138,7 @@ def load(catalog: Catalog, *, may_write: bool) -> None:
     intake = Intake(catalog, Origin.OPENING)
     _read_root(catalog, intake)
     catalog.survey_folders()
-    attachments = intake.read_objects(every_path(catalog))
+    attachments = intake.read_objects(_within_limit(catalog))
     trashed = {entry.name for entry in catalog.folder.entries(TRASH)} if may_write else ()
     for record in intake.roster.housed if trashed else ():
         if str(record.id) in trashed and not catalog.has_home(record.key):

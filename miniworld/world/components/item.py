@@ -1,5 +1,7 @@
 """Things, and those who carry them."""
 
+import math
+
 from miniworld.language.lexicon import plural
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.identity import Placed
@@ -23,7 +25,7 @@ class Item(Component):
     )
     key = Field[int | None](Kind.LINK, None, "What locks and unlocks it.", links_to=(ITEM,), inherited=True)
     stated_count = Field[float | None](
-        Kind.NUMBER, None, "It is a stack of this many.", inherited=True, key="count"
+        Kind.NUMBER, None, "It is a stack of this many.", bounds=(1, math.inf), inherited=True, key="count"
     )
     stated_plural = Field(Kind.TEXT, "", "Its name for more than one.", inherited=True, key="plural")
 
@@ -55,7 +57,12 @@ class Carrier(Component):
     brings = (Actor,)
 
     carry_limit = Field[float | None](
-        Kind.NUMBER, None, "How many things they can hold.", set_by=WIZARD, inherited=True
+        Kind.NUMBER,
+        None,
+        "How many things they can hold.",
+        bounds=(0, math.inf),
+        set_by=WIZARD,
+        inherited=True,
     )
 
     @property

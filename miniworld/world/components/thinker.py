@@ -24,14 +24,24 @@ class Thinker(Component):
         Kind.SECONDS, 12, "Seconds between an agent's turns.", set_by=WIZARD, inherited=True
     )
     talkativeness = Field[float](
-        Kind.NUMBER, 0.5, "How readily they speak unasked, from 0 to 1.", set_by=WIZARD, inherited=True
+        Kind.NUMBER,
+        0.5,
+        "How readily they speak unasked, from 0 to 1.",
+        bounds=(0, 1),
+        set_by=WIZARD,
+        inherited=True,
     )
     restlessness = Field[float](
-        Kind.NUMBER, 0.5, "How readily they wander, from 0 to 1.", set_by=WIZARD, inherited=True
+        Kind.NUMBER,
+        0.5,
+        "How readily they wander, from 0 to 1.",
+        bounds=(0, 1),
+        set_by=WIZARD,
+        inherited=True,
     )
     model = Field(Kind.TEXT, "", "An installed model that they prefer.", set_by=WIZARD, inherited=True)
     temperature = Field[float | None](
-        Kind.NUMBER, None, "A temperature that they prefer.", set_by=WIZARD, inherited=True
+        Kind.NUMBER, None, "A temperature that they prefer.", bounds=(0, 2), set_by=WIZARD, inherited=True
     )
 
     @property

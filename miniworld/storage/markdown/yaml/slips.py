@@ -6,9 +6,9 @@ Below the top level, only Miniworld's own keys are looked at: under a person's, 
 import re
 from functools import cache
 
-from miniworld.typography import BULLETS, SPACES, name_key
+from miniworld.typography import BULLETS, SPACES
 from miniworld.world.components import fields_of
-from miniworld.world.fields import CHARACTER, ITEM, ROOM, WORLD, Kind
+from miniworld.world.fields import CHARACTER, ITEM, ROOM, WORLD, Kind, key_spelling
 
 _SLIP = re.compile(rf"(?m)：|^[ {SPACES}]*+(?:[\w -]++:\S|[{BULLETS}*]|-[^\s-])")
 _INDENT = re.compile(rf"[ {SPACES}]*")
@@ -49,7 +49,7 @@ def without_slips(front: str) -> str:
         elif not indent and not text.startswith("- "):
             text = _with_colon(text)
             key = _OPEN_KEY.fullmatch(text)
-            kind, depth = _kinds().get(re.sub("[ -]", "_", name_key(key[1]))) if key else None, 0
+            kind, depth = _kinds().get(key_spelling(key[1])) if key else None, 0
         elif kind in (Kind.EXITS, Kind.MAP) and indent == depth:
             text = _with_colon(text)
         lines[number] = line[:indent] + text
