@@ -74,6 +74,15 @@ def _switch(text: str) -> bool:
     return word in ("on", "true", "yes", "1")
 
 
+def _duration(text: str) -> str:
+    """As Ollama reads one: a bare number counts seconds, and a negative one means for ever."""
+    if re.fullmatch(r"forever|-\d{1,6}[smh]?", text.lower()):
+        return "forever"
+    if not re.fullmatch(r"\d{1,6}|(\d{1,6}(\.\d+)?[smh]){1,3}", text.lower(), re.ASCII):
+        raise ValueError("a time such as 90s, 30m or 2h, or forever")
+    return f"{text}s" if text.isdigit() else text.lower()
+
+
 def _address(text: str) -> str:
     """A server's address. The scheme is optional, and each client knows its own default port."""
     try:
@@ -159,8 +168,17 @@ class Config:
     device = Setting("auto", _choice("auto", "cpu", "cuda", "mps"), "Where the embedded model runs.")
     seed = Setting[int | None](None, _whole(0), "Makes `run` repeatable.")
     temperature = Setting[float | None](None, _number(0, 2), "Overrides the temperature that worlds prefer.")
-    context_tokens = Setting(4096, _whole(512), "The model's context size, for prompt and reply together.")
+    context_tokens = Setting[int | None](
+        None, _whole(512), "The model's context size. Unset, it follows the model, the server and the memory."
+    )
     think = Setting(False, _switch, "Lets a reasoning model reason before it replies. Much slower.")
+    think_tokens = Setting(2048, _whole(16), "Tokens that a model may reason for, on top of its reply.")
+    reasoning_effort = Setting[str | None](
+        None, _choice("low", "medium", "high"), "How hard a model reasons: low, medium, high. Implies think."
+    )
+    keep_alive = Setting[str | None](
+        None, _duration, "How long Ollama keeps an unused model loaded, such as 30m, 2h or forever."
+    )
     timeout = Setting(120.0, _number(0.1, 86_400), "Seconds that one model call may take.")
     parallel = Setting(1, _whole(1, 1024), "Calls sent to each server at the same time.")
     calls_per_hour = Setting[int | None](None, _whole(1), "Agents rest once they have made this many calls.")
@@ -217,6 +235,14 @@ class Config:
             config._choose(cls.setting(name), value, "flag")
         return config
 
+    def but(self, **values: object) -> Config:
+        """A copy with these values in force, and saved nowhere. None stands for the default."""
+        changed = Config(self.path)
+        changed._chosen = {name: each for name, each in self._chosen.items() if name not in values}
+        for name, value in values.items():
+            changed._choose(self.setting(name), value, "flag")
+        return changed
+
     def get(self, name: str) -> object:
         setting = self.setting(name)
         return self._chosen.get(setting.name, (setting.default, "default"))[0]
@@ -248,6 +274,11 @@ class Config:
         return "\n".join(
             f"{name:{left}}  {value:{min(middle, 40)}}  {source}" for name, value, source in rows
         )
+
+    @property
+    def thinks(self) -> bool:
+        """Whether a model that can reason is asked to."""
+        return self.think or self.reasoning_effort is not None
 
     @property
     def api_key(self) -> str | None:

@@ -36,7 +36,7 @@ _LEAST_DISK = 100e6
 def doctor(options: Options) -> int:
     """Find faults in the set-up, each with its remedy.
 
-    It tries the language model with a short prompt. It downloads nothing, and changes nothing.
+    It has the language model take a turn in a scratch world. It downloads nothing, and changes nothing.
     """
     faults = asyncio.run(_report(options))
     click.echo(f"\n{counted(faults, 'fault')} found." if faults else "\nNo faults found.")

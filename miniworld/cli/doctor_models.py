@@ -3,22 +3,29 @@
 from __future__ import annotations
 
 import asyncio
-import time
+import contextlib
+import tempfile
 from collections.abc import AsyncIterator
+from pathlib import Path
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
+from miniworld.bundled import install_world
 from miniworld.config import Config
 from miniworld.models import choice, download
 from miniworld.models.embedded.backend import EmbeddedModel, embedded_name
 from miniworld.models.pool import NO_HOST, servers
-from miniworld.models.protocol import ChatMessage, ModelCall, ModelError
+from miniworld.models.protocol import LanguageModel, ModelError
 from miniworld.models.stations import Station
+from miniworld.runtime import Runtime
 
 #: Slower than this, a line of speech takes longer than most people will wait.
 _SLOW_TOKENS_PER_SECOND = 3
 _MOST_SLOTS_ADVISED = 8
-_TRIAL = ModelCall((ChatMessage("user", "Describe a garden in autumn, in three sentences."),), max_tokens=24)
+#: In the starter world.
+_RESIDENT, _WAY_TO_HER = "Eliza", "north"
+#: A small model loses a turn now and then, which is no fault in the set-up.
+_MOST_TURNS = 3
 
 Verdict = Literal["ok", "note", "fault"]
 
@@ -44,44 +51,53 @@ async def check_language_model(config: Config, agents: int) -> AsyncIterator[Fin
     if config.llm == "openai" and not backends:
         yield _finding("fault", NO_HOST)
     for backend in backends:
-        station = Station(backend, config)
-        try:
-            await station.check()
+        # `auto` can do without Ollama, unless the user has said that there is one.
+        optional = config.llm == "auto" and not config.host
+        async with _scratch_world(config, backend) as (runtime, station):
             served |= station.up
-            # `auto` can do without Ollama, unless the user has said that there is one.
-            optional = config.llm == "auto" and not config.host
-            async for finding in _check_server(station, config, -(-agents // len(backends)), optional):
+            async for finding in _check_server(runtime, station, -(-agents // len(backends)), optional):
                 yield finding
-        finally:
-            await backend.close()
     if config.llm in ("auto", "embedded") and not served:
         async for finding in _check_embedded(config):
             yield finding
 
 
+@contextlib.asynccontextmanager
+async def _scratch_world(config: Config, backend: LanguageModel) -> AsyncIterator[tuple[Runtime, Station]]:
+    """Opens a copy of the starter world that thinks with this back end, and tries to load its model."""
+    with tempfile.TemporaryDirectory(prefix="miniworld-doctor-", ignore_cleanup_errors=True) as folder:
+        install_world("starter", Path(folder))
+        # The embedder might be downloaded, and a Chroma server would be written to.
+        async with Runtime(Path(folder), config.but(embedder="off", chroma_url=None), live=False) as runtime:
+            await runtime.shoggoth.reconnect([backend])
+            with contextlib.suppress(ModelError):  # The station keeps it as its problem.
+                await runtime.shoggoth.warm_up()
+            (station,) = runtime.shoggoth.pool.stations
+            station.problem = station.problem or runtime.shoggoth.problem
+            yield runtime, station
+
+
 async def _check_server(
-    station: Station, config: Config, agents: int, optional: bool
+    runtime: Runtime, station: Station, agents: int, optional: bool
 ) -> AsyncIterator[Finding]:
     from miniworld.models.connections import is_loopback
     from miniworld.models.ollama.server import OllamaServer, too_few_slots
-    from miniworld.models.openai_server import OpenAIServer
+    from miniworld.models.openai.server import OpenAIServer
 
-    backend, name = station.backend, station.model()
+    backend, name, config = station.backend, station.model(), runtime.hub.config
     if station.problem or name is None:
         yield _finding("note" if optional else "fault", station.problem or station.why_no_model())
         return
-    if station.detour:
-        yield _finding("fault", station.detour)
-    keyed = backend.url if isinstance(backend, OpenAIServer) and config.api_key else ""
+    keyed = backend.url if isinstance(backend, OpenAIServer | OllamaServer) and backend.key else ""
     if keyed.startswith("http:") and not is_loopback(keyed):
         yield Finding("note", f"{backend.label} gets your API key unencrypted.", "Use an https:// address.")
-    trial = await _try(station, name, config)
-    yield trial
-    if not isinstance(backend, OllamaServer) or trial.verdict == "fault":
+    for finding in await _take_a_turn(runtime, station):
+        yield finding
+    if not isinstance(backend, OllamaServer) or not station.up or station.model() != name:
         return
     if config.fallback_model and not choice.find(config.fallback_model, station.installed):
         yield _finding("fault", choice.missing("ollama", backend.label, config.fallback_model))
-    if agents > 1:
+    if agents > 1 and backend.slots(name):
         wanted = min(agents, _MOST_SLOTS_ADVISED)
         try:
             slots = await backend.count_slots(name, wanted)
@@ -102,29 +118,41 @@ async def _check_embedded(config: Config) -> AsyncIterator[Finding]:
         else:
             yield Finding("note", f"The embedded model, {name}, will be downloaded on first use ({size}).")
         return
-    station = Station(EmbeddedModel(config), config)
-    try:
-        await station.check()
-        yield _finding("fault", station.problem) if station.problem else await _try(station, name, config)
-    finally:
-        await station.backend.close()
+    async with _scratch_world(config, EmbeddedModel(config)) as (runtime, station):
+        problem = station.problem
+        for finding in [_finding("fault", problem)] if problem else await _take_a_turn(runtime, station):
+            yield finding
 
 
-async def _try(station: Station, name: str, config: Config) -> Finding:
-    backend, started = station.backend, time.monotonic()
-    try:
-        async with asyncio.timeout(config.timeout):
-            reply = await backend.complete(name, _TRIAL, "")
-    except TimeoutError:
-        return Finding("fault", f"{name} gave no reply within {config.timeout:g} s.", _smaller(station))
-    except ModelError as error:
-        return _finding("fault", error)
-    if not reply.text.strip():
-        return Finding("fault", f"{backend.label}: {name} gave an empty reply.", "Choose another model.")
-    rate = reply.output_tokens / (reply.decode_seconds or time.monotonic() - started or 1)
+async def _take_a_turn(runtime: Runtime, station: Station) -> list[Finding]:
+    """Greets a resident and has her answer, by the very route that play takes."""
+    backend, player, resident = station.backend, runtime.session(), runtime.character(_RESIDENT)
+    await player.send(_WAY_TO_HER)
+    for _ in range(_MOST_TURNS):
+        await player.send(f"say Hello, {_RESIDENT}. How is the garden?")
+        try:
+            record = await runtime.residents.taker.take(resident)
+        except ModelError as error:
+            return [_finding("fault", error)]
+        if record and record.ok and record.attempts:
+            break
+    else:
+        if mishap := runtime.shoggoth.mishap:
+            return [Finding("fault", mishap.cause, mishap.remedy or "Choose another model.")]
+        why = (record.error or record.output) if record else ""
+        cause = f"{backend.label}: {station.model()} made no move in {_MOST_TURNS} turns. {why}".strip()
+        return [Finding("fault", cause, "Choose another model.")]
+    reply = record.attempts[-1].reply
+    rate = reply.output_tokens / (reply.decode_seconds or reply.seconds or 1)
     where = f" on {backend.running_on}" if isinstance(backend, EmbeddedModel) else ""
-    text = f"{backend.label}: {name} writes {rate:.0f} tokens a second{where}."
-    return Finding("note", text, _smaller(station)) if rate < _SLOW_TOKENS_PER_SECOND else Finding("ok", text)
+    speed = f"{backend.label}: {reply.model} writes {rate:.0f} tokens a second{where}."
+    findings = [_finding("fault", station.detour)] if station.detour else []
+    findings.append(
+        Finding("note", speed, _smaller(station)) if rate < _SLOW_TOKENS_PER_SECOND else Finding("ok", speed)
+    )
+    if model := station.prepared(reply.model):
+        findings.append(Finding("ok", f"It runs with {model.summary}."))
+    return [*findings, Finding("ok", f"It took a turn in {record.seconds:.1f} s: {record.command[:160]}")]
 
 
 def _smaller(station: Station) -> str:

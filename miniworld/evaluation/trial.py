@@ -39,7 +39,7 @@ from miniworld.world.world import World
 
 RESULT = "result.json"
 # The user's settings that can change what a run does. Addresses stay out, since results get shared.
-_SETTINGS = ("temperature", "context_tokens", "think", "embedder")
+_SETTINGS = ("temperature", "context_tokens", "think", "think_tokens", "reasoning_effort", "embedder")
 
 
 def _version() -> str:
@@ -117,7 +117,12 @@ class Trial:
 
     def _require_same(self, facts: Row) -> None:
         for key, value in facts.items():
-            if self._manifest.get(key) != value:
+            recorded = self._manifest.get(key)
+            if key == "settings" and recorded:
+                # An unset context was recorded as what the model had, and older runs lack newer settings.
+                value = value | {"context_tokens": value["context_tokens"] or recorded["context_tokens"]}
+                value = {name: value.get(name) for name in recorded}
+            if recorded != value:
                 raise UserError(
                     f"The run in {self._folder} was made with another {key.replace('_hash', '')}. "
                     "Choose another --out folder, or delete that run."
@@ -139,6 +144,8 @@ class Trial:
             self._manifest = {
                 "miniworld": _version(),
                 **self._plan,
+                "settings": {name: self._config.get(name) for name in _SETTINGS}
+                | {"context_tokens": self._config.context_tokens or model.context_tokens},
                 **facts,
                 "world_settings": Universe(world.root).settings,
                 "start": timestamp(world.clock),

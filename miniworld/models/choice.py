@@ -15,12 +15,33 @@ _COMFORTABLE_BILLIONS = 15
 _SPECIALIST = re.compile(
     r"code|sql|math|guard|shield|llava|vision|ocr|moondream|-r1|qwq|gpt-oss|[-:]base|-text"
 )
+_NOT_CHAT = re.compile(r"bert|embed|rerank|whisper|tts|dall-e|moderation|minilm|bge-")
+_REASONER = re.compile(r"(?<!non-)(?<!no-)(?:thinking|reason)|\br1\b|qwq|gpt-?oss|magistral")
+_SIZE = re.compile(r"(?<![\d.])(?:(\d+)x)?(\d+(?:\.\d+)?)([mbt])(?![a-z])")
+_BILLIONS = {"m": 0.001, "b": 1, "t": 1000}
+#: The `1m` of `qwen2.5-7b-instruct-1m` counts tokens of context, not parameters.
+_LONGEST_CONTEXT_MILLIONS = 10
 
 
 def billions_in(text: str | None) -> float | None:
-    """The size in `27.4B`, `134.52M` or `Llama-3.1-8B-Instruct`."""
-    found = re.search(r"(?<![\d.])(\d+(?:\.\d+)?)([bm])(?![a-z])", text or "", re.IGNORECASE)
-    return float(found[1]) / (1000 if found[2] in "mM" else 1) if found else None
+    """The size in `27.4B`, `134.52M`, `Llama-3.1-8B-Instruct`, `Mixtral-8x7B` or `Qwen3-30B-A3B`."""
+    sizes = [
+        int(experts or 1) * float(number) * _BILLIONS[unit]
+        for experts, number, unit in _SIZE.findall((text or "").lower())
+        if unit != "m" or float(number) > _LONGEST_CONTEXT_MILLIONS
+    ]
+    # Of two sizes, the smaller is the part that is active for each token.
+    return round(max(sizes), 6) if sizes else None
+
+
+def named_for_chat(name: str) -> bool:
+    """Guesses by its name whether a model can chat, for a server that does not say."""
+    return not _NOT_CHAT.search(name.lower())
+
+
+def named_for_reasoning(name: str) -> bool:
+    """Guesses by its name whether a model always reasons, for a server that does not say."""
+    return bool(_REASONER.search(name.lower()))
 
 
 def find(name: str | None, installed: Iterable[Installed]) -> Installed | None:

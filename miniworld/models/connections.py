@@ -5,16 +5,15 @@ from __future__ import annotations
 import contextlib
 import functools
 import ipaddress
-import json
-import re
 import ssl
-from collections.abc import Iterator
+from collections.abc import AsyncGenerator, Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
 
-from miniworld.models.protocol import Fault, ModelError, too_long
+from miniworld.models.protocol import ModelError
+from miniworld.models.refusals import complaint
 
 CONNECT_SECONDS = 3.0
 #: For a listing, which needs no model.
@@ -55,39 +54,27 @@ def client_options(url: str, timeout: float) -> dict[str, Any]:
     return options
 
 
-def complaint(body: object) -> str:
-    """The one line that matters in a server's error."""
-    if isinstance(body, str):
-        with contextlib.suppress(ValueError):
-            body = json.loads(body)
-    while isinstance(body, dict) and (
-        inner := body.get("error") or body.get("message") or body.get("detail")
-    ):
-        body = inner
-    words = " ".join("".join(c if c.isprintable() else " " for c in str(body)).split())
-    return words[:240].rstrip(".") or "no reason given"
+def authorization(key: str | None) -> dict[str, str]:
+    return {"Authorization": f"Bearer {key}"} if key and key.isascii() else {}
 
 
-def refusal(label: str, model: str, status: int, words: str) -> ModelError:
-    """What an HTTP error means for us."""
-    if status in (401, 403):
-        return ModelError(
-            f"{label} refused access ({status}).", "Check the API key in the environment.", "server"
-        )
-    if status in (429, 503):
-        return ModelError(f"{label} is busy: {words}.", "Agents will try again.", "busy")
-    if re.search(r"context (length|size|window)|too long|maximum context", words, re.IGNORECASE):
-        return too_long(model)
-    if re.search(r"memory", words, re.IGNORECASE):
-        remedy = "Choose a smaller one: miniworld config model NAME"
-        return ModelError(f"{label} cannot run {model}: {words}.", remedy, "model")
-    if not model or 300 <= status < 400:
-        return ModelError(
-            f"{label} answered {status}: {words}.", "Check its address: miniworld doctor", "server"
-        )
-    ours = status in (400, 413, 422) or re.search(r"schema|grammar", words, re.IGNORECASE)
-    fault: Fault = "request" if ours else "model"
-    return ModelError(f"{label} failed with {model}: {words}.", "See the server's log.", fault)
+async def optional(client: httpx.AsyncClient, path: str) -> dict[str, Any]:
+    """Fetches a JSON object that not every server offers; empty from one that does not."""
+    with contextlib.suppress(ValueError, httpx.HTTPError):
+        answer = await client.get(path, timeout=LIST_SECONDS)
+        if answer.is_success and isinstance(said := answer.json(), dict):
+            return said
+    return {}
+
+
+async def lines(answer: httpx.Response) -> AsyncGenerator[bytes]:
+    """Yields the lines of a stream. `aiter_lines` would also split at Unicode separators in a reply."""
+    rest = b""
+    async for data in answer.aiter_bytes():
+        *whole, rest = (rest + data).split(b"\n")
+        for line in whole:
+            yield line
+    yield rest
 
 
 @contextlib.contextmanager

@@ -22,10 +22,10 @@ NO_HOST = ModelError("No server is named.", "Name one: miniworld config host URL
 async def servers(config: Config) -> list[LanguageModel]:
     """A back end for each host. It contacts none of them."""
     # The clients take a good part of a second to import, which the screen should not wait for.
-    module = "openai_server" if config.llm == "openai" else "ollama.server"
+    module = "openai.server" if config.llm == "openai" else "ollama.server"
     await asyncio.to_thread(importlib.import_module, f"miniworld.models.{module}")
     if config.llm == "openai":
-        from miniworld.models.openai_server import OpenAIServer
+        from miniworld.models.openai.server import OpenAIServer
 
         hosts = config.host or Config.host.parse(os.environ.get("OPENAI_BASE_URL"), "$OPENAI_BASE_URL: ")
         return [OpenAIServer(host, config) for host in hosts]

@@ -10,6 +10,11 @@ from typing import Any, Literal, Protocol
 Kind = Literal["ollama", "openai", "embedded"]
 OnText = Callable[[str], None]
 
+#: The context of a model about which neither the user nor its server says anything.
+USUAL_CONTEXT = 4096
+#: The most context that we ask a machine to make room for, unless the user sets more.
+AMPLE_CONTEXT = 32_768
+
 
 @dataclass(frozen=True)
 class ChatMessage:
@@ -32,6 +37,7 @@ class ModelCall:
     grammar: str | None = None
     #: The reply ends before the first of these.
     stop: tuple[str, ...] = ()
+    #: For the reply. A model that reasons gets its `Model.thinking_tokens` on top.
     max_tokens: int = 128
     temperature: float = 0.8
     top_p: float = 0.95
@@ -41,6 +47,8 @@ class ModelCall:
     seed: int | None = None
     #: How many candidates for the reply's first token to return in `Completion.first_tokens`; at most 20.
     top_tokens: int = 0
+    #: The back end adds each attempt that used tokens and was not returned, so that those are counted too.
+    wasted: list[Completion] = field(default_factory=list, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -62,6 +70,10 @@ class Completion:
     seconds: float = 0.0
     queue_seconds: float = 0.0
     calls: int = 1
+    #: What the model thought first, where the server shows it. It is for the inspector, never for the world.
+    reasoning: str = ""
+    #: How many of `output_tokens` went on reasoning: the server's count, or else an estimate.
+    reasoning_tokens: int = 0
 
 
 @dataclass(frozen=True)
@@ -70,9 +82,9 @@ class Model:
 
     kind: Kind
     name: str
-    #: Prompt and reply together must fit in this many tokens.
-    context_tokens: int = 4096
-    #: Billions of parameters, where known.
+    #: Prompt, reasoning and reply together must fit in this many tokens. A hosted model may have a million.
+    context_tokens: int = USUAL_CONTEXT
+    #: Billions of parameters, where known. For a mixture of experts, that is all of them.
     billions: float | None = None
     #: Whether it continues `ModelCall.prefill`. If not, it is asked to begin its reply with those words.
     prefill: bool = True
@@ -82,6 +94,25 @@ class Model:
     regex: bool = False
     #: False once the server is seen to read prompts again from the start, so that only short ones are cheap.
     keeps_prompts: bool = True
+    #: Whether replies are known to be held to `ModelCall.schema`. Some servers take one and ignore it.
+    schema: bool = True
+    #: Whether the server says that it can call tools.
+    tools: bool = False
+    #: Whether it is known to be able to reason before it replies.
+    thinking: bool = False
+    #: How much of the context a prompt must leave for reasoning; 0 if it is not expected to reason.
+    thinking_tokens: int = 0
+
+    @property
+    def summary(self) -> str:
+        """What is known of it, in words."""
+        facts = (
+            f"context {self.context_tokens:,} tokens",
+            self.billions and f"{self.billions:.3g}B parameters",
+            self.thinking_tokens and f"reasons for up to {self.thinking_tokens:,} tokens",
+            not self.schema and "not held to schemas",
+        )
+        return ", ".join(fact for fact in facts if isinstance(fact, str))
 
     @property
     def is_small(self) -> bool:
@@ -109,21 +140,23 @@ class ModelError(Exception):
     """A failure that is fit for the status line, and for nothing in the world.
 
     `fault` tells the scheduler what might help: another `server`, another `model`, waiting out a `busy`
-    spell, or nothing, because the `request` itself is at fault.
+    spell, or nothing, because the `request` itself is at fault. `wait` is how many seconds the server
+    should be left alone.
     """
 
-    def __init__(self, cause: str, remedy: str = "", fault: Fault = "request") -> None:
+    def __init__(self, cause: str, remedy: str = "", fault: Fault = "request", wait: float = 0.0) -> None:
         super().__init__(f"{cause} {remedy}".strip())
         self.cause = cause
         self.remedy = remedy
         self.fault = fault
+        self.wait = wait
 
     def again(self, fault: Fault | None = None) -> ModelError:
         """A copy to raise, since one exception raised many times grows a traceback without end."""
-        return ModelError(self.cause, self.remedy, fault or self.fault)
+        return ModelError(self.cause, self.remedy, fault or self.fault, self.wait)
 
-    def __reduce__(self) -> tuple[type[ModelError], tuple[str, str, Fault]]:
-        return ModelError, (self.cause, self.remedy, self.fault)
+    def __reduce__(self) -> tuple[type[ModelError], tuple[str, str, Fault, float]]:
+        return ModelError, (self.cause, self.remedy, self.fault, self.wait)
 
 
 def too_long(model: str) -> ModelError:

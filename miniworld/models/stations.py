@@ -43,12 +43,22 @@ class Station:
         self._benched: dict[str, tuple[float, ModelError]] = {}
         self._failures = 0
         self._listed = 0.0
+        self._not_before = 0.0
         self._wake = asyncio.Event()
 
     @property
     def detour(self) -> ModelError | None:
         """Why the model in use is not the first choice."""
         return self._obstacle(next(iter(self._wanted()), None))
+
+    @property
+    def seconds_to_rest(self) -> float:
+        """How much longer the server has asked to be left alone."""
+        return max(0.0, self._not_before - time.monotonic())
+
+    def rest(self, seconds: float) -> None:
+        self._not_before = max(self._not_before, time.monotonic() + seconds)
+        self._on_change()
 
     def model(self, preferred: str | None = None) -> str | None:
         """The best model that is installed and working. A world may prefer one, but none that is remote."""
@@ -93,7 +103,7 @@ class Station:
         """Brings the back end up, and up again after every failure."""
         while True:
             if self.problem:
-                await asyncio.sleep(self._pause(self.problem))
+                await asyncio.sleep(max(self._pause(self.problem), self.seconds_to_rest))
             await self.check()
             while self.up:
                 await self._wake.wait()
@@ -144,6 +154,7 @@ class Station:
             self._failures = 0
         self.up, self.problem = False, error
         self._failures += 1
+        self.rest(error.wait)
 
     def _pause(self, problem: ModelError) -> float:
         nothing_loads = problem.fault == "server" or (problem.fault == "model" and not self._benched)

@@ -19,6 +19,7 @@ class Usage:
         self.empty = 0
         self.prompt_tokens = 0
         self.output_tokens = 0
+        self.reasoning_tokens = 0
         self.seconds = 0.0
         self._config = config
         self._clock = clock
@@ -33,9 +34,14 @@ class Usage:
 
     def end(self, reply: Completion, seconds: float) -> None:
         self.answered += 1
+        self.seconds += seconds
+        self.spend(reply)
+
+    def spend(self, reply: Completion) -> None:
+        """Counts an attempt's tokens, whether or not anything came of it."""
         self.prompt_tokens += reply.prompt_tokens
         self.output_tokens += reply.output_tokens
-        self.seconds += seconds
+        self.reasoning_tokens += reply.reasoning_tokens
         self._charge(0, reply.prompt_tokens + reply.output_tokens)
 
     @property

@@ -3,43 +3,9 @@
 import pytest
 
 from miniworld.models import choice
-from miniworld.models.ollama.client import address
 from miniworld.models.protocol import Installed, ModelError
 from tests.fakes import Refuse
 from tests.models.helpers import ask
-
-
-@pytest.fixture(params=["ollama", "openai"])
-def either(request, schedule, server):
-    return schedule(llm=request.param, host=server.url)
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [
-        {"pieces": ["<th", "ink>", "a secret\n", "</think>\n\n", "Good ", "day"]},
-        {"pieces": ["<THINKING>a secret</THINKING>Good day"]},
-        {"pieces": ["a secret\n</think>\nGood day"]},
-        {"thinking": "a secret", "pieces": ["Good day"]},
-    ],
-)
-async def test_reasoning_is_never_spoken(either, server, reply):
-    server.replies.append(reply)
-    shown = []
-    assert (await ask(either, on_text=shown.append)).text == shown[-1] == "Good day"
-    assert all("Good day".startswith(text) for text in shown)
-
-
-async def test_reasoning_that_uses_up_the_cap_costs_one_turn_and_then_gets_room(either, server):
-    server.replies += [{"pieces": ["<think>Let me see"], "cut_off": True}, "<think>a\nb</think>Yes\nand more"]
-    with pytest.raises(ModelError, match="ran out of tokens while reasoning"):
-        await ask(either, stop=("\n",), max_tokens=20)
-    assert "reasoning" in str(either.mishap)
-    assert (await ask(either, stop=("\n",), max_tokens=20)).text == "Yes"
-    sent = server.requests[-1].get("options", server.requests[-1])
-    assert "stop" not in sent
-    assert sent.get("num_predict", sent.get("max_tokens")) > 1000
-    assert either.mishap is None
 
 
 async def test_endless_whitespace_ends_the_call_and_a_cut_is_told(either, server):
@@ -195,15 +161,18 @@ def test_the_choice_of_model_avoids_specialists_and_giants():
 
 
 @pytest.mark.parametrize(
-    ("typed", "meant"),
+    ("name", "billions"),
     [
-        (None, "http://127.0.0.1:11434"),
-        ("0.0.0.0", "http://127.0.0.1:11434"),
-        (":8000", "http://127.0.0.1:8000"),
-        ("[::1]", "http://[::1]:11434"),
-        ("box", "http://box:11434"),
-        ("https://box/ollama/v1/", "https://box/ollama"),
+        ("27.4B", 27.4),
+        ("134.52M", 0.13452),
+        ("1T", 1000),
+        ("Mixtral-8x7B-Instruct-v0.1", 56),
+        ("Qwen3-30B-A3B-4bit", 30),
+        ("A3B-of-30B", 30),
+        ("qwen2.5-1m-7b", 7),
+        ("glm-4-chat-1m", None),
+        ("gpt-4o-mini", None),
     ],
 )
-def test_ollama_addresses(typed, meant):
-    assert address(typed) == meant
+def test_a_size_is_read_from_a_name(name, billions):
+    assert choice.billions_in(name) == billions

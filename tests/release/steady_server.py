@@ -8,7 +8,7 @@ import json
 import os
 from collections import deque
 
-from tests.fakes import FakeServer, _Handler
+from tests.fakes.server import FakeServer, _Handler
 
 
 class SteadyServer(FakeServer):
@@ -45,7 +45,7 @@ class _SteadyHandler(_Handler):
         self.close_connection = True
         self.rfile.read()
 
-    def send(self, status, body, kind="application/json"):
+    def send(self, status, body, kind="application/json", headers=None):
         if kind == "application/x-ndjson":
             body = body.replace('"done": true', f'"done": true, "prompt_eval_duration": {self.nanoseconds}')
-        super().send(status, body, kind)
+        super().send(status, body, kind, headers)

@@ -27,10 +27,13 @@ _RECONNECTING = (
     "device",
     "context_tokens",
     "think",
+    "think_tokens",
+    "reasoning_effort",
 )
 _SETTINGS = (
     *_RECONNECTING,
     *("seed", "temperature", "timeout", "parallel", "calls_per_hour", "tokens_per_hour", "quiet_after"),
+    "keep_alive",
 )
 #: The queue changes far more often than anyone can read.
 _STATUS_SECONDS = 0.1

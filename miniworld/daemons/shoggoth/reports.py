@@ -56,7 +56,8 @@ def full_status(scheduler: Scheduler, stations: list[Station]) -> str:
         lines += [
             f"Calls: {answered:,} answered, {usage.seconds / answered:.1f} s each; "
             f"{usage.failures:,} failed, {usage.empty:,} empty",
-            f"Tokens: {usage.prompt_tokens:,} in prompts, {usage.output_tokens:,} in replies",
+            f"Tokens: {usage.prompt_tokens:,} in prompts, {usage.output_tokens:,} in replies"
+            + (f", {usage.reasoning_tokens:,} of them reasoning" if usage.reasoning_tokens else ""),
         ]
     caps = (config.calls_per_hour, config.tokens_per_hour)
     for what, used, cap in zip(("calls", "tokens"), usage.last_hour, caps, strict=True):
@@ -71,7 +72,7 @@ def _about(station: Station) -> list[str]:
     if station.problem or name is None:
         return [str(station.problem or station.why_no_model())]
     model = station.prepared(name)
-    state = f"context {model.context_tokens:,} tokens" if model else station.activity or "not loaded yet"
+    state = model.summary if model else station.activity or "not loaded yet"
     lines = [f"{backend.label}: {name}, {state}"]
     if station.detour:
         lines.append(f"  {station.detour}")

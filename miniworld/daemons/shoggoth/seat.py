@@ -11,9 +11,9 @@ from dataclasses import dataclass, field, replace
 
 from miniworld.config import Config
 from miniworld.daemons.shoggoth.queue import Job
-from miniworld.models.drafts import as_plain_text
 from miniworld.models.pool import Pool
 from miniworld.models.protocol import Completion, Model, ModelCall, ModelError, OnText, Priority
+from miniworld.models.rewording import as_plain_text
 from miniworld.models.stations import Station
 from miniworld.models.usage import Usage
 
@@ -22,6 +22,8 @@ STUCK_SECONDS = 300.0
 #: A server gets one second chance for each call, after this pause. A timeout gets none.
 _RETRY_PAUSES = {"server": 0.1, "busy": 1.0}
 _MOST_ATTEMPTS = 6
+#: A call sits out a `Retry-After` up to this long. A longer one has agents rest until it is over.
+_LONGEST_WAIT = 60.0
 
 
 @dataclass
@@ -106,7 +108,12 @@ class JobSeat:
                 usage.failures += 1
                 if error.fault == "request":
                     raise
-                if error.fault in _RETRY_PAUSES and station not in retried and attempts < _MOST_ATTEMPTS:
+                if 0 < error.wait <= _LONGEST_WAIT and attempts < _MOST_ATTEMPTS:
+                    self._shared.mishap = error
+                    station.rest(error.wait)
+                    continue
+                second_chance = error.fault in _RETRY_PAUSES and not error.wait and station not in retried
+                if second_chance and attempts < _MOST_ATTEMPTS:
                     retried.add(station)
                     await asyncio.sleep(_RETRY_PAUSES[error.fault])
                     continue
@@ -115,8 +122,11 @@ class JobSeat:
                     raise
 
     async def _attempt(self, station: Station, request: ModelCall, on_text: OnText | None) -> Completion:
-        name, limit, started = self.model.name, self._shared.config.timeout, time.monotonic()
         self._deadline.reschedule(None)
+        while rest := station.seconds_to_rest:
+            await asyncio.sleep(rest)
+        name, limit, started = self.model.name, self._shared.config.timeout, time.monotonic()
+        request = replace(request, wasted=[])
         self._shared.usage.begin()
         try:
             async with asyncio.timeout(limit):
@@ -124,14 +134,17 @@ class JobSeat:
         except TimeoutError:
             remedy = "Choose a smaller model, or wait longer: miniworld config timeout SECONDS"
             raise ModelError(f"{name} gave no reply within {limit:g} s.", remedy, "model") from None
+        finally:
+            for attempt in request.wasted:
+                self._shared.usage.spend(attempt)
         station.succeeded()
         self._shared.usage.end(reply, time.monotonic() - started)
         return reply
 
     def _find(self) -> tuple[Station | None, str | None]:
-        """The job's own station while that works, else the least busy of the others."""
-        own = self._job.station
-        for station in sorted(self._shared.pool.working, key=lambda s: (s is not own, s.busy, s.owners)):
+        """The job's own station while that works and need not rest, else the least busy of the others."""
+        own, working = self._job.station, self._shared.pool.working
+        for station in sorted(working, key=lambda s: (s.seconds_to_rest, s is not own, s.busy, s.owners)):
             if name := station.model(self._preferred):
                 return station, name
         return None, None

@@ -6,7 +6,17 @@ from typing import Any
 
 from miniworld.config import Config
 from miniworld.models.download import CHOOSE_ANOTHER, fetch, is_hub_name
-from miniworld.models.protocol import Completion, Installed, Kind, Model, ModelCall, ModelError, OnText
+from miniworld.models.drafts import answered
+from miniworld.models.protocol import (
+    AMPLE_CONTEXT,
+    Completion,
+    Installed,
+    Kind,
+    Model,
+    ModelCall,
+    ModelError,
+    OnText,
+)
 from miniworld.worker import Worker, WorkerDied, WorkerError
 
 #: Until MemoryBudget says otherwise.
@@ -50,9 +60,11 @@ class EmbeddedModel:
         config = self._config
         if not is_hub_name(name):
             fetch(name, self._on_progress)  # A wrong folder is not worth importing torch for.
+        # Its cache grows only as prompts do, so unused context costs nothing.
+        context, thinking = config.context_tokens or AMPLE_CONTEXT, config.think_tokens * config.thinks
         try:
             loaded: tuple[Model, str] = await self._call(
-                "load", name, config.device, config.context_tokens, config.think, on_report=self._on_progress
+                "load", name, config.device, context, thinking, on_report=self._on_progress
             )
         except ModelError:
             await self._worker.close()  # Half a gigabyte of torch is no use without a model.
@@ -76,7 +88,7 @@ class EmbeddedModel:
         )
         reply, self.cache_bytes, was_evicted = result
         self._evicted[owner] = self._evicted.get(owner, 0) + 1 if was_evicted else 0
-        return reply
+        return answered(request, reply)
 
     def keeps_prompt(self, name: str, owner: str) -> bool:
         return self._evicted.get(owner, 0) < 2

@@ -12,11 +12,12 @@ import torch
 import transformers
 
 from miniworld.models import download
-from miniworld.models.drafts import REASONING_TOKENS, StreamedText
+from miniworld.models.drafts import StreamedText
 from miniworld.models.embedded import int8
 from miniworld.models.embedded.cache import PromptCaches
 from miniworld.models.embedded.sampling import Constraints, Sampler
 from miniworld.models.protocol import Completion, Model, ModelCall, ModelError, too_long
+from miniworld.models.reasoning import shows_reasoning
 
 #: A long prompt is read in pieces, so that a cancelled call ends soon.
 _PIECE_TOKENS = 256
@@ -26,8 +27,9 @@ class Generator:
     """Methods return their `ModelError` rather than raise it, so that it reaches the parent whole."""
 
     def load(
-        self, name: str, device: str, context_tokens: int, think: bool, report: Callable[[str], None]
+        self, name: str, device: str, context_tokens: int, thinking_tokens: int, report: Callable[[str], None]
     ) -> tuple[Model, str] | ModelError:
+        """`thinking_tokens` is 0 if the model is not to reason."""
         try:
             folder = download.fetch(name, report)
             self._device, dtype = _hardware(device)
@@ -53,7 +55,8 @@ class Generator:
         )
         self._constraints = Constraints(self._tokenizer, sorted(self._ends))
         self._caches = PromptCaches(lambda: transformers.DynamicCache(config=network.config))
-        self._think = think
+        thinking = shows_reasoning(str(self._tokenizer.chat_template))
+        self._think = thinking and bool(thinking_tokens)
         limit = getattr(network.config.get_text_config(), "max_position_embeddings", None) or context_tokens
         self._model = Model(
             "embedded",
@@ -62,6 +65,8 @@ class Generator:
             network.num_parameters() / 1e9,
             grammar=True,
             regex=True,
+            thinking=thinking,
+            thinking_tokens=min(thinking_tokens, context_tokens // 2, limit // 2) * thinking,
         )
         return self._model, f"{self._device}, {str(dtype).removeprefix('torch.')}{' and int8' * eight_bits}"
 
@@ -87,8 +92,8 @@ class Generator:
             raise too_long(self._model.name)
         sampler = Sampler(request, prompt, self._constraints)
         thinks = self._think and not (request.prefill or sampler.constrained)
-        most = min(request.max_tokens + REASONING_TOKENS * thinks, room)
-        draft = StreamedText(request, report)
+        draft = StreamedText(request, report, room=self._model.thinking_tokens * thinks)
+        most = min(request.max_tokens + draft.room, room)
         tokens = list(prompt)
         with self._caches.use(owner, prompt) as cached:
             reused = len(cached.tokens)
@@ -118,8 +123,8 @@ class Generator:
                 if ended or len(tokens) - len(prompt) >= most:
                     break
                 logits = read()
-        return Completion(
-            draft.finish(not ended),
+        figures = Completion(
+            "",
             self._model.name,
             prompt_tokens=len(prompt),
             output_tokens=len(tokens) - len(prompt),
@@ -129,6 +134,7 @@ class Generator:
             cut_off=not ended,
             first_tokens=first_tokens,
         )
+        return draft.completed(figures)
 
     def _encode(self, request: ModelCall) -> list[int]:
         messages = [{"role": each.role, "content": self._plain(each.content)} for each in request.messages]

@@ -1,4 +1,4 @@
-"""Keeps each agent's prompt in a slot of its own on an Ollama server.
+"""Keeps each agent's prompt in a slot of its own on an Ollama server before 0.30.
 
 Ollama gives a request the idle slot whose cached prompt shares the longest prefix with it. Every prompt
 shares a few tokens with every other and none with an empty slot, so agents who take turns all land in the

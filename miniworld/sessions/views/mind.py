@@ -12,7 +12,7 @@ from miniworld.errors import UserError
 from miniworld.minds.prompt import as_text, perception
 from miniworld.minds.words.wording import count_tokens
 from miniworld.models.pool import survey
-from miniworld.models.protocol import Model, ModelError, Seat
+from miniworld.models.protocol import USUAL_CONTEXT, Model, ModelError, Seat
 from miniworld.sessions.services import Services
 from miniworld.sessions.viewpoint import Viewpoint
 from miniworld.sessions.views.declaring import view
@@ -67,7 +67,7 @@ async def _describe(services: Services, agent: WorldObject, *, wait: bool = Fals
         await _server_model(services, owner, preferred) if wait else None
     )
     # The default embedded model, which is what a world gets when nothing else is set up.
-    stand_in = Model("embedded", "", services.hub.config.context_tokens, 0.36, regex=True)
+    stand_in = Model("embedded", "", services.hub.config.context_tokens or USUAL_CONTEXT, 0.36, regex=True)
     moment, prompt, legal = await services.residents.taker.preview(agent, model or stand_in)
     return {
         "id": agent.id,

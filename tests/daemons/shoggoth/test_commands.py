@@ -19,7 +19,7 @@ def run(*words):
     result = CliRunner().invoke(
         miniworld, list(map(str, words)), standalone_mode=False, catch_exceptions=False
     )
-    return result.return_value, result.output
+    return result.return_value or 0, result.output
 
 
 async def test_the_status_line_gives_the_cause_to_wizards_and_keeps_it_out_of_the_world(starter, server):
@@ -116,6 +116,19 @@ def test_doctor_gives_each_fault_its_remedy(server, starter, tmp_path):
     Config().path.write_text("seed = \n")
     status, said = run("doctor", "--vault", tmp_path)
     assert status == 1 and "line 1" in said and "miniworld init" in said
+
+
+def test_doctor_takes_a_real_turn_and_is_not_content_with_small_talk(server, starter):
+    server.models, server.version = ["tiny:360m"], "0.33.0"
+    flags = ("doctor", "--vault", starter, "--llm", "ollama", "--host", server.url)
+    status, said = run(*flags)
+    assert status == 0 and "It took a turn" in said and "room for the prompts" not in said
+    assert "Eliza" in str(server.requests[-1]) and "pattern" in server.requests[-1]["format"]
+    server.answer = lambda body: (
+        Refuse(400, "Failed to initialize samplers") if "format" in body else "Hello."
+    )
+    status, said = run(*flags)
+    assert status == 1 and "Failed to initialize samplers" in said
 
 
 @pytest.mark.real_model

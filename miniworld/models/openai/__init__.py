@@ -1,0 +1,1 @@
+"""Servers that speak the OpenAI protocol: llama-server, vLLM, LM Studio and hosted APIs."""
