@@ -200,7 +200,7 @@ def reads_as(text: str, forms: list[tuple[str, str]]) -> bool:
 
 
 def _read_as_typed(bullet: Bullet, forms: list[tuple[str, str]]) -> tuple[Sentence, list[Bullet]]:
-    split = _HEAD.match(bullet.text)
+    split = _HEAD.match(bullet.text, 0, 2 * _LONGEST_SENTENCE)
     assert split
     head, text = split[0].strip().removesuffix(".").strip("*"), bullet.text[split.end() + 1 :]
     # The colon of `**Tell:** text` stands inside the bold.

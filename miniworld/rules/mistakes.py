@@ -12,7 +12,7 @@ from miniworld.rules.errors import RuleError, suggestion
 from miniworld.rules.grammar import Sentence, read_rules
 from miniworld.rules.idle import LIKE_A_RULE, idle_steps, idle_trigger, unbulleted
 from miniworld.rules.phrases import read_phrase
-from miniworld.rules.scope import FACTS, SUBJECTS, folded
+from miniworld.rules.scope import FACTS, SUBJECTS, folded, read_property
 from miniworld.rules.settable import SWITCHES, require_settable
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.identity import Placed
@@ -20,6 +20,7 @@ from miniworld.world.components.item import Item
 from miniworld.world.components.location import Location
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import exit_named
+from miniworld.world.values import read_number
 from miniworld.world.world import World
 
 _MOST_IN_A_FILE = 200
@@ -128,6 +129,14 @@ class _Reviewer:
                 )
                 yield RuleError(f"Nothing sets `{name}`, so it is always 0.", remedy, step.line)
 
+    def quoted_number(self, obj: WorldObject, step: Sentence) -> Iterator[RuleError]:
+        if step.kind == "add" and step.slots["value"].source.isdecimal():
+            for owner in self.owners(obj, step):
+                old = read_property(owner, name := step.slots["property"])
+                if isinstance(old, str) and read_number(old) is not None:
+                    cause = f'`{name}` is the text "{old}", so this appends a digit.'
+                    yield RuleError(cause, "To add up, take off the quotes under `props:`.", step.line)
+
     def review(self, obj: WorldObject) -> Iterator[tuple[RuleError, bool]]:
         rules = read_rules(obj.fields["rules"])
         yield from ((warning, True) for warning in unbulleted(obj.fields["rules"]))
@@ -153,7 +162,7 @@ class _Reviewer:
                     yield RuleError(error.cause, error.remedy, step.line), False
                 else:
                     warnings = [*self.unknown_names(step), *idle_steps(rule, step, self.timers, self.awaited)]
-                    warnings += idle_trigger(obj, rule) if step is rule else ()
+                    warnings += idle_trigger(obj, rule) if step is rule else self.quoted_number(obj, step)
                     yield from ((warning, True) for warning in warnings)
 
 

@@ -22,6 +22,7 @@ from miniworld.world.components.rules import Contestant
 from miniworld.world.goods import held, is_kind_of, is_within, total
 from miniworld.world.objects import WorldObject
 from miniworld.world.text import listing
+from miniworld.world.values import read_number
 from miniworld.world.world import World
 
 MAX_NUMBER = 10**15
@@ -99,6 +100,12 @@ def bounded(value: Any) -> Any:
     return value
 
 
+def _unquoted(value: Any) -> Any:
+    """Some editors save a number in quotes."""
+    number = read_number(value) if isinstance(value, str) else None
+    return value if number is None else number
+
+
 class Scope:
     """What the names in one firing of a rule stand for."""
 
@@ -172,6 +179,7 @@ class Scope:
         )
 
     def number(self, value: Any) -> int | float:
+        value = _unquoted(value)
         if not isinstance(value, int | float):
             raise RuleError(f'"{self.shown(value)[:40]}" is not a number.')
         number: int | float = bounded(value)
@@ -218,6 +226,7 @@ class Scope:
             )
         if isinstance(one, str) and isinstance(other, str):
             return name_key(one) == name_key(other)
+        one, other = _unquoted(one), _unquoted(other)
         return bool(one == other or not (one or other))
 
     def _has(self, holder: Any, wanted: Any) -> bool:

@@ -55,3 +55,10 @@ async def test_typography_changes_nothing(build):
 async def test_any_heading_holds_rules(build, heading):
     stage = await build({"items/Bell.md": thing(f"- {TRIGGER}: Tell: Ow.").replace("## Rules", heading)})
     assert (await stage.do("poke bell"), stage["Bell"].description) == ("Ow.", "A thing.")
+
+
+async def test_a_number_saved_in_quotes_is_a_number_or_is_named(build):
+    rules = f"- {TRIGGER}\n  - Require left is 3 and left > 2\n  - Tell: {{left - 1}}\n  - Add 1 to left"
+    stage = await build({"items/Bell.md": thing(rules, props='{left: "3"}')})
+    assert "items/Bell.md:11: warning: `left` is the text" in stage.hub.status["vault"]["text"]
+    assert await stage.do("poke bell") == "2"

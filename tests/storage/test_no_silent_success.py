@@ -7,7 +7,7 @@ import pytest
 from miniworld.errors import UserError
 from miniworld.minds.aids import AIDS
 from miniworld.world.settings import SETTINGS
-from tests.storage.inn import INN, faults, loaded
+from tests.storage.inn import INN, faults, loaded, vault_of
 from tests.support import ROOT, open_world, write_files
 
 BELL, WORLD = "items/Bell.md", "world.md"
@@ -126,6 +126,20 @@ async def test_a_reserved_word_that_rules_read_back_is_the_builders_own(folder):
             "> poke bell\n> poke bell\n! Again?\n> mould bell\n! cannot set the `profile` of Ada"
         )
         assert stage["Ada"].props == {"found": True}
+
+
+async def test_the_status_line_names_the_first_until_it_is_mended(folder):
+    write_files(folder, world("settings:\n  langauge: Welsh") | rules(f"{POKE}  - Move it to [[Loft]]"))
+    async with open_world(folder) as stage:
+        vault = vault_of(stage)
+        assert re.match(rf"{BELL}:8: Dangling .* \(and 1 more", stage.hub.status["vault"]["text"])
+        await stage.play("> @dig Loft\n> @save")
+        assert stage.hub.status["vault"]["text"].startswith("world.md:7: warning: There is no setting")
+        await stage.play("> @set world langauge ->\n> @save")
+        assert "vault" not in stage.hub.status
+        write_files(folder, rules(f"{POKE}  - Tell: Ow.\n    Add 1 to pokes"))
+        await vault.refresh()
+        assert stage.hub.status["vault"]["text"].startswith(f"{BELL}:9: warning")
 
 
 async def test_set_refuses_what_would_do_nothing(inn):

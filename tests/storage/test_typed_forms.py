@@ -148,6 +148,7 @@ def test_names_that_differ_only_in_typography_stay_apart(folder):
         ("aliases: [“Liz, dear”, ‘Li’]", "aliases", ["Liz, dear", "Li"]),
         ("aliases:\n  – Liz\n  • Li\n  -Lee", "aliases", ["Liz", "Li", "Lee"]),
         ("think\xa0interval:\u202f８\u202fs", "think_interval", 8),
+        ("mind: ｎｐｃ", "mind", "npc"),
         ("locked: “yes”", "locked", True),
         (
             "props:\n\u3000debt：−３\n\u3000motto: |\n    注意：小心",
@@ -169,3 +170,26 @@ def test_any_bullet_is_a_memory():
     text = "– One\n•Two\n-Three\n1. Four\n—\xa09:05\xa0Five\n**GM**\n- Hidden\n"
     memories, problems = parse_memories(text, "1970-01-01.md")
     assert ([memory.text for memory in memories], problems) == (["One", "Two", "Three", "Four", "Five"], [])
+
+
+@pytest.mark.parametrize(
+    ("body", "sections"),
+    [
+        ("A [[Cook|100%% cook]].\n## Profile\nA spy.", {None: "A 100%% cook.", "Profile": "A spy."}),
+        ("## Profile %% or\nsomething %%\nA spy.", {None: "", "Profile": "A spy."}),
+        ("## Profile\n**GM:** lies %% and\n\nmore %%\n\nA spy.", {None: "", "Profile": "A spy."}),
+        ("**Profile**\nA spy.\nGoals: flee\n===", {None: "", "**Profile**": "A spy.", "Goals:": "flee\n==="}),
+        ("---\n---\nid: 1\n---\nA cook.", {None: "A cook."}),
+    ],
+)
+def test_marks_that_overlap_expose_nothing(body, sections):
+    assert Document(body.encode()).sections() == sections
+
+
+@pytest.mark.parametrize("body", ["", "\xa0", "    ", "```query\n===\n", "Secret<!--\n===\n", "## <!--"])
+def test_any_text_can_be_added_to_any_body(body):
+    document = Document(body.encode())
+    for text in ("\n\n===\nA", "> [!gm]!\n", "GM"):
+        edited = document.edited(body=document.body_with({"Profile": text})).sections()
+        assert edited.pop("Profile") == text and edited == document.sections()
+        assert document.edited(body=document.body_with({None: text})).sections()[None] == text

@@ -17,6 +17,7 @@ from miniworld.storage.markdown.document import Document
 from miniworld.storage.markdown.merge import Conflict
 from miniworld.storage.past.state import Dump
 from miniworld.storage.reading import reader
+from miniworld.storage.reading.check import faults_across_files
 from miniworld.storage.reading.intake import Origin
 from miniworld.storage.vault import DiskError, Vault
 
@@ -58,6 +59,9 @@ class Sync:
         # Told of conflicts and of each new fault.
         self.notice_listeners: list[Callable[[str], None]] = []
         self._told: set[Fault] = set()
+        # Faults across files take a look at the whole world, so they are kept until it has changed.
+        self._across: list[Fault] = []
+        self._reviewed_at: tuple[int, ...] = ()
 
     async def alone(self, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
         """Runs to its end even if the caller gives up, since half a save must never be forgotten."""
@@ -86,6 +90,8 @@ class Sync:
         store = self.store
         # After a large save, nearly all of these are our own writes, and each must be opened to tell.
         paths = await asyncio.to_thread(reader.not_as_seen, store.catalog, store.diary, paths)
+        if paths:
+            self._reviewed_at = ()
         if paths and self.absorb(paths, origin=store.origin_of(paths)):
             # The files now say something new, and recovery must measure from that.
             with store.writing("An edit was not recorded"):
@@ -110,6 +116,8 @@ class Sync:
         paths, self.store.postponed = self.store.postponed, set()
         intake = self.store.absorb(paths, reread, origin, ancestors)
         self.waiting_edit = intake.edit or None
+        if intake.found_news:
+            self._reviewed_at = ()
         try:
             self._apply_waiting_edit()
         except UserError:
@@ -181,13 +189,24 @@ class Sync:
         self.hub.report("disk", "")
         return written
 
+    def _faults(self) -> list[Fault]:
+        """All that is written and does not take effect, errors first."""
+        # A command can mend a fault, by making the room or the exit that a rule names.
+        watched = ("rules", "name", "exits", "prototype", "components") if self._across else ("rules",)
+        revisions = tuple(self.hub.world.revisions[key] for key in watched)
+        if revisions != self._reviewed_at:
+            self._across = faults_across_files(self.store.catalog, self.hub.registry)
+            self._reviewed_at = revisions
+        return sorted(dict.fromkeys([*self.store.faults, *self._across]), key=lambda fault: fault.warning)
+
     def report(self) -> None:
-        errors = [fault for fault in self.store.faults if not fault.warning]
+        faults = self._faults()
+        errors = [fault for fault in faults if not fault.warning]
         notices, self.store.notices = self.store.notices, []
         notices += [str(fault) for fault in errors if fault not in self._told][:5]
         self._told = set(errors)
-        more = f" (and {len(errors) - 1} more: miniworld check)" if errors[1:] else ""
-        shown = [*map(str, self.store.losses), *(f"{error}{more}" for error in errors[:1])]
+        more = f" (and {len(faults) - 1} more: miniworld check)" if faults[1:] else ""
+        shown = [*map(str, self.store.losses), *(f"{fault}{more}" for fault in faults[:1])]
         self.hub.report("vault", " ".join(shown), "warning")
         for notice in notices:
             self.hub.log.warning("%s", notice)

@@ -12,6 +12,7 @@ from miniworld.storage.markdown.document import Document, section_named
 from miniworld.storage.markdown.links import Links, key_of
 from miniworld.storage.markdown.yaml.edit import inline, same
 from miniworld.storage.markdown.yaml.read import Bare, is_blank, plain
+from miniworld.typography import name_key
 from miniworld.world.components import GIVEN, fields_of, optional
 from miniworld.world.components.location import EXIT_KEYS
 from miniworld.world.fields import CHARACTER, ITEM, ROOM, WORLD, Field, Kind, key_spelling
@@ -178,8 +179,8 @@ class Reading:
                 return [_text(item) for item in items] or None
             case Kind.TEXT if is_text:
                 return clean(str(raw))
-            case Kind.CHOICE if is_text and raw.strip().lower() in choices:
-                return raw.strip().lower()
+            case Kind.CHOICE if is_text and name_key(raw) in choices:
+                return name_key(raw)
             case Kind.FLAG if is_text:
                 value = read_flag(raw)
             case Kind.NUMBER if is_text:

@@ -13,7 +13,7 @@ from frontmatter.default_handlers import YAMLHandler
 from miniworld.decoding import decoded
 from miniworld.storage.disk.faults import MAX_HEADINGS, MAX_LINE_LENGTH, MAX_LINES, MAX_LINKS, Unreadable
 from miniworld.storage.markdown import prose
-from miniworld.storage.markdown.titles import field_title, is_gm
+from miniworld.storage.markdown.titles import UNDERLINE, field_title, is_gm
 from miniworld.storage.markdown.yaml.edit import edit_yaml, line_of
 from miniworld.storage.markdown.yaml.read import read_yaml
 from miniworld.storage.markdown.yaml.slips import without_slips
@@ -22,6 +22,7 @@ from miniworld.world.text import clean
 _MARKS = {codecs.BOM_UTF8: "utf_8", codecs.BOM_UTF16_LE: "utf_16_le", codecs.BOM_UTF16_BE: "utf_16_be"}
 _SPLITTER = YAMLHandler(fm_boundary=re.compile(r"^-{3,}[^\S\n]*(?:\n|\Z)", re.MULTILINE))
 _OPENING = re.compile(r"\s*^-{3,}[^\S\n]*\n", re.MULTILINE)
+_OPENED_TWICE = re.compile(r"---\r?\n(---\r?\n)(?=[a-z_]+:\s(?:.*\S\r?\n){1,200}?---)")
 _KEY_LINE = re.compile(r"^[\w\"' -]+:", re.MULTILINE)
 _CONFLICT = re.compile(r"^<{7}(?: .*)?\r?$", re.MULTILINE)
 _THEIR_SIDE = re.compile(r"^<{7}.*\n|^(?:\|{7}|={7})[\s\S]*?(?:^>{7}.*\n?|\Z)", re.MULTILINE)
@@ -180,7 +181,7 @@ def _with_section(body: str, title: str | None, text: str, newline: str, verbati
     if not matches:
         if not text:
             return body
-        if body.strip():
+        if body.strip("\r\n"):
             body = prose.close_hidden(body if body.endswith("\n") else body + newline)
             body += "" if body.endswith(newline * 2) else newline
         # Under `# GM`, a heading of a lower level would be hidden with it.
@@ -212,15 +213,20 @@ def _joined(before: str, after: str) -> str:
     """Keep the heading that `after` begins with a heading: at the top of a file, `# Past` is a mere title."""
     if not after or any(part.heading_start == len(before) for part in prose.sections(before + after)[1:]):
         return before + after
-    return before + ("#" + after.lstrip(" ") if re.match(r" *#\s", after) else "## " + after)
+    if re.match(r" *#\s", after):
+        return before + "#" + after.lstrip(" ")
+    return before + "## " + re.sub(rf"(?m)\A(.*\n){UNDERLINE}\n?", r"\1", after)
 
 
 def _split(text: str) -> tuple[str, str, str, str]:
     opening = _OPENING.match(text)
     if not opening:
         return "", "", "", text
+    # YAML that was pasted with a `---` of its own opens twice.
+    doubled = _OPENED_TWICE.match(text)
+    opening = doubled or opening
     try:
-        front, body = _SPLITTER.split(text)
+        front, body = _SPLITTER.split(text[doubled.start(1) :] if doubled else text)
     except ValueError:
         if not _KEY_LINE.match(text, opening.end()):
             return "", "", "", text

@@ -18,24 +18,29 @@ _QUERY = (
     r"^[ >]*(?P<mark>```|~~~)[`~]*[ \t]*(?i:query|dataview|dataviewjs|tasks|base)\b"
     r"[\s\S]*?(?:^[ >]*(?P=mark)[`~]*|\Z)"
 )
+_HIDDEN = (
+    rf"{COMMENT}|{_QUERY}|`\$?=[^`\n]+`|!\[\[[^\[\]\n]*\]\]|!\[[^\[\]\n]*\](?:{DESTINATION}|\([^()\n]*\))"
+)
+_LINK = rf"(?P<link>\[\[[^\[\]\n]+\]\])|\[(?P<label>[^\[\]\n]+)\]{DESTINATION}"
+# Both patterns pass over the same spans, or one would see a comment open where the other sees a link.
 # Fenced code hides headings from Obsidian but not from us: a stray fence must not make `## GM` public.
 _STRUCTURE = re.compile(
-    rf"{_ESCAPE}|{COMMENT}|{_QUERY}"
+    rf"{_ESCAPE}|{_HIDDEN}|{_LINK}"
     rf"|^ {{0,3}}(?P<level>#{{1,6}})(?:[^\S\r\n]+|(?<=##)(?=[^#\s])|(?=\r?$))(?=(?P<title>.*))"
     rf"|^(?=(?P<over>.{{1,80}}+)\n(?P<under>{UNDERLINE})|.{{0,60}}?(?:{HINT}))",
     re.MULTILINE,
 )
 _INLINE = re.compile(
-    rf"{_ESCAPE}|(?P<hidden>{COMMENT}|{_QUERY}|`\$?=[^`\n]+`|!\[\[[^\[\]\n]*\]\]"
-    rf"|!\[[^\[\]\n]*\](?:{DESTINATION}|\([^()\n]*\))|^(?:{TAG}[ \t]*)++$)"
-    rf"|(?P<link>\[\[[^\[\]\n]+\]\])|\[(?P<label>[^\[\]\n]+)\]{DESTINATION}|&#(?P<code>[0-9]{{1,6}});",
-    re.MULTILINE,
+    rf"{_ESCAPE}|(?P<hidden>{_HIDDEN}|^(?:{TAG}[ \t]*)++$)|{_LINK}|&#(?P<code>[0-9]{{1,6}});", re.MULTILINE
 )
 _MARKUP = re.compile(r"[\\%<`~\[#]")
 _HINT, _UNDERLINE = re.compile(HINT), re.compile(UNDERLINE)
+_NO_TITLE = re.compile(r"^[\\<`~\[#]|%%|<!--")
 _GM_HINTS = ("gm", "dm", "g.m", "d.m", "master", "spoiler")
 _BEFORE_A_RULE = re.compile(r"(?i)[\W_]{0,200}(?:\d+\W+)?(?:when|before|every)\s")
-_PARAGRAPH_END = re.compile(r"\n[ \t]*(?:\n|\Z)|\n(?=#)|\Z")
+_PARAGRAPH = re.compile(
+    rf"(?:{_ESCAPE}|{_HIDDEN}|{_LINK}|.|\n(?![ \t]*$|#))*+(?:\n[ \t]*$)?\n?", re.MULTILINE
+)
 _TO_ESCAPE = re.compile(
     r"(?=[\\%<`~&\[(#-])(?:"  # This passes over most characters at once, and every memory comes through here.
     r"\\(?=[!-/:-@\[-`{-~\s])|%(?=%)|(?<=%)%|<(?=!--)|`(?=\$?=|``)|~(?=~~)|&(?=#)|\[(?=\[)|(?<=\[)\[|(?<=\])\("
@@ -43,7 +48,7 @@ _TO_ESCAPE = re.compile(
     r"|(?:^|(?<=^ )|(?<=^  )|(?<=^   ))#)",
     re.MULTILINE,
 )
-_TITLE = re.compile(r"\A\s*(?:#[^\S\r\n].*|[^\s\\].{0,79}\n {0,3}={3,}[ \t\r]*$)\n?", re.MULTILINE)
+_TITLE = re.compile(r"\A\s*(?:#[^\S\r\n].*|[^\s\\%<`~\[#>].{0,79}\n {0,3}={3,}[ \t\r]*$)\n?", re.MULTILINE)
 
 
 class Form(Enum):
@@ -81,15 +86,33 @@ def _may_hide(text: str) -> bool:
     return any(map(text.lower().__contains__, _GM_HINTS))
 
 
+def _with_hashes(text: str, match: re.Match[str]) -> Heading:
+    end = min(match.end("title") + 1, len(text))
+    for span in _INLINE.finditer(match["title"]):
+        # A comment that runs on past the heading belongs to the section, or its end would be shown.
+        if is_open_comment(span[0]):
+            end = match.start("title") + span.start()
+    title = _inline(match["title"].strip().rstrip("#"), [])
+    return Heading(len(match["level"]), title, match.start(), end, Form.HASHES)
+
+
+def is_open_comment(span: str) -> bool:
+    pairs = (("%%", "%%"), ("<!--", "-->"))
+    return any(
+        span.startswith(opener) and not span[len(opener) :].endswith(closer) for opener, closer in pairs
+    )
+
+
 def _informal(text: str, match: re.Match[str]) -> Heading | None:
     start = match.start()
-    if (over := match["over"]) and titles.could_be_underlined(over) and not _MARKUP.match(over):
+    line_end = text.find("\n", start) + 1 or len(text)
+    label = titles.label_in(text[start:line_end])
+    over = match["over"] if label is None or label.alone else None
+    if over and titles.could_be_underlined(over) and not _NO_TITLE.search(over):
         follows_gap = not text[max(0, start - 3) : start].removesuffix("\n").rpartition("\n")[2].strip()
         if follows_gap or titles.is_private(over):
             end = min(match.end("under") + 1, len(text))
             return Heading(2, _inline(over, []), start, end, Form.UNDERLINED)
-    line_end = text.find("\n", start) + 1 or len(text)
-    label = titles.label_in(text[start:line_end])
     if label is None:
         return None
     end = start + label.length
@@ -108,9 +131,7 @@ def headings(text: str) -> Iterator[Heading]:
         read_to = 0
         for match in _STRUCTURE.finditer(text):
             if match["level"]:
-                title = _inline(match["title"].strip().rstrip("#"), [])
-                end = min(match.end("title") + 1, len(text))
-                yield Heading(len(match["level"]), title, match.start(), end, Form.HASHES)
+                yield _with_hashes(text, match)
             elif not match[0] and match.start() >= read_to and (heading := _informal(text, match)):
                 read_to = heading.end
                 yield heading
@@ -168,9 +189,9 @@ def without_gm(text: str, hidden: list[str]) -> str:
             continue
         kept.append(text[position : heading.start])
         position, hiding = heading.start, heading
-        if heading.form is Form.RUN_IN and (end := _PARAGRAPH_END.search(text, heading.end - 1)):
-            hidden.append(text[position : end.start()].rstrip())
-            position, hiding = end.end(), None
+        if heading.form is Form.RUN_IN and (paragraph := _PARAGRAPH.match(text, position)):
+            hidden.append(paragraph[0].rstrip())
+            position, hiding = paragraph.end(), None
     (hidden if hiding else kept).append(text[position:].rstrip())
     return "".join(kept)
 
@@ -231,12 +252,12 @@ def escape(text: str, *, labels: bool = False) -> str:
     `labels` is for text under no real heading, where a line such as `Goals:` would begin a section.
     """
     text = _TO_ESCAPE.sub(r"\\\g<0>", text)
-    if labels or "--" in text or "==" in text or _may_hide(text):
-        text = _without_headings(text, labels)
     if text[:1].isspace():
         text = f"&#{ord(text[0])};{text[1:]}"
     if text[-1:].isspace():
         text = f"{text[:-1]}&#{ord(text[-1])};"
+    if labels or "--" in text or "==" in text or _may_hide(text):
+        text = _without_headings(text, labels)
     return text
 
 

@@ -127,7 +127,7 @@ class _Review:
 
     def open_comment(self) -> Found:
         last = next(reversed(list(_HIDING.finditer(self.document.body))), None)
-        if last and "\n" in last[0].strip() and not last[0][2:].endswith(("%%", "-->")):
+        if last and "\n" in last[0].strip() and prose.is_open_comment(last[0]):
             yield self.document.line_at(last.start()), "This comment hides the rest of the file.", "Close it."
 
     def stray_rules(self) -> Found:
