@@ -8,7 +8,7 @@ from miniworld.commands.building.export import export_objects
 from miniworld.commands.engine.matching import find_character
 from miniworld.commands.maps.printing import mermaid
 from miniworld.daemons.markdown_vault.closed import read_vault
-from miniworld.importers.cards import write_card
+from miniworld.importers.cards.writing import write_card
 from miniworld.latency import start_up
 from miniworld.storage.past.playback import chronicle
 from miniworld.world.components.location import Location

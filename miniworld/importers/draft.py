@@ -2,17 +2,25 @@
 
 import hashlib
 import json
+import re
+from collections import Counter
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from miniworld.commands.building.making import MAX_NAME
-from miniworld.errors import UserError
-from miniworld.storage.markdown.document import decode
+from miniworld.importers.limits import (
+    MAX_OBJECTS,
+    MAX_SOURCE_BYTES,
+    at_most,
+    fits_a_file,
+    no_larger,
+    no_long_line,
+)
 from miniworld.world.text import clean
 
-MAX_SOURCE_BYTES = 64_000_000
-MAX_OBJECTS = 20_000
+# Unicode keeps these for a program's own use, and the reader of front matter uses them.
+_NONCHARACTERS = re.compile("[\ufdd0-\ufdef]")
 
 
 @dataclass
@@ -31,22 +39,36 @@ class Thing:
     memories: list[tuple[float | None, str]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.name = as_name(self.name) or f"Unnamed {self.type}"
         self.fields = {key: value for key, value in self.fields.items() if value not in (None, "", [], {})}
 
 
 @dataclass
 class LoreEntry:
+    key: str
     book: str
     title: str
     text: str
-    keys: list[str]
-    secondary_keys: list[str]
-    always: bool
-    enabled: bool
-    order: float | None
-    # The key of the one character who knows it, if it is not for everyone.
+    # The note's front matter, by the keys of `world.lore`.
+    settings: dict[str, Any]
+    # The key of the imported character whose card held it.
     holder: str | None = None
+
+
+@dataclass
+class Part:
+    """One mapping in the source, such as a lore entry, with the keys that no reader has used."""
+
+    kind: str
+    title: str
+    unread: dict[str, Any]
+
+
+class Remark(NamedTuple):
+    what: str
+    why: str
+
+    def __str__(self) -> str:
+        return f"{self.what}: {self.why}"
 
 
 @dataclass
@@ -54,57 +76,51 @@ class Draft:
     format: str
     things: list[Thing] = field(default_factory=list)
     lore: list[LoreEntry] = field(default_factory=list)
-    left_out: list[str] = field(default_factory=list)
+    left_out: list[Remark] = field(default_factory=list)
+    changed: list[Remark] = field(default_factory=list)
+    parts: list[Part] = field(default_factory=list)
+    _keys: Counter[str] = field(default_factory=Counter)
+    _characters: int = 0
 
     def add(self, thing: Thing) -> Thing:
-        if len(self.things) >= MAX_OBJECTS:
-            raise UserError(f"That is more than {MAX_OBJECTS:,} rooms and things. Import a part of it.")
+        at_most(MAX_OBJECTS, len(self.things) + 1, "it has more than {} rooms and things.")
+        thing.key = self.distinct(thing.key)
+        thing.name = self.name(normalize("NFC", thing.name)) or f"Unnamed {thing.type}"
         self.things.append(thing)
         return thing
 
+    def distinct(self, key: str) -> str:
+        """Number a key that has been used, so that the second of two twins is not taken for a repeat."""
+        self._keys[key] += 1
+        return key if self._keys[key] == 1 else f"{key}-{self._keys[key]}"
+
+    def text(self, text: str, what: object) -> str:
+        """Admit text into the import: within the limits, and without what a terminal would obey."""
+        fits_a_file(len(text), str(what))
+        cleaned = _NONCHARACTERS.sub("", clean(text))
+        no_long_line(cleaned, str(what))
+        if len(cleaned) < len(text) - text.count("\r\n"):
+            self.change(what, "control characters were taken out")
+        return cleaned
+
+    def count(self, characters: int) -> None:
+        """Count text against the whole, where a macro or an alias can make much of it from little."""
+        self._characters += characters
+        no_larger(MAX_SOURCE_BYTES, self._characters, "its text, all told,")
+
+    def name(self, text: str) -> str:
+        name = " ".join(self.text(text, "a name").split())
+        if len(name) > MAX_NAME:
+            self.change(f'the name "{name[:40]}…"', f"cut to {MAX_NAME} characters")
+        return name[:MAX_NAME].strip()
+
     def leave_out(self, what: object, why: str) -> None:
-        self.left_out.append(f"{what}: {why}")
+        self.left_out.append(Remark(str(what), why))
+
+    def change(self, what: object, how: str) -> None:
+        self.changed.append(Remark(str(what), how))
 
 
 def fingerprint(format: str, *parts: object) -> str:
     digest = hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
     return f"{format}-{digest[:16]}"
-
-
-def as_text(value: object) -> str:
-    """Text out of whatever a format's writers put where text belongs."""
-    if isinstance(value, dict):
-        return "\n\n".join(filter(None, map(as_text, value.values())))
-    if isinstance(value, list):
-        return "\n".join(filter(None, map(as_text, value)))
-    return "" if value is None else clean(str(value)).strip()
-
-
-def as_name(value: object) -> str:
-    return " ".join(as_text(value).split())[:MAX_NAME].strip()
-
-
-def as_names(value: object) -> list[str]:
-    items = value if isinstance(value, list) else as_text(value).split(",")
-    return list(dict.fromkeys(filter(None, map(as_name, items))))
-
-
-def read_bytes(path: Path) -> bytes:
-    if not path.is_file():
-        raise UserError(f"{path} is not an ordinary file.")
-    if path.stat().st_size > MAX_SOURCE_BYTES:
-        raise UserError(f"{path} is larger than {MAX_SOURCE_BYTES // 1_000_000} MB, the most that is read.")
-    return path.read_bytes()
-
-
-def text_of(data: bytes) -> str:
-    return clean(decode(data)[0].removeprefix("\ufeff"))
-
-
-def read_text(path: Path) -> str:
-    return text_of(read_bytes(path))
-
-
-def inside(root: Path, path: Path) -> bool:
-    """False for what a link would fetch from elsewhere on this machine."""
-    return path.resolve().is_relative_to(root.resolve())

@@ -1,31 +1,38 @@
 """Any folder, as rooms to walk through and texts to read."""
 
 import codecs
+import os
 from collections import deque
 from pathlib import Path
 from typing import Any
 
 from pathspec import GitIgnoreSpec
 
-from miniworld.importers.draft import Draft, Thing, fingerprint, read_text, text_of
+from miniworld.importers.draft import Draft, Thing, fingerprint
+from miniworld.importers.files import Lister, read_bytes, text_of
+from miniworld.importers.limits import MAX_LISTED, MAX_OBJECTS, MAX_SOURCE_BYTES, at_most, no_larger
+from miniworld.storage.disk.faults import MAX_FILE_BYTES, Unreadable
 from miniworld.world.fields import ITEM, ROOM
 from miniworld.world.text import counted
 
 MAX_TEXT_BYTES = 200_000
-Ignores = list[tuple[Path, GitIgnoreSpec]]
+# The patterns of each `.gitignore`, with the path of its folder, outermost first.
+Ignores = list[tuple[str, GitIgnoreSpec]]
 
 
 def _ignores_in(folder: Path) -> Ignores:
     file = folder / ".gitignore"
     if not file.is_file() or file.is_symlink():
         return []
+    lines = text_of(read_bytes(file, MAX_FILE_BYTES, str(file))).split("\n")
+    at_most(MAX_LISTED, len(lines), "a .gitignore has more than {} lines.")
     patterns: list[Any] = []
-    for line in read_text(file).split("\n"):
+    for line in lines:
         try:
             patterns += GitIgnoreSpec.from_lines([line]).patterns
         except ValueError:  # Git passes over a pattern that it cannot read.
             continue
-    return [(folder, GitIgnoreSpec(patterns))]
+    return [(os.path.join(folder, ""), GitIgnoreSpec(patterns))]
 
 
 def _inherited_ignores(root: Path) -> Ignores:
@@ -35,74 +42,100 @@ def _inherited_ignores(root: Path) -> Ignores:
     return [found for folder in reversed(above[1 : top + 1]) for found in _ignores_in(folder)]
 
 
-def _is_ignored(path: Path, ignores: Ignores) -> bool:
+def _is_ignored(entry: os.DirEntry[str], ignores: Ignores) -> bool:
     for base, spec in reversed(ignores):
-        verdict = spec.check_file(path.relative_to(base).as_posix() + ("/" if path.is_dir() else "")).include
+        verdict = spec.check_file(entry.path.removeprefix(base) + ("/" if entry.is_dir() else "")).include
         if verdict is not None:
             return verdict
     return False
 
 
-def _reason_to_skip(path: Path, ignores: Ignores, vault: Path) -> str:
-    if path.name.startswith("."):
+def _reason_to_skip(entry: os.DirEntry[str], ignores: Ignores, vault: Path) -> str:
+    if entry.name.startswith("."):
         return "hidden"
-    if path.is_symlink():
+    if entry.is_symlink():
         return "a link"
-    if _is_ignored(path, ignores):
+    if _is_ignored(entry, ignores):
         return "in .gitignore"
-    if path == vault:
-        return "the vault itself"
-    if path.is_dir():
-        return ""
-    if not path.is_file():
+    if entry.is_dir():
+        return "the vault itself" if Path(entry.path) == vault else ""
+    if not entry.is_file():
         return "not an ordinary file"
-    return f"larger than {MAX_TEXT_BYTES // 1000} kB" if path.stat().st_size > MAX_TEXT_BYTES else ""
+    return f"larger than {MAX_TEXT_BYTES // 1000} kB" if entry.stat().st_size > MAX_TEXT_BYTES else ""
 
 
-def _text_in(path: Path) -> str | None:
-    data = path.read_bytes()
-    binary = b"\0" in data and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return None if binary else text_of(data).strip("\n").rstrip()
+def _is_binary(data: bytes) -> bool:
+    return b"\0" in data and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
+
+def _key_of(path: str) -> str:
+    return fingerprint("folder", path.replace(os.sep, "/"))
+
+
+class _Walk:
+    """Finds every room and text before any is decoded, so that too large a tree is refused at once."""
+
+    def __init__(self, root: Path, vault: Path) -> None:
+        self.draft, self._root, self._vault = Draft("a folder"), root, vault
+        # The path of each text, its room and its bytes.
+        self.texts: list[tuple[str, Thing, bytes]] = []
+        self._lister, self._size = Lister(root), 0
+        top = self.draft.add(Thing(_key_of(str(root)), ROOM, root.name))
+        self._waiting = deque([("", top, _inherited_ignores(root))])
+        while self._waiting:
+            self._visit(*self._waiting.popleft())
+
+    def _visit(self, folder: str, room: Thing, ignores: Ignores) -> None:
+        where = f"{self._root.name}/{folder}".rstrip("/")
+        try:
+            ignores = ignores + _ignores_in(self._root / folder)
+            entries = self._lister.entries(folder)
+        except OSError as error:
+            self.draft.leave_out(where, error.strerror or "unreadable")
+            entries = []
+        texts, folders = len(self.texts), len(self._waiting)
+        for entry in entries:
+            try:
+                if reason := _reason_to_skip(entry, ignores, self._vault) or self._add(
+                    entry, folder, room, ignores
+                ):
+                    self.draft.leave_out(folder + entry.name, reason)
+            except OSError as error:
+                self.draft.leave_out(folder + entry.name, error.strerror or "unreadable")
+        texts, folders = len(self.texts) - texts, len(self._waiting) - folders
+        holds = f"{counted(texts, 'text')} to read and {counted(folders, 'folder')}"
+        room.fields["description"] = self.draft.text(f"The folder {where}, with {holds}.", where)
+
+    def _add(self, entry: os.DirEntry[str], folder: str, room: Thing, ignores: Ignores) -> str:
+        """Add a room or a text, or give the reason not to."""
+        at_most(
+            MAX_OBJECTS, len(self.draft.things) + len(self.texts), "it has more than {} rooms and things."
+        )
+        if entry.is_dir():
+            inner = self.draft.add(Thing(_key_of(entry.path), ROOM, entry.name, location=room.key))
+            room.exits.append((inner.name, {"to": inner.key}))
+            inner.exits.append(("out", {"to": room.key, "aliases": ["up", ".."]}))
+            self._waiting.append((f"{folder}{entry.name}/", inner, ignores))
+            return ""
+        with open(entry.path, "rb", buffering=0) as file:
+            data = file.read()
+        if _is_binary(data):
+            return "not text"
+        self._size += len(data)
+        no_larger(MAX_SOURCE_BYTES, self._size, "its text, all told,")
+        self.texts.append((folder + entry.name, room, data))
+        return ""
 
 
 def read_folder(root: Path, vault: Path) -> Draft:
-    draft = Draft("a folder")
-
-    def key_of(path: Path) -> str:
-        return fingerprint("folder", path.as_posix())
-
-    waiting = deque([(root, draft.add(Thing(key_of(root), ROOM, root.name)), _inherited_ignores(root))])
-    while waiting:
-        folder, room, outer_ignores = waiting.popleft()
-        ignores = outer_ignores
-        texts = subfolders = 0
+    walk = _Walk(root, vault)
+    draft = walk.draft
+    for path, room, data in walk.texts:
         try:
-            ignores = outer_ignores + _ignores_in(folder)
-            paths = sorted(folder.iterdir())
-        except OSError as error:
-            draft.leave_out(folder.relative_to(root.parent), error.strerror or "unreadable")
-            paths = []
-        for path in paths:
-            relative = path.relative_to(root).as_posix()
-            try:
-                if reason := _reason_to_skip(path, ignores, vault):
-                    draft.leave_out(relative, reason)
-                elif path.is_dir():
-                    inner = draft.add(Thing(key_of(path), ROOM, path.name, location=room.key))
-                    room.exits.append((inner.name, {"to": inner.key}))
-                    inner.exits.append(("out", {"to": room.key, "aliases": ["up", ".."]}))
-                    waiting.append((path, inner, ignores))
-                    subfolders += 1
-                elif (text := _text_in(path)) is None:
-                    draft.leave_out(relative, "not text")
-                else:
-                    draft.add(
-                        Thing(key_of(path), ITEM, path.name, {"description": text, "fixed": True}, room.key)
-                    )
-                    texts += 1
-            except OSError as error:
-                draft.leave_out(relative, error.strerror or "unreadable")
-        where = folder.relative_to(root.parent).as_posix()
-        holds = f"{counted(texts, 'text')} to read and {counted(subfolders, 'folder')}"
-        room.fields["description"] = f"The folder {where}, with {holds}."
+            text = text_of(data)
+        except Unreadable:
+            draft.leave_out(path, "not text in an encoding that is read; save it as UTF-8")
+            continue
+        fields = {"description": draft.text(text, path).strip("\n").rstrip(), "fixed": True}
+        draft.add(Thing(_key_of(str(root / path)), ITEM, path.rpartition("/")[2], fields, room.key))
     return draft

@@ -1,153 +1,198 @@
 """MOOLLM adventures: a tree of folders, in which each room has a `ROOM.yml`."""
 
-import os
-from pathlib import Path
+import posixpath
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from miniworld.errors import UserError
-from miniworld.importers.draft import Draft, Thing, as_name, as_names, as_text, fingerprint, inside, read_text
-from miniworld.storage.disk.faults import Unreadable
-from miniworld.storage.markdown.yaml.read import read_yaml
+from miniworld.importers.draft import Draft, Thing, fingerprint
+from miniworld.importers.files import Tree
+from miniworld.importers.limits import MAX_OBJECTS, at_most, levels, no_larger
+from miniworld.importers.stated import Stated, as_mapping, as_text
+from miniworld.storage.disk.faults import MAX_FILE_BYTES, PastLimit, Unreadable
+from miniworld.storage.disk.files import fold
+from miniworld.storage.markdown.yaml.read import plain, read_yaml
 from miniworld.world.fields import ITEM, ROOM
-from miniworld.world.values import convert_like
 
-ROOM_FILE = "room.yml"
+ROOM_FILES = ("room.yml", "room.yaml")
+_SUFFIXES = (".yml", ".yaml")
 _MOST_BAD_LINES = 30
 _ITEM_LISTS = ("objects", "contents", "items", "fixtures")
 
 
-def room_files(root: Path) -> list[Path]:
-    """Outer rooms first."""
-    found = []
-    for folder, subfolders, names in os.walk(root):
-        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-        found += [Path(folder, name) for name in names if name.lower() in (ROOM_FILE, "room.yaml")]
-    return sorted((path for path in found if inside(root, path)), key=lambda path: (len(path.parts), path))
+def _as_typed(value: Any) -> Any:
+    """Keep each scalar as its text, so that `1.10` stays whole, but make `null` nothing."""
+    if isinstance(value, dict):
+        return {key: _as_typed(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return list(map(_as_typed, value))
+    return None if plain(value) is None else str(value)
 
 
-def _read(draft: Draft, root: Path, path: Path, wrapper: str) -> dict[str, Any]:
-    """A file's fields, whether they stand under `wrapper:`, beside it, or both."""
-    lines = read_text(path).replace("\xa0", " ").expandtabs(2).split("\n")
-    rules = [number for number, line in enumerate(lines) if line.rstrip() == "---"]
-    begun = next((number for number, line in enumerate(lines) if line.strip()[:1] not in ("", "#", "-")), 0)
-    end = next((number for number in rules if number > begun), len(lines))
-    lines = ["" if number in rules else line for number, line in enumerate(lines[:end])]
-    skipped: list[Unreadable] = []
-    # These files are written for language models, which read past a line that is not quite YAML.
-    while True:
+def _named(listed: list[Any] | dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Give the members of a mapping with their names, or those of a list without."""
+    return iter(listed.items()) if isinstance(listed, dict) else (("", member) for member in listed)
+
+
+class _Reader:
+    def __init__(self, root: Path) -> None:
+        self.draft = Draft("a MOOLLM adventure")
+        self.tree = Tree(root, self.draft, _SUFFIXES)
+        self.rooms: dict[str, Thing] = {}
+        # An exit may spell a folder in any way that macOS or Windows would find.
+        self._by_folded_path: dict[str, Thing] = {}
+        self.yaml_in: dict[str, list[str]] = {}
+        for path in self.tree.files:
+            if path.lower().endswith(_SUFFIXES):
+                self.yaml_in.setdefault(posixpath.dirname(path) or ".", []).append(path)
+
+    def _parse(self, path: str) -> dict[str, Any]:
+        lines = self.tree.read(path).replace("\xa0", " ").expandtabs(2).split("\n")
+        rules = {number for number, line in enumerate(lines) if line.rstrip() == "---"}
+        filled = [number for number, line in enumerate(lines) if line.strip()[:1] not in ("", "#", "-")]
+        end = min((number for number in rules if filled and number > filled[0]), default=len(lines))
+        if filled and filled[-1] > end:
+            self.draft.leave_out(path, f"from line {end + 1} on: a second YAML document")
+        lines = ["" if number in rules else line for number, line in enumerate(lines[:end])]
+        skipped: list[Unreadable] = []
+        # These files are written for language models, which read past a line that is not quite YAML.
+        while True:
+            try:
+                data, repeated = read_yaml("\n".join(lines))
+                break
+            except PastLimit as error:
+                cause = error.cause.replace("The front matter", path)
+                raise PastLimit(cause, error.remedy) from None
+            except Unreadable as error:
+                skipped.append(error)
+                if len(skipped) > _MOST_BAD_LINES or not "".join(lines[error.line - 1 : error.line]).strip():
+                    raise skipped[0] from None
+                lines[error.line - 1] = ""
+        size = sum(len(value) for level in levels(data) for value in level if isinstance(value, str))
+        no_larger(MAX_FILE_BYTES, size, f"{path}, with its aliases written out,")
+        self.draft.count(size)
+        for bad_line in skipped:
+            self.draft.leave_out(path, f"line {bad_line.line}: {bad_line.cause}")
+        for key, line in repeated:
+            self.draft.leave_out(path, f"an earlier `{key}`, which line {line} gives again")
+        return dict(_as_typed(data))
+
+    def _load(self, path: str) -> dict[str, Any] | None:
+        """Give a file's fields, or report why it has none."""
         try:
-            data = read_yaml("\n".join(lines))[0]
-            break
+            return self._parse(path)
+        except PastLimit:
+            raise
         except Unreadable as error:
-            skipped.append(error)
-            if len(skipped) > _MOST_BAD_LINES or not "".join(lines[error.line - 1 : error.line]).strip():
-                raise skipped[0] from None
-            lines[error.line - 1] = ""
-    for bad_line in skipped:
-        draft.leave_out(path.relative_to(root), _why(bad_line))
-    inner = data.get(wrapper)
-    return data | inner if isinstance(inner, dict) else data
+            self.draft.leave_out(path, f"line {error.line}: {error.cause}")
+        except (UserError, OSError) as error:
+            self.draft.leave_out(path, str(error))
+        return None
 
+    def _add_room(self, folder: str, data: dict[str, Any]) -> Stated:
+        stated = Stated(self.draft, "room", posixpath.normpath(f"{folder}/ROOM.yml"), data)
+        stated.unfold("room", merged=True)
+        name = stated.name("name") or (self.tree.root / folder).name
+        stated.part.title = name
+        description, emoji = stated.text("description"), stated.text("emoji")
+        parents = (self.rooms.get(str(parent)) for parent in PurePosixPath(folder).parents)
+        outer = next(filter(None, parents), next(iter(self.rooms.values()), None))
+        fields = {"description": description, "props": {"emoji": emoji} if emoji else {}}
+        key = fingerprint("moollm", folder, name, description)
+        self.rooms[folder] = self.draft.add(Thing(key, ROOM, name, fields, outer.key if outer else None))
+        self._by_folded_path.setdefault(fold(folder), self.rooms[folder])
+        return stated
 
-def _why(error: Exception) -> str:
-    return f"line {error.line}: {error.cause}" if isinstance(error, Unreadable) else str(error)
+    def _room_at(self, folder: str, destination: str) -> Thing | None:
+        # Resolved from above the root, since an exit may lead out of it and back in.
+        root = self.tree.root.as_posix()
+        target = posixpath.normpath(posixpath.join(root, folder, destination.replace("\\", "/")))
+        if posixpath.basename(target).lower() in ROOM_FILES:
+            target = posixpath.dirname(target)
+        inner = "." if target == root else target.removeprefix(root + "/")
+        return self.rooms.get(inner) or self._by_folded_path.get(fold(inner))
 
-
-def _add_exits(draft: Draft, room: Thing, folder: Path, exits: object, rooms: dict[Path, Thing]) -> None:
-    if isinstance(exits, list):
-        exits = {
-            as_name(way.get("name") or way.get("direction")) or f"exit {number}": way
-            for number, way in enumerate(exits, 1)
-            if isinstance(way, dict)
-        }
-    for name, stated in exits.items() if isinstance(exits, dict) else ():
-        way = stated if isinstance(stated, dict) else {"to": stated}
-        destination = as_text(way.get("to") or way.get("destination"))
-        target = Path(os.path.normpath(folder / destination))
-        beyond = rooms.get(target.parent if target.name.lower() == ROOM_FILE else target)
-        if not (destination and beyond and as_name(name)):
+    def _add_exit(self, folder: str, name: str, number: int, typed: Any) -> None:
+        room, values = self.rooms[folder], as_mapping(typed) or {"to": typed}
+        way = Stated(self.draft, "exit", f"an exit of {room.name}", values)
+        name = self.draft.name(name) or way.name("name", "direction") or f"exit {number}"
+        way.part.title = f'the exit "{name}" of {room.name}'
+        destination = way.text("to", "destination")
+        if not (beyond := destination and self._room_at(folder, destination)):
+            self.draft.parts.pop()
             why = f'"{destination}" is no room' if destination else "it leads nowhere"
-            draft.leave_out(f'the exit "{name}" of {room.name}', why)
-            continue
+            self.draft.leave_out(way.part.title, why)
+            return
         extras = {
-            "aliases": as_names(way.get("aliases")),
-            "description": as_text(way.get("description")),
-            "locked": convert_like(False, way.get("locked")),
-            "hidden": convert_like(False, way.get("hidden")),
+            "aliases": way.names("aliases"),
+            "description": way.text("description"),
+            "locked": way.flag("locked"),
+            "hidden": way.flag("hidden"),
         }
-        room.exits.append(
-            (as_name(name), {"to": beyond.key} | {k: value for k, value in extras.items() if value})
-        )
+        room.exits.append((name, {"to": beyond.key} | {key: value for key, value in extras.items() if value}))
+
+    def _described(self, folder: str, room: Stated) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Yield what a room's lists describe in place, then the objects in the files beside its own."""
+        files = [path for path in self.yaml_in[folder] if PurePosixPath(path).name.lower() not in ROOM_FILES]
+        in_files = {name.casefold() for file in map(PurePosixPath, files) for name in (file.name, file.stem)}
+        for name, entry in (member for listed in room.every(*_ITEM_LISTS) for member in _named(listed)):
+            values = as_mapping(entry) or {"description": entry}
+            if name or values.get("name"):
+                yield name, values
+            elif (text := as_text(entry)).casefold().removeprefix("./") not in in_files:
+                what = f'"{" ".join(text.split())[:60]}" in {room.part.title}'
+                self.draft.leave_out(what, "it is listed, but has neither a file nor a `name`")
+        for path in files:
+            if (data := self._load(path)) is None:
+                continue
+            if as_mapping(data.get("object")) or (data.get("name") and data.get("description")):
+                yield PurePosixPath(path).stem, data
+            else:
+                self.draft.leave_out(path, "it describes no object")
+
+    def _add_items(self, folder: str, stated_room: Stated) -> None:
+        room, items = self.rooms[folder], dict[str, Thing]()
+        for fallback_name, values in self._described(folder, stated_room):
+            stated = Stated(self.draft, "object", f"an object in {room.name}", values)
+            stated.unfold("object", merged=True)
+            stated.part.title = name = stated.name("name") or self.draft.name(fallback_name)
+            fields = {
+                "description": stated.text("description", "examine"),
+                "aliases": stated.names("aliases"),
+                "fixed": stated.flag("portable", "takeable") is False or None,
+            }
+            item = Thing(fingerprint("moollm", room.key, name.casefold()), ITEM, name, fields, room.key)
+            earlier = items.get(item.key)
+            if earlier and not earlier.fields.items() <= item.fields.items():
+                self.draft.leave_out(f"an earlier {name} in {room.name}", "described twice; the later counts")
+            items[item.key] = item
+        for item in items.values():
+            self.draft.add(item)
+
+    def read(self) -> Draft | None:
+        paths = [path for path in self.tree.files if posixpath.basename(path).lower() in ROOM_FILES]
+        if not paths:
+            return None
+        at_most(MAX_OBJECTS, len(paths), "it has more than {} rooms and things.")
+        # Outer rooms first. Where a game begins, by the format's convention, is where we join it.
+        paths.sort(key=lambda path: (posixpath.dirname(path) not in ("", "start"), path.count("/")))
+        stated: dict[str, Stated] = {}
+        for path in paths:
+            folder = posixpath.dirname(path) or "."
+            if folder not in stated and (data := self._load(path)) is not None:
+                stated[folder] = self._add_room(folder, data)
+        if not stated:
+            raise UserError("no room could be read. " + "; ".join(map(str, self.draft.left_out[-3:])))
+        for folder, room in stated.items():
+            exits = (member for listed in room.every("exits") for member in _named(listed))
+            for number, (name, typed) in enumerate(exits, 1):
+                self._add_exit(folder, name, number, typed)
+            self._add_items(folder, room)
+        self.tree.report_unread("neither a room nor an object in one")
+        return self.draft
 
 
-def _add_items(draft: Draft, root: Path, room: Thing, folder: Path, data: dict[str, Any]) -> None:
-    """Items are the `object:` files beside a room's own, and what its lists describe in place."""
-    described: dict[str, dict[str, Any]] = {}
-    for listed in (data.get(key) for key in _ITEM_LISTS):
-        named = listed.items() if isinstance(listed, dict) else ()
-        entries = (
-            listed
-            if isinstance(listed, list)
-            else [
-                {"name": name, **(entry if isinstance(entry, dict) else {"description": entry})}
-                for name, entry in named
-            ]
-        )
-        for entry in entries:
-            if isinstance(entry, dict) and entry.get("name"):
-                described[as_name(entry["name"]).casefold()] = entry
-    for path in sorted(folder.iterdir()):
-        if (
-            path.suffix.lower() not in (".yml", ".yaml")
-            or path.stem.lower() == "room"
-            or not inside(root, path)
-        ):
-            continue
-        try:
-            entry = _read(draft, root, path, "object")
-        except (Unreadable, UserError, OSError) as error:
-            draft.leave_out(path.relative_to(root), _why(error))
-            continue
-        if isinstance(entry.get("object"), dict) or (entry.get("name") and entry.get("description")):
-            name = as_name(entry.get("name")) or path.stem
-            described[name.casefold()] = entry | {"name": name}
-        else:
-            draft.leave_out(path.relative_to(root), "it describes no object")
-    for label, entry in described.items():
-        portable = convert_like(True, entry.get("portable", entry.get("takeable")))
-        fields = {
-            "description": as_text(entry.get("description") or entry.get("examine")),
-            "aliases": as_names(entry.get("aliases")),
-            "fixed": None if portable else True,
-        }
-        draft.add(Thing(fingerprint("moollm", room.key, label), ITEM, entry["name"], fields, room.key))
-
-
-def read_moollm(root: Path) -> Draft:
-    draft = Draft("a MOOLLM adventure")
-    rooms: dict[Path, Thing] = {}
-    stated: dict[Path, dict[str, Any]] = {}
-    # Where a game begins, by the format's convention, is where we join it.
-    for path in sorted(room_files(root), key=lambda path: path.parent not in (root, root / "start")):
-        folder = path.parent
-        try:
-            data = stated[folder] = _read(draft, root, path, "room")
-        except (Unreadable, UserError, OSError) as error:
-            draft.leave_out(path.relative_to(root), _why(error))
-            continue
-        name, description = as_name(data.get("name")) or folder.name, as_text(data.get("description"))
-        key = fingerprint("moollm", folder.relative_to(root).as_posix(), name, description)
-        outer = next(
-            (rooms[parent] for parent in folder.parents if parent in rooms), next(iter(rooms.values()), None)
-        )
-        fields = {
-            "description": description,
-            "props": {"emoji": as_text(data["emoji"])} if data.get("emoji") else {},
-        }
-        rooms[folder] = draft.add(Thing(key, ROOM, name, fields, outer.key if outer else None))
-    if not rooms:
-        raise UserError("no room could be read. " + "; ".join(draft.left_out[:3]))
-    for folder, room in rooms.items():
-        _add_exits(draft, room, folder, stated[folder].get("exits"), rooms)
-        _add_items(draft, root, room, folder, stated[folder])
-    return draft
+def read_moollm(root: Path) -> Draft | None:
+    """Give None for a folder that has no `ROOM.yml` anywhere."""
+    return _Reader(root).read()

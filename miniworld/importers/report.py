@@ -1,16 +1,17 @@
-"""Says what came in, and what was left out and why."""
+"""Says what came in, and everything that was changed or left out on the way."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from miniworld.commands.engine.inputs import Outcome
 from miniworld.importers.draft import Draft
+from miniworld.world.components.imported import Imported
 from miniworld.world.components.memory import Memories
 from miniworld.world.fields import CHARACTER, ITEM, ROOM
 from miniworld.world.text import counted
 
 _MOST_NAMED = 12
-_MOST_LEFT_OUT = 40
+_LONGEST_VALUE = 40
 
 
 def _some(names: Sequence[str]) -> str:
@@ -52,20 +53,61 @@ def _came_in(outcome: Outcome, lore_files: Sequence[str]) -> list[str]:
     return lines
 
 
-def _left_out(draft: Draft, repeats: int) -> list[str]:
-    lines = draft.left_out[:_MOST_LEFT_OUT]
-    reasons = Counter(line.rpartition(": ")[2] for line in draft.left_out[_MOST_LEFT_OUT:])
-    lines += [f"{number:,} more: {why}" for why, number in reasons.most_common(_MOST_NAMED)]
-    if others := sum(number for _, number in reasons.most_common()[_MOST_NAMED:]):
-        lines.append(f"{others:,} more, for other reasons")
-    return lines + ([f"{counted(repeats, 'thing')}: imported before"] if repeats else [])
+def _with_value(key: str, values: list[object]) -> str:
+    """Show a key, with its value if that is short and the same wherever it stands."""
+    first = values[0]
+    if isinstance(first, dict | list) or any(value != first for value in values):
+        return f"`{key}`"
+    shown = str(first).lower() if isinstance(first, bool) else " ".join(str(first).split())
+    return f"`{key}: {shown}`" if len(shown) <= _LONGEST_VALUE else f"`{key}`"
+
+
+def _unread(draft: Draft) -> Iterator[str]:
+    """Yield one line for the keys that the same parts of the source have, and that no reader used."""
+    owners: dict[tuple[str, str], list[tuple[str, object]]] = {}
+    for part in draft.parts:
+        for key, value in part.unread.items():
+            owners.setdefault((part.kind, key), []).append((part.title, value))
+    keys: dict[tuple[str, tuple[str, ...]], list[str]] = {}
+    for (kind, key), found in owners.items():
+        titles = tuple(title for title, _ in found)
+        keys.setdefault((kind, titles), []).append(_with_value(key, [value for _, value in found]))
+    totals = Counter(part.kind for part in draft.parts)
+    for (kind, titles), listed in keys.items():
+        where = f"every {kind}" if 2 < len(titles) == totals[kind] else ", ".join(dict.fromkeys(titles))
+        yield f"{', '.join(listed)} of {where}: no meaning here"
+
+
+def _imported_before(draft: Draft, outcome: Outcome, new_notes: int) -> Iterator[str]:
+    world, added = outcome.tx.world, set(outcome.tx.data["added"])
+    if repeats := len(draft.things) + len(draft.lore) - len(added) - new_notes:
+        yield f"{counted(repeats, 'thing')}: imported before"
+    earlier = {obj.get(Imported.imported): obj for obj in world.objects.values() if obj.id not in added}
+    for thing in draft.things:
+        if obj := earlier.get(thing.key):
+            keys = [f"`{key}`" for key, value in thing.fields.items() if obj.fields.get(key) != value]
+            if keys:
+                yield f"{', '.join(keys)} of {obj.name}: the world has its own, and nothing is overwritten"
 
 
 def report(draft: Draft, outcome: Outcome, lore_files: Sequence[str], *, dry_run: bool) -> str:
     came_in = _came_in(outcome, lore_files)
-    repeats = len(draft.things) + len(draft.lore) - len(outcome.tx.data["added"]) - len(lore_files)
-    left_out = _left_out(draft, repeats)
+    renamed = (
+        f'the exit "{name}" of {room}: that name was taken, so it is "{given}"'
+        for room, name, given in outcome.tx.data["renamed"]
+    )
+    changed = [*map(str, draft.changed), *renamed]
+    left_out = [
+        *map(str, draft.left_out),
+        *_unread(draft),
+        *_imported_before(draft, outcome, len(lore_files)),
+    ]
     heading = ("Would come in:" if dry_run else "Came in:") if came_in else "There is nothing new in it."
-    lines = [f"Read {draft.format}.", heading, *(f"  {line}" for line in came_in)]
-    lines += ["Left out:", *(f"  {line}" for line in left_out)] if left_out else ["Nothing was left out."]
+    lines = [f"Read {draft.format}.", heading, *_indented(came_in)]
+    lines += ["Changed:", *_indented(changed)] if changed else []
+    lines += ["Left out:", *_indented(left_out)] if left_out else ["Nothing was left out."]
     return "\n".join([*lines, "This was a dry run: nothing was changed."] if dry_run else lines)
+
+
+def _indented(lines: list[str]) -> list[str]:
+    return ["  " + line.replace("\n", " ") for line in dict.fromkeys(lines)]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 _ESCAPES = re.compile(
     r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]"  # colours and cursor movement
-    r"|(?:\x1b[\]PX^_]|\x9d)[^\x07\x1b\n]*(?:\x07|\x1b\\)"  # titles, links and the clipboard
+    r"|(?:\x1b[\]PX^_]|\x9d)[^\x07\x1b\x9d\n]*(?:\x07|\x1b\\)"  # titles, links and the clipboard
     r"|\x1b[ -/]*[0-~]"
     r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )

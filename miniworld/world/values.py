@@ -10,6 +10,8 @@ T = TypeVar("T", bool, int, float, str)
 
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NUMBER = re.compile(r"[-+]?(\d{1,18}|\d{0,18}\.\d{1,18})", re.ASCII)
+WIDE_COMMAS = re.compile("[，、､﹐،]")
+_COMMAS = re.compile(f",|{WIDE_COMMAS.pattern}")
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _SPAN = r"(\d{1,12}(?:\.\d+)?|\.\d+)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?|rs?)?|d(?:ays?)?)\s*"
 
@@ -59,3 +61,8 @@ def convert_like(default: T, value: object) -> T:
         number = read_number(value)
         converted = read_seconds(value) if number is None else number
     return default if converted is None else type(default)(converted)
+
+
+def split_commas(text: str, most: int = 0) -> list[str]:
+    """Part a list that was typed on one line, in any script. Past `most` parts, the rest stays as one."""
+    return [part.strip() for part in _COMMAS.split(text, maxsplit=most) if part.strip()]

@@ -45,6 +45,11 @@ class Importer:
         self.world = read_vault(self.vault).world
         return report
 
+    def preview(self, source, *flags):
+        status, report = self.run("import", source, *flags, "--dry-run")
+        assert status == 0, report
+        return report
+
     def refuses(self, source, *flags):
         before = contents(self.vault)
         status, message = self.run("import", source, *flags)

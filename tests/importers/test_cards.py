@@ -1,60 +1,12 @@
 import asyncio
-import base64
 import json
-import struct
-import zlib
 
 import pytest
 
 from miniworld.minds.recall.lore import lore_for
 from tests.fakes import ScriptedModel
+from tests.importers.samples import DATA, V2, archive, card_chunk, chunk, file, picture, png
 from tests.support import open_world
-
-DATA = {
-    "name": "Brannock",
-    "description": "{{Char}} keeps a lighthouse.\r\n## Past\n<BOT> has a grey beard. "
-    "He owes <USER> %%five%% [[coins]].",
-    "personality": "gruff",
-    "scenario": "{{user}} is shipwrecked.",
-    "first_mes": "Wipe your feet, {{USER}}.",
-    "mes_example": "<START>\n{{user}}: Cold?\n{{char}}: Always.",
-    "creator_notes": "A NOTE TO READERS",
-    "system_prompt": "AN INSTRUCTION",
-    "alternate_greetings": ["You again,\n{{user}}?"],
-    "tags": ["sea", "1984"],
-    "creator": "someone",
-    "character_version": "1.10",
-    "character_book": {
-        "entries": [
-            {
-                "keys": ["lamp"],
-                "content": "{{char}} lights the lamp at dusk.",
-                "enabled": True,
-                "insertion_order": 5,
-            },
-            {"keys": [], "comment": "Weather: bad?", "content": "It always rains.", "constant": True},
-            {"keys": ["wreck"], "content": "Disabled.", "enabled": False},
-            {"keys": ["nothing"], "content": ""},
-        ]
-    },
-}
-V2 = {"spec": "chara_card_v2", "spec_version": "2.0", "data": DATA}
-
-
-def png(**texts):
-    def chunk(kind, body):
-        return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
-
-    encoded = [
-        key.encode() + b"\0" + base64.b64encode(json.dumps(card).encode()) for key, card in texts.items()
-    ]
-    chunks = [chunk(b"IHDR", bytes(13)), *(chunk(b"tEXt", text) for text in encoded), chunk(b"IEND", b"")]
-    return b"\x89PNG\r\n\x1a\n" + b"".join(chunks)
-
-
-def file(source, data, name="card.bin"):
-    (source / name).write_bytes(data if isinstance(data, bytes) else json.dumps(data).encode())
-    return source / name
 
 
 @pytest.mark.parametrize(
@@ -65,8 +17,9 @@ def file(source, data, name="card.bin"):
         json.dumps(V2).encode("utf-16"),
         png(chara=V2),
         png(chara={"name": "Older"}, ccv3={"spec": "chara_card_v3", "data": DATA}),
+        archive({"card.json": {"spec": "chara_card_v3", "data": DATA}, "assets/icon/main.png": b"x"}),
     ],
-    ids=["V1", "V2", "UTF-16", "PNG", "V3 in a PNG"],
+    ids=["V1", "V2", "UTF-16", "PNG", "V3 in a PNG", "CHARX"],
 )
 def test_a_card_becomes_an_agent_with_its_lore(bring, source, data):
     report = bring(file(source, data), "--room", "boathouse")
@@ -80,8 +33,8 @@ def test_a_card_becomes_an_agent_with_its_lore(bring, source, data):
         "\n\nPersonality: gruff\n\nScenario: The Traveler is shipwrecked."
     )
     assert [lore.text for lore in lore_for(brannock)] == [
-        "Brannock lights the lamp at dusk.",
         "It always rains.",
+        "Brannock lights the lamp at dusk.",
     ]
     assert lore_for(bring["Eliza"]) == []
     assert "lore entry 4: it has no text" in report
@@ -100,6 +53,7 @@ def test_a_long_card_is_kept_whole_and_its_prompt_fits(bring, source):
 
     shown = asyncio.run(prompt())
     assert "counted 0 gulls" in shown and "lights the lamp at dusk" in shown
+    assert 'Brannock talks like this: "Always."' in shown and "Wipe your feet" in shown
     assert len(shown) < 12_000
     for unwanted in ("{{", "<START>", "A NOTE TO READERS", "AN INSTRUCTION"):
         assert unwanted not in shown
@@ -128,24 +82,52 @@ def test_a_card_never_replaces_a_character_or_leaves_the_vault(bring, source):
     assert bring["../../CON"].location.name == "The Lobby"
 
 
-def test_a_lorebook_in_the_other_spelling_is_for_everyone(bring, source):
-    entries = {
-        "0": {
-            "key": ["tide"],
-            "keysecondary": ["moon"],
-            "selective": True,
-            "content": "Tides turn.",
-            "order": 2,
-        },
-        "1": {"key": ["tide"], "keysecondary": ["moon"], "content": "Ask {{user}}.", "order": 1},
-        "2": {"key": ["gull"], "content": "Off.", "disable": True},
+def test_a_card_with_no_name_is_named_after_its_file(bring, source):
+    report = bring(file(source, {**V2, "data": {**DATA, "name": " "}}, "Old Tom.json"))
+    assert bring["Old Tom"].fields["profile"].startswith("Old Tom keeps a lighthouse.")
+    assert "it is called Old Tom, after its file" in report
+
+
+def test_whatever_a_card_has_that_is_not_used_is_reported(bring, source):
+    data = {
+        **DATA,
+        "name": "B" * 250,
+        "personality": "{{random:gruff,gruff}} {{getvar::mood}}\x1b[31m",
+        "voice": "deep",
+        "extensions": {"talkativeness": "lots", "world": "Coast", "depth_prompt": {"prompt": "Hum."}},
+        "assets": [{"type": "icon"}],
     }
-    bring(file(source, {"entries": entries}, "Coast.json"))
-    lore = lore_for(bring["Moss"])
-    assert [(entry.text, entry.secondary_keys) for entry in lore] == [
-        ("Ask The Traveler.", []),
-        ("Tides turn.", ["moon"]),
-    ]
+    card = card_chunk("chara", {**V2, "data": data, "scenario": "Another.", "first_mes": DATA["first_mes"]})
+    texts = chunk(b"tEXt", b"Software\0Paint"), *[chunk(b"tEXt", b"chara-ext-asset_:0\0eA==")] * 300
+    report = bring.preview(file(source, picture(card, *texts)))
+    for said in (
+        "cut to 200 characters",
+        '{{random:gruff,gruff}} in `personality` of the card: settled once, as "gruff"',
+        "{{getvar::mood}} in `personality` of the card: a macro that means nothing here",
+        "`personality` of the card: control characters were taken out",
+        "`voice: deep`, `extensions.talkativeness: lots`, `extensions.depth_prompt.prompt: Hum.` of the card",
+        "`scenario: Another.` of the card, outside `data`",
+        'the lorebook "Coast": the card only names it',
+        "`alternate_greetings` of the card: kept in the character's file, but put in no prompt",
+        "the picture and 300 more inside it",
+        'text "software": no part of the card',
+        "pictures and other assets",
+    ):
+        assert said in report
+    assert "first_mes" not in report
+
+
+def test_an_archive_s_other_files_and_a_repeated_key_are_reported(bring, source):
+    card = json.dumps(DATA).replace("{", '{"creator": "another", ', 1).encode()
+    files = {"card.json": card, "assets/a.png": b"", "assets/b.png": b"", "module.risum": b"x"}
+    report = bring.preview(file(source, b"\xff\xd8\xff a picture" + archive(files)))
+    assert all(said in report for said in ("assets/ (2 in it)", "module.risum", "an earlier `creator`"))
+
+
+def test_a_card_that_changed_since_it_was_imported_says_what_is_not_taken(bring, source):
+    bring(file(source, V2))
+    report = bring.preview(file(source, {**DATA, "first_mes": "Out."}))
+    assert "`greeting` of Brannock: the world has its own" in report
 
 
 @pytest.mark.parametrize(
@@ -155,10 +137,16 @@ def test_a_lorebook_in_the_other_spelling_is_for_everyone(bring, source):
         (png(), "holds no character card"),
         (png(chara=V2)[:-40], "cut short"),
         (json.dumps(V2).encode()[:90], "damaged at line 1"),
-        (b'{"a":' * 100_000, "damaged"),
+        (png(chara=V2).replace(b"chara\0eyJ", b"chara\0eyK"), "inside the picture is damaged"),
+        (archive({"card.json": V2})[:-30], "damaged or cut short"),
+        (archive({"notes.txt": b"x"}), "no card.json"),
+        ({"entries": [{"keys": ["a"], "txet": "b"}]}, "nothing in it. lore entry 1: it has no text"),
         ({"name": "left-pad", "description": "A package."}, "neither a character card nor a lorebook"),
-        ({"spec": "chara_card_v2", "data": {"description": "x"}}, "no `name`"),
         ({"entries": 7}, "neither a list nor a mapping"),
+        (
+            b"```json\n" + json.dumps(V2).encode(),
+            "line 1: Expecting value. JSON has no comments, code fences",
+        ),
         (bytes(range(256)), "is not a character card"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

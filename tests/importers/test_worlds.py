@@ -1,5 +1,3 @@
-import os
-
 from miniworld.world.clock import timestamp
 from miniworld.world.components.memory import Memories
 from tests.support import write_files
@@ -163,7 +161,7 @@ def test_a_moollm_tree(bring, source):
     assert bring.exits("Hall") == {"out": "Porch", "Closet": "Closet"}
     assert bring["Lamp"].location.name == "Porch"
     assert '"../../sky" is no room' in report
-    assert f"broken{os.sep}ROOM.yml: line" in report and f"start{os.sep}ROOM.yml: line 8" in report
+    assert "broken/ROOM.yml: line" in report and "start/ROOM.yml: line 8" in report
 
 
 def test_any_folder_becomes_rooms_and_texts(bring, source):
@@ -195,3 +193,101 @@ def test_any_folder_becomes_rooms_and_texts(bring, source):
     bring(source, "--as-rooms")
     assert bring.exits("src") == {"out": "source", "deep": "deep"}
     assert len(bring.world.named("main.py")) == 1
+
+
+def test_a_remark_after_a_number_is_no_part_of_it(bring_new, source):
+    ini = """
+        [Room1] ; the start
+        Name=Street ; Dusty
+        North=1 ; round again
+        Music=banjo
+        [Item1]
+        Name=HAT
+        Location=1 # the street
+        IsTakeable=1 ; yes
+        [Item2]
+        Name=ANVIL
+        Location=-1
+        IsTakeable=hardly
+        [DEFAULT]
+        Name=Anything
+    """
+    report = bring_new(write_files(source, {"world.ini": ini}) / "world.ini")
+    assert bring_new.exits("Street ; Dusty")["north"] == bring_new["HAT"].location.name == "Street ; Dusty"
+    assert "fixed" not in bring_new["HAT"].fields
+    for said in (
+        "`Music: banjo` of [Room1]",
+        "`IsTakeable: hardly` of [Item2]",
+        "[DEFAULT]",
+        "ANVIL: the game's",
+    ):
+        assert said in report
+
+
+def test_what_a_godot_vault_has_that_is_not_used_is_reported(bring, source):
+    more = {
+        "world/locations/Loft.md": """
+            ---
+            music: flute
+            ---
+            # Loft
+            ## Description
+            Dry.
+            ## Secrets
+            A trapdoor.
+            ## Exits
+            - [[Island]] | out
+            - [[Boat House]] | out
+            or jump
+            ## Contents
+            - [[Oar]]
+            - [[Ghost]]
+        """,
+        "world/objects/Oar.md": "# Oar\n## Properties\n- thinker.model: big\n",
+        "world/objects/Pen.md": "---\nlocation: [[Zoë]]\n---\n# Pen\n",
+        "agents/Zo/memories/004.md": memory("noon", "I ate."),
+        "agents/Nobody/notes/a.md": "Lost.",
+        "templates/a.md": "x",
+    }
+    report = bring(write_files(source, GODOT | more))
+    assert bring["Loft"].description == "Dry."
+    assert (bring["Oar"].location.name, bring["Pen"].location.name) == ("Loft", "Zoë")
+    for said in (
+        "`music: flute`", "`## secrets: A trapdoor.`", '"or jump" in', "Ghost, listed in Loft", '"wizard" in',
+        "`thinker.model: big`", "`timestamp: 2025-03-01TnoonZ`", "agents/Nobody/ (1 in it)",
+        "templates/ (1 in it)",
+        "characters/Zo.md: an older file", 'the exit "out" of Loft: that name was taken, so it is "out 2"',
+    ):  # fmt: skip
+        assert said in report
+
+
+def test_what_a_moollm_room_has_that_is_not_used_is_reported(bring, source):
+    room = """
+        room:
+          name: Hall
+          smell: tar
+          exits:
+            out: {to: ../start, key: brass}
+          objects: [a cobweb, {name: Pump, portable: no, weight: 9}]
+        exits:
+          in: closet
+        ---
+        name: Another
+    """
+    report = bring(write_files(source, MOOLLM | {"hall/ROOM.yml": room, "hall/README.md": "Hello."}))
+    assert bring.exits("Hall") == {"out": "Porch", "in": "Closet"}
+    assert bring["Pump"].fields["fixed"] is True
+    for said in (
+        "`room.smell: tar`",
+        "`key: brass`",
+        '"a cobweb"',
+        "`weight: 9`",
+        "second YAML",
+        "README.md",
+    ):
+        assert said in report
+
+
+def test_rooms_are_not_joined_to_one_whose_file_is_broken(bring, source):
+    (bring.vault / "rooms/The Lobby.md").write_text("---\nexits: [oops\n---\n")
+    assert "The Lobby.md would get an exit" in bring.refuses(write_files(source, {"world.ini": DUSTWOOD}))

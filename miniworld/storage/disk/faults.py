@@ -40,3 +40,7 @@ class Unreadable(UserError):
 
     def at(self, path: str) -> Fault:
         return Fault(path, self.line, self.cause, self.remedy)
+
+
+class PastLimit(Unreadable):
+    """A file is sound as far as it was read, but larger, deeper or longer than is taken."""

@@ -9,7 +9,7 @@ import yaml
 from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent
 from yaml import SequenceStartEvent as ListStartEvent
 
-from miniworld.storage.disk.faults import MAX_YAML_DEPTH, MAX_YAML_VALUES, Unreadable
+from miniworld.storage.disk.faults import MAX_YAML_DEPTH, MAX_YAML_VALUES, PastLimit, Unreadable
 from miniworld.typography import SPACES, plain_marks, unquoted
 from miniworld.world.link_forms import DESTINATION
 from miniworld.world.text import clean
@@ -139,7 +139,7 @@ def _build(text: str, first_line: int) -> tuple[dict[str, Any], list[tuple[str, 
         count += 1
         if count > MAX_YAML_VALUES:
             cause = f"The front matter has more than {MAX_YAML_VALUES:,} values, aliases counted in full."
-            raise _refusal(cause, "Make it smaller.", event, first_line)
+            raise PastLimit(cause, "Make it smaller.", first_line + event.start_mark.line)
         if holder.__class__ is list:
             holder.append(value)
         elif key is None:
@@ -173,7 +173,7 @@ def _refusal(cause: str, remedy: str, event: Any, first_line: int) -> Unreadable
 
 def _too_deep(event: Any, first_line: int) -> Unreadable:
     cause = f"The front matter is nested more than {MAX_YAML_DEPTH} deep."
-    return _refusal(cause, "Flatten it.", event, first_line)
+    return PastLimit(cause, "Flatten it.", first_line + event.start_mark.line)
 
 
 def _explain(error: yaml.MarkedYAMLError, text: str, first_line: int) -> Unreadable:

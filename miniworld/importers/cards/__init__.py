@@ -1,0 +1,1 @@
+"""Character cards: the files that carry them, and what they say."""

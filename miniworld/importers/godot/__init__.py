@@ -1,0 +1,1 @@
+"""A vault of the Miniworld that runs in Godot."""

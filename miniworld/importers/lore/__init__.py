@@ -1,0 +1,1 @@
+"""Lorebooks, and the notes under `lore/` that they become."""
