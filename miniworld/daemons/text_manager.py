@@ -2,6 +2,8 @@
 
 import difflib
 import re
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from miniworld.bundled import bundled
@@ -9,9 +11,11 @@ from miniworld.storage.disk.faults import Fault
 from miniworld.storage.disk.files import stem_of
 from miniworld.storage.markdown import prose
 from miniworld.storage.markdown.document import Document
+from miniworld.storage.markdown.yaml.edit import inline
 from miniworld.storage.markdown.yaml.read import plain
 from miniworld.typography import BULLETS
 from miniworld.world.fields import key_spelling
+from miniworld.world.lore import KEYS, LORE
 from miniworld.world.text import clean, listing, placeholders
 
 _BULLET = rf"[^\S\n]*(?:[-+{BULLETS}]|\*(?!\*)|\d{{1,3}}[.)])[^\S\n]*"
@@ -22,6 +26,34 @@ _COMMENT = re.compile(prose.COMMENT)
 _LIKE_A_PLACEHOLDER = re.compile(r"[{｛]\s*(\w+)\s*[}｝]")
 _HOW_TO_WORD = "Write a list item such as `- say.actor: You say it.`"
 _EVERY_MESSAGE_HAS = {"actor", "target"}
+# These do their work in the editor.
+_OBSIDIAN_KEYS = ("tags", "cssclasses")
+
+
+def _lore_faults(path: str, document: Document, text: str) -> Iterator[Fault]:
+    """Name whatever in a lore note has no effect."""
+    seen = set()
+    for typed, raw in document.data.items():
+        key, value = key_spelling(typed), plain(raw)
+        if value is None or key in _OBSIDIAN_KEYS:
+            continue
+        if key not in KEYS:
+            close = difflib.get_close_matches(key, KEYS, 1)
+            cause = f"`{typed[:60]}` means nothing on a lore note and is ignored."
+            remedy = f"Did you mean `{close[0]}`?" if close else f"It takes {listing(KEYS)}."
+        elif KEYS[key].read(value) is None:
+            cause = f"`{typed}: {inline(raw)[:60]}` means nothing to Miniworld and is ignored."
+            remedy = f"It takes {KEYS[key].takes}."
+        elif key in seen:
+            cause, remedy = f"`{key}` is given twice.", "The later one counts."
+        else:
+            seen.add(key)
+            continue
+        yield Fault(path, document.line_of(typed), cause, remedy, True)
+    for key, line in document.repeated:
+        yield Fault(path, line, f"`{key}` is given twice.", "The later one counts.", True)
+    if document.data and not text:
+        yield Fault(path, 1, "This lore note has no text to know.", "Write it below the front matter.", True)
 
 
 class TextManager:
@@ -47,7 +79,8 @@ class TextManager:
                 key_spelling(key): value for key, value in plain(document.data).items() if value is not None
             }
             text = prose.display(prose.split_title(document.body)[1])
-            return {f"lore:{clean(name)}": keys | {"text": text}}
+            faults += islice(_lore_faults(path, document, text), 20)
+            return {LORE + clean(name): keys | {"text": text}}
         if folder.lower() == "prompts":
             key = f"prompt:{stem_of(path).lower()}"
             text = clean(_COMMENT.sub("", prose.without_gm(document.body, []))).strip()

@@ -20,6 +20,7 @@ from miniworld.daemons.world_keeper.daemon import WorldKeeper
 from miniworld.errors import UserError
 from miniworld.minds.policy import Means
 from miniworld.minds.recall.lore import add_lore
+from miniworld.minds.recall.voice import add_voice
 from miniworld.minds.society.influences import INFLUENCES
 from miniworld.minds.words.meaning import Meanings
 from miniworld.models.protocol import ModelError
@@ -42,7 +43,7 @@ class Residents(Daemon):
     ) -> None:
         super().__init__(hub)
         self._keeper, self._weaver, self._shoggoth, self._dreamer = keeper, weaver, shoggoth, dreamer
-        self.influences = [librarian.add_recalled, add_lore, *INFLUENCES]
+        self.influences = [librarian.add_recalled, add_lore, *INFLUENCES, add_voice]
         meanings = Meanings(lambda: librarian.recall.embedder if librarian.recall.space else None)
         self.taker = Turns(keeper, weaver, shoggoth, Means(hub.registry, self.influences, meanings))
         self._schedule = Schedule(hub, keeper.clock, weaver, self.taker, self._attend_to_caller)

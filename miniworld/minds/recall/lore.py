@@ -1,121 +1,88 @@
 """Brings the files of `lore/` into prompts."""
 
 import re
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from unicodedata import normalize
 
 from miniworld.language.lexicon import plural
 from miniworld.language.words import STOP_WORDS, UNSPACED_SCRIPTS
 from miniworld.minds.moment import Moment
 from miniworld.minds.recall.excerpts import excerpt
+from miniworld.world.lore import ALL, ANY, CERTAIN, NONE, NOT_ALL, Lore, lore_of
+from miniworld.world.macros import for_a_model
 from miniworld.world.objects import WorldObject
-from miniworld.world.values import convert_like
 
-LORE = "lore:"
 # How many of the latest lines are searched for keywords.
 _SCANNED_LINES = 3
 # Words to an entry, for a small model and for a large one.
 _WORDS = {True: 45, False: 200}
 
 
-class Lore(NamedTuple):
-    text: str
-    keys: list[str]
-    # Where there are any, one of these must come up as well.
-    secondary_keys: list[str]
-    always: bool
-    order: float
-
-
 async def add_lore(moment: Moment) -> None:
     if not moment.uses("lore"):
         return
     room = moment.agent.room
-    talk = [moment.query, *(memory.text for memory in moment.history[-_SCANNED_LINES:])]
-    entries = lore_for(moment.agent)
-    for entry in entries:
-        if entry.always:
+    lines = [moment.query, *(memory.text for memory in moment.history[-_SCANNED_LINES:])]
+    talk = "\n".join([*lines, room.name if room else ""])
+    heard = _Heard(talk)
+    for entry in lore_for(moment.agent):
+        is_certain = entry.probability == CERTAIN
+        if entry.always and is_certain:
             moment.know("lore", excerpt(entry.text, "", _WORDS[moment.small]), stable=True)
-    for text in called_up(entries, "\n".join([*talk, room.name if room else ""]), moment.small):
-        moment.know("lore", text)
+        elif (entry.always or heard.calls_up(entry)) and (
+            is_certain or moment.random.random() * CERTAIN < entry.probability
+        ):
+            moment.know("lore", excerpt(entry.text, talk, _WORDS[moment.small]))
 
 
 def lore_for(character: WorldObject) -> list[Lore]:
-    """What this character may know, lowest `order` first."""
+    """What this character may know, the highest in rank first."""
     entries = [
-        _entry(name, value)
-        for name, value in _files(character)
-        if _enabled(value) and (not _names(value.get("characters")) or _is_for(character, value))
+        replace(entry, text=for_a_model(entry.text)) if entry.imported and "{{" in entry.text else entry
+        for entry in lore_of(character.world)
+        if entry.enabled and entry.probability and entry.is_for(character)
     ]
-    return sorted(entries, key=lambda entry: entry.order)
-
-
-def lore_entries_naming(character: WorldObject) -> list[tuple[str, Lore, bool]]:
-    """The title of each entry that is for this character by name, the entry, and whether it is enabled."""
-    return [
-        (str(value.get("name") or name), _entry(name, value), _enabled(value))
-        for name, value in _files(character)
-        if _is_for(character, value)
-    ]
-
-
-def _files(character: WorldObject) -> list[tuple[str, Mapping[str, Any]]]:
-    fields = character.world.root.fields
-    keys = sorted(key for key in fields if key.startswith(LORE))
-    return [(key.removeprefix(LORE).rpartition("/")[2], fields[key]) for key in keys]
-
-
-def _entry(name: str, value: Mapping[str, Any]) -> Lore:
-    return Lore(
-        str(value.get("text", "")),
-        _names(value.get("keys")) or [name],
-        _names(value.get("secondary_keys")),
-        convert_like(False, value.get("always")),
-        convert_like(100.0, value.get("order")),
-    )
-
-
-def _enabled(value: Mapping[str, Any]) -> bool:
-    return convert_like(True, value.get("enabled"))
+    return sorted(entries, key=lambda entry: -entry.rank)
 
 
 def called_up(entries: list[Lore], talk: str, small: bool) -> Iterator[str]:
     """The entries whose keywords come up, each cut down to what bears on the talk."""
-    heard = _phrase(talk)
+    heard = _Heard(talk)
     for entry in entries:
-        if not entry.always and _mentions(heard, entry.keys) and _mentions(heard, entry.secondary_keys):
+        if not entry.always and heard.calls_up(entry):
             yield excerpt(entry.text, talk, _WORDS[small])
 
 
-def _is_for(character: WorldObject, value: Mapping[str, Any]) -> bool:
-    audience = {_bare(name) for name in _names(value.get("characters"))}
-    known_as = {name.casefold() for name in (character.name, str(character.id))}
-    return bool(audience & known_as)
+class _Heard:
+    def __init__(self, talk: str) -> None:
+        self._as_typed = _phrase(talk)
+        self._folded = self._as_typed.casefold()
 
+    def calls_up(self, entry: Lore) -> bool:
+        if not any(self._mentions(key, entry.case_sensitive) for key in entry.keys):
+            return False
+        found = [self._mentions(key, entry.case_sensitive) for key in entry.secondary_keys]
+        verdicts = {ANY: any(found), ALL: all(found), NONE: not any(found), NOT_ALL: not all(found)}
+        return not found or verdicts[entry.secondary_match]
 
-def _names(value: object) -> list[str]:
-    if isinstance(value, list):  # YAML reads an unquoted [[link]] as a list within a list.
-        return [name for item in value for name in (_names(item) if isinstance(item, list) else [str(item)])]
-    return [name.strip() for name in str(value or "").split(",") if name.strip()]
-
-
-def _bare(link: str) -> str:
-    return link.strip("[]# ").partition("|")[0].rpartition("/")[2].strip().casefold()
+    def _mentions(self, key: str, case_sensitive: bool) -> bool:
+        heard = self._as_typed if case_sensitive else self._folded
+        return any(form in heard and _stands_alone(form, heard) for form in _forms(key, case_sensitive))
 
 
 def _phrase(text: str) -> str:
-    return " ".join(text.casefold().replace("’", "'").split())
+    return " ".join(normalize("NFKC", text).replace("’", "'").split())
 
 
-def _mentions(heard: str, keys: list[str]) -> bool:
-    forms = (form for key in map(_key, keys) if key for form in (key, plural(key)))
-    return not keys or any(form in heard and _stands_alone(form, heard) for form in forms)
-
-
-def _key(key: str) -> str:
-    """`The Flood` is also brought up by `a flood`."""
-    bare = re.sub(r"^(?:the|an?) ", "", _phrase(key))
-    return _phrase(key) if bare in STOP_WORDS else bare
+@lru_cache(maxsize=100_000)
+def _forms(key: str, case_sensitive: bool) -> tuple[str, ...]:
+    """`The Flood` is also brought up by `a flood` and by `floods`."""
+    bare = re.sub(r"(?i)^(?:the|an?) ", "", _phrase(key))
+    word = _phrase(key) if bare.casefold() in STOP_WORDS else bare
+    word = word if case_sensitive else word.casefold()
+    return (word, plural(word)) if word else ()
 
 
 def _stands_alone(key: str, heard: str) -> bool:

@@ -7,6 +7,7 @@ from miniworld.commands.engine.registry import Registry
 from miniworld.rules.mistakes import find_mistakes
 from miniworld.storage.catalog import Catalog, Record
 from miniworld.storage.disk.faults import Fault
+from miniworld.storage.markdown.codec import typed_key
 from miniworld.storage.markdown.layout import MEMORIES, is_mapped
 from miniworld.storage.markdown.memories import read_memories
 from miniworld.storage.reading.misfiled import misfiled_in
@@ -15,6 +16,7 @@ from miniworld.world.components.location import Location
 from miniworld.world.fields import ROOM
 from miniworld.world.graph import breadth_first
 from miniworld.world.link_forms import WIKILINK
+from miniworld.world.lore import LORE, names_anyone, read_lore
 from miniworld.world.objects import WorldObject
 
 
@@ -79,6 +81,21 @@ def _in_memories(catalog: Catalog) -> Iterator[Fault]:
             yield from read_memories(catalog.folder, path).faults[:20]
 
 
+def _lore_for_nobody(catalog: Catalog) -> Iterator[Fault]:
+    for record in catalog.files.values():
+        for lore in (read_lore(key, value) for key, value in record.fields.items() if key.startswith(LORE)):
+            for key, names in (
+                ("characters", lore.characters),
+                ("except_characters", lore.except_characters),
+            ):
+                for name in (name for name in names if not names_anyone(name, catalog.world)):
+                    line = line_of(record, typed_key(record.document.data, key) if record.document else key)
+                    cause = f"There is no character called {name[:80]}."
+                    yield Fault(
+                        record.path, line, cause, "Give their whole name, or link to their file.", True
+                    )
+
+
 def _in_rules(catalog: Catalog, registry: Registry) -> Iterator[Fault]:
     for id, mistakes in groupby(find_mistakes(catalog.world, registry), lambda mistake: mistake.id):
         if record := catalog.objects.get(id):
@@ -94,6 +111,7 @@ def faults_across_files(catalog: Catalog, registry: Registry) -> list[Fault]:
     found.update(_loops(catalog, "location", "is in", "Give one of them a room as its `location`."))
     found.update(_loops(catalog, "prototype", "inherits from", "Remove one `prototype`."))
     found.update(_uninherited(catalog))
+    found.update(_lore_for_nobody(catalog))
     found.update(_in_rules(catalog, registry))
     return sorted(found)
 

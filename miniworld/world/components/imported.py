@@ -12,7 +12,7 @@ class Imported(Component):
 
 
 class Card(Component):
-    """The parts of a character card that reach no prompt, kept for people and for `export --card`."""
+    """What a character card has besides the profile. Only the greeting and examples reach a prompt."""
 
     types = (CHARACTER,)
 

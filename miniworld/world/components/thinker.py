@@ -1,10 +1,12 @@
 """Who or what decides a character's next line."""
 
 from miniworld.world.components.actor import Actor
+from miniworld.world.components.imported import Imported
 from miniworld.world.components.memory import FORGETFUL, Memories
 from miniworld.world.components.society import Society
 from miniworld.world.components.vector_store import VectorStore
 from miniworld.world.fields import CHARACTER, WIZARD, Component, Field, Kind
+from miniworld.world.macros import for_a_model
 
 PERSON, AGENT, NPC, BOT = MINDS = ("player", "agent", "npc", FORGETFUL)
 
@@ -58,4 +60,5 @@ class Thinker(Component):
 
     @property
     def profile(self) -> str:
-        return self.stated_profile or self.obj.description
+        profile = self.stated_profile or self.obj.description
+        return for_a_model(profile) if self.obj.get(Imported.imported) else profile

@@ -1,7 +1,10 @@
 import pytest
 
+from miniworld.daemons.markdown_vault.closed import read_vault
+from miniworld.daemons.world_keeper.daemon import standard_registry
 from miniworld.minds.recall.excerpts import cut_down, excerpt
 from miniworld.minds.recall.lore import add_lore
+from miniworld.storage.reading.check import faults_of
 from miniworld.world.components.vector_store import VectorStore
 from miniworld.world.events import Memory
 from tests.support import moment_of, open_world, write_files
@@ -54,3 +57,67 @@ async def test_every_word_of_a_long_note_is_in_a_passage_short_enough_to_embed(s
     parts = [passage.text for passage in VectorStore(stage["The Traveler"]).passages if not passage.titled]
     assert max(map(len, parts)) <= 500
     assert "".join(parts).replace(" ", "") == text.replace(" ", "")
+
+
+PEOPLE = {"world.md": "---\nformat: 1\n---\n", "characters/Eliza.md": "A."}
+
+
+def knower(folder, notes):
+    lore = {f"lore/{name}.md": f"---\n{front}\n---\n{name}." for name, front in notes.items()}
+    return read_vault(write_files(folder, PEOPLE | lore)).world.named("Eliza")[0]
+
+
+async def known(character, talk, seed=0):
+    moment = moment_of(character, query=talk)
+    moment.random.seed(seed)
+    await add_lore(moment)
+    return [item.text for item in moment.knowledge]
+
+
+@pytest.mark.parametrize(
+    ("front", "calls_up", "does_not"),
+    [
+        ("keys: 灯台，港", "港へ行く", "山へ行く"),
+        ("keys: [灯台、港]", "灯台が見える", "山へ行く"),
+        ("keys: [cafe\u0301]", "ＣＡＦé?", "A cafeteria."),
+        ("keys: [Rose]\ncase_sensitive: true", "Ask Rose.", "A rose."),
+        ("keys: cup\nsecondary_keys: [red, old]\nsecondary_match: all", "An old red cup.", "A red cup."),
+        ("keys: cup\nsecondary_keys: [red, old]\nsecondary_match: none", "A cup.", "A red cup."),
+        ("keys: cup\nsecondary_keys: [red, old]\nsecondary_match: not all", "A red cup.", "An old red cup."),
+    ],
+)
+async def test_keys_are_matched_as_the_note_says(tmp_path, front, calls_up, does_not):
+    eliza = knower(tmp_path, {"Fact": front})
+    assert (await known(eliza, calls_up), await known(eliza, does_not)) == (["Fact."], [])
+
+
+async def test_high_priority_and_low_order_go_first(tmp_path):
+    ranks = {"A": "priority: 10", "B": "order: 110", "C": "", "D": "order: 10", "E": "priority: 900"}
+    eliza = knower(tmp_path, {name: f"keys: cup\n{rank}" for name, rank in ranks.items()})
+    assert await known(eliza, "A cup.") == ["E.", "D.", "C.", "B.", "A."]
+
+
+async def test_lore_with_a_probability_comes_up_that_often(tmp_path):
+    eliza = knower(
+        tmp_path, {"Rare": "always: true\nprobability: 25%", "Never": "always: true\nprobability: 0"}
+    )
+    seen = [text for seed in range(200) for text in await known(eliza, "", seed)]
+    assert set(seen) == {"Rare."} and 30 < len(seen) < 70
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("when: night", "`when` means nothing on a lore note"),
+        ("key: cup", "Did you mean `keys`?"),
+        ("always: sometimes", "It takes true or false."),
+        ("probability: 300", "a percentage from 0 to 100"),
+        ("keys: {a: b}", "a list of words"),
+        ("Enabled: false", "`enabled` is given twice"),
+        ("Characters: [Elisa]", "no character called Elisa"),
+    ],
+)
+def test_check_names_the_line_of_a_key_that_has_no_effect(tmp_path, line, cause):
+    knower(tmp_path, {"Fact": f"enabled: true\n{line}\ntags: [mine]"})
+    (fault,) = faults_of(read_vault(tmp_path).catalog, standard_registry())
+    assert str(fault).startswith("lore/Fact.md:3: ") and cause in str(fault)
