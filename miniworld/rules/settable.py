@@ -7,7 +7,7 @@ from miniworld.world.components.item import Item
 from miniworld.world.components.location import Location
 from miniworld.world.fields import WORLD
 from miniworld.world.objects import WorldObject
-from miniworld.world.reserved import VAULT_KEYS
+from miniworld.world.reserved import VAULT_KEYS, is_reserved
 from miniworld.world.settings import SETTINGS
 
 SWITCHES = {"light": (Item.light, Item), "fixed": (Item.fixed, Item), "dark": (Location.dark, Location)}
@@ -21,7 +21,7 @@ def require_settable(obj: WorldObject, name: str) -> None:
     A word such as `found` or `locked` is the builder's own if some rule reads it back.
     """
     of_vault = obj.type == WORLD and (name in VAULT_KEYS or name in SETTINGS)
-    if name not in FACTS and name not in obj.declared and not of_vault:
+    if name not in FACTS and name not in obj.declared and not is_reserved(name) and not of_vault:
         return
     props = obj.props
     is_stated = spelling(props, name) in props

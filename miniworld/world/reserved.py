@@ -24,6 +24,12 @@ def is_slip_for(typed: str, word: str) -> bool:
     return sorted(typed) == sorted(word) or difflib.SequenceMatcher(None, typed, word).ratio() >= 0.8
 
 
+@lru_cache(maxsize=4096)
+def is_reserved(key: str) -> bool:
+    """Whether it is a key of some type of object, and unlikely to be meant as anything else."""
+    return key == "id" or (key not in _EVERYDAY_WORDS and any(key in fields_of(type) for type in _TYPES))
+
+
 def how_to_give(key: str, type: str) -> str:
     """Word the line that gives an object this field, if a component can."""
     givers = [name for name in optional() if key in fields_of(type, name)]

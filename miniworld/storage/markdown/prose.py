@@ -34,9 +34,8 @@ _INLINE = re.compile(
     rf"{_ESCAPE}|(?P<hidden>{_HIDDEN}|^(?:{TAG}[ \t]*)++$)|{_LINK}|&#(?P<code>[0-9]{{1,6}});", re.MULTILINE
 )
 _MARKUP = re.compile(r"[\\%<`~\[#]")
-_HINT, _UNDERLINE = re.compile(HINT), re.compile(UNDERLINE)
+_UNDERLINE = re.compile(UNDERLINE)
 _NO_TITLE = re.compile(r"^[\\<`~\[#]|%%|<!--")
-_GM_HINTS = ("gm", "dm", "g.m", "d.m", "master", "spoiler")
 _BEFORE_A_RULE = re.compile(r"(?i)[\W_]{0,200}(?:\d+\W+)?(?:when|before|every)\s")
 _PARAGRAPH = re.compile(
     rf"(?:{_ESCAPE}|{_HIDDEN}|{_LINK}|.|\n(?![ \t]*$|#))*+(?:\n[ \t]*$)?\n?", re.MULTILINE
@@ -82,10 +81,6 @@ class Section(NamedTuple):
     form: Form = Form.PLAIN
 
 
-def _may_hide(text: str) -> bool:
-    return any(map(text.lower().__contains__, _GM_HINTS))
-
-
 def _with_hashes(text: str, match: re.Match[str]) -> Heading:
     end = min(match.end("title") + 1, len(text))
     for span in _INLINE.finditer(match["title"]):
@@ -127,7 +122,7 @@ def _informal(text: str, match: re.Match[str]) -> Heading | None:
 
 
 def headings(text: str) -> Iterator[Heading]:
-    if "#" in text or "--" in text or "==" in text or _HINT.search(text):
+    if "#" in text or "--" in text or "==" in text or titles.may_have_label(text):
         read_to = 0
         for match in _STRUCTURE.finditer(text):
             if match["level"]:
@@ -166,7 +161,8 @@ def sections(body: str) -> list[Section]:
     for heading in headings(body):
         level, title, start, end, form = heading
         if current.title is None:
-            splits = _ends_public_part(heading, is_first and not display(body[:start]))
+            may_be_title = is_first and (level == 1 or form is Form.UNDERLINED)
+            splits = _ends_public_part(heading, may_be_title and not display(body[:start]))
             is_first = False
         else:
             splits = _ends_section(heading, current, depth)
@@ -180,7 +176,7 @@ def sections(body: str) -> list[Section]:
 def without_gm(text: str, hidden: list[str]) -> str:
     kept, position = [], 0
     hiding: Heading | None = None
-    for heading in headings(text) if _may_hide(text) else ():
+    for heading in headings(text) if titles.may_name_gm(text) else ():
         ends_it = hiding and heading.form in (Form.HASHES, hiding.form) and heading.form is not Form.MARKED
         if hiding and ends_it and heading.level <= hiding.level:
             hidden.append(text[position : heading.start].rstrip())
@@ -219,7 +215,7 @@ def display(markdown: str, hidden: list[str] | None = None) -> str:
     Those parts are added to `hidden`.
     """
     text = clean(markdown)
-    if not _MARKUP.search(text) and not _may_hide(text):
+    if not _MARKUP.search(text) and not titles.may_name_gm(text):
         return text.strip()
     secret: list[str] = []
     hidden = [] if hidden is None else hidden
@@ -256,7 +252,7 @@ def escape(text: str, *, labels: bool = False) -> str:
         text = f"&#{ord(text[0])};{text[1:]}"
     if text[-1:].isspace():
         text = f"{text[:-1]}&#{ord(text[-1])};"
-    if labels or "--" in text or "==" in text or _may_hide(text):
+    if labels or "--" in text or "==" in text or titles.may_name_gm(text):
         text = _without_headings(text, labels)
     return text
 

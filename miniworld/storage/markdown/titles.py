@@ -12,11 +12,26 @@ from miniworld.typography import BULLETS, name_key, plain_marks
 from miniworld.world.components import fields_of
 from miniworld.world.fields import CHARACTER
 
-#: Every line that `label_in` accepts holds one of these near its start.
-HINT = (
-    r"(?i:profil|goals|relationship|rules|greeting|dialog|notes|secret|private|hidden|backstory|spoiler"
-    r"|master|(?<![a-z])[gd]\.?m(?![a-z]))|[#＃]{2}"
+_GM_HINTS = ("gm", "dm", "g.m", "d.m", "master", "spoiler")
+_HINTS = (
+    *_GM_HINTS,
+    *(
+        "profil",
+        "goals",
+        "relationship",
+        "rules",
+        "greeting",
+        "dialog",
+        "notes",
+        "secret",
+        "private",
+        "hidden",
+    ),
+    *("backstory", "##", "＃＃"),
 )
+#: Every line that `label_in` accepts holds one of these near its start.
+HINT = f"(?i:{'|'.join(map(re.escape, _HINTS))})"
+_ANY_HINT, _ANY_GM_HINT = (re.compile("|".join(map(re.escape, hints))) for hints in (_HINTS, _GM_HINTS))
 UNDERLINE = r" {0,3}(?:={2,}|-{2,})[ \t\r]*$"
 
 _ORNAMENT = re.compile(r"</?\w+>|\{#[^{}]*\}|\^\w+$|(?<=.{4})\((?:private|secret|hidden)\)|\[!\w+\](?=\W*\w)")
@@ -67,6 +82,7 @@ def _field_titles() -> dict[str, str]:
     return {words_of(heading).removesuffix("s"): heading for heading in headings}
 
 
+@lru_cache(maxsize=4096)
 def field_title(title: str) -> str | None:
     """Give the reserved section that a title names, as Miniworld spells it. One struck through names none."""
     return None if "~~" in title else _field_titles().get(words_of(title).removesuffix("s"))
@@ -80,6 +96,16 @@ def nearest_field_title(title: str) -> str | None:
     return known[close[0]] if close else None
 
 
+def may_have_label(text: str) -> bool:
+    """A quick test that spares most texts a closer look."""
+    return bool(_ANY_HINT.search(text.lower()))
+
+
+def may_name_gm(text: str) -> bool:
+    return bool(_ANY_GM_HINT.search(text.lower()))
+
+
+@lru_cache(maxsize=4096)
 def is_gm(title: str | None) -> bool:
     return title is not None and bool(_GM.fullmatch(words_of(title)))
 

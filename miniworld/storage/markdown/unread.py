@@ -40,8 +40,11 @@ class _Review:
         self.document, self.type, self.links = document, type, links
         self.given = tuple(given_in(document))
         self.declared = fields_of(type, *self.given)
-        # With its comments blanked out, and every position kept.
-        self.body = _HIDING.sub(lambda part: re.sub(".", "\0", part[0]), document.body)
+        self.body = document.body
+        self.has_comments = "%%" in self.body or "<!--" in self.body
+        if self.has_comments or "\\" in self.body:
+            # Blanked out, so that every position holds.
+            self.body = _HIDING.sub(lambda part: re.sub(".", "\0", part[0]), self.body)
 
     def _fits(self, field: Field[Any], raw: Any) -> bool:
         if lookup(self.document.data, field.key) is not None and field.key in self.declared:
@@ -55,6 +58,8 @@ class _Review:
 
     def _key_mistake(self, key: str, raw: Any) -> tuple[str, str] | None:
         if field := self.declared.get(key):
+            if key == "count" and lookup(self.document.data, "container"):
+                return "`count` does nothing, since containers do not stack.", "Remove it."
             if field.kind is Kind.PROSE and not self.document.sections()[None]:
                 return "`description` is not read from the front matter.", "Write it below the second `---`."
             if field.heading and not self._has_section(field):
@@ -107,6 +112,8 @@ class _Review:
         if reserved == "Profile" and "profile" not in self.declared:
             line = how_to_give("profile", self.type)
             return f"Nothing reads a profile on this {self.type}.", f"Add {line}." if line else "Move it."
+        if reserved and part.form is Form.HASHES:
+            return None
         meant = titles.nearest_field_title(title) or ("profile" in titles.words_of(title) and "Profile")
         field = next((field for field in self.declared.values() if field.heading == meant), None)
         if not reserved and field and not self._has_section(field):
@@ -147,6 +154,7 @@ class _Review:
         for line in _KEY_LINE.finditer(self.body, 0, document.parts[0].end):
             field = self.declared.get(key := line[1].lower())
             has_value = is_link(line[2].strip('"“” ')) or read_flag(line[2]) is not None
+            has_value = has_value or bool(field and line[2] in field.choices)
             is_meant = has_value or line[1] in ("exits", "props", "settings")
             if field and field.kind not in IN_BODY and is_meant and lookup(document.data, key) is None:
                 cause = f"`{key}` is shown as text, since it is not in the front matter."
@@ -163,7 +171,12 @@ def _begins_a_rule(line: re.Match[str]) -> bool:
 
 def unread_in(document: Document, path: str, type: str, links: Links) -> list[Fault]:
     review = _Review(document, type, links)
-    in_front = (review.keys(), review.inner_keys())
-    in_body = (review.headings(), review.open_comment(), review.stray_rules(), review.stray_keys())
-    found = islice(chain(*in_front, *in_body), _MOST_IN_A_FILE)
-    return [Fault(path, line, cause, remedy, True) for line, cause, remedy in found]
+    found = [review.keys(), review.inner_keys()]
+    # Every file comes through here as a world opens, and most need none of these.
+    if document.parts[1:]:
+        found.append(review.headings())
+    if review.has_comments:
+        found.append(review.open_comment())
+    if any(mark in document.body for mark in (":", "：", "\n ", "\n\t")):
+        found += [review.stray_rules(), review.stray_keys()]
+    return [Fault(path, *each, warning=True) for each in islice(chain(*found), _MOST_IN_A_FILE)]
