@@ -9,6 +9,7 @@ second includes starting Python. On a busy machine, go by the CPU time.
 To add a case, write a function under `@case` that makes its input and returns the command's arguments.
 """
 
+import asyncio
 import io
 import json
 import os
@@ -21,7 +22,12 @@ import zlib
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from benchmarks.faults.samples import play
 from miniworld.bundled import install_world
+from miniworld.storage.ledger import LEDGER
+from miniworld.storage.past.checkpoint import CHECKPOINT
+from miniworld.storage.past.lines import path_of, sealed
+from miniworld.storage.past.snapshots import SNAPSHOTS
 from tests.importers.samples import DATA, V2, archive, card_chunk, chunk, file, picture
 
 MB, MEMORY_CAP, SECONDS, GIVE_UP_SECONDS = 10**6, 2**30, 1.0, 30
@@ -210,8 +216,66 @@ def folder_of_100_mb_of_text(folder, vault):
     return tree(folder, ((f"{number}.txt", "line\n" * 20_000) for number in range(1000)), "--as-rooms")
 
 
+def killed_with(vault, path, fill):
+    """Leave the vault as a kill does, with one of the engine's own files filled or added to."""
+    asyncio.run(play(vault, ["say Hello"], close=False))
+    with (vault / path).open("ab" if path.endswith("l") else "wb") as private:
+        private.truncate(fill) if isinstance(fill, int) else private.write(fill)
+    return ["exec", "look", "--llm", "off"]
+
+
+for path, what in ((path_of(1), "journal"), (CHECKPOINT, "checkpoint"), (LEDGER, "ledger")):
+    for how, says, fill in (
+        ("of 600 mb", " MB", lambda: 600 * MB),
+        ("with a line of 300 mb", "256 MB", lambda: 300 * MB),
+        ("of 50 million lines", "4,000,000 lines", lambda: b"\n" * 50 * MB),
+        ("of 30 million lists", "20,000,000 values", lambda: b"[" + b"[]," * 30 * MB),
+        ("nested 1 million deep", "64 levels", lambda: b"\n" + sealed(b'{"n":2,"a":%s}' % (b"[" * MB), 0)[0]),
+    ):
+        CASES[f"{what} {how}"] = lambda _, vault, path=path, fill=fill: killed_with(vault, path, fill()), says
+
+
+def restoring(vault, fill):
+    asyncio.run(play(vault, []))
+    (vault / SNAPSHOTS).mkdir()
+    with ZipFile(vault / SNAPSHOTS / "large.zip", "w", ZIP_DEFLATED, compresslevel=1) as zipped:
+        zipped.write(vault / "world.md", "world.md")
+        for name, data in fill:
+            zipped.writestr(name, data)
+    return ["restore", "large"]
+
+
+@case("512 MB")
+def snapshot_that_unpacks_to_600_mb(folder, vault):
+    return restoring(vault, ((f"rooms/{number}.md", bytes(MB)) for number in range(600)))
+
+
+@case("100 times its size")
+def snapshot_that_unpacks_to_200_mb_of_zeros(folder, vault):
+    return restoring(vault, [("memories/a/b.md", bytes(200 * MB))])
+
+
+@case("512 MB")
+def snapshot_of_600_mb(folder, vault):
+    arguments = restoring(vault, [])
+    os.truncate(vault / SNAPSHOTS / "large.zip", 600 * MB)
+    return arguments
+
+
+@case("250,000 files")
+def snapshot_of_300_000_files(folder, vault):
+    return restoring(vault, ((f"{number}.md", b"") for number in range(300_000)))
+
+
+@case("limit of 64")
+def snapshot_nested_10_000_deep(folder, vault):
+    return restoring(vault, [("a/" * 10_000 + "b.md", b"")])
+
+
 def contents(vault):
-    return {path: path.stat().st_mtime_ns for path in vault.rglob("*") if path.is_file()}
+    return {
+        path: path.stat().st_mtime_ns for path in vault.rglob("*") if path.is_file() and path.name != "lock"
+    }
 
 
 def capped():

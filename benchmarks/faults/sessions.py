@@ -165,7 +165,8 @@ class Session:
         if reply.ok and verb == "snapshot":
             self.past.snapshots[rest] = state_of(self.host.store)
         if reply.ok and verb == "restore":
-            assert_same(state_of(self.host.store), [self.past.snapshots[rest]], f"{line} gave another world")
+            now, then = _by_name(state_of(self.host.store)), _by_name(self.past.snapshots[rest])
+            assert_same(now, [then], f"{line} gave another world")
 
     def _some_file(self, *, memories=False):
         folder = Folder(self.root)
@@ -233,6 +234,19 @@ def _with_front_line(raw, line):
     if not raw.startswith(b"---\n"):
         return b"---\n%s---\n%s" % (line, raw)
     return re.sub(rb"(?<=\n)---\n", lambda fence: line + fence[0], raw, count=1)
+
+
+def _by_name(state):
+    """A file that states no id may come back from a snapshot with a new one."""
+    objects, memories = state
+    names = {id: fields.get("name") for id, fields in objects.items()}
+
+    def named(fields):
+        exits = {way: names[to["to"]] for way, to in fields.get("exits", {}).items()}
+        links = {key: names.get(fields.get(key)) for key in ("location", "owner", "start", "player")}
+        return fields | links | {"exits": exits}
+
+    return {names[id]: named(fields) for id, fields in objects.items()}, memories
 
 
 def _agree(mine, theirs):

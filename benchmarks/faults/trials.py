@@ -15,6 +15,7 @@ from unittest.mock import patch
 from zipfile import ZipFile
 
 from benchmarks.faults.disk import NEED_ROOM, Disk, Image, lay_out, photograph
+from benchmarks.faults.samples import at_once
 from benchmarks.faults.sessions import FIRST_WORLD, Host, Past, Session, assert_same, broken_files, state_of
 from miniworld.storage.disk.files import Folder
 from miniworld.storage.past.lines import JOURNAL
@@ -41,10 +42,6 @@ class Wreck:
     safe_entry: int | None = None
 
 
-async def _at_once(work, *arguments):
-    return work(*arguments)
-
-
 class Trials:
     """`share` is the part of the faults to try, chosen at random."""
 
@@ -56,10 +53,14 @@ class Trials:
     async def run(self, seed, sessions):
         """Try some sessions on one world. Each starts from what the one before left."""
         image, past, self._chance = FIRST_WORLD, Past(), Random(seed)
-        with patch.object(asyncio, "to_thread", _at_once):
+        with patch.object(asyncio, "to_thread", at_once):
             for name in (f"{seed}v{visit}" for visit in range(sessions)):
                 start = Wreck("", f"session {name}", image, past, [])
-                image, past = await self._explore(start, name, STEPS)
+                try:
+                    image, past = await self._explore(start, name, STEPS)
+                except AssertionError as error:
+                    self.failures.append(f"no fault in {start.where}: {error!r}")
+                    return
 
     def _is_chosen(self):
         return self._chance.random() < self._share

@@ -55,6 +55,10 @@ def snapshot(options: Options, name: str, as_list: bool) -> None:
 @world_options()
 def restore(options: Options, name: str) -> None:
     """Put the world back as it was at a snapshot. The present is kept as a snapshot first."""
+    folder = _folder(options)
+    with refusing():
+        # Opening a large world takes time and writes to its journal, which a refusal need not.
+        snapshots.require_within_limits(folder, name)
     asyncio.run(_ask(options, "restore", name))
 
 

@@ -1,14 +1,18 @@
 """The engine's own files, past their limits or forged."""
 
+import json
 import os
+from dataclasses import replace
 
 import pytest
 
 from miniworld.errors import UserError
 from miniworld.storage.disk import records
+from miniworld.storage.disk.files import Folder
 from miniworld.storage.ledger import LEDGER
 from miniworld.storage.past import lines
-from miniworld.storage.past.checkpoint import CHECKPOINT
+from miniworld.storage.past.checkpoint import CHECKPOINT, Checkpoint
+from miniworld.storage.past.playback import chronicle, last_undoable
 from tests.storage.inn import as_after_a_crash, loaded, objects
 from tests.support import open_world
 
@@ -78,3 +82,37 @@ async def test_a_forged_entry_is_refused_plainly(inn, tmp_path, change):
     )
     with pytest.raises(UserError, match="makes no sense"):
         loaded(killed)
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        '"story":[7]',
+        '"story":[[1,["a list"]]]',
+        '"undo":"emperor","changes":[[1,"description","a","b"]]',
+        '"undo":"builder","changes":[[1,"description",["a"],"A hall."]]',
+    ],
+)
+async def test_undo_and_the_story_refuse_a_forged_entry_plainly(inn, part):
+    store = inn.runtime.vault.store
+    store.journal.append(json.loads(f'{{"input":["line",0,0,4,"x",null],"counters":[0,9,9],{part}}}'))
+    with pytest.raises(UserError, match="makes no sense"):
+        chronicle(store.folder, "Inn", None) if "story" in part else last_undoable(store.folder, 4)
+
+
+async def test_a_memory_of_the_wrong_shape_is_a_damaged_entry(inn, tmp_path):
+    memory = [[9, 0, "Text", "saw", {}, None], [4]]
+    inn.runtime.vault.store.journal.append(
+        {"input": ["line", 0, 0, 4, "x"], "counters": [0, 9, 9], "memories": [memory]}
+    )
+    async with open_world(as_after_a_crash(inn.path, tmp_path / "killed")) as stage:
+        assert "Lost: 1 command" in stage.hub.status["vault"]["text"]
+
+
+async def test_names_that_no_file_can_have_are_passed_over(inn, tmp_path):
+    killed = as_after_a_crash(inn.path, tmp_path / "killed")
+    (killed / LEDGER).write_text(json.dumps([[4, "characters/Ada.md", 0, "\ud800"], [5, "\0", 0, "\0"]]))
+    steps = [["write", "rooms/\ud800.md", "", "Text"]]
+    (killed / CHECKPOINT).write_bytes(replace(Checkpoint.read(Folder(killed)), steps=steps).encoded())
+    async with open_world(killed) as stage:
+        assert objects(stage.world) == objects(inn.world)

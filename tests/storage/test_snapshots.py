@@ -47,6 +47,14 @@ async def test_a_file_that_was_broken_before_the_world_opened(folder):
         await stage.play("> restore a\n> look\nGilt.\nnorth")
 
 
+async def test_a_broken_file_that_nothing_waits_for_comes_back_as_typed_and_plays_as_it_did(inn):
+    await save_as_editor(inn, HALL, BROKEN)
+    await inn.play("> snapshot a\n> @rename here -> Lobby\n> restore a\n> look\nHall")
+    await save_as_editor(inn, HALL, INN[HALL].replace("A hall", "Later"))
+    await inn.play("> restore a\n> look\nA hall.")
+    assert read(inn.path, HALL) == BROKEN and loaded(inn.path) == objects(inn.world)
+
+
 async def test_restoring_over_a_broken_file_keeps_what_waited_for_it(inn):
     await inn.do("snapshot calm")
     await save_as_editor(inn, HALL, BROKEN)

@@ -1,13 +1,15 @@
 """Makes an open vault's files those of a snapshot. All is unpacked first, so a full disk changes nothing."""
 
+from contextlib import suppress
 from dataclasses import replace
 
-from miniworld.storage.catalog import TRASH
+from miniworld.storage.catalog import TRASH, Record
 from miniworld.storage.disk import batch
 from miniworld.storage.disk.faults import MAX_MEMORY_FILE_BYTES, Fault, Unreadable
+from miniworld.storage.markdown.document import Document
 from miniworld.storage.markdown.merge import Conflict
 from miniworld.storage.past.recovery import files_behind
-from miniworld.storage.past.snapshots import Contents
+from miniworld.storage.past.snapshots import AS_PLAYED, AS_TYPED, Contents
 from miniworld.storage.reading import reader
 from miniworld.storage.vault import Vault
 
@@ -19,6 +21,8 @@ class Restore:
         self._store, self._folder, self._contents = store, store.folder, contents
         self._steps: list[batch.Step] = []
         self.failures: list[Fault] = []
+        # Those whose last good text must be read again, in case the file is broken in the snapshot too.
+        self.reread: list[Record] = []
 
     def unpack(self) -> None:
         """Plan the steps, and put the files that differ where the steps will find them."""
@@ -54,22 +58,30 @@ class Restore:
         store, catalog = self._store, self._store.catalog
         why = "the file was broken when the snapshot was taken, and read"
         typed = [
-            Conflict(path, ("as typed",), raw.decode(errors="replace"), why)
-            for path, raw in self._contents.as_typed()
+            Conflict(path, ("as typed",), text, why)
+            for path, text in self._contents.other_versions(AS_TYPED).items()
         ]
+        played = self._contents.other_versions(AS_PLAYED)
         checkpoint = store.checkpoint()
         steps = list(map(batch.as_data, self._steps))
         try:
-            conflicts = checkpoint.conflicts + typed
-            store.write_checkpoint(replace(checkpoint, changes=[], conflicts=conflicts, steps=steps))
+            conflicts, good = checkpoint.conflicts + typed, checkpoint.last_good | played
+            store.write_checkpoint(
+                replace(checkpoint, changes=[], conflicts=conflicts, last_good=good, steps=steps)
+            )
         except OSError:
             # It may be on disk all the same, and the next start must not carry out what was refused.
             store.write_checkpoint(checkpoint)
             raise
         # Changes that wait for a broken file belong to the present, and must not be merged into the past.
-        waiting = files_behind(catalog)
-        for record in waiting:
+        self.reread = files_behind(catalog)
+        for record in self.reread:
             record.fields = catalog.world_fields(record)
+        catalog.last_good = catalog.last_good | played
+        for record in filter(None, map(catalog.files.get, played)):
+            with suppress(Unreadable):
+                record.document = Document(played[record.path].encode())
+                self.reread.append(record)
         batch.run(self._folder, self._steps)
         store.keep_conflicts(typed)
         self.failures += [
@@ -77,4 +89,4 @@ class Restore:
             for step in self._steps
             if not step.done
         ]
-        return {step.path for step in self._steps} | {record.path for record in waiting}
+        return {step.path for step in self._steps} | {record.path for record in self.reread}

@@ -37,6 +37,9 @@ class History:
         emptied = [record for record in known if (store.folder.stamp(record.path) or (0, 0))[1] == 0]
         save = Save(catalog, store.diary, {})
         unwritten = {record.path: save.rendered(record) for record in {*files_behind(catalog), *emptied}}
+        for record in catalog.files.values():
+            if record.broken and record.path not in unwritten and record.document and record.document.raw:
+                unwritten[record.path + snapshots.AS_PLAYED] = record.document.text.encode(errors="replace")
         return reader.world_paths(catalog), unwritten
 
     def _mark_journal(self, **about: str) -> int:
@@ -58,7 +61,8 @@ class History:
                 first = self._mark_journal(snapshot=name)
                 files = await asyncio.to_thread(snapshots.gather, folder, paths, unwritten)
                 await asyncio.to_thread(snapshots.take, folder, name, files, first)
-            remarks = [f"{path} is broken, so it is kept both as typed and as played." for path in unwritten]
+            broken = (path.removesuffix(snapshots.AS_PLAYED) for path in unwritten)
+            remarks = [f"{path} is broken, so it is kept both as typed and as played." for path in broken]
             return Answer("\n".join([f"Snapshot taken: {name}", *sorted(remarks)]))
 
         return await self._sync.alone(take)
@@ -77,7 +81,7 @@ class History:
                     before = await self._make_ready(restoring)
                     with store.writing("Nothing was restored"):
                         paths = restoring.run()
-                self._sync.absorb(paths, origin=Origin.RESTORE)
+                self._sync.absorb(paths, restoring.reread, origin=Origin.RESTORE)
                 await self._sync.save(here)
             finally:
                 store.clear_unpacked()

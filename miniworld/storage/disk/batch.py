@@ -185,6 +185,9 @@ def _folders_changed(step: Step, repeating: bool) -> Iterator[str]:
         parts = path.split("/")
         # The process that first tried may have made the folders above, and not lived to sync them.
         yield from ("/".join(parts[:end]) for end in range(0 if repeating else len(parts) - 1, len(parts)))
+        if isinstance(step, Remove):
+            # Its folder goes too, if that leaves it empty.
+            yield "/".join(parts[:-2])
         if isinstance(step, Rename):
             # What is in a folder may be moved one file at a time.
             yield path

@@ -27,6 +27,8 @@ _NO_WAIT: int = getattr(os, "O_NONBLOCK", 0)
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*#^\[\]]|%(?=%)')
 _DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|com[\d¹²³]|lpt[\d¹²³]) *(?=\.|$)", re.IGNORECASE)
 _MAX_STEM_BYTES = 120
+# Elsewhere than on Windows, some surrogates stand for the bytes of a name that is not UTF-8.
+_IN_NO_PATH = re.compile(r"[\0\\:]" if os.name == "nt" else r"[\0\ud800-\udc7f\udd00-\udfff]")
 
 # How a system says that a folder is gone, or that it does not sync folders.
 _NO_SYNC = (errno.ENOENT, errno.ENOTDIR, errno.EINVAL, errno.ENOTSUP, errno.EACCES, errno.EPERM, errno.EBADF)
@@ -126,7 +128,7 @@ class Folder:
     def locate(self, path: str) -> Path:
         """The real place of a path, once it is known to stay inside."""
         parts = path.split("/")
-        if {"", ".", ".."} & set(parts) or "\0" in path or (os.name == "nt" and re.search(r"[\\:]", path)):
+        if {"", ".", ".."} & set(parts) or _IN_NO_PATH.search(path):
             raise Unreadable(f"{path!r} is not a path inside the vault.", "Use a plain relative path.")
         for end in range(1, len(parts) + 1):
             try:
@@ -143,7 +145,7 @@ class Folder:
     def stamp(self, path: str) -> Stamp | None:
         try:
             return stamp_of(os.lstat(self._prefix + path))
-        except OSError:
+        except (OSError, ValueError):
             return None
 
     def exists(self, path: str) -> bool:

@@ -4,19 +4,19 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from miniworld.storage.disk import batch, records
-from miniworld.storage.disk.faults import MAX_ID, Fault
+from miniworld.storage.disk.faults import Fault
 from miniworld.storage.disk.files import PRIVATE, Folder
 from miniworld.storage.ledger import Known, known_from
 from miniworld.storage.markdown.layout import Counters
 from miniworld.storage.markdown.merge import Conflict
 from miniworld.storage.past import lines
 from miniworld.storage.past.lines import Position
-from miniworld.world.events import Memory, Remembered
+from miniworld.storage.past.shapes import MALFORMED as MALFORMED
+from miniworld.storage.past.shapes import changes_from, counters_from, memories_from
+from miniworld.world.events import Remembered
 from miniworld.world.transaction import Change
 
 CHECKPOINT = f"{PRIVATE}/saved.json"
-MALFORMED = (ValueError, TypeError, KeyError, IndexError, AttributeError, RecursionError, OverflowError)
-_LAST_MOMENT = 2e11
 
 
 @dataclass
@@ -105,28 +105,3 @@ class Checkpoint:
                     return cls(position._replace(entries=max(line.after.entries - 1, 0)), stated_clock=-1)
             return cls(position, stated_clock=-1)
         return None
-
-
-def _within(value: Any, most: float) -> Any:
-    if not 0 <= value <= most:
-        raise ValueError(value)
-    return value
-
-
-def counters_from(row: list[Any]) -> Counters:
-    clock = _within(min(float(row[0]), _LAST_MOMENT), _LAST_MOMENT)
-    return Counters(clock, _within(int(row[1]), 4 * MAX_ID), _within(int(row[2]), 10**18))
-
-
-def changes_from(rows: list[Any]) -> list[Change]:
-    return [Change(_within(int(id), 4 * MAX_ID), str(key), before, after) for id, key, before, after in rows]
-
-
-def memories_from(rows: list[Any]) -> list[Remembered]:
-    return [
-        Remembered(
-            Memory.from_row((int(id), _within(float(at), _LAST_MOMENT), str(text), str(kind), *rest)),
-            tuple(map(int, owners)),
-        )
-        for (id, at, text, kind, *rest), owners in rows
-    ]

@@ -1,6 +1,8 @@
 """Reads the journal back: for undo, for replay, and as a story."""
 
 from collections.abc import Callable, Iterator, Set
+from contextlib import contextmanager
+from itertools import product
 from typing import Any, NamedTuple
 
 from miniworld.errors import UserError
@@ -8,9 +10,11 @@ from miniworld.storage.disk.files import Folder
 from miniworld.storage.markdown import prose
 from miniworld.storage.markdown.yaml.edit import inline
 from miniworld.storage.past import journal, lines, state
-from miniworld.storage.past.checkpoint import MALFORMED, Checkpoint
+from miniworld.storage.past.checkpoint import Checkpoint
 from miniworld.storage.past.lines import Position
+from miniworld.storage.past.shapes import MALFORMED, changes_from, counters_from, require_shape
 from miniworld.world.clock import to_datetime
+from miniworld.world.fields import CHARACTER, ITEM, ROLES, ROOM, WORLD
 from miniworld.world.text import clean, one_line
 from miniworld.world.transaction import Input, Transaction
 from miniworld.world.world import ROOT_ID, World
@@ -31,6 +35,17 @@ class Scene(NamedTuple):
     text: str
 
 
+@contextmanager
+def _making_sense() -> Iterator[None]:
+    try:
+        yield
+    except MALFORMED as error:
+        raise UserError(
+            "The journal has an entry that makes no sense. `miniworld replay` names it."
+        ) from error
+
+
+@_making_sense()
 def last_undoable(folder: Folder, actor: int | None) -> dict[str, Any] | None:
     """The data of an `undo` input for this character's latest building that has not been taken back."""
     undone = set()
@@ -45,13 +60,22 @@ def last_undoable(folder: Folder, actor: int | None) -> dict[str, Any] | None:
             if input.kind == "undo" and input.data:
                 undone.add(input.data["entry"])
             elif input.actor == actor and "undo" in entry and entry["n"] not in undone:
+                _require_undoable(entry)
                 return {
                     "entry": entry["n"],
-                    "line": input.line,
+                    "line": str(input.line),
                     "role": entry["undo"],
                     "changes": entry["changes"],
                 }
     return None
+
+
+def _require_undoable(entry: dict[str, Any]) -> None:
+    if entry["undo"] not in ROLES or changes_from(entry["changes"]) != [*map(tuple, entry["changes"])]:
+        raise ValueError(entry["undo"])
+    for _, key, *values in entry["changes"]:
+        for value, type in product(values, (ROOM, CHARACTER, ITEM, WORLD)):
+            require_shape(type, key, value)
 
 
 def story(folder: Folder, hidden: Set[int] | None) -> Iterator[Scene]:
@@ -74,10 +98,11 @@ def story(folder: Folder, hidden: Set[int] | None) -> Iterator[Scene]:
             for room, text in entry.get("story", ()):
                 # Without its name, the journal has lost what it knew of the room, private or not.
                 if hidden is None or (room in names and room not in private and room not in hidden):
-                    yield Scene(entry["counters"][0], names.get(room, "Elsewhere"), text)
+                    yield Scene(counters_from(entry["counters"]).clock, names.get(room, "Elsewhere"), text)
             private -= {id for id, flag in flags.items() if not flag}
 
 
+@_making_sense()
 def chronicle(folder: Folder, title: str, hidden: Set[int] | None) -> str:
     """The story as markdown: a heading for each day, and one for each change of scene."""
     parts = [f"# {prose.escape(one_line(title))}"]

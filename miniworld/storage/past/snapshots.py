@@ -1,7 +1,7 @@
 """Snapshots: the world's markdown at one moment, as a zip that any tool can open."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from itertools import count
@@ -16,8 +16,9 @@ from miniworld.storage.markdown.layout import WORLD_FILE, refuse_newer
 from miniworld.storage.past import archive
 
 SNAPSHOTS = f"{PRIVATE}/snapshots"
-# Added to the name of a broken file, whose own name goes to what the world made of it.
-AS_TYPED = ".as-typed"
+# A broken file is kept twice. Its own name goes to the version that lacks nothing that was acknowledged,
+# and the other has one of these added.
+AS_TYPED, AS_PLAYED = ".as-typed", ".as-played"
 
 
 class Snapshot(NamedTuple):
@@ -95,7 +96,7 @@ def require_room(folder: Folder, paths: set[str]) -> None:
 
 
 def gather(folder: Folder, paths: set[str], unwritten: Mapping[str, bytes]) -> dict[str, bytes]:
-    """Read every file for a snapshot, or refuse. `unwritten` has those that lack some of the world."""
+    """Read every file for a snapshot, or refuse. `unwritten` has what the world holds and they lack."""
     files = dict(unwritten)
     try:
         for path in sorted(paths):
@@ -130,15 +131,14 @@ class Contents:
         with _refusing_damage(self._name):
             return archive.unpack(self._zipped, self._members[path])
 
-    def as_typed(self) -> Iterable[tuple[str, bytes]]:
-        """The text of each file that was broken when the snapshot was taken."""
+    def other_versions(self, suffix: str) -> dict[str, str]:
+        """Give, by path, the text that is kept of broken files as `AS_TYPED` or `AS_PLAYED`."""
         with _refusing_damage(self._name):
             names = set(self._zipped.namelist())
-            return [
-                (path, archive.unpack(self._zipped, self._zipped.getinfo(path + AS_TYPED)))
-                for path in self.paths
-                if path + AS_TYPED in names
-            ]
+            members = {p: self._zipped.getinfo(p + suffix) for p in self.paths if p + suffix in names}
+            if sum(member.file_size for member in members.values()) > archive.MAX_INDEX_BYTES:
+                raise ValueError("it holds too much text of broken files")
+            return {p: archive.unpack(self._zipped, m).decode(errors="replace") for p, m in members.items()}
 
 
 @contextmanager
@@ -151,19 +151,32 @@ def _refusing_damage(name: str) -> Iterator[None]:
 
 
 @contextmanager
-def opened(folder: Folder, snapshot: Snapshot) -> Iterator[Contents]:
-    """Give a snapshot's files, once all are known to be sound, within the limits and inside the vault."""
+def _indexed(folder: Folder, snapshot: Snapshot) -> Iterator[Contents]:
     with ExitStack() as exits:
         with _refusing_damage(snapshot.name):
             place = folder.locate(snapshot.path)
             archive.require_within(0, packed := place.stat().st_size)
             contents = Contents(snapshot.name, exits.enter_context(archive.opened(place)), packed)
+        yield contents
+
+
+def require_within_limits(folder: Folder, name: str) -> None:
+    with _indexed(folder, find(folder, name)):
+        pass
+
+
+@contextmanager
+def opened(folder: Folder, snapshot: Snapshot) -> Iterator[Contents]:
+    """Give a snapshot's files, once all are known to be sound, within the limits and inside the vault."""
+    with _indexed(folder, snapshot) as contents:
+        with _refusing_damage(snapshot.name):
             root = next((path for path in contents.paths if path.lower() == WORLD_FILE), None)
             if root is None:
                 raise ValueError(f"it has no {WORLD_FILE}")
             for path in contents.paths:
                 folder.locate(path)
                 contents.read(path)
-            contents.as_typed()
+            for suffix in (AS_TYPED, AS_PLAYED):
+                contents.other_versions(suffix)
         refuse_newer(Document.salvage(contents.read(root)))
         yield contents

@@ -10,16 +10,10 @@ from miniworld.storage.disk.faults import Fault
 from miniworld.storage.disk.files import PRIVATE, Folder
 from miniworld.storage.markdown.layout import Counters
 from miniworld.storage.past import lines
-from miniworld.storage.past.checkpoint import (
-    CHECKPOINT,
-    MALFORMED,
-    Checkpoint,
-    changes_from,
-    counters_from,
-    memories_from,
-)
+from miniworld.storage.past.checkpoint import CHECKPOINT, Checkpoint
 from miniworld.storage.past.journal import read_tally
 from miniworld.storage.past.lines import JOURNAL, Line, Position
+from miniworld.storage.past.shapes import MALFORMED, changes_from, counters_from, memories_from
 from miniworld.world.clock import timestamp
 from miniworld.world.events import Remembered
 from miniworld.world.text import clean, counted, one_line
