@@ -18,7 +18,8 @@ _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 def clean(text: str) -> str:
     """Removes terminal escapes, control characters and what UTF-8 cannot hold. Keeps tabs and newlines."""
-    return text if text.isprintable() else _ESCAPES.sub("", _LINE_ENDS.sub("\n", text))
+    is_clean = text.isprintable() or text.replace("\n", "").isprintable()
+    return text if is_clean else _ESCAPES.sub("", _LINE_ENDS.sub("\n", text))
 
 
 def one_line(text: str) -> str:

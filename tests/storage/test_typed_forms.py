@@ -193,3 +193,9 @@ def test_any_text_can_be_added_to_any_body(body):
         edited = document.edited(body=document.body_with({"Profile": text})).sections()
         assert edited.pop("Profile") == text and edited == document.sections()
         assert document.edited(body=document.body_with({None: text})).sections()[None] == text
+
+
+@pytest.mark.parametrize("text", ["---\nid: 1\n---\nmotto: none\n---\n", "---\n---\nid: 1\n---\nA cook."])
+def test_removing_the_last_key_leaves_the_body_as_it_was(text):
+    document = Document(text.encode())
+    assert (document.edited({}).data, document.edited({}).body) == ({}, document.body)

@@ -21,7 +21,7 @@ from miniworld.world.reserved import VAULT_KEYS, key_mistake
 from miniworld.world.rights import may_read_mind, require_change, require_rewrite
 from miniworld.world.settings import SETTINGS, setting_mistake
 from miniworld.world.text import listing
-from miniworld.world.values import read_flag, read_number, read_scalar, read_seconds
+from miniworld.world.values import read_flag, read_number, read_scalar, read_seconds, split_commas
 
 _PROPERTY = re.compile(r"[^\W\d][\w-]{0,63}")
 _USE_INSTEAD = {"name": "@rename", "location": "@teleport", "exits": "@exit", "profile": "@edit-profile"}
@@ -33,7 +33,7 @@ def read_value(call: Call, field: Field[Any], text: str) -> Any:
     """The typed text as a value of this field."""
     value: Any = text
     expected = ""
-    names = [name.strip() for name in re.split("[,，、]", text) if name.strip()]
+    names = split_commas(text)
     match field.kind:
         case Kind.NAMES:
             value = names

@@ -19,14 +19,15 @@ from miniworld.world.fields import CHARACTER, ITEM, ROOM, WORLD, Field, Kind, ke
 from miniworld.world.link_forms import DESTINATION, is_link, label_of
 from miniworld.world.reserved import IN_BODY
 from miniworld.world.text import clean, listing, one_line
-from miniworld.world.values import read_flag, read_number, read_seconds
+from miniworld.world.values import WIDE_COMMAS, read_flag, read_number, read_seconds
 
 # What a link to a former name reads as when saving, so that it differs from any id and is written anew.
 OUTDATED = -1
+_COMMAS = WIDE_COMMAS.pattern.strip("[]")
 _ONE_LINK = rf"\[\[[^\[\]]*+\]\]|\[[^\[\]]*+\]{DESTINATION}"
 _ANYTHING = (ROOM, CHARACTER, ITEM)
 _LISTED, _WIDELY_LISTED = (
-    re.compile(rf"\s*({_ONE_LINK}|[^{commas}]*[^{commas}\s])") for commas in (",，、", "，、")
+    re.compile(rf"\s*({_ONE_LINK}|[^{commas}]*[^{commas}\s])") for commas in (f",{_COMMAS}", _COMMAS)
 )
 _EXPECTED = {
     Kind.TEXT: "text",

@@ -144,6 +144,9 @@ class Document:
             opening, closing = opening or "---" + newline, closing or "---" + newline
         if body and closing and not closing.endswith("\n"):
             closing += newline
+        if not front and (_OPENED_TWICE.match(opening + closing + body) or "\n-" in opening.lstrip()):
+            # Without this, the body would be taken for the front matter, or a `---` for the body.
+            opening, front = "---" + newline, newline
         text = opening + front + closing + body
         mark = next((mark for mark in _MARKS if self.raw.startswith(mark)), b"")
         with suppress(UnicodeError):

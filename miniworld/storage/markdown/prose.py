@@ -27,7 +27,7 @@ _LINK = rf"(?P<link>\[\[[^\[\]\n]+\]\])|\[(?P<label>[^\[\]\n]+)\]{DESTINATION}"
 _STRUCTURE = re.compile(
     rf"{_ESCAPE}|{_HIDDEN}|{_LINK}"
     rf"|^ {{0,3}}(?P<level>#{{1,6}})(?:[^\S\r\n]+|(?<=##)(?=[^#\s])|(?=\r?$))(?=(?P<title>.*))"
-    rf"|^(?=(?P<over>.{{1,80}}+)\n(?P<under>{UNDERLINE})|.{{0,60}}?(?:{HINT}))",
+    rf"|^(?![ \t]*+[-*+] \w)(?=(?P<over>.{{1,80}}+)\n(?P<under>{UNDERLINE})|.{{0,60}}?(?:{HINT}))",
     re.MULTILINE,
 )
 _INLINE = re.compile(
