@@ -6,12 +6,11 @@ from miniworld.commands.engine.deeds import Deed
 from miniworld.rules.book import Rule, at_work, book_of
 from miniworld.rules.runner import Runner
 from miniworld.world.components.item import Carrier
-from miniworld.world.components.rules import Rules
+from miniworld.world.components.rules import EVERY, Rules
 from miniworld.world.values import read_number
 
 # How many missed beats are made up when the clock jumps.
 _CATCH_UP = 10
-_EVERY = "every "
 
 
 def _ring(runner: Runner, rule: Rule) -> None:
@@ -24,7 +23,7 @@ def _beat(runner: Runner) -> None:
     """All `Every` rules of one period share a timer, which is the world's."""
     world, periodic = runner.world, book_of(runner.world).periodic
     for period, declared in periodic.items():
-        name = f"{_EVERY}{period}"
+        name = f"{EVERY}{period}"
         due = read_number(Rules(world.root).timers.get(name))
         beats = 0 if due is None or due > world.clock else int((world.clock - due) // period) + 1
         if due is None or beats:
@@ -42,7 +41,7 @@ def _run_out(runner: Runner) -> None:
         for id in world.having("timers")
         for name, due in Rules(world.objects[id]).timers.items()
     ]
-    beating = [f"{_EVERY}{period}" for period in book.periodic]
+    beating = [f"{EVERY}{period}" for period in book.periodic]
     for due, id, name in sorted(timer for timer in running if timer[0] <= world.clock):
         obj = world.get(id)
         # An earlier rule may have cancelled or restarted it.

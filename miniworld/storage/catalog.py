@@ -13,10 +13,22 @@ from miniworld.storage.disk.files import PRIVATE, Folder, Stamp, fold, safe_stem
 from miniworld.storage.ledger import Known, Ledger
 from miniworld.storage.markdown.codec import Reading, read_note, stated_id
 from miniworld.storage.markdown.document import Document
-from miniworld.storage.markdown.layout import HOME_OF, MEMORIES, NOTE_FILE, NOTES, TEXT_FILE, Layout
+from miniworld.storage.markdown.layout import (
+    HOME_OF,
+    MEMORIES,
+    NOTE_FILE,
+    NOTES,
+    TEXT_FILE,
+    Counters,
+    Layout,
+    read_counters,
+)
 from miniworld.storage.markdown.links import Links, Target, has_links, mentioned_keys
 from miniworld.storage.markdown.unread import unread_in
-from miniworld.world.world import ROOT_ID, World
+from miniworld.storage.sharing.changes import NOWHERE, Changes
+from miniworld.storage.sharing.checkout import Checkout, id_for
+from miniworld.world.components.rules import EVERY
+from miniworld.world.world import DRAWN_IDS, ROOT_ID, World
 
 TRASH = f"{PRIVATE}/trash"
 # How many of the engine's own versions of a file a stale buffer is compared with.
@@ -55,8 +67,9 @@ class Record:
 
 
 class Catalog:
-    def __init__(self, folder: Folder, world: World, read_texts: ReadTexts) -> None:
+    def __init__(self, folder: Folder, world: World, read_texts: ReadTexts, checkout: Checkout) -> None:
         self.folder, self.world, self._read_texts = folder, world, read_texts
+        self.checkout, self.changes = checkout, Changes(self)
         self.layout = Layout()
         self.links = Links()
         self.ledger = Ledger(folder)
@@ -144,7 +157,22 @@ class Catalog:
         return sorted((r for r in found if self.files.get(r.path) is r), key=lambda record: record.path)
 
     def read(self, record: Record, document: Document, start: int | None) -> tuple[dict[str, Any], Reading]:
-        """A version of a record's file as fields."""
+        """A version of a record's file as fields, with the sheets of changes laid over it."""
+        if not self.changes.entries or record.type == TEXT_FILE:
+            return self._read_alone(record, document, start)
+        stated, reading = self._read_alone(record, document, NOWHERE)
+        return self.changes.read(record, stated, start), reading
+
+    def stated(self, record: Record, start: int) -> dict[str, Any]:
+        """Give what a record's file says by itself."""
+        return self._read_alone(record, record.document or Document(), start)[0]
+
+    def stated_counters(self, world_file: Document) -> Counters:
+        return self.changes.counters(read_counters(world_file, []))
+
+    def _read_alone(
+        self, record: Record, document: Document, start: int | None
+    ) -> tuple[dict[str, Any], Reading]:
         reading = Reading(document, record.path, self.links)
         if record.type == NOTE_FILE:
             return {record.key: read_note(document)}, reading
@@ -242,6 +270,13 @@ class Catalog:
             self._last_number[folder, base] = number
         return path
 
+    def has_only_beaten(self) -> bool:
+        """Tell whether all that is unsaved is the timers of `Every` rules, which run while one only looks."""
+        if {id: keys for id, keys in self.dirty.items() if keys} != {ROOT_ID: {"timers"}}:
+            return False
+        saved, held = (fields.get("timers", {}) for fields in (self.root.fields, self.world.root.fields))
+        return all(name.startswith(EVERY) for name in saved | held if saved.get(name) != held.get(name))
+
     def world_fields(self, record: Record) -> dict[str, Any]:
         """What the world now holds of the fields that belong in a record's file."""
         obj = self.world.get(record.id)
@@ -250,6 +285,12 @@ class Catalog:
         if record.type == NOTE_FILE:
             return {record.key: obj.fields[record.key]} if record.key in obj.fields else {}
         return own_fields(obj.fields)
+
+
+def has_left_its_id(record: Record, document: Document) -> bool:
+    """Tell whether a file has moved from the path that gave it its id, which it must now state."""
+    is_drawn = record.is_object and record.id in DRAWN_IDS
+    return is_drawn and stated_id(document) is None and record.id != id_for(record.path)
 
 
 def own_fields(fields: dict[str, Any]) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from miniworld.storage.disk import batch, lock
 from miniworld.storage.disk.faults import MAX_FILE_BYTES, Fault, Unreadable
 from miniworld.storage.disk.files import PRIVATE, Folder, FolderGone, is_markdown
 from miniworld.storage.markdown.document import Document, decode
-from miniworld.storage.markdown.layout import CONFLICTS_FILE, Counters, read_counters, refuse_newer
+from miniworld.storage.markdown.layout import CONFLICTS_FILE, Counters, refuse_newer
 from miniworld.storage.markdown.merge import Conflict
 from miniworld.storage.past import journal, state
 from miniworld.storage.past.checkpoint import CHECKPOINT, MALFORMED, Checkpoint
@@ -25,6 +25,7 @@ from miniworld.storage.past.recovery import Recovery, unsaved_changes
 from miniworld.storage.past.tail import Tail, losses_without_a_journal
 from miniworld.storage.reading import reader
 from miniworld.storage.reading.intake import Intake, Origin
+from miniworld.storage.sharing.checkout import Checkout
 from miniworld.storage.writing import conflicts, trash
 from miniworld.storage.writing.diary import Diary
 from miniworld.storage.writing.saving import SAFE_IN_JOURNAL, Save
@@ -45,6 +46,7 @@ class Vault:
     def __init__(self, path: Path, world: World, read_texts: ReadTexts) -> None:
         self.folder, self.world = Folder(path), world
         self._read_texts = read_texts
+        self.checkout = Checkout(self.folder.root)
         self.journal = Journal(self.folder)
         # Things to tell the person, which the daemon takes away.
         self.notices: list[str] = []
@@ -86,7 +88,7 @@ class Vault:
         self._load(Checkpoint.read(self.folder))
 
     def _load(self, checkpoint: Checkpoint | None) -> Tail | None:
-        catalog = self.catalog = Catalog(self.folder, self.world, self._read_texts)
+        catalog = self.catalog = Catalog(self.folder, self.world, self._read_texts, self.checkout)
         self.diary = Diary(catalog)
         tail = Tail(self.folder, checkpoint) if checkpoint else None
         if tail:
@@ -226,7 +228,7 @@ class Vault:
             self.journal.position,
             self.journal.entries_start,
             Counters.of(self.world),
-            read_counters(catalog.root.document, []).clock if catalog.root.document else 0.0,
+            catalog.stated_counters(catalog.root.document or Document()).clock,
             unsaved_changes(catalog),
             list(self.diary.unsaved),
             last_good={r.path: r.document.text for r in self._broken() if r.document and r.document.raw},

@@ -43,6 +43,8 @@ class Input(NamedTuple):
     actor: int | None = None
     line: str = ""
     data: Mapping[str, Any] | None = None
+    # Set in a world that other branches share, so that their new objects get other ids than ours.
+    id_base: int = 0
 
 
 class Change(NamedTuple):
@@ -105,7 +107,7 @@ class Transaction:
         self.put(obj.id, "location", destination.id if destination else None)
 
     def create(self, type: str, name: str, fields: Mapping[str, Any] | None = None) -> WorldObject:
-        id = self.world.next_id
+        id = self.world.new_id(self.input.id_base)
         for key, value in {"type": type, "name": name, **(fields or {})}.items():
             self.put(id, key, value)
         return self.world.objects[id]

@@ -19,6 +19,8 @@ from miniworld.world.values import convert_like
 T = TypeVar("T", bool, int, float, str)
 
 ROOT_ID = 0
+# Where two branches may each be making objects, ids are drawn from here in place of being counted.
+DRAWN_IDS = range(10**8, 10**9)
 # Enough for any prompt's history. Older memories are read from disk through the index.
 RECENT_MEMORIES = 400
 _INDEXED = ("type", "location", "name", "owner", "prototype")
@@ -97,6 +99,18 @@ class World:
         override: str | None = self.root.fields.get(key)
         return self.default_texts.get(key, "") if override is None else override
 
+    def count_past(self, id: int) -> None:
+        if id not in DRAWN_IDS:
+            self.next_id = max(self.next_id, id + 1)
+
+    def new_id(self, base: int = 0) -> int:
+        """Give the next free id: a counted one, or with a `base` one of the drawn ids that follow it."""
+        while True:
+            id = DRAWN_IDS[(base + self.next_id) % len(DRAWN_IDS)] if base else self.next_id
+            self.next_id += 1
+            if id not in self.objects:
+                return id
+
     def put(self, id: int, key: str, value: Any) -> Any:
         """Writes one field (None unsets it) and returns what it held. For transactions and loading only.
 
@@ -108,7 +122,7 @@ class World:
                 return None
             # A rollback revives the very object that callers still hold.
             obj = self.objects[id] = self._removed.pop(id, WorldObject(self, id))
-            self.next_id = max(self.next_id, id + 1)
+            self.count_past(id)
         before = obj.fields.get(key)
         if value is None:
             obj.fields.pop(key, None)

@@ -36,6 +36,8 @@ class MarkdownVault(Daemon):
         super().__init__(hub)
         self._keeper = keeper
         self.store = Vault(hub.path, hub.world, texts.read)
+        self.store.checkout.seeded = hub.config.seed is not None
+        keeper.id_base = self.store.checkout.id_base
         self._sync = Sync(hub, keeper, self.store)
         self._watcher = Watcher(self.store.folder, self.store.looks_unfinished, self._sync.all_paths)
         self.notice_listeners = self._sync.notice_listeners

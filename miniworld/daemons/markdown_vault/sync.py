@@ -92,7 +92,10 @@ class Sync:
         paths = await asyncio.to_thread(reader.not_as_seen, store.catalog, store.diary, paths)
         if paths:
             self._reviewed_at = ()
-        if paths and self.absorb(paths, origin=store.origin_of(paths)):
+        if (origin := store.origin_of(paths)) is Origin.CHECKOUT:
+            # The watcher may have reported only part of it so far, and half a commit is no world.
+            paths |= await asyncio.to_thread(reader.not_as_seen, store.catalog, store.diary, self.all_paths())
+        if paths and self.absorb(paths, origin=origin):
             # The files now say something new, and recovery must measure from that.
             with store.writing("An edit was not recorded"):
                 store.write_checkpoint(store.checkpoint())

@@ -44,6 +44,7 @@ class WorldKeeper(Daemon):
         self.clock = WorldClock(hub.world, running=False)
         # Stores an input before it becomes final; raising `UserError` refuses it.
         self.journal: Callable[[Outcome], None] | None = None
+        self.id_base: Callable[[], int] = lambda: 0
         self._seed = secrets.randbits(31) if hub.config.seed is None else hub.config.seed
         self._inputs = 0
 
@@ -82,7 +83,7 @@ class WorldKeeper(Daemon):
         self._inputs += kind == LINE
         at = self.clock.now()
         seed = hash((self._seed, self._inputs, hub.world.next_event)) & (2**48 - 1)
-        input = Input(kind, at, seed, actor, line, data)
+        input = Input(kind, at, seed, actor, line, data, self.id_base())
         try:
             outcome = apply_input(hub.world, hub.registry, input, self.journal)
         except Exception as error:

@@ -16,6 +16,7 @@ from miniworld.storage.index.records import Holdings, Space
 from miniworld.storage.index.vectors import Vectors
 from miniworld.storage.index.words import WordIndex
 from miniworld.storage.markdown.memories import in_order, midnight_of, read_memories
+from miniworld.storage.sharing.copies import original_of_memories
 from miniworld.world.components.vector_store import Passage
 from miniworld.world.events import Memory
 
@@ -64,6 +65,7 @@ class Shelf:
         """Reads whatever has changed, in the files or in the world."""
         before = self._sections
         found = set(self._vault.walk(holdings.folder)) if holdings.folder else set()
+        found -= {path for path in found - self._files.keys() if original_of_memories(self._vault, path)}
         paths = list(self._files) if found == self._files.keys() else in_order(found)
         self._files = {path: self._read(path) for path in paths}
         self._unsaved = self._section(self._unsaved, self._not_in_files(holdings.unsaved))

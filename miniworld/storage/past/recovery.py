@@ -9,6 +9,7 @@ from miniworld.storage.past.tail import Tail
 from miniworld.storage.writing.diary import Diary
 from miniworld.world.components import possible_field
 from miniworld.world.components.memory import NOTE
+from miniworld.world.components.rules import EVERY
 from miniworld.world.events import Remembered
 from miniworld.world.fields import CHARACTER, ITEM, ROOM, WORLD, Kind
 from miniworld.world.objects import WorldObject
@@ -56,6 +57,8 @@ def unsaved_changes(catalog: Catalog) -> list[Change]:
 
 def files_behind(catalog: Catalog) -> list[Record]:
     """The files that lack some of what the world holds."""
+    if catalog.has_only_beaten():
+        return []
     ids = [id for id, keys in catalog.dirty.items() if keys and id in catalog.objects]
     records = (record for id in ids for record in (catalog.objects[id], *catalog.notes[id].values()))
     return [record for record in records if catalog.world_fields(record) not in ({}, record.fields)]
@@ -153,7 +156,8 @@ class Recovery:
                 for name in on_disk | tables[-1]
             }
             return {name: value for name, value in merged.items() if value is not None} or None
-        if values[-1] is not None and not same(values[0], values[-1]):
+        is_beat = where[0] == "timers" and where[-1].startswith(EVERY)
+        if values[-1] is not None and not same(values[0], values[-1]) and not is_beat:
             self.conflicts.append(Conflict(path, where, values[-1]))
         return on_disk
 

@@ -11,6 +11,8 @@ from miniworld.storage.markdown.codec import typed_key
 from miniworld.storage.markdown.layout import MEMORIES, is_mapped
 from miniworld.storage.markdown.memories import read_memories
 from miniworld.storage.reading.misfiled import misfiled_in
+from miniworld.storage.sharing.copies import original_of_memories
+from miniworld.storage.sharing.sheets import CHANGES
 from miniworld.world.components import GIVEN, components_of
 from miniworld.world.components.location import Location
 from miniworld.world.fields import ROOM
@@ -77,7 +79,7 @@ def _uninherited(catalog: Catalog) -> Iterator[Fault]:
 
 def _in_memories(catalog: Catalog) -> Iterator[Fault]:
     for path in catalog.folder.walk(catalog.spelt(MEMORIES)):
-        if catalog.owner_of(path) is not None:
+        if catalog.owner_of(path) is not None and not original_of_memories(catalog.folder, path):
             yield from read_memories(catalog.folder, path).faults[:20]
 
 
@@ -94,6 +96,12 @@ def _lore_for_nobody(catalog: Catalog) -> Iterator[Fault]:
                     yield Fault(
                         record.path, line, cause, "Give their whole name, or link to their file.", True
                     )
+
+
+def _destroyed(catalog: Catalog) -> Iterator[Fault]:
+    for id in catalog.changes.gone:
+        cause = f"This has been destroyed, as {CHANGES}/ records, so its file has no effect."
+        yield Fault(catalog.objects[id].path, 1, cause, "It goes when those changes are folded in.", True)
 
 
 def _in_rules(catalog: Catalog, registry: Registry) -> Iterator[Fault]:
@@ -118,6 +126,7 @@ def faults_across_files(catalog: Catalog, registry: Registry) -> list[Fault]:
 
 def faults_of(catalog: Catalog, registry: Registry) -> list[Fault]:
     found = {fault for faults in catalog.faults.values() for fault in faults}
+    found.update(_destroyed(catalog))
     return sorted(
         found.union(faults_across_files(catalog, registry), _unreachable(catalog), _in_memories(catalog))
     )
@@ -125,5 +134,9 @@ def faults_of(catalog: Catalog, registry: Registry) -> list[Fault]:
 
 def brought_alive(catalog: Catalog) -> list[Record]:
     """The person's own notes that `types` in world.md has made into objects."""
-    records = (record for record in catalog.objects.values() if record.is_object and is_mapped(record.path))
+    records = (
+        record
+        for record in catalog.objects.values()
+        if record.is_object and record.fields and is_mapped(record.path)
+    )
     return sorted(records, key=lambda record: record.path)

@@ -24,6 +24,7 @@ from miniworld.storage.markdown.layout import (
     read_layout,
 )
 from miniworld.storage.markdown.merge import Conflict, Merge, likely_ancestors
+from miniworld.storage.reading import doubles
 from miniworld.storage.reading.roster import Roster
 from miniworld.storage.reading.scan import Scanned, scan
 from miniworld.world.components.memory import NOTE
@@ -64,6 +65,8 @@ class Intake:
         self._absent: set[str] = set()
         self._arriving: set[int] = set()
         self._texts_changed = False
+        self._relaid: list[Record] = []
+        self._sheets_changed = False
         self.roster = Roster(catalog, self._changed, self.opening)
 
     def read_root(self, path: str, document: Document, stamp: Stamp | None, broken: bool) -> bool:
@@ -74,7 +77,8 @@ class Intake:
         record.path, record.stamp, record.broken = path, stamp, broken
         catalog.add(record)
         self._changed[record] = document
-        counters = read_counters(document, [])
+        self._sheets_changed = catalog.changes.reload()
+        counters = catalog.stated_counters(document)
         if self.opening:
             counters.raise_in(self.world)
         elif any(stated > held for stated, held in zip(counters, Counters.of(self.world), strict=True)):
@@ -110,7 +114,8 @@ class Intake:
                 gone[record.id] = record
             if found:
                 arrivals.append(found)
-        self.roster.place(arrivals, gone)
+        self.roster.place(doubles.Arrivals(catalog, arrivals, gone).without_copies(), gone)
+        self._index_changes()
         self.roster.supply()
         for deleted in self.roster.deleted:
             self._keep_unsaved(deleted)
@@ -118,6 +123,24 @@ class Intake:
         for supplied in filter(catalog.supplied.__contains__, self.roster.created):
             self.edit.puts += [(supplied.id, key, value) for key, value in supplied.fields.items()]
         return [path for path in attachments if not (catalog.files.get(path) or catalog.root).is_object]
+
+    def _index_changes(self) -> None:
+        """Destroy and revive what the sheets of changes now say, as if files had gone and come."""
+        catalog, roster = self.catalog, self.roster
+        if not (
+            self._sheets_changed
+            or (catalog.changes.sheets and (roster.created or roster.moved or roster.deleted))
+        ):
+            return
+        was_gone = catalog.changes.gone
+        self._relaid = catalog.changes.index()
+        self.edit.remembered &= not self._sheets_changed
+        # A record's fields are empty once a save of ours has destroyed it, and full once one has revived it.
+        self.edit.destroy += [id for id in sorted(catalog.changes.gone) if catalog.objects[id].fields]
+        for id in sorted(was_gone - catalog.changes.gone):
+            if (record := catalog.objects.get(id)) and not record.fields:
+                self._arriving.add(id)
+                roster.housed += [record] if record.key else []
 
     def _scan(self, path: str, type: str | None, record: Record | None) -> Scanned | None:
         return None if path in self._absent else scan(self.catalog, path, type, record, self.opening)
@@ -149,7 +172,10 @@ class Intake:
         for path in sorted(paths):
             type, known = catalog.layout.type_by_path(path), catalog.files.get(path)
             owner = ROOT_ID if type == TEXT_FILE else catalog.owner_of(path) if type == NOTE_FILE else None
-            found = None if owner is None else self._scan(path, type, known)
+            if path in catalog.faults and not known:
+                catalog.set_faults(path, [])
+            is_read = owner is not None and (known or not doubles.is_text_copy(catalog, path))
+            found = self._scan(path, type, known) if is_read else None
             key = NOTE + note_title(found.document, path) if found and type == NOTE_FILE else ""
             if known and found and known.id == owner and known.key in (key, _key_by_path(path)):
                 self._update(known, found)
@@ -160,6 +186,18 @@ class Intake:
                 catalog.remove(known)
             if found and owner is not None:
                 arrivals.append((found, owner, key))
+        for found, owner, key in list(arrivals):
+            # Of two notes with one title the first by path has it, here as in every other checkout.
+            holder = catalog.notes[owner].get(key)
+            if holder and holder.document and holder.path > found.path:
+                catalog.remove(gone.setdefault((owner, key), holder))
+                arrivals.append(
+                    (
+                        Scanned(holder.path, NOTE_FILE, holder.document, holder.stamp, holder.broken),
+                        owner,
+                        key,
+                    )
+                )
         for found, owner, key in arrivals:
             key = _key_by_path(found.path) if key in catalog.notes[owner] else key
             moved = gone.pop((owner, key), None) if key else None
@@ -192,12 +230,15 @@ class Intake:
         shifted = catalog.links.take_shifted()
         if self.roster.defaults["start"] != catalog.root.fields.get("start") and not self.opening:
             shifted.add("")
-        for record in [*reread, *catalog.mentioning(shifted), catalog.root]:
+        for record in [*reread, *self._relaid, *catalog.mentioning(shifted), catalog.root]:
             if record.document is not None and catalog.files.get(record.path) is record:
                 self._changed.setdefault(record, record.document)
         self._arriving.update(record.id for record in self.roster.created)
         for record, document in self._changed.items():
             self._merge_file(record, document)
+        for record in catalog.changes.free_loops() if self._sheets_changed else ():
+            self.edit.puts.append((record.id, "location", start := self.roster.defaults["start"]))
+            record.fields = record.fields | {"location": start}
         if self._texts_changed:
             self._merge_texts()
         self.found_news |= bool(self.edit)
@@ -226,7 +267,7 @@ class Intake:
             self._texts_changed = True
         elif self.opening:
             self.edit.puts += [(record.id, key, value) for key, value in typed.items()]
-        else:
+        elif record.id not in self.catalog.changes.gone:
             self._merge_fields(record, document, typed)
         record.document, record.fields = document, typed
 

@@ -17,7 +17,9 @@ from miniworld.storage.markdown.layout import (
     NewerFormat,
     refuse_newer,
 )
+from miniworld.storage.reading import doubles
 from miniworld.storage.reading.intake import Intake, Origin
+from miniworld.storage.sharing.sheets import CHANGES
 from miniworld.storage.writing import trash
 from miniworld.storage.writing.diary import Diary
 from miniworld.world.components.memory import Memories
@@ -98,7 +100,8 @@ def _within_limit(catalog: Catalog) -> list[str]:
 def all_paths(catalog: Catalog, diary: Diary) -> set[str]:
     """Every path that might have changed, for when the watcher cannot say."""
     catalog.survey_folders()
-    return {*every_path(catalog), *catalog.files, *catalog.faults, *diary.known_files()}
+    sheets = (*catalog.folder.walk(CHANGES), *(sheet.path for sheet in catalog.changes.sheets))
+    return {*sheets, *every_path(catalog), *catalog.files, *catalog.faults, *diary.known_files()}
 
 
 def not_as_seen(catalog: Catalog, diary: Diary, paths: set[str]) -> set[str]:
@@ -107,7 +110,13 @@ def not_as_seen(catalog: Catalog, diary: Diary, paths: set[str]) -> set[str]:
     for known in diary.known_files() if not all(map(is_markdown, paths)) else ():
         known_in.setdefault(known.rpartition("/")[0], []).append(known)
 
+    sheets = {sheet.path: sheet.stamp for sheet in catalog.changes.sheets}
+
     def differs(path: str) -> bool:
+        if path in sheets:
+            return catalog.folder.stamp(path) != sheets[path]
+        if path == CHANGES:
+            return {each: catalog.folder.stamp(each) for each in catalog.folder.walk(path)} != sheets
         if catalog.layout.type_by_path(path) == MEMORY_FILE and is_markdown(path):
             return diary.has_changed(path)
         if not is_markdown(path) and catalog.layout.type_by_path(f"{path}/x.md") == MEMORY_FILE:
@@ -131,7 +140,8 @@ def not_as_seen(catalog: Catalog, diary: Diary, paths: set[str]) -> set[str]:
 def world_paths(catalog: Catalog) -> set[str]:
     """The files that are part of the world, as against a person's own."""
     folder = catalog.folder
-    return {*catalog.files, *folder.walk(catalog.spelt(MEMORIES))}
+    sheets = (sheet.path for sheet in catalog.changes.sheets)
+    return {*catalog.files, *sheets, *folder.walk(catalog.spelt(MEMORIES))}
 
 
 def load(catalog: Catalog, *, may_write: bool) -> None:
@@ -146,6 +156,7 @@ def load(catalog: Catalog, *, may_write: bool) -> None:
             attachments += catalog.folder.walk(catalog.home(NOTES, record.key))
     intake.read_attachments(attachments)
     intake.merge()
+    doubles.note_strays(catalog)
     world = catalog.world
     for id, key, value in intake.edit.puts:
         world.put(id, key, value)
@@ -192,7 +203,7 @@ def absorb(
     if catalog.suspended:
         return intake
     files = _expand(catalog, diary, [*paths, *([*every_path(catalog), *catalog.files] if everything else [])])
-    attachments = intake.read_objects(files)
+    attachments = intake.read_objects(files | doubles.known_copies(catalog))
     arrived = intake.roster.housed
     for record in intake.roster.deleted:
         trash.keep_deleted(catalog, record)
@@ -200,6 +211,7 @@ def absorb(
         trash.return_homes(catalog, record)
     intake.read_attachments(attachments)
     intake.merge(reread)
+    doubles.note_strays(catalog)
     owners, diary.returned = {record.id for record in arrived} | diary.returned, set()
     owners.update(record.id for record in intake.roster.moved if record.key)
     for path in filter(diary.has_changed, sorted(intake.memory_files)):

@@ -1,20 +1,23 @@
 """Settles which file is which object, through renames, copies and missing ids."""
 
 import zlib
+from collections.abc import Container
 from contextlib import suppress
 from dataclasses import replace
 
-from miniworld.storage.catalog import Catalog, Record
+from miniworld.storage.catalog import Catalog, Record, has_left_its_id
 from miniworld.storage.disk.faults import Unreadable
 from miniworld.storage.disk.files import Stamp, fold, stem_of
 from miniworld.storage.markdown.codec import given_in, lookup, name_in, stated_id
 from miniworld.storage.markdown.document import Document
 from miniworld.storage.markdown.layout import HOME_OF
 from miniworld.storage.reading.scan import Scanned
+from miniworld.storage.sharing.checkout import id_for
 from miniworld.world.components import components_of
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import PERSON
 from miniworld.world.fields import CHARACTER, ROOM
+from miniworld.world.world import DRAWN_IDS
 
 _SUPPLIED = {
     ROOM: ("The Lobby", "A bare room, waiting to be described."),
@@ -84,6 +87,8 @@ class Roster:
             if self._opening and known and known.path and known.path != record.path:
                 catalog.links.note_former(record.id, known.path)
             catalog.announce(record, name_in(document, record.path), document)
+            if has_left_its_id(record, document):
+                catalog.to_mend.add(record)
 
     def _identify(self, arrivals: list[Scanned], gone: dict[int, Record]) -> dict[str, int]:
         catalog = self.catalog
@@ -115,29 +120,39 @@ class Roster:
                 give(found, id)
         if unplaced := [found for found in arrivals if found.path not in ids]:
             by_path = {entry.path: entry.id for entry in known.values()}
-            by_content = {entry.checksum: entry.id for entry in known.values() if entry.checksum}
+            # An id that follows from a path on another branch must not pass to a file that is merely alike.
+            here = (entry for entry in known.values() if entry.path or entry.id not in DRAWN_IDS)
+            by_content = {entry.checksum: entry.id for entry in here if entry.checksum}
             by_stamp: dict[Stamp | None, int] = {
                 record.stamp: record.id for record in gone.values() if record.stamp
             }
             by_stem = {fold(stem_of(record.path)): record.id for record in gone.values()}
             for found in unplaced:
                 give(found, by_path.get(found.path))
+            catalog.checkout.refresh()
+            if catalog.checkout.is_shared:
+                unplaced = [found for found in unplaced if not catalog.checkout.tracks(found.path)]
             for found in unplaced:
                 give(found, by_stamp.get(found.stamp))
                 give(found, by_content.get(zlib.crc32(found.document.raw)))
             for found in unplaced:
                 give(found, by_stem.get(fold(stem_of(found.path))))
-        self.world.next_id = max(self.world.next_id, max(given, default=0) + 1)
-        if self._opening:
-            self.world.next_id = max(self.world.next_id, max(known, default=0) + 1)
+        for id in (*given, *(known if self._opening else ())):
+            self.world.count_past(id)
         for found in arrivals:
             if found.path not in ids:
-                ids[found.path] = self._new_id()
+                ids[found.path] = id = self._new_id(found.path, given)
+                given.add(id)
         return ids
 
-    def _new_id(self) -> int:
-        self.world.next_id += 1
-        return self.world.next_id - 1
+    def _new_id(self, path: str, given: Container[int] = ()) -> int:
+        """In a shared world it follows from the path, so that every branch gives one file one id."""
+        checkout = self.catalog.checkout
+        checkout.refresh()
+        id = id_for(path) if checkout.is_shared or self.catalog.changes.sheets else self.world.new_id()
+        while id in given or id in self.catalog.objects or id in self.world.objects:
+            id = self.world.new_id(checkout.id_base())
+        return id
 
     def house(self, record: Record, document: Document) -> None:
         """Gives folders to whatever has Memories. Those left under an old name follow at the next save."""
@@ -163,13 +178,20 @@ class Roster:
             stated = lookup(document.data, key)
             named = links.candidates(stated, (type,)) if isinstance(stated, str) else []
             present = named[0] if named else links.renamed(str(stated))
+            present = catalog.changes.chosen(key) or present
             present = present or self.world.root.fields.get(key) or catalog.stand_ins.get(key, 0)
-            if present not in links.targets or links.targets[present].type != type:
+            if (
+                present not in links.targets
+                or present in catalog.changes.gone
+                or links.targets[present].type != type
+            ):
                 able = (r.id for r in catalog.objects.values() if r.type == type and self._can_stand_in(r))
                 present = min(able, default=0) or self._invent(type)
             self.defaults[key] = present
 
     def _can_stand_in(self, record: Record) -> bool:
+        if record.id in self.catalog.changes.gone:
+            return False
         document = self._documents.get(record) or record.document
         mind = str(lookup(document.data, "mind")).lower() if document else ""
         return record.type == ROOM or mind == PERSON or stem_of(record.path) == _SUPPLIED[CHARACTER][0]
@@ -179,7 +201,7 @@ class Roster:
         name, description = _SUPPLIED[type]
         path = catalog.free_path(catalog.spelt(HOME_OF[type]), name)
         known = (entry.id for entry in catalog.ledger.known.values() if entry.path == path)
-        id = next((id for id in known if id not in catalog.objects), None) or self._new_id()
+        id = next((id for id in known if id not in catalog.objects), None) or self._new_id(path)
         record = Record(path, type, id, {"type": type, "name": name, "description": description})
         if type == CHARACTER:
             record.fields["location"] = self.defaults["start"]

@@ -1,5 +1,6 @@
 """Memories on their way to disk, and what becomes of them when a person edits the same file."""
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -19,10 +20,14 @@ from miniworld.storage.markdown.memories import (
     read_memories,
     read_recent,
 )
+from miniworld.storage.sharing import copies
+from miniworld.storage.sharing.checkout import MARK
+from miniworld.world.clock import to_datetime
 from miniworld.world.events import Memory, Remembered
 
 # An editor's buffer may lack this many of our latest additions to a file, and they are put back.
 _KEPT_APPENDS, _KEPT_LINES = 200, 2000
+_MARKED_PAGE = re.compile(rf".* [0-9]{{6}} {MARK}\.md")
 _PROBE = Memory(0, 0.0, "probe")
 
 
@@ -64,7 +69,9 @@ class Diary:
         home = self.folder_of(owner)
         paths = in_order(self._folder.walk(home)) if home else []
         self._seen.update((path, self._folder.stamp(path)) for path in paths)
-        memories, faults = read_recent(self._folder, paths, limit)
+        originals = {path: copies.original_of_memories(self._folder, path) for path in paths}
+        memories, faults = read_recent(self._folder, [path for path in paths if not originals[path]], limit)
+        faults += [copies.fault_of(path, of, "rename it") for path, of in originals.items() if of]
         for path in paths:
             self._catalog.set_faults(path, [fault for fault in faults if fault.path == path][:20])
         return [*memories, *self.unsaved_of(owner)][-limit:]
@@ -97,7 +104,8 @@ class Diary:
 
     def drop_saved(self) -> None:
         """After a crash: leaves out of `unsaved` what had reached the files already."""
-        saved: dict[tuple[int, str], set[int | None]] = {}
+        # Another branch may have given the same number to a memory of its own.
+        saved: dict[tuple[int, str], set[tuple[int | None, int, str]]] = {}
         waiting, self.unsaved = self.unsaved, []
         for memory, owners in waiting:
             day = day_of(memory)
@@ -106,9 +114,9 @@ class Diary:
                     home = self.folder_of(owner)
                     paths = [path for path in self._folder.walk(home) if f"/{day}" in path] if home else []
                     saved[owner, day] = {
-                        m.id for path in paths for m in read_memories(self._folder, path).memories
+                        _key(m) for path in paths for m in read_memories(self._folder, path).memories
                     }
-            if rest := tuple(owner for owner in owners if memory.id not in saved[owner, day]):
+            if rest := tuple(owner for owner in owners if _key(memory) not in saved[owner, day]):
                 self.unsaved.append(Remembered(memory, rest))
 
     def plan(self, planned: list[tuple[Append, int, list[Memory]]]) -> Iterator[None]:
@@ -128,16 +136,30 @@ class Diary:
             yield
         for (owner, day), (memories, lines) in batches.items():
             if home := self.folder_of(owner):
-                planned.append((self._append(home, day, "".join(lines)), owner, memories))
+                planned.append(
+                    (self._append(self._page_for(home, day, memories[0]), "".join(lines)), owner, memories)
+                )
                 yield
 
-    def _append(self, home: str, day: str, text: str) -> Append:
+    def _page_for(self, home: str, day: str, first: Memory) -> str:
+        """Give the path, less `.md`, for a day's memories. In a shared world no other branch has it."""
+        checkout = self._catalog.checkout
+        paths = (path for path in self._folder.walk(home) if path.startswith(f"{home}/{day} "))
+        last = max(filter(_MARKED_PAGE.fullmatch, paths), default=None)
+        if last and not (checkout.is_shared and checkout.tracks(last)):
+            return last[:-3]
+        if checkout.is_shared:
+            return f"{home}/{day} {to_datetime(first.at or 0):%H%M%S} {checkout.mark}"
+        return f"{home}/{day}"
+
+    def _append(self, page: str, text: str) -> Append:
         """Adds to the day's file, or starts another if that one could not be read back afterwards."""
         for number in count(1):
-            path = f"{home}/{day}.md" if number == 1 else f"{home}/{day} {number}.md"
+            path = f"{page}.md" if number == 1 else f"{page} {number}.md"
             stamp = self._folder.stamp(path)
             size = stamp[1] if stamp else 0
-            if size > MAX_MEMORY_FILE_BYTES // 2:
+            is_copy = number > 1 and stamp and copies.original_of_memories(self._folder, path)
+            if size > MAX_MEMORY_FILE_BYTES // 2 or is_copy:
                 continue
             if not stamp or (path in self._pages and self._pages[path].stamp == stamp):
                 return Append(path, size, text.encode(errors="replace"))
@@ -171,6 +193,10 @@ class Diary:
                 self._seen[step.path] = step.after
         self.unsaved[:0] = failed
         self._being_saved = []
+
+
+def _key(memory: Memory) -> tuple[int | None, int, str]:
+    return memory.id, int(memory.at or 0), "".join(filter(str.isalnum, memory.text))
 
 
 def _can_follow(text: str, path: str) -> bool:

@@ -1,29 +1,29 @@
 """Plans a save: the file operations that bring the vault level with the world."""
 
-import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
-from miniworld.storage.catalog import TRASH, Catalog, Record, own_fields
+from miniworld.storage.catalog import TRASH, Catalog, Record, has_left_its_id, own_fields
 from miniworld.storage.disk.batch import Append, Found, Rename, Step, Write, digest
 from miniworld.storage.disk.faults import MAX_FILE_BYTES, Fault, Unreadable
 from miniworld.storage.disk.files import fold, stem_of
-from miniworld.storage.markdown import prose
 from miniworld.storage.markdown.codec import (
     Reading,
     Writing,
     lookup,
     name_in,
-    note_title,
     stated_id,
     typed_key,
 )
 from miniworld.storage.markdown.document import Document
 from miniworld.storage.markdown.layout import FORMAT, HOME_OF, MEMORIES, NOTE_FILE, NOTES, TEXT_FILE, Counters
-from miniworld.storage.markdown.memories import in_order, read_memories
 from miniworld.storage.markdown.merge import Conflict
 from miniworld.storage.markdown.yaml.read import Bare
+from miniworld.storage.sharing import overlay
+from miniworld.storage.writing.aside import Aside
 from miniworld.storage.writing.diary import Diary
+from miniworld.storage.writing.notes import Pages, render_note
 from miniworld.world.clock import timestamp
 from miniworld.world.components import GIVEN, components_of
 from miniworld.world.components.memory import NOTE, Memories
@@ -57,22 +57,29 @@ class Save:
         self._moved_homes: dict[str, str] = {}
         self._counters = Counters.of(self.world)
         self._frozen: dict[int, dict[str, Any]] = {}
+        self._aside = Aside(catalog)
         self.planning = self._plan()
 
     def _plan(self) -> Iterator[None]:
         catalog = self.catalog
         self._dirty = {id: keys for id, keys in sorted(catalog.dirty.items()) if keys}
-        catalog.dirty.clear()
+        if catalog.has_only_beaten() and not (self._diary.unsaved or catalog.outdated):
+            # Like the clock, they wait in the journal for a change that is worth a file.
+            self._dirty = {}
+        else:
+            catalog.dirty.clear()
         if self._dirty.keys() - {ROOT_ID} or self._diary.unsaved:
             self._dirty.update((record.id, self._dirty.get(record.id, set())) for record in catalog.supplied)
             catalog.outdated |= catalog.to_mend
             catalog.to_mend.clear()
+            self._aside.fold(self._dirty)
         due = {record for record in catalog.outdated if catalog.files.get(record.path) is record}
         catalog.outdated.clear()
         for id in self._dirty:
             if record := self._place(id):
                 due.add(record)
         destroyed = [r for r in due if r.is_object and r.id not in self.world.objects and r.id in self._dirty]
+        destroyed = [record for record in destroyed if not self._aside.takes(record)]
         for record in destroyed:
             catalog.links.remove(record.id)
         self.reread = catalog.mentioning(catalog.links.take_shifted())
@@ -81,6 +88,7 @@ class Save:
             due.update(
                 filter(None, (self._place_note(id, key) for key in sorted(keys) if key.startswith(NOTE)))
             )
+        self._aside.plan(due)
         self._frozen = {record.id: dict(self._fields(record.id)) for record in (*due, catalog.root)}
         yield from self._diary.plan(self._appends)
         self.steps += [step for step, _, _ in self._appends]
@@ -96,6 +104,7 @@ class Save:
                 yield
         if self.steps or catalog.root in due:
             self._write(catalog.root)
+        self.steps += self._aside.steps(self._counters, with_others=bool(self.steps))
 
     def _fields(self, id: int) -> dict[str, Any]:
         if id in self._frozen:
@@ -112,11 +121,16 @@ class Save:
         if type not in HOME_OF:
             return record
         remembers = Memories in components_of(type, *fields.get(GIVEN, ()))
+        stem, keeps_file = catalog.checkout.marked(name), self._aside.takes(record)
         if record is None:
-            path = catalog.free_path(catalog.spelt(HOME_OF[type]), name, remembers=remembers)
+            path = catalog.free_path(catalog.spelt(HOME_OF[type]), stem, remembers=remembers)
             record = Record(path, type, id, {})
-        elif name != record.fields.get("name") and not record.broken and id in self.world.objects:
-            path = catalog.free_path(record.path.rpartition("/")[0], name, record, remembers=remembers)
+        elif (
+            name != record.fields.get("name")
+            and not (record.broken or keeps_file)
+            and id in self.world.objects
+        ):
+            path = catalog.free_path(record.path.rpartition("/")[0], stem, record, remembers=remembers)
             if path != record.path and record.document is not None:
                 self.steps.append(Rename(record.path, path))
             catalog.release_path(record)
@@ -130,7 +144,7 @@ class Save:
                 self.rescan.update(catalog.home(tree, record.key) for tree in (NOTES, MEMORIES))
                 self._diary.returned.add(id)
         catalog.add(record)
-        catalog.announce(record, name)
+        catalog.announce(record, catalog.links.targets[id].name if keeps_file else name)
         return record
 
     def _place_note(self, id: int, key: str) -> Record | None:
@@ -138,9 +152,15 @@ class Save:
         owner, record = catalog.objects.get(id), catalog.notes[id].get(key)
         if owner is None or not owner.key:
             return None
+        if self._aside.takes(record):
+            return record
+        if id not in self.world.objects and self._aside.takes(owner):
+            return None
         if key in self._fields(id):
             if record is None:
-                path = catalog.free_path(catalog.home(NOTES, owner.key), key.removeprefix(NOTE))
+                path = catalog.free_path(
+                    catalog.home(NOTES, owner.key), catalog.checkout.marked(key.removeprefix(NOTE))
+                )
                 catalog.add(record := Record(path, NOTE_FILE, id, {}, key=key))
             return record
         if record:
@@ -174,7 +194,8 @@ class Save:
         if record.broken:
             return self._hold(record)
         try:
-            document, fields = self._render(record, old or Document())
+            render = self._render_prose if record in self._aside.prose else self._render
+            document, fields = render(record, old or Document())
             if len(document.raw) > MAX_FILE_BYTES:
                 raise Unreadable(
                     f"It would pass {MAX_FILE_BYTES // 2**20} MB.", "Move some of its text elsewhere."
@@ -195,6 +216,8 @@ class Save:
         """Give a record's last good text with the world's changes in it. Nothing is planned or written."""
         if not (record.document and record.document.raw):
             record = Record(record.path, record.type, record.id, {}, key=record.key)
+        elif self.catalog.changes.entries:
+            record = replace(record, fields=self.catalog.stated(record, self.catalog.root.fields["start"]))
         return self._render(record, record.document or Document())[0].raw
 
     def _hold(self, record: Record) -> None:
@@ -208,7 +231,7 @@ class Save:
             data, body, fields = document.data, document.body, record.fields
         elif record.type == NOTE_FILE:
             fields = {record.key: self._fields(record.id).get(record.key, record.fields.get(record.key))}
-            data, body = self._render_note(record, document, fields[record.key])
+            data, body = render_note(record, document, fields[record.key], self._pages(record.id))
         else:
             fields = own_fields(self._fields(record.id)) or record.fields
             data, body = self._render_object(record, document, fields)
@@ -222,6 +245,24 @@ class Save:
         elif record.is_object:
             data = self._with_id(record, document, data)
         return document.edited(data, body), fields
+
+    def _render_prose(self, record: Record, document: Document) -> tuple[Document, dict[str, Any]]:
+        """As `_render`, for a file whose other changes go aside."""
+        links, fields = self.catalog.links, overlay.present(record.fields | self._aside.prose[record])
+        if record.id not in self.world.objects and record.document is not None:
+            return document, record.fields
+        if record.document is None:
+            data, body = self._render_object(record, document, fields)
+            return document.edited(self._with_id(record, document, data), body), fields
+        data, body = document.data, document.body
+        if has_left_its_id(record, document):
+            data = self._with_id(record, document, data)
+        if record.type != NOTE_FILE and record.fields:
+            body = Writing.body(document, record.type, record.fields, fields)
+        if links.former:
+            data, body = links.mend(data), links.mend(body)
+        unchanged = repr(data) == repr(document.data) and body == document.body
+        return document if unchanged else document.edited(data, body), fields
 
     def _render_object(
         self, record: Record, document: Document, new: dict[str, Any]
@@ -264,49 +305,9 @@ class Save:
         }
         return data | {typed_key(data, key): value for key, value in counters.items()}
 
-    def _render_note(
-        self, record: Record, document: Document, note: dict[str, Any]
-    ) -> tuple[dict[str, Any], str]:
-        old = record.fields.get(record.key, {})
-        data, body = dict(document.data), document.body
-        title = record.key.removeprefix(NOTE)
-        if record.document is None and note_title(document, record.path) != title:
-            data["title"] = title
-        for key in ("kind", "sources"):
-            if note.get(key) is None and key in old:
-                data.pop(typed_key(data, key), None)
-            elif note.get(key) != old.get(key):
-                data[typed_key(data, key)] = (
-                    self._cite(record.id, note[key]) if key == "sources" else note[key]
-                )
-        if note.get("text", "") != old.get("text", ""):
-            body = prose.rewrite(body, note.get("text", ""), document.newline)
-        home = self._diary.folder_of(record.id)
-        if isinstance(sources := data.get("sources"), list) and home:
-            data["sources"] = [
-                re.sub(r"(?i)^\[\[memories/[^/]+/", lambda _: f"[[{home}/", s)
-                if isinstance(s, str) and s.startswith("[[")
-                else s
-                for s in sources
-            ]
-        return data, body
-
-    def _cite(self, owner: int, ids: list[Any]) -> list[Any]:
-        """Links that lead to these memories in Obsidian."""
-        home = self._diary.folder_of(owner) or ""
-        wanted = {id for id in ids if isinstance(id, int)}
-        places = {
-            m.id: f"{home}/{timestamp(m.at)[:10]}"
-            for m in self.world.recent.get(owner, ())
-            if m.id in wanted and m.at
-        }
-        for path in reversed(in_order(self.catalog.folder.walk(home))):
-            if wanted <= places.keys():
-                break
-            places.update(
-                (m.id, path[:-3]) for m in read_memories(self.catalog.folder, path).memories if m.id in wanted
-            )
-        return [f"[[{places[id]}#^m{id}]]" if id in places else id for id in ids]
+    def _pages(self, owner: int) -> Pages:
+        coming = {step.path: memories for step, whose, memories in self._appends if whose == owner}
+        return Pages(self.catalog.folder, self._diary.folder_of(owner) or "", coming)
 
     def finish(self) -> None:
         """Takes note of what the steps did."""
@@ -319,6 +320,9 @@ class Save:
                 record.wrote(document, fields)
                 catalog.supplied.discard(record)
                 self.reread.append(record)
+        for record in self._aside.finish():
+            self._hold(record)
+            catalog.outdated.add(record)
         self._diary.finish(self._appends)
         for each in self.steps:
             if each.error:

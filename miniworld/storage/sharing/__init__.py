@@ -1,0 +1,1 @@
+"""A world that several people or devices write: git branches, and the copies that sync tools leave."""
