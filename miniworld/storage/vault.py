@@ -18,10 +18,11 @@ from miniworld.storage.markdown.document import Document, decode
 from miniworld.storage.markdown.layout import CONFLICTS_FILE, Counters, refuse_newer
 from miniworld.storage.markdown.merge import Conflict
 from miniworld.storage.past import journal, state
-from miniworld.storage.past.checkpoint import CHECKPOINT, MALFORMED, Checkpoint
+from miniworld.storage.past.checkpoint import CHECKPOINT, Checkpoint
 from miniworld.storage.past.journal import Journal
 from miniworld.storage.past.lines import JOURNAL, Position, path_of
 from miniworld.storage.past.recovery import Recovery, unsaved_changes
+from miniworld.storage.past.shapes import MALFORMED
 from miniworld.storage.past.tail import Tail, losses_without_a_journal
 from miniworld.storage.reading import reader
 from miniworld.storage.reading.intake import Intake, Origin
@@ -270,7 +271,8 @@ class Vault:
             return
         ledger, steps = self.catalog.ledger, list(map(batch.as_data, save.steps))
         # The ledger now describes the files as they will be, so it must not reach the disk before the steps.
-        self.write_checkpoint(replace(self._checkpoint, steps=steps, known=list(ledger.unwritten)))
+        known, former = list(ledger.unwritten), dict(self.catalog.links.former)
+        self.write_checkpoint(replace(self._checkpoint, steps=steps, known=known, former=former))
         ledger.write()
         if stuck := batch.run(self.folder, save.steps):
             raise DiskError(f"{stuck.path} was not saved: {stuck.error}. {SAFE_IN_JOURNAL}")

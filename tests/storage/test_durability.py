@@ -97,6 +97,15 @@ async def test_a_note_whose_new_place_is_reported_first_is_still_that_note(inn):
     assert objects(inn.world) == loaded(inn.path)
 
 
+async def test_links_outlive_a_crash_in_a_rename_that_could_not_mend_them(inn, tmp_path):
+    await save_as_editor(inn, YARD, INN[YARD].replace("exits", "mine: [\nexits"))
+    await inn.do("@rename Hall -> Lobby")
+    store = vault_of(inn).store
+    list((save := store.plan_save()).planning)
+    store.run_save(save)
+    assert loaded(as_after_a_crash(inn.path, tmp_path / "crashed")) == objects(inn.world)
+
+
 async def test_a_second_writer_is_refused(inn):
     with pytest.raises(VaultInUse, match="already open"):
         async with open_world(inn.path):

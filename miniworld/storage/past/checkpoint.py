@@ -11,8 +11,7 @@ from miniworld.storage.markdown.layout import Counters
 from miniworld.storage.markdown.merge import Conflict
 from miniworld.storage.past import lines
 from miniworld.storage.past.lines import Position
-from miniworld.storage.past.shapes import MALFORMED as MALFORMED
-from miniworld.storage.past.shapes import changes_from, counters_from, memories_from
+from miniworld.storage.past.shapes import MALFORMED, changes_from, counters_from, memories_from
 from miniworld.world.events import Remembered
 from miniworld.world.transaction import Change
 

@@ -5,6 +5,7 @@ from typing import Any
 from miniworld.storage.catalog import Catalog, Record
 from miniworld.storage.markdown.merge import Conflict, merges_by_entry
 from miniworld.storage.markdown.yaml.edit import same
+from miniworld.storage.past.shapes import require_shape
 from miniworld.storage.past.tail import Tail
 from miniworld.storage.writing.diary import Diary
 from miniworld.world.components import possible_field
@@ -15,30 +16,6 @@ from miniworld.world.fields import CHARACTER, ITEM, ROOM, WORLD, Kind
 from miniworld.world.objects import WorldObject
 from miniworld.world.transaction import Change
 from miniworld.world.world import ROOT_ID
-
-_SHAPES: dict[Kind, tuple[type | tuple[type, ...], type]] = {
-    **dict.fromkeys((Kind.TEXT, Kind.CHOICE, Kind.PROSE, Kind.SECTION, Kind.SOURCE), (str, object)),
-    **dict.fromkeys((Kind.NAMES, Kind.COMPONENTS), (list, str)),
-    **dict.fromkeys((Kind.NUMBER, Kind.SECONDS), ((int, float), object)),
-    Kind.FLAG: (bool, object),
-    Kind.LINK: (int, object),
-    Kind.LINKS: (list, int),
-    Kind.EXITS: (dict, dict),
-    Kind.MAP: (dict, object),
-    Kind.SECTIONS: (dict, str),
-}
-
-
-def _require_shape(type: str, key: str, value: Any) -> None:
-    """A checksum shows that an entry is as it was written, but a stranger may have written it."""
-    field = possible_field(type, key)
-    outer, inner = _SHAPES.get(field.kind, (object, object)) if field else (object, object)
-    parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    fits = isinstance(value, outer) and all(isinstance(part, inner) for part in parts)
-    if key.startswith(NOTE):
-        fits = isinstance(value, dict) and isinstance(value.get("text", ""), str)
-    if value is not None and not fits:
-        raise ValueError(f"{key} cannot be {value!r}")
 
 
 def unsaved_changes(catalog: Catalog) -> list[Change]:
@@ -108,7 +85,7 @@ class Recovery:
             raise ValueError(f"#{id} cannot be a {type}")
         for key, values in fields.items():
             for value in values:
-                _require_shape(type, key, value)
+                require_shape(type, key, value)
         if life[-1] is None:
             self._destroy(id, fields)
             return

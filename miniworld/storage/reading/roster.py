@@ -120,15 +120,16 @@ class Roster:
                 give(found, id)
         if unplaced := [found for found in arrivals if found.path not in ids]:
             by_path = {entry.path: entry.id for entry in known.values()}
-            # An id that follows from a path on another branch must not pass to a file that is merely alike.
-            here = (entry for entry in known.values() if entry.path or entry.id not in DRAWN_IDS)
-            by_content = {entry.checksum: entry.id for entry in here if entry.checksum}
             by_stamp: dict[Stamp | None, int] = {
                 record.stamp: record.id for record in gone.values() if record.stamp
             }
             by_stem = {fold(stem_of(record.path)): record.id for record in gone.values()}
             for found in unplaced:
                 give(found, by_path.get(found.path))
+            # An id that follows from a path on another branch must not pass to a file that is merely alike.
+            here = (entry for entry in known.values() if entry.path or entry.id not in DRAWN_IDS)
+            # Of several files with one text, only one whose path is no longer in use can have been renamed.
+            by_content = {each.checksum: each.id for each in here if each.checksum and each.id not in given}
             catalog.checkout.refresh()
             if catalog.checkout.is_shared:
                 unplaced = [found for found in unplaced if not catalog.checkout.tracks(found.path)]
