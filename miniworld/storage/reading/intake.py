@@ -303,9 +303,11 @@ class Intake:
         changes = merge.fields(bases, typed, ours)
         if (
             ours.get("location") in self.edit.destroy
+            and ours["location"] not in catalog.changes.gone
             and changes.get("location") == self.roster.defaults["start"]
         ):
             # It is in something being destroyed, which will move it somewhere better than the start room.
+            # What a sheet destroys is exempt, or a world that was closed for the merge would differ.
             del changes["location"]
         self.edit.puts += [(record.id, key, value) for key, value in changes.items()]
         if is_new_text:
