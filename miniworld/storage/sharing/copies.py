@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
+from miniworld.bundled import bundled
 from miniworld.storage.disk.faults import MAX_MEMORY_FILE_BYTES, Fault, Unreadable
 from miniworld.storage.disk.files import Folder, is_markdown, stem_of
 from miniworld.storage.markdown.codec import lookup
@@ -66,6 +67,8 @@ def are_alike(one: str, other: str) -> bool:
 
 def original_of_text(folder: Folder, path: str) -> str | None:
     """Give the original of a note, lore or wording that is a copy. One with a `title` of its own is not."""
+    if path.lower().startswith("prompts/") and (bundled("prompts") / f"{stem_of(path).lower()}.md").exists():
+        return None  # `turn-free.md` is a prompt of its own, however like `turn.md` it reads.
     if certain := certain_original(path):
         title = lookup(_document(folder, path).data, "title")
         return None if title and title != lookup(_document(folder, certain).data, "title") else certain
