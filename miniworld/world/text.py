@@ -12,7 +12,9 @@ _ESCAPES = re.compile(
 _LINE_ENDS = re.compile(r"\r\n?|[\u2028\u2029]")
 _INNER_QUOTES = str.maketrans('"＂″ʺ“”„‟〝〞❝❞«»「」', "''''‘’‚‛‘’‘’‹›『』")
 # Opened and closed in the ordinary way, and not after the comma or colon that gives someone a line.
-_QUOTED_TERM = re.compile(r'(?:^|(?<=[^\s,:，：]) +|\()["“](?=\w)[^"“”＂«»「」]*(?<=\S)["”](?!\w)')
+_QUOTED_TERM = re.compile(
+    r'(?:^|(?<=[^\s,:，：]) +|(?<=[=(\[\]{>*_]))["“](?![\s.,;:!?)])[^"“”＂«»「」]+(?<=\S)["”](?!\w)'
+)
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 

@@ -9,7 +9,7 @@ from miniworld.rules.reflexes import reflex_of
 from tests.support import ROOT, open_world, write_files
 
 GUIDE = (ROOT / "docs" / "building.md").read_text("utf-8")
-_PARTS = re.split(r"(?m)^## (?!Rules$)(.*)\n", GUIDE)[1:]
+_PARTS = re.split(r"(?m)^## (?!(?:Rules|Profile)$)(.*)\n", GUIDE)[1:]
 RECIPES = dict(zip(_PARTS[::2], _PARTS[1::2], strict=True))
 
 

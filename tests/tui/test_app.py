@@ -74,6 +74,7 @@ async def test_scrollback_holds_still_reflows_and_copies_whole_lines(stage, monk
         return next(row for row in desk.rows if "<" in row).partition("<")[2].partition(">")[0]
 
     async with sitting_at(stage.session(), (80, 24)) as desk:
+        await desk.sees("Exits:")
         tell(range(60))
         await desk.sees("<59>")
         desk.press("pageup")
