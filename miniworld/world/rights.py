@@ -3,6 +3,7 @@
 from miniworld.errors import Refusal
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.identity import Identity
+from miniworld.world.components.location import Location
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.fields import BUILDER, WIZARD
 from miniworld.world.objects import WorldObject
@@ -23,6 +24,10 @@ def may_change(actor: WorldObject, obj: WorldObject) -> bool:
         return True
     outranks = obj.has(Actor) and is_wizard(obj)
     return Actor(actor).has_role(BUILDER) and Identity(obj).owner == actor.id and not outranks
+
+
+def may_open_exits(actor: WorldObject, room: WorldObject) -> bool:
+    return may_change(actor, room) or (Location(room).buildable and Actor(actor).has_role(BUILDER))
 
 
 def may_read_mind(actor: WorldObject, character: WorldObject) -> bool:

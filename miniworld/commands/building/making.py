@@ -31,6 +31,7 @@ from miniworld.world.rights import (
     is_wizard,
     may_change,
     may_enter,
+    may_open_exits,
     may_rewrite,
     require_change,
     require_quota,
@@ -80,8 +81,19 @@ def create_owned(call: Call, type: str, words: str, fields: dict[str, Any]) -> W
     return call.tx.create(type, name, {"owner": call.actor.id, **fields})
 
 
+def unreached_rooms(builder: WorldObject) -> list[WorldObject]:
+    """Give the builder's rooms that no exit leads to."""
+    world = builder.world
+    own = [obj for obj in world.owned_by(builder.id) if obj.type == ROOM and obj is not world.start]
+    exits = (Location(world.objects[id]).exits for id in world.having("exits")) if own else ()
+    reached = {way.get("to") for ways in exits for way in ways.values()}
+    return [room for room in own if room.id not in reached]
+
+
 def _room_to_dig(actor: WorldObject) -> Iterator[Move]:
-    # Even a wizard agent stops at the quota, or it would dig for ever.
+    # It digs only what it can join on at once, and even a wizard agent stops at the quota.
+    if actor.room is None or not may_open_exits(actor, actor.room) or unreached_rooms(actor):
+        return
     if len(actor.world.owned_by(actor.id)) < actor.world.setting("quota", DEFAULT_QUOTA):
         yield Move("@dig ", "build a new room", writes="name", weight=0.15)
 
@@ -110,13 +122,18 @@ def _exit_and_room(call: Call, args: str) -> tuple[str, WorldObject]:
     return args[: cuts[-1].start()], find_linkable(call, args[cuts[-1].end() :], [ROOM])
 
 
+def _may_join(builder: WorldObject, room: WorldObject, beyond: WorldObject) -> bool:
+    """Tell whether the builder may have an exit lead from a room that is not theirs to one that is."""
+    return may_open_exits(builder, room) and may_change(builder, beyond)
+
+
 def _way_back(call: Call, name: str, destination: WorldObject) -> str:
     """Opens the way back, or says why not."""
     here = call.room
     for known, way in Location(destination).exits.items():
         if way.get("to") == here.id:
             return f'The way back is "{known}".'
-    if not may_change(call.actor, destination):
+    if not may_change(call.actor, destination) and not _may_join(call.actor, destination, here):
         return f"{destination.name} is not yours, so there is no way back."
     if here.type != ROOM:
         return f"{here.name} can move, so there is no way back."
@@ -133,8 +150,8 @@ def _rooms_to_join(actor: WorldObject) -> Iterator[Move]:
     if here is None:
         return
     free = [way for way in ABBREVIATIONS.values() if exit_named(here, way) is None]
-    for room in actor.world.owned_by(actor.id) if free and may_change(actor, here) else ():
-        if room.type == ROOM and room is not here and not Location(room).exits:
+    for room in unreached_rooms(actor) if free and may_open_exits(actor, here) else ():
+        if room is not here:
             yield Move(
                 f"@exit {free[0]} to #{room.id}", f"open a way to {room.name}", target=room.id, weight=3
             )
@@ -156,9 +173,13 @@ def open_exit(call: Call) -> None:
     led elsewhere in the same way; any other needs @unlink first.
     """
     here = call.room
-    require_change(call.actor, here)
+    if not may_open_exits(call.actor, here):
+        remedy = "Its owner or a wizard can open it to builders: @set here buildable -> on"
+        raise Refusal(f"{here.name} is not yours to change. {remedy}")
     args, one_way = _ONE_WAY.subn("", call.required())
     words, destination = _exit_and_room(call, args)
+    if not may_change(call.actor, here) and not _may_join(call.actor, here, destination):
+        raise Refusal(f"From {here.name} you may open exits only to rooms of your own.")
     name = checked_name(words)
     if spell_out(name) in OPPOSITES:
         name = spell_out(name)
@@ -187,7 +208,8 @@ def unlink(call: Call) -> None:
     End with `one-way` to keep the way back.
     """
     here = call.room
-    require_change(call.actor, here)
+    if not may_open_exits(call.actor, here):
+        require_change(call.actor, here)
     words, one_way = _ONE_WAY.subn("", call.required())
     name = exit_called(call.actor, words) or exit_named(here, words) or match_exit(call.actor, words)
     if name is None:
@@ -195,6 +217,8 @@ def unlink(call: Call) -> None:
     if name not in Location(here).exits:
         raise Refusal(f'"{name}" is there because one place stands in another. Move it instead.')
     beyond = call.world.get(Location(here).exits[name].get("to"))
+    if not (beyond and _may_join(call.actor, here, beyond)):
+        require_change(call.actor, here)
     call.tx.set_entry(here, Location.exits, name, None)
     call.tx.narrate("unlink", call.actor, {"exit": name})
     if one_way or beyond is None or not may_change(call.actor, beyond):

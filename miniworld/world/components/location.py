@@ -39,4 +39,5 @@ class Location(Component):
     dark = Field(Kind.FLAG, False, "Nothing can be seen here without a light.", inherited=True)
     exits = Field[dict[str, Any]](Kind.EXITS, {}, "The ways out, each leading one way.", set_by=None)
     private = Field(Kind.FLAG, False, "Only its owner, its guests and wizards may enter.")
+    buildable = Field(Kind.FLAG, False, "Any builder may open exits from it to rooms of their own.")
     guests = Field[list[int]](Kind.LINKS, [], "Who may enter though it is private.", links_to=(CHARACTER,))
