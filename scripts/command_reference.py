@@ -35,6 +35,9 @@ author remembers it. `\\|` is a literal bar. A line may have 16,000 characters.
 | `me`, `here`, `#7` | Yourself, the room, the object with that id |
 | `lobby`, `eli` | A name or an alias, a word of one, or its beginning. Articles, letter case, accents and a final full stop do not matter |
 
+Nobody can write another's line. A quotation mark that could seem to end a speech becomes a single one, and an `emote`
+that has someone else speak or act is shown after `(As Tom tells it)`.
+
 If several things fit, you are asked which. A mistyped command gets a suggestion and is not run.
 `help <command>` gives examples. Things can have [verbs of their own](building.md), which `help` lists
 while they are within reach.

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.matching import find_anywhere
 from miniworld.commands.engine.registry import Move, Registry, command, reaction
+from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
 from miniworld.world import goals
 from miniworld.world.clock import to_datetime
@@ -59,7 +60,7 @@ def _understood(character: WorldObject, goal: Goal) -> str:
     return f" ({tense} {to_datetime(occasion.start):%a %d %b %H:%M}, {occasion.room.name})"
 
 
-@command("goals", "[<character>]", category="memory")
+@command("goals", "[<character>]", category="memory", rights=Right.LOOKUP)
 def list_goals(call: Call) -> None:
     """List what you mean to do, and when each appointment falls.
 
@@ -96,16 +97,26 @@ def plan(call: Call) -> None:
     call.tx.narrate("plan", call.actor, {"secret": goal.text + _understood(call.actor, goal)})
 
 
+@command("@finish-goal", "<number>", category="memory", undoable=True)
+def finish_goal(call: Call) -> None:
+    """Tick off a goal that you have reached, by its number in `goals`."""
+    call.reply(f"Done: {_close(call, DONE).text}")
+
+
 @command("@drop-goal", "<number>", category="memory", undoable=True)
 def drop_goal(call: Call) -> None:
     """Give up one of your goals, by its number in `goals`."""
+    call.reply(f"Given up: {_close(call, DROPPED).text}")
+
+
+def _close(call: Call, state: str) -> Goal:
     require_rewrite(call.actor, call.actor)
     numbered = {str(number): goal for number, goal in enumerate(_open_goals(call.actor), 1)}
     goal = numbered.get(call.required().rstrip("."))
     if goal is None:
         raise Refusal("You have no goal of that number. `goals` lists them.")
-    _mark(call.tx, call.actor, goal, DROPPED)
-    call.reply(f"Given up: {goal.text}")
+    _mark(call.tx, call.actor, goal, state)
+    return goal
 
 
 def _mark(tx: Transaction, character: WorldObject, goal: Goal, state: str) -> None:

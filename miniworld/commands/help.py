@@ -44,7 +44,7 @@ def _page(entry: Command) -> str:
     return "\n".join(filter(None, [entry.synopsis, *paragraphs, " ".join(notes)]))
 
 
-@command("help", "[<topic>]", category="query", rights=Right.WATCHING, aliases=["?"])
+@command("help", "[<topic>]", category="query", rights=Right.WATCHING | Right.LOOKUP, aliases=["?"])
 def show_help(call: Call) -> None:
     """Explain a command or a category, or list them all."""
     available = call.registry.available_to(call.actor)
@@ -68,7 +68,7 @@ def show_help(call: Call) -> None:
     raise Refusal(f'There is no help on "{call.args}". {hint}')
 
 
-@command("commands", category="query", rights=Right.WATCHING)
+@command("commands", category="query", rights=Right.WATCHING | Right.LOOKUP)
 def list_commands(call: Call) -> None:
     """List every command that you can use here."""
     call.reply(_overview(by_category(call.registry.available_to(call.actor))))

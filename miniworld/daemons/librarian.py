@@ -163,6 +163,13 @@ class Librarian(Daemon):
             raise UserError("That character is no longer in the world.")
         return character
 
+    async def recalled(self, agent: WorldObject, query: str) -> str:
+        """Give an agent that searches in the middle of its turn what a player would read."""
+        try:
+            return _listed((await self.search(agent, query, patience=_TURN_PATIENCE)).hits)
+        except IndexUnavailable as error:
+            return str(self.refusal(error, None))
+
     async def _answer_recall(self, request: requests.SearchMemory, viewer: Viewer | None) -> Answer:
         character, query = self.character(request.character), request.query
         if viewer is None:
@@ -172,9 +179,8 @@ class Librarian(Daemon):
             found = await self.search(character, query)
         except IndexUnavailable as error:
             raise self.refusal(error, viewer) from error
-        lines = ["You recall:", *map(for_reader, found.hits)] if found.hits else ["Nothing comes to mind."]
-        lines.append(self.shortfall(found, viewer))
-        return Answer("\n".join(lines).strip(), {"hits": [_as_data(hit) for hit in found.hits]})
+        text = f"{_listed(found.hits)}\n{self.shortfall(found, viewer)}".strip()
+        return Answer(text, {"hits": [_as_data(hit) for hit in found.hits]})
 
     def _notice(self, outcome: Outcome) -> None:
         tx = outcome.tx
@@ -264,6 +270,10 @@ class Librarian(Daemon):
         if self._stale and not stocks:
             return "memory: checking", "busy"
         return "memory ok", "ok"
+
+
+def _listed(hits: list[Hit]) -> str:
+    return "\n".join(["You recall:", *map(for_reader, hits)]) if hits else "Nothing comes to mind."
 
 
 def _writing_of_notes(character: WorldObject) -> set[str]:

@@ -3,7 +3,7 @@
 from miniworld.world.world import World
 
 AIDS = {
-    "menu": "Replies are constrained to a short menu of legal moves.",
+    "menu": "A model picks from a short menu of legal moves, whatever its size.",
     "novelty": "Ruts change the menu and the subject, and a repeated line is not spoken.",
     "recall": "Older memories that fit the moment enter the prompt.",
     "lore": "Lore that fits the moment enters the prompt.",

@@ -6,12 +6,27 @@ from typing import NamedTuple
 
 from miniworld.world.events import Memory
 
+#: So many fumbles among so many turns get an agent the guided policy, for so many turns.
+_MOST_FUMBLES, _FUMBLES_AMONG, _HELPED_TURNS = 3, 5, 40
+_ALWAYS_KEPT = 4
+
 
 class Bookmark(NamedTuple):
     """The oldest memory in the last prompt, and the room that the prompt was set in."""
 
     start: Memory | None = None
     room: int | None = None
+
+
+class Exchange(NamedTuple):
+    """A line that the agent typed. Its events are numbered above `after`, up to `until`."""
+
+    line: str
+    ok: bool
+    after: int
+    until: int
+    #: The world's reply, if that left no memory.
+    shown: str
 
 
 @dataclass
@@ -27,14 +42,37 @@ class Mind:
     turns_here: int = 0
     spoken_here: int = 0
     subjects: deque[str] = field(default_factory=lambda: deque(maxlen=8))
-    #: What its last command showed it, if that left no memory.
-    glimpse: str = ""
+    #: As far back as its prompt's history goes.
+    exchanges: deque[Exchange] = field(default_factory=lambda: deque(maxlen=400))
     #: The number of the last event that it had a chance to answer.
     heard_up_to: int = 0
     #: The number of the last event in which someone turned to it without a word.
     beckoned: int = 0
     #: The room that it is walking to.
     destination: int | None = None
+    #: Which of its latest turns with a model came to no command, and the turn until which it is helped.
+    fumbles: deque[bool] = field(default_factory=lambda: deque(maxlen=_FUMBLES_AMONG))
+    helped_until: int = 0
+
+    @property
+    def glimpse(self) -> str:
+        """What its last command showed it, if that left no memory."""
+        return self.exchanges[-1].shown if self.exchanges else ""
+
+    def keep(self, exchange: Exchange) -> None:
+        self.exchanges.append(exchange)
+        oldest = self.bookmark.start.id if self.bookmark.start else None
+        while len(self.exchanges) > _ALWAYS_KEPT and self.exchanges[0].until < (oldest or exchange.after):
+            self.exchanges.popleft()
+
+    def is_struggling(self, fumbled: bool) -> bool:
+        """Count a turn, and tell whether it was one fumble too many. If so, help begins."""
+        self.fumbles.append(fumbled)
+        if sum(self.fumbles) < _MOST_FUMBLES:
+            return False
+        self.fumbles.clear()
+        self.helped_until = self.turns + _HELPED_TURNS
+        return True
 
     def arrive(self, room: int) -> None:
         if not self.rooms or self.rooms[-1] != room:

@@ -42,6 +42,11 @@ class Observation:
         return [other for other in company(self.agent) if other.id not in self.absent]
 
     @property
+    def others(self) -> list[str]:
+        """The names of those present, with and without any article."""
+        return [name for other in self.company for name in (other.name, other.name.removeprefix("The "))]
+
+    @property
     def asker(self) -> WorldObject | None:
         return self.world.get(self.addressed.source) if self.addressed else None
 

@@ -13,6 +13,7 @@ from miniworld.minds.observation import Observation
 from miniworld.minds.prompt import Prompt
 from miniworld.minds.words.meaning import Meanings
 from miniworld.models.protocol import Completion, Model, OnText, Seat
+from miniworld.world.objects import WorldObject
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Decision:
     still_fits: Callable[[], bool] = lambda: True
     #: Whether it was made with what was said to the agent in mind, which then needs no other answer.
     heeds: bool = True
+    #: Whether the model failed to type a command at all.
+    fumbled: bool = False
     #: The room to walk on to in the next turns.
     destination: int | None = None
     #: The source of the urge that it acts on, and the subject that it raises.
@@ -40,6 +43,8 @@ class Attempt:
     reply: Completion
     #: Why the reply was not used.
     flaw: str = ""
+    #: The line by which it looked something up, in place of acting.
+    looked_up: str = ""
 
 
 @dataclass
@@ -49,6 +54,8 @@ class Means:
     registry: Registry
     influences: Sequence[Influence]
     meanings: Meanings
+    #: Searches an agent's memories, and gives what a player would read.
+    recall: Callable[[WorldObject, str], Awaitable[str]]
     seat: Seat | None = None
     #: Shows a waiting person the answer as it is written.
     show_draft: OnText | None = None

@@ -4,11 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from miniworld.commands.looking.scenes import describe_scene, label
+from miniworld.language.retelling import i_as
 from miniworld.minds.moment import Knowledge, Moment
+from miniworld.minds.recall.excerpts import was_told_by
+from miniworld.minds.window import worded
 from miniworld.minds.words.wording import count_tokens, shorten
 from miniworld.models.protocol import ModelCall
 from miniworld.world.clock import to_datetime
 from miniworld.world.components.thinker import Thinker
+from miniworld.world.events import Memory
 from miniworld.world.text import listing, one_line
 
 _MOST_CARRIED, _MOST_NAMED = 8, 12
@@ -54,6 +58,8 @@ def known(moment: Moment, *, stable: bool) -> list[Knowledge]:
 def persona(moment: Moment) -> dict[str, str]:
     """The sections that are the same on every turn."""
     sections = {"profile": shorten(Thinker(moment.agent).profile.strip(), moment.budget.profile)}
+    if premise := _premise(moment):
+        sections["premise"] = moment.words("text:cue.premise", premise=premise)
     for item in known(moment, stable=True):
         sections[item.name] = f"{sections.get(item.name, '')}\n{item.text}".strip()
     if language := moment.agent.world.setting("language", ""):
@@ -61,15 +67,53 @@ def persona(moment: Moment) -> dict[str, str]:
     return sections
 
 
+def _premise(moment: Moment) -> str:
+    """Give the prose of world.md, less the paragraphs that tell a person what to type."""
+    paragraphs = [one_line(part) for part in moment.world.root.description.split("\n\n") if "`" not in part]
+    return shorten(" ".join(paragraphs).strip(), moment.budget.premise)
+
+
+def passing(moment: Moment) -> dict[str, str]:
+    """Give the sections that this moment has brought to mind, as they are put to a model in a chat."""
+    sections: dict[str, str] = {}
+    for item in known(moment, stable=False):
+        if isinstance(item.origin, Memory) and item.origin.kind == "said" and moment.person_waits:
+            continue  # Its own old answer would be given again, whatever the question.
+        text = _recalled(moment, item) if item.name == "recalled" else item.text
+        name = f"{item.name} now"
+        sections[name] = f"{sections.get(name, '')}\n{one_line(text)}".strip()
+    return sections
+
+
+def _recalled(moment: Moment, item: Knowledge) -> str:
+    """Give what someone said as a fact about them, since a model reads a quoted line out loud."""
+    memory = item.origin
+    teller = moment.world.get(memory.source) if isinstance(memory, Memory) else None
+    if isinstance(memory, Memory) and teller and teller is not moment.agent and was_told_by(memory, teller):
+        return moment.words("text:cue.learnt", teller=teller.name, fact=i_as(teller.name, memory.words))
+    return moment.words("text:cue.recalled", memory=item.text)
+
+
+def last_word(moment: Moment) -> str:
+    """Give the line that ends a prompt, which is the one that a model answers.
+
+    So it is what the agent has been asked, if anything, and never a question of ours.
+    """
+    if not (moment.asker and moment.addressed):
+        return moment.words("text:cue.turn")
+    line = worded(moment.addressed, "", moment.budget)
+    return moment.words("text:cue.addressed", listener=moment.asker.name, line=line)
+
+
 def carried(moment: Moment) -> str:
     things = [label(entry) for entry in moment.seen["inventory"][:_MOST_CARRIED]]
     return moment.words("text:cue.carrying", things=listing(things)) if things else ""
 
 
-def introduced(moment: Moment, key: str, profile: str) -> str:
+def introduced(moment: Moment, key: str, profile: str, **values: object) -> str:
     """A system prompt, which does not say who the character is twice over."""
     opening = f"You are {moment.agent.name}"
-    return moment.words(key, profile=profile).replace(f"{opening}. {opening}", opening, 1)
+    return moment.words(key, profile=profile, **values).replace(f"{opening}. {opening}", opening, 1)
 
 
 def perception(moment: Moment) -> str:

@@ -16,12 +16,16 @@ from miniworld.models.protocol import Model
 from miniworld.world.events import Memory
 from miniworld.world.text import one_line
 
+#: With context to spare, each part of a prompt grows to this many times its usual size.
+_MOST_GROWTH = 6.0
+
 
 @dataclass(frozen=True)
 class Budget:
     """The most tokens for each part of a prompt."""
 
     profile: int
+    premise: int
     stable: int
     history: int
     #: What is left of the history after a cut.
@@ -33,16 +37,18 @@ class Budget:
     @classmethod
     def of(cls, model: Model) -> Budget:
         if model.is_small:
-            cached = cls(profile=220, stable=90, history=640, kept=170, line=70, passing=70)
-            reread = cls(profile=110, stable=40, history=130, kept=130, line=60, passing=45)
+            cached = cls(profile=220, premise=40, stable=90, history=640, kept=170, line=70, passing=70)
+            reread = cls(profile=110, premise=25, stable=40, history=130, kept=130, line=60, passing=45)
         else:
-            cached = cls(profile=900, stable=400, history=1800, kept=800, line=200, passing=400)
-            reread = cls(profile=600, stable=200, history=600, kept=600, line=150, passing=250)
+            cached = cls(profile=900, premise=250, stable=400, history=1800, kept=800, line=200, passing=400)
+            reread = cls(profile=600, premise=150, stable=200, history=600, kept=600, line=150, passing=250)
         budget = cached if model.keeps_prompts else reread
-        # The rest is for the instructions, the menu and the reply.
-        room = model.context_tokens - (250 if model.is_small else 700)
-        wanted = budget.profile + budget.stable + budget.history + budget.passing + 3 * budget.line
-        share = max(0.05, min(1.0, room / wanted))
+        # The rest is for the instructions, the moves and the reply.
+        room = model.room - (250 if model.is_small else max(700, model.room // 3))
+        wanted = sum(vars(budget).values()) - budget.kept + 2 * budget.line
+        # A small model is slowed and misled by more, and so is a server that reads it all again each time.
+        most = _MOST_GROWTH if model.keeps_prompts and not model.is_small else 1.0
+        share = max(0.05, min(most, room / wanted))
         return cls(**{part: int(tokens * share) for part, tokens in vars(budget).items()})
 
 

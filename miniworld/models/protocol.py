@@ -115,6 +115,11 @@ class Model:
         return ", ".join(fact for fact in facts if isinstance(fact, str))
 
     @property
+    def room(self) -> int:
+        """The tokens that a prompt and its reply may take, once reasoning has had its share."""
+        return self.context_tokens - self.thinking_tokens
+
+    @property
     def is_small(self) -> bool:
         """Under 3B, a model acts a part better than it follows instructions, and is slowed by every word."""
         return self.billions is not None and self.billions < 3

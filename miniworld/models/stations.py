@@ -73,6 +73,13 @@ class Station:
     def prepared(self, name: str | None) -> Model | None:
         return self._prepared.get(name or "")
 
+    def foreseen(self, preferred: str | None) -> Model | None:
+        """The model that a job would get, as far as can be told without loading it."""
+        name = None if self.problem else self.model(preferred)
+        listed = self._find(name) if name else None
+        unloaded = Model(self.backend.kind, listed.name, billions=listed.billions) if listed else None
+        return self.prepared(name) or unloaded
+
     async def prepare(self, name: str) -> Model:
         if name not in self._prepared:
             async with self._preparing:

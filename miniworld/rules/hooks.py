@@ -4,7 +4,7 @@ from random import Random
 
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.deeds import Deed, Verb, objection
-from miniworld.commands.engine.inputs import LINE, TICK, run_line
+from miniworld.commands.engine.inputs import LINE, TICK, try_line
 from miniworld.commands.engine.parser import compose
 from miniworld.commands.engine.registry import Command, Moves, Registry, reaction, sieve
 from miniworld.commands.engine.rights import Right
@@ -14,7 +14,7 @@ from miniworld.rules.runner import Broken, Runner
 from miniworld.rules.timers import fire_due_timers
 from miniworld.rules.triggers import cues_of_deed
 from miniworld.world.objects import WorldObject
-from miniworld.world.transaction import Input, Transaction
+from miniworld.world.transaction import Transaction
 
 # Looking about and thinking take no turn.
 _IDLE_EVENTS = ("reason", "examine", "read", "think", "note", "recall", "dream")
@@ -64,17 +64,7 @@ def after_rules(tx: Transaction, registry: Registry) -> None:
 
 
 def would_succeed(registry: Registry, actor: WorldObject, line: str) -> bool:
-    """Tries the line and takes it back."""
-    world = actor.world
-    tx = Transaction(world, Input(LINE, world.clock, world.next_event, actor.id, line))
-    start = tx.savepoint()
-    try:
-        run_line(tx, registry, actor, line)
-    except Refusal:
-        return False
-    finally:
-        tx.rollback(start)
-    return True
+    return try_line(registry, actor, line)[0]
 
 
 @sieve(order=10)

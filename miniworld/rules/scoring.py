@@ -44,7 +44,7 @@ def game_is_not_over(call: Call) -> None:
         raise Refusal(f"The game is over: you have {ending}. `score` shows how it went.")
 
 
-@command("score", category="query", rights=Right.BODILESS, overridable=True)
+@command("score", category="query", rights=Right.BODILESS | Right.LOOKUP, overridable=True)
 def score(call: Call) -> None:
     """Show your points, and what earned them."""
     contestant = Contestant(call.actor)

@@ -83,6 +83,7 @@ class Controls:
         return Answer(f"Detail is {level}: a room gives {LEVELS[level]}.", {"detail": level})
 
     async def pause(self, request: requests.Pause, viewer: Viewer | None) -> Answer:
+        viewpoint_of(viewer)  # An agent, even a wizard, could never undo a pause.
         if request.on:
             self._residents.pause()
             return Answer("The world holds still. `@step` plays one turn, and `@resume` goes on.")
@@ -90,6 +91,7 @@ class Controls:
         return Answer("The world runs.")
 
     async def step(self, request: requests.PlayTurn, viewer: Viewer | None) -> Answer:
+        viewpoint_of(viewer)
         self._residents.pause()
         record = await self._residents.step(self._world.get(request.agent))
         if record is None:
@@ -98,12 +100,14 @@ class Controls:
         return Answer(f"{turn['actor']} took a turn: {turn['command']}", {"turn": turn})
 
     async def speed(self, request: requests.SetSpeed, viewer: Viewer | None) -> Answer:
+        viewpoint_of(viewer)
         self._residents.speed = request.factor or self._residents.speed
         return Answer(f"The world runs at ×{self._residents.speed:g}.")
 
     async def rehearse(self, request: requests.Rehearse, viewer: Viewer | None) -> Answer:
+        viewpoint_of(viewer)
         agent = self._world.objects[request.agent]
-        turn = (await self._residents.rehearse(agent)).summary()
+        turn = (await self._residents.rehearse(agent)).for_inspector()
         because = f"\nBecause: {turn['reason']}" if turn["reason"] else ""
         return Answer(
             f"{agent.name} would: {turn['command']}{because}\nNothing has happened.", {"turn": turn}

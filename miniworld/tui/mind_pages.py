@@ -7,6 +7,7 @@ from textual.content import Content
 from miniworld.daemons.residents.log import TurnSummary
 from miniworld.sessions.views.mind import MindReport
 from miniworld.tui.spans import Span, lines
+from miniworld.world.goods import opening
 from miniworld.world.text import counted
 
 Rows = Iterable[Sequence[Span]]
@@ -33,6 +34,14 @@ def _turn(turn: TurnSummary) -> Iterator[list[Span]]:
         yield [Span(f"↳ {turn['reason']}", "lamp", "italic")]
     if turn.get("error"):
         yield [Span(turn["error"], "bad")]
+    for line in turn.get("looked_up", ()):
+        yield [Span("looked up: ", "faint"), Span(line, "soft")]
+    if tokens := turn.get("reasoning_tokens"):
+        label = f"reasoned for {counted(tokens, 'token')}: "
+        yield [
+            Span(label, "faint"),
+            Span(turn.get("reasoning") or "not shown by the server", "soft", "italic"),
+        ]
     if turn.get("raw"):
         yield [Span("model: ", "faint"), Span(turn["raw"].strip(), "soft")]
     thought = turn.get("model_seconds", turn["seconds"])
@@ -65,6 +74,7 @@ def now(mind: MindReport) -> Content:
     moves += [[Span(f"○ {move}", "faint")] for move in others]
     return _page(
         [
+            (_title("Policy"), [[Span(opening(mind["policy"]) + ".")]]),
             (_title("Perceives"), [[Span(mind["perception"])]]),
             (_title("Recalls"), _or_none(recalled, "Nothing older comes to mind.")),
             ([*_title("Moves"), Span("  ● on offer this turn", "faint")], _or_none(moves, "None.")),

@@ -41,7 +41,9 @@ SETTINGS = {
     **dict.fromkeys(("carry_limit", "max_score", "quota"), _number()),
     **dict.fromkeys(("autosave", "step"), _SPAN),
     "language": _TEXT,
+    "lookups": _number(10),
     "temperature": _number(2),
+    "policy": _choice("auto", "guided", "free"),
     "prompt_form": _choice("script", "chat"),
 }
 

@@ -176,7 +176,9 @@ def prepare(run, vault):
     # A world with no clock would start at the time of the recording.
     keys = "" if "\nclock:" in text else "clock: 2026-06-05T16:50:00\n"
     # A key is added to a file when it is first saved, so a save on the wall clock would change their order.
-    settings = "".join(f"  {line}\n" for line in ("autosave: 86400", *run.settings))
+    # The release guided a large model unless the menu was off.
+    policy = () if "menu: off" in run.settings else ("menu: on",)
+    settings = "".join(f"  {line}\n" for line in ("autosave: 86400", *policy, *run.settings))
     if "\nsettings:\n" in text:
         text = text.replace("\nsettings:\n", f"\nsettings:\n{settings}")
     else:

@@ -25,12 +25,12 @@ KEYS = {
     "map.rooms.exits": "name to to_id",
     "map.rooms.people": "id name you",
     "mermaid": "text",
-    "mind": "id legal mind model moves name perception profile prompt recalled sections turns",
+    "mind": "id legal mind model moves name perception policy profile prompt recalled sections turns",
     "mind.recalled": "score text",
     "mind.sections": "name text tokens",
     "mind.turns": (
         "actor actor_id at calls command model_seconds ok output_tokens prompt_tokens raw reason room "
-        "room_id seconds source turn"
+        "room_id seconds source turn looked_up reasoning reasoning_tokens"
     ),
     "models": "models problem",
     "models.models": "billions bytes current line name",

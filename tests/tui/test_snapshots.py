@@ -46,6 +46,7 @@ TURN = {
 FIXED_VIEWS = {
     "mind": {
         "id": 6, "name": "李白", "model": "smollm2:360m", "profile": "You are 李白, a poet.",
+        "policy": "guided, for a 0.36B model",
         "perception": f"茶室\nZoë and {COUNTESS} are here.",
         "prompt": "[system]\nYou are 李白, a poet.",
         "sections": [

@@ -78,7 +78,7 @@ def run_line(tx: Transaction, registry: Registry, actor: WorldObject, line: str)
     verb, args, reason = parse(line)
     if not verb:
         raise Refusal("Type a command, or `help` to see them all.")
-    command, args = _match(registry, actor, verb, args) or _unmatched(tx, registry, actor, line)
+    command, args = match_command(registry, actor, verb, args) or _unmatched(tx, registry, actor, line)
     if not Actor(actor).has_role(command.role):
         raise Refusal(f"Only a {command.role} may use {command.name}.")
     if args and not command.usage and command is registry.find(verb):
@@ -97,7 +97,21 @@ def run_line(tx: Transaction, registry: Registry, actor: WorldObject, line: str)
     return command
 
 
-def _match(registry: Registry, actor: WorldObject, verb: str, args: str) -> tuple[Command, str] | None:
+def try_line(registry: Registry, actor: WorldObject, line: str) -> tuple[bool, str]:
+    """Run a line and take it back. Give whether it was accepted, and the reply."""
+    world = actor.world
+    tx = Transaction(world, Input(LINE, world.clock, world.next_event, actor.id, line))
+    start = tx.savepoint()
+    try:
+        run_line(tx, registry, actor, line)
+        return True, "\n".join(tx.output)
+    except Refusal as refusal:
+        return False, str(refusal)
+    finally:
+        tx.rollback(start)
+
+
+def match_command(registry: Registry, actor: WorldObject, verb: str, args: str) -> tuple[Command, str] | None:
     built_in = registry.find(verb)
     if built_in and not built_in.overridable:
         return built_in, args

@@ -17,6 +17,8 @@ class Right(Flag):
     OWN = auto()
     # It reaches the machine, so only the vault's owner may type it: no guest of any role, no rule, no agent.
     HOST = auto()
+    # It only shows something, so an agent may run it and read the result before it acts.
+    LOOKUP = auto()
 
     MOVING = BY_RULES | DEED
     HANDLING = BY_RULES | DEED | ON_ITEMS

@@ -284,7 +284,7 @@ def put(call: Call) -> None:
     _with_held(call, words, act, but=box)
 
 
-@command("inventory", category="items", rights=Right.BY_RULES, aliases=["i", "inv"])
+@command("inventory", category="items", rights=Right.BY_RULES | Right.LOOKUP, aliases=["i", "inv"])
 def inventory(call: Call) -> None:
     """List what you are carrying."""
     things = describe_things(call.actor)

@@ -33,7 +33,7 @@ def _narrowed(call: Call, objects: Sequence[WorldObject]) -> tuple[Sequence[Worl
     return chosen[:_MOST_ROWS], rest if chosen else [f'  None is called "{call.args}".']
 
 
-@command("who", "[<name>]", category="query", rights=Right.BODILESS)
+@command("who", "[<name>]", category="query", rights=Right.BODILESS | Right.LOOKUP)
 def who(call: Call) -> None:
     """List the characters of this world, and where they are."""
     everyone = call.world.all_with(Thinker)
@@ -46,7 +46,7 @@ def who(call: Call) -> None:
     call.reply("\n".join([f"{counted(len(everyone), 'character')}:", *rows, *rest]))
 
 
-@command("where", "[<character>]", category="query", rights=Right.BODILESS)
+@command("where", "[<character>]", category="query", rights=Right.BODILESS | Right.LOOKUP)
 def where(call: Call) -> None:
     """Say where you are, or where someone else is."""
     character = find_anywhere(call.actor, call.args.removeprefix("is ") or "me", [CHARACTER])
@@ -56,7 +56,7 @@ def where(call: Call) -> None:
         call.reply(f"{character.name} is {_whereabouts(call.actor, character)}.")
 
 
-@command("rooms", "[<name>]", category="query", rights=Right.BODILESS)
+@command("rooms", "[<name>]", category="query", rights=Right.BODILESS | Right.LOOKUP)
 def rooms(call: Call) -> None:
     """List the rooms of this world, with their exits."""
     known = [room for room in call.world.all_with(Location) if may_enter(call.actor, room)]
@@ -69,7 +69,7 @@ def rooms(call: Call) -> None:
     call.reply("\n".join([f"{counted(len(known), 'room')}:", *rows, *rest]))
 
 
-@command("time", category="query", rights=Right.BODILESS, overridable=True)
+@command("time", category="query", rights=Right.BODILESS | Right.LOOKUP, overridable=True)
 def time(call: Call) -> None:
     """Read the world clock."""
     now = to_datetime(call.world.clock)

@@ -19,7 +19,7 @@ _COLUMNS, _ROWS = 1, 2
 _SURVEYED = 60
 
 
-@command("map", "[<room>]", category="query", rights=Right.WATCHING, overridable=True)
+@command("map", "[<room>]", category="query", rights=Right.WATCHING | Right.LOOKUP, overridable=True)
 def show_map(call: Call) -> None:
     """Draw the rooms around you, or around another room.
 

@@ -62,7 +62,7 @@ def overwrite_note(call: Call) -> None:
     _write_note(call, append=False)
 
 
-@command("notes", "[<title>]", category="memory")
+@command("notes", "[<title>]", category="memory", rights=Right.LOOKUP)
 def notes(call: Call) -> None:
     """List your notes, or read one."""
     memories = Memories(call.actor)

@@ -18,7 +18,7 @@ from miniworld.world.transaction import Transaction
 DREAMT = "dreamt"
 
 
-@command("recall", "<query>", category="memory")
+@command("recall", "<query>", category="memory", rights=Right.LOOKUP)
 def recall(call: Call) -> None:
     """Search your notes and everything that you have witnessed.
 

@@ -6,6 +6,7 @@ from itertools import islice
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.matching import company, find_anywhere
 from miniworld.commands.engine.registry import Move, Registry, command, reaction
+from miniworld.commands.engine.rights import Right
 from miniworld.commands.goals import whose_mind
 from miniworld.errors import Refusal
 from miniworld.world.components.identity import Identity
@@ -23,7 +24,7 @@ from miniworld.world.transaction import Transaction
 _LINES_HEARD, _MEMORIES_SEARCHED = 3, 30
 
 
-@command("relationships", "[<character>]", category="memory")
+@command("relationships", "[<character>]", category="memory", rights=Right.LOOKUP)
 def relationships(call: Call) -> None:
     """List whom you know, how you feel about them, and why.
 

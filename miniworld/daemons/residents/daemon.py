@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import math
+from collections import defaultdict
 from collections.abc import AsyncGenerator, Callable
 from contextlib import suppress
 from functools import partial
@@ -18,14 +19,17 @@ from miniworld.daemons.residents.turn import Turns
 from miniworld.daemons.shoggoth.daemon import Shoggoth
 from miniworld.daemons.world_keeper.daemon import WorldKeeper
 from miniworld.errors import UserError
+from miniworld.minds.policies.choosing import policy_for
 from miniworld.minds.policy import Means
 from miniworld.minds.recall.lore import add_lore
 from miniworld.minds.recall.voice import add_voice
 from miniworld.minds.society.influences import INFLUENCES
 from miniworld.minds.words.meaning import Meanings
 from miniworld.models.protocol import ModelError
+from miniworld.models.stations import Station
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.objects import WorldObject
+from miniworld.world.text import counted, listing
 
 #: A run ends once this many world seconds have passed with nobody able to act.
 _DEAD_CALM = 3600.0
@@ -45,7 +49,9 @@ class Residents(Daemon):
         self._keeper, self._weaver, self._shoggoth, self._dreamer = keeper, weaver, shoggoth, dreamer
         self.influences = [librarian.add_recalled, add_lore, *INFLUENCES, add_voice]
         meanings = Meanings(lambda: librarian.recall.embedder if librarian.recall.space else None)
-        self.taker = Turns(keeper, weaver, shoggoth, Means(hub.registry, self.influences, meanings))
+        self.taker = Turns(
+            keeper, weaver, shoggoth, Means(hub.registry, self.influences, meanings, librarian.recalled)
+        )
         self._schedule = Schedule(hub, keeper.clock, weaver, self.taker, self._attend_to_caller)
         self.suspended = self._schedule.suspended
         self.note_presence = self._schedule.note_presence
@@ -58,6 +64,7 @@ class Residents(Daemon):
     async def start(self) -> None:
         self.taker.opened_at = self.hub.world.next_event
         self.hub.listeners.append(self._schedule.notice)
+        self._shoggoth.describe_use = self._policies_in_use
         if self.hub.live:
             self.spawn(self._live())
 
@@ -116,6 +123,17 @@ class Residents(Daemon):
         if record is None:
             raise UserError(f"{agent.name} has nothing to do.")
         return record
+
+    def _policies_in_use(self, stations: list[Station]) -> list[str]:
+        groups: defaultdict[str, list[str]] = defaultdict(list)
+        for agent in self.hub.world.all_with(Thinker):
+            models = (station.foreseen(Thinker(agent).model or None) for station in stations)
+            if Thinker(agent).uses_model and (model := next(filter(None, models), None)):
+                groups[str(policy_for(agent, self.taker.mind_of(agent), model))].append(agent.name)
+        return [
+            f"Policy: {chosen} ({listing(names) if len(names) < 6 else counted(len(names), 'agent')})"
+            for chosen, names in groups.items()
+        ]
 
     def _controls_changed(self) -> None:
         if self.hub.live:

@@ -21,6 +21,8 @@ from miniworld.world.clock import timestamp
 #: Past this the log becomes `turns.1.jsonl`, replacing the one before.
 _LOG_BYTES = 20_000_000
 _PAST_TURNS = 20
+#: In characters. The log has all of both.
+_SHOWN_REPLY, _SHOWN_REASONING = 600, 4_000
 
 
 class TurnSummary(TypedDict):
@@ -41,6 +43,9 @@ class TurnSummary(TypedDict):
     error: NotRequired[str]
     # Only for the inspector.
     raw: NotRequired[str]
+    reasoning: NotRequired[str]
+    reasoning_tokens: NotRequired[int]
+    looked_up: NotRequired[list[str]]
     model_seconds: NotRequired[float]
 
 
@@ -115,6 +120,17 @@ class TurnRecord:
         }
         return {**summary, "error": self.error} if self.error else summary
 
+    def for_inspector(self) -> TurnSummary:
+        replies = [attempt.reply for attempt in self.attempts]
+        return {
+            **self.summary(),
+            "raw": self.raw[:_SHOWN_REPLY],
+            "model_seconds": round(self.model_seconds, 3),
+            "reasoning": "\n".join(reply.reasoning for reply in replies).strip()[:_SHOWN_REASONING],
+            "reasoning_tokens": sum(reply.reasoning_tokens for reply in replies),
+            "looked_up": [attempt.looked_up for attempt in self.attempts if attempt.looked_up],
+        }
+
     def in_full(self) -> dict[str, Any]:
         """A line of the turn log."""
         return {
@@ -128,6 +144,8 @@ class TurnRecord:
                     "prompt": as_text(attempt.prompt.request),
                     "menu": attempt.prompt.moves,
                     "reply": attempt.reply.text,
+                    "reasoning": attempt.reply.reasoning,
+                    "reasoning_tokens": attempt.reply.reasoning_tokens,
                     "flaw": attempt.flaw,
                     "prompt_tokens": attempt.reply.prompt_tokens,
                     "cached_tokens": attempt.reply.cached_tokens,
@@ -155,6 +173,5 @@ class TurnLog:
         if record.actor_id not in self.past:
             for gone in self.past.keys() - self._hub.world.objects.keys():
                 del self.past[gone]
-        raw, seconds = record.raw[:600], round(record.model_seconds, 3)
-        self.past[record.actor_id].append({**record.summary(), "raw": raw, "model_seconds": seconds})
+        self.past[record.actor_id].append(record.for_inspector())
         self._file.add(json.dumps(record.in_full(), ensure_ascii=False) + "\n")

@@ -15,7 +15,7 @@ from miniworld.daemons.residents.log import TurnRecord
 from miniworld.daemons.shoggoth.daemon import Shoggoth
 from miniworld.daemons.world_keeper.daemon import WorldKeeper
 from miniworld.minds.hearing import from_person, unanswered
-from miniworld.minds.mind import Mind
+from miniworld.minds.mind import Exchange, Mind
 from miniworld.minds.observation import Observation, observe
 from miniworld.minds.policies import standard_policies
 from miniworld.minds.policy import Decision, Means, Preview
@@ -23,7 +23,7 @@ from miniworld.models.protocol import Model, ModelError, Priority, Seat
 from miniworld.world.components.rules import Contestant
 from miniworld.world.components.thinker import AGENT, Thinker
 from miniworld.world.objects import WorldObject
-from miniworld.world.text import clean
+from miniworld.world.text import clean, listing
 
 OUTRUN = "The world moved on before the reply came."
 
@@ -41,6 +41,7 @@ class Turns:
         self.minds: dict[int, Mind] = {}
         #: Agents who have a model's attention, and whether a person is waiting for each.
         self.composing: dict[int, bool] = {}
+        self._struggling: dict[int, str] = {}
 
     async def take(
         self, agent: WorldObject, *, can_think: bool = True, rehearsal: bool = False
@@ -143,10 +144,13 @@ class Turns:
         agent, mind = observed.agent, observed.mind
         mind.turns += 1
         mind.bookmark = decision.bookmark or mind.bookmark
+        if record.attempts:
+            self._watch_for_struggles(agent, mind, decision, record)
         in_place = agent.exists and agent.room is observed.room and Thinker(agent).uses_model
         if decision.line and not (in_place and decision.still_fits()):
             record.error = OUTRUN
             return
+        heard_before = mind.heard_up_to
         if decision.heeds:
             # Another person may have spoken after the one who is answered.
             answered = observed.addressed if observed.person_waits else None
@@ -154,6 +158,7 @@ class Turns:
         if not decision.line:
             return
 
+        before = agent.world.next_event - 1
         outcome = self._keeper.apply(LINE, actor=agent.id, line=decision.line)
 
         events = outcome.tx.events if outcome.ok else []
@@ -173,7 +178,22 @@ class Turns:
         reply = await self._keeper.finish(outcome)
         record.ok, record.output = reply.ok, reply.output
         remembered = any(agent.id in owners and m.kind != "reason" for m, owners in outcome.tx.memories)
-        mind.glimpse = "" if remembered and reply.output == outcome.output else reply.output
+        shown = "" if remembered and reply.output == outcome.output else reply.output
+        if not reply.ok and observed.person_waits and (not mind.exchanges or mind.exchanges[-1].ok):
+            mind.heard_up_to = heard_before  # The person still has no answer, so it gets one more try.
+        mind.keep(Exchange(decision.line, reply.ok, before, events[-1].number if events else before, shown))
+
+    def _watch_for_struggles(
+        self, agent: WorldObject, mind: Mind, decision: Decision, record: TurnRecord
+    ) -> None:
+        """Report a model that keeps typing no command. Unless its policy was stated, it is now helped."""
+        if mind.is_struggling(decision.fumbled):
+            self._struggling[agent.id] = f"{agent.name} ({record.attempts[-1].reply.model})"
+        elif mind.turns < mind.helped_until or not self._struggling.pop(agent.id, None):
+            return
+        names = listing(list(self._struggling.values())[:3])
+        warning = f"{names} kept replying with no command, and may be guided for a while (@llm-status)"
+        self._keeper.hub.report("policy", warning if names else "", "warning")
 
 
 class _GrowingAnswer:

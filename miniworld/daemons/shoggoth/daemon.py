@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Callable
 
 from miniworld.commands import requests
 from miniworld.config import Config, show
@@ -46,6 +47,8 @@ class Shoggoth(Scheduler, Daemon):
         self._publishing: asyncio.TimerHandle | None = None
         self._configuring = asyncio.Lock()
         self._published_problem = ""
+        #: Gives the lines of `@llm-status` on how the world uses these stations.
+        self.describe_use: Callable[[list[Station]], list[str]] = lambda stations: []
 
     async def start(self) -> None:
         self.hub.serve(requests.ModelStatus, self._status)
@@ -91,7 +94,8 @@ class Shoggoth(Scheduler, Daemon):
     async def _status(self, request: requests.ModelStatus, viewer: Viewer | None) -> Answer:
         if viewer is None:
             raise UserError("Only people can see the model's status.")
-        return Answer(reports.full_status(self, await self.stations()))
+        stations = await self.stations()
+        return Answer("\n".join([reports.full_status(self, stations), *self.describe_use(stations)]))
 
     async def _configure(self, request: requests.ConfigureModel, viewer: Viewer | None) -> Answer:
         if viewer is None or not viewer.is_wizard:

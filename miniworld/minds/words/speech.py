@@ -12,6 +12,8 @@ _ASSISTANT = re.compile(
     r"|\bhow (?:can|may) I assist\b|\bI(?: cannot| can['’]t|['’]m unable to) (?:assist|comply|fulfil)",
     re.IGNORECASE,
 )
+# `*smiles warmly*` between sentences is acting. Stars anywhere else are emphasis or arithmetic, and stay.
+_STAGE_DIRECTION = re.compile(r'(?:^|(?<=[.!?…"] ))\*[a-z]+(?:s|ing)\b[^*]*\*(?= [A-Z"“]|$)|^\([^)]*\)')
 _SPLIT_CONTRACTION = re.compile(r"(?<=[A-Za-z]['’]) (?=(?:[mstd]|re|ve|ll)\b(?![-'’]))")
 _TWO_WORD_JOINTS = "next to|close to|out of|instead of"
 _JOINTS = (
@@ -67,7 +69,7 @@ def spoken(text: str, speaker: str, *, cut_off: bool = False, profile: str = "")
     if narrated := re.match(rf'{label} (?:says?|asks?|repl\w+|answers?)\b[^"“]{{0,40}}["“]([^"”]+)', text):
         text = narrated[1]
     text = re.sub(rf"^\**{re.escape(speaker)}\**:\**\s*", "", text)
-    text = re.sub(r"(?<!\*)\*\w+ [^*]+\*(?!\*)|^\([^)]*\)", "", text).strip()
+    text = _STAGE_DIRECTION.sub("", text).strip()
     if quoted := re.fullmatch(r'["“]([^"“”]*)["”]?', text):
         text = quoted[1].strip()
     # A character who is written as a machine may say so.

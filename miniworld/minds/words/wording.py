@@ -1,12 +1,14 @@
 """Measures and shortens text for prompts."""
 
 import re
+from functools import lru_cache
 
 from miniworld.language.words import sentences
 
 _PIECES = re.compile(r"[A-Za-z]{1,8}|[^\sA-Za-z]|\n")
 
 
+@lru_cache(maxsize=8192)
 def count_tokens(text: str) -> int:
     """An estimate that errs high, since each model has its own tokenizer and a server does not lend it."""
     return len(_PIECES.findall(text)) + (len(text.encode()) - len(text)) // 2

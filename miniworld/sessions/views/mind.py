@@ -9,6 +9,7 @@ from miniworld.commands.requests import Impersonate
 from miniworld.daemons.hub import Answer, Viewer
 from miniworld.daemons.residents.log import TurnSummary
 from miniworld.errors import UserError
+from miniworld.minds.policies.choosing import policy_for
 from miniworld.minds.prompt import as_text, perception
 from miniworld.minds.words.wording import count_tokens
 from miniworld.models.pool import survey
@@ -34,6 +35,8 @@ class Recalled(TypedDict):
 class MindReport(Named):
     mind: str
     model: str | None
+    #: Which policy it plays on, and why.
+    policy: str
     profile: str
     perception: str
     prompt: str
@@ -74,6 +77,7 @@ async def _describe(services: Services, agent: WorldObject, *, wait: bool = Fals
         "name": agent.name,
         "mind": Thinker(agent).mind,
         "model": model.name if model else None,
+        "policy": str(policy_for(agent, moment.mind, moment.model)),
         "profile": Thinker(agent).profile,
         "perception": perception(moment),
         "prompt": as_text(prompt.request) if prompt else "",
@@ -111,11 +115,12 @@ def _as_report(mind: MindReport) -> str:
     name, tokens = mind["name"], count_tokens(mind["prompt"])
     model = mind["model"] or "the default embedded model, as none is loaded"
     unused = "" if mind["mind"] in ("agent", "npc") else f" No model drives {name}, so it is not sent."
+    menu = f"\nOn this turn's menu: {', '.join(mind['moves'])}"
     return "\n\n".join(
         [
             f"{name} perceives:\n{mind['perception']}",
-            f"Moves that fit now: {', '.join(mind['legal']) or 'none'}\n"
-            f"On this turn's menu: {', '.join(mind['moves']) or 'nothing'}",
+            f"Policy: {mind['policy']}.",
+            f"Moves that fit now: {', '.join(mind['legal']) or 'none'}" + menu * bool(mind["moves"]),
             f"The prompt, about {tokens} tokens, for {model}.{unused}\n\n{mind['prompt']}",
         ]
     )

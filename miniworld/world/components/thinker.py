@@ -9,6 +9,7 @@ from miniworld.world.fields import CHARACTER, WIZARD, Component, Field, Kind
 from miniworld.world.macros import for_a_model
 
 PERSON, AGENT, NPC, BOT = MINDS = ("player", "agent", "npc", FORGETFUL)
+AUTO, GUIDED, FREE = POLICIES = ("auto", "guided", "free")
 
 
 class Thinker(Component):
@@ -42,6 +43,9 @@ class Thinker(Component):
         inherited=True,
     )
     model = Field(Kind.TEXT, "", "An installed model that they prefer.", set_by=WIZARD, inherited=True)
+    policy = Field(
+        Kind.CHOICE, AUTO, "How much help their model gets.", choices=POLICIES, set_by=WIZARD, inherited=True
+    )
     temperature = Field[float | None](
         Kind.NUMBER, None, "A temperature that they prefer.", bounds=(0, 2), set_by=WIZARD, inherited=True
     )

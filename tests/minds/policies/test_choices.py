@@ -20,7 +20,7 @@ def speaks(record):
     return verb(record) in ("say", "talk", "whisper")
 
 
-@pytest.mark.parametrize("billions", [0.4, 27])
+@pytest.mark.parametrize("billions", [0.4, 3])
 async def test_every_turn_is_legal_and_varied_and_has_a_reason(play, village, billions):
     awkward = {"A|B": "Yard", "O'Neil (the elder), Jr.": "Yard", "李白": "Yard", "Bo": "Yard"}
     for number, (name, room) in enumerate(awkward.items()):

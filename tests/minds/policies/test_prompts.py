@@ -11,7 +11,7 @@ from miniworld.world.components.vector_store import Passage
 from miniworld.world.events import Memory
 from tests.support import write_files
 
-FORMS = pytest.mark.parametrize("billions", [0.4, 27], ids=["script", "chat"])
+FORMS = pytest.mark.parametrize("billions", [0.4, 3, 27], ids=["script", "chat", "free"])
 
 
 @FORMS

@@ -14,6 +14,12 @@ REPLIES = [
     ("<think>say I melted it</think>north", "go north", ""),
     ("say I melted it</think>go to Lane.", "go north", ""),
     ('talk to Bo: "Any eggs?" | hungry', "talk to Bo -> Any eggs?", "hungry"),
+    ("say I *never ever* lie.", "say I *never ever* lie.", ""),
+    ("say It is 3*4 feet by 2*3.", "say It is 3*4 feet by 2*3.", ""),
+    ("say *smiles warmly* Come in. *Never* knock.", "say Come in. *Never* knock.", ""),
+    ('{"move": "say", "words": "Good day.\\nPat: And to you."}', "say Good day.", ""),
+    ("say Good day. Bo: And to you.", "say Good day.", ""),
+    ('{"move": "say", "words": "今日は晴れです。明日は雨が', "say 今日は晴れです。", ""),
     ("go Mill", "go north", ""),
     ('Here you go: {"command": "go east", "reason": "rakes"}', "go east", "rakes"),
     ('{"move": "say", "words": "Fine day. It may be wet la', "say Fine day.", ""),
@@ -21,9 +27,8 @@ REPLIES = [
 ]
 
 
-@pytest.mark.parametrize("settings", ["menu: on", "menu: off"])
-async def test_the_one_command_in_a_reply_is_read(play, settings):
-    async with play(billions=27, settings=settings) as stage:
+async def test_the_one_command_in_a_reply_is_read(play):
+    async with play(billions=27, settings="menu: on") as stage:
         stage.session()
         for reply, command, reason in REPLIES:
             stage.model.answer = reply
@@ -38,8 +43,8 @@ async def test_a_missing_exit_is_refused_and_the_next_prompt_lists_the_real_ones
 
 
 @pytest.mark.parametrize("reply", ["@destroy Bo", "quit", "I would rather not.", "{}"])
-async def test_even_a_wizard_gets_no_command_that_is_never_offered(play, reply):
-    async with play(answer=reply, billions=27, settings="menu: off") as stage:
+async def test_even_a_guided_wizard_gets_no_command_that_is_never_offered(play, reply):
+    async with play(answer=reply, billions=27, settings="menu: on") as stage:
         await stage.do("@set Ada role -> wizard")
         record = await stage.residents.step(stage["Ada"])
         assert (record.command, record.ok, record.calls) == ("", False, 2)
@@ -47,7 +52,7 @@ async def test_even_a_wizard_gets_no_command_that_is_never_offered(play, reply):
 
 
 async def test_plain_words_are_speech_when_a_person_waits(play):
-    async with play("Down by the ford, I think.", billions=27) as stage:
+    async with play("Down by the ford, I think.", billions=3) as stage:
         await stage.do("say Ada, where is the cow?")
         assert (
             await stage.residents.step(stage["Ada"])

@@ -11,27 +11,22 @@ from miniworld.commands.engine.registry import Registry
 from miniworld.minds.moment import Moment
 from miniworld.minds.policies.guided.choice import MenuPrompt
 from miniworld.minds.policies.guided.menu import Option
-from miniworld.minds.policies.guided.reading import read_reply
+from miniworld.minds.policies.guided.reading import REASON_LETTERS, read_reply
 from miniworld.minds.policies.guided.subjects import subject
-from miniworld.minds.prompt import introduced, known, perception, persona
+from miniworld.minds.prompt import introduced, last_word, passing, perception, persona
 from miniworld.minds.window import worded
 from miniworld.minds.words.wording import harmless, shorten
 from miniworld.models.protocol import ChatMessage, ModelCall
-from miniworld.world.text import one_line
 
 _MOST_TOKENS = 200
 
 
-def _moves(moment: Moment, menu: Sequence[Option], registry: Registry) -> str:
-    if not moment.uses("menu"):
-        verbs = {option.verb for option in menu} | {"say" for option in menu if option.is_speech}
-        usable = [command for command in registry.available_to(moment.agent) if command.name in verbs]
-        return "\n".join(dict.fromkeys(f"- {command.synopsis}: {command.summary}" for command in usable))
+def _moves(moment: Moment, menu: Sequence[Option]) -> str:
     lines = []
     for option in menu:
         wanted = moment.words(f"text:words.{option.move.writes}") if option.move.writes else ""
         lines.append(f"- {option.move.phrase}" + (f" (words: {wanted})" if wanted else ""))
-    return "\n".join(lines)
+    return "\n".join([moment.words("text:cue.moves"), *lines])
 
 
 def _on_mind(moment: Moment, menu: Sequence[Option], raised: str) -> str:
@@ -43,17 +38,15 @@ def _on_mind(moment: Moment, menu: Sequence[Option], raised: str) -> str:
             lines.append(option.urge.text)
     if raised:
         lines.append(moment.words("text:cue.subject", subject=raised))
-    if moment.asker and moment.addressed:
-        line = worded(moment.addressed, "", moment.budget)
-        lines.append(moment.words("text:cue.addressed", listener=moment.asker.name, line=line))
+    lines.append(last_word(moment))
     return "\n".join(filter(None, lines))
 
 
 def _schema(menu: Sequence[Option]) -> dict[str, Any]:
     properties = {
         "move": {"type": "string", "enum": [option.move.phrase for option in menu]},
-        "words": {"type": "string"},
-        "reason": {"type": "string"},
+        "words": {"type": "string", "minLength": 1},
+        "reason": {"type": "string", "maxLength": REASON_LETTERS},
     }
     if not any(option.move.writes for option in menu):
         del properties["words"]
@@ -73,26 +66,25 @@ def _draft(text: str) -> str:
 def chat_prompt(
     moment: Moment, menu: Sequence[Option], registry: Registry, *, again: bool = False
 ) -> MenuPrompt:
-    free = not moment.uses("menu")
     sections = persona(moment)
     profile = "\n".join(filter(None, sections.values()))
-    system = introduced(moment, "prompt:turn-free" if free else "prompt:turn", profile)
+    system = introduced(moment, "prompt:turn", profile)
     sections["instructions"] = system.partition(profile)[2].strip() if profile else system
 
     speaks = any(option.is_speech for option in menu) and not any(option.urge for option in menu)
     raised = subject(moment) if speaks and moment.staleness > 0.4 else ""
-    passing: dict[str, str] = {}
-    for item in known(moment, stable=False):
-        text = moment.words("text:cue.recalled", memory=item.text) if item.name == "recalled" else item.text
-        passing[f"{item.name} now"] = f"{passing.get(f'{item.name} now', '')}\n{one_line(text)}".strip()
+    called_up = passing(moment)
+    # Old reasons are left out, since a model of this size copies them into its speech.
     parts = {
-        "history": "\n".join(worded(memory, "", moment.budget) for memory in moment.history),
+        "history": "\n".join(
+            worded(memory, "", moment.budget) for memory in moment.history if memory.kind != "reason"
+        ),
         "scene": perception(moment),
-        **passing,
+        **called_up,
         "on its mind": _on_mind(moment, menu, raised),
-        "moves": _moves(moment, menu, registry),
+        "moves": _moves(moment, menu),
     }
-    thoughts = "\n".join(filter(None, (*passing.values(), parts["on its mind"])))
+    thoughts = "\n".join(filter(None, (*called_up.values(), parts["on its mind"])))
     user = moment.words(
         "prompt:turn-scene",
         history=parts["history"],
@@ -103,9 +95,9 @@ def chat_prompt(
     request = ModelCall(
         (
             ChatMessage("system", harmless(system)),
-            ChatMessage("user", harmless(re.sub(r"\n{3,}", "\n\n", user))),
+            ChatMessage("user", harmless(re.sub(r"\n{3,}", "\n\n", user).strip())),
         ),
-        schema=None if free else _schema(menu),
+        schema=_schema(menu),
         max_tokens=_MOST_TOKENS // 2 if moment.small else _MOST_TOKENS,
         temperature=moment.temperature + 0.15 * again,
     )

@@ -9,6 +9,7 @@ from miniworld.minds.moment import Moment
 from miniworld.minds.policies.guided.menu import Option
 from miniworld.minds.prompt import Prompt
 from miniworld.minds.words import speech
+from miniworld.minds.words.replies import own_part
 from miniworld.minds.words.wording import shorten
 from miniworld.models.protocol import Completion
 from miniworld.world.components.thinker import Thinker
@@ -42,7 +43,7 @@ def chosen(moment: Moment, option: Option, text: str, reason: str, cut_off: bool
     if not move.writes:
         return Choice(move.line, reason, option)
     profile = Thinker(agent).profile
-    words = rest = speech.spoken(text, agent.name, cut_off=cut_off, profile=profile)
+    words = rest = speech.spoken(own_part(text, moment.others), agent.name, cut_off=cut_off, profile=profile)
     if option.verb == "talk" and not (option.urge or moment.person_waits):
         called = addressee(agent, words)
         if called and called is not option.listener:

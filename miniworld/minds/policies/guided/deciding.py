@@ -3,7 +3,6 @@
 from functools import partial
 
 from miniworld.commands.engine.parser import compose
-from miniworld.minds.aids import aid_on
 from miniworld.minds.mind import Bookmark
 from miniworld.minds.moment import Moment
 from miniworld.minds.observation import Observation
@@ -25,7 +24,7 @@ _ERRORS = {
 async def _moment(observed: Observation, means: Means, model: Model) -> Moment:
     # With no pattern to hold it, a script would give neither a legal move nor a reason.
     form = observed.world.setting("prompt_form", "script" if model.is_small and model.regex else "chat")
-    scripted = form == "script" and model.prefill and aid_on(observed.world, "menu")
+    scripted = form == "script" and model.prefill
     return await means.bring_to_mind(Moment.of(observed, model, scripted=scripted))
 
 

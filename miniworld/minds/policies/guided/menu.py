@@ -212,7 +212,7 @@ def _sample(random: Random, among: list[Option], count: int) -> list[Option]:
 
 def draw(moment: Moment, among: list[Option]) -> list[Option]:
     """The menu for this turn."""
-    if not among or not moment.uses("menu"):
+    if not among:
         return among
     random = moment.random
     (lead,) = random.choices(among, [option.weight for option in among])

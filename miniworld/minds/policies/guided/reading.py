@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from miniworld.commands.engine.matching import match_exit, plain
 from miniworld.commands.engine.parser import compose, parse
@@ -14,51 +13,35 @@ from miniworld.minds.moment import Moment
 from miniworld.minds.policies.guided.choice import Choice, chosen
 from miniworld.minds.policies.guided.menu import Option, journey_to, legal_moves
 from miniworld.minds.words import speech
+from miniworld.minds.words.replies import json_fields, own_part, undecorated_lines
 from miniworld.models.protocol import Completion
 from miniworld.world.components.location import OPPOSITES, spell_out
 
-# Matches one field at a time, so that JSON cut short or wrapped in prose still gives what it has.
-_FIELD = re.compile(r'"(\w+)"\s*:\s*"((?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*)("?)')
-_DECORATION = re.compile(
-    r"^(?:[\s>`#•]|[-*+]\s|\d+[.)]\s|\**(?:command|action|move|response|output)\**\s*:\**)+", re.IGNORECASE
-)
+#: The schema holds a reason to this length, at which it may break off anywhere.
+REASON_LETTERS = 80
 
 
 def read_reply(
     moment: Moment, menu: Sequence[Option], registry: Registry, reply: Completion
 ) -> Choice | None:
-    fields = {
-        key.lower(): (json.loads(f'"{text}"', strict=False), not closed)
-        for key, text, closed in _FIELD.findall(reply.text)
-    }
+    fields = json_fields(reply.text)
     move = next((fields[key][0] for key in ("move", "command", "action") if key in fields), None)
     if move is None:
         return read_line(moment, menu, registry, reply.text, reply.cut_off)
     words, broken = fields.get("words", ("", False))
     why, unfinished = fields.get("reason", ("", False))
-    why = speech.reason(why, cut_off=unfinished)
+    why = speech.reason(why, cut_off=unfinished or len(why) == REASON_LETTERS)
     for option in menu:
         if plain(move) == plain(option.move.phrase):
             return chosen(moment, option, words, why, broken)
     return read_line(moment, menu, registry, compose(f"{move} {words}", why), broken)
 
 
-def _candidates(text: str, name: str) -> Iterator[str]:
-    for line in text.splitlines():
-        line = (
-            _DECORATION.sub("", line) if not line.lstrip().startswith("```") or line.count("```") > 1 else ""
-        )
-        line = re.sub(rf"^\**{re.escape(name)}\**:\**\s*", "", line).strip(" `")
-        line = re.sub(r"^\*{1,2}(.+)\*{1,2}$", r"\1", line) if line.count("*") in (2, 4) else line
-        if line := re.sub(r"^[*_]*(@?[\w-]+)[*_]*:?[*_]*(?=\s|$)", r"\1", line).strip():
-            yield line
-
-
 def read_line(
     moment: Moment, menu: Sequence[Option], registry: Registry, text: str, cut_off: bool
 ) -> Choice | None:
     """The first command in free text. Failing that, speech, if nothing else was open to the agent."""
-    lines = list(_candidates(text, moment.agent.name))
+    lines = list(undecorated_lines(own_part(text, moment.others), moment.agent.name))
     for line in lines:
         try:
             choice = _command(moment, menu, registry, line, cut_off and line is lines[-1])
