@@ -48,6 +48,8 @@ class Mind:
     heard_up_to: int = 0
     #: The number of the last event in which someone turned to it without a word.
     beckoned: int = 0
+    #: The number of the last question that it was given a second turn to answer.
+    second_try: int = 0
     #: The room that it is walking to.
     destination: int | None = None
     #: Which of its latest turns with a model came to no command, and the turn until which it is helped.

@@ -63,9 +63,9 @@ class Moment(Observation):
     weights: dict[str, float] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, observed: Observation, model: Model, *, scripted: bool = False) -> Moment:
+    def of(cls, observed: Observation, model: Model, *, scripted: bool = False, reserved: int = 0) -> Moment:
         agent, room, addressed, seen = observed.agent, observed.room, observed.addressed, observed.seen
-        budget, (start, set_in) = Budget.of(model), observed.mind.bookmark
+        budget, (start, set_in) = Budget.of(model, reserved), observed.mind.bookmark
         # A script opens with its setting, so a new room has it read afresh. It begins at the walk there.
         if scripted and room is not None and set_in not in (None, room.id):
             start = _last_deed(agent, before=addressed)

@@ -35,7 +35,8 @@ class Budget:
     passing: int
 
     @classmethod
-    def of(cls, model: Model) -> Budget:
+    def of(cls, model: Model, reserved: int = 0) -> Budget:
+        """`reserved` is what a prompt needs besides its usual instructions and reply."""
         if model.is_small:
             cached = cls(profile=220, premise=40, stable=90, history=640, kept=170, line=70, passing=70)
             reread = cls(profile=110, premise=25, stable=40, history=130, kept=130, line=60, passing=45)
@@ -44,7 +45,7 @@ class Budget:
             reread = cls(profile=600, premise=150, stable=200, history=600, kept=600, line=150, passing=250)
         budget = cached if model.keeps_prompts else reread
         # The rest is for the instructions, the moves and the reply.
-        room = model.room - (250 if model.is_small else max(700, model.room // 3))
+        room = model.room - reserved - (250 if model.is_small else max(700, model.room // 3))
         wanted = sum(vars(budget).values()) - budget.kept + 2 * budget.line
         # A small model is slowed and misled by more, and so is a server that reads it all again each time.
         most = _MOST_GROWTH if model.keeps_prompts and not model.is_small else 1.0

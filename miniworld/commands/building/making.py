@@ -188,6 +188,8 @@ def open_exit(call: Call) -> None:
     before = call.world.get(way.get("to"))
     if taken and not (before and before is not destination and Identity(before).owner == call.actor.id):
         raise Refusal(f'There is already an exit called "{taken}" here. @unlink it first.')
+    if not taken and not may_change(call.actor, here) and (shadowed := match_exit(call.actor, name)):
+        raise Refusal(f'Here "{name}" already means the exit "{shadowed}". Choose another name.')
     if not may_enter(call.actor, destination):
         raise Refusal(f"{destination.name} is private.")
     name = taken or name
@@ -221,7 +223,11 @@ def unlink(call: Call) -> None:
         require_change(call.actor, here)
     call.tx.set_entry(here, Location.exits, name, None)
     call.tx.narrate("unlink", call.actor, {"exit": name})
-    if one_way or beyond is None or not may_change(call.actor, beyond):
+    if (
+        one_way
+        or beyond is None
+        or not (may_change(call.actor, beyond) or _may_join(call.actor, beyond, here))
+    ):
         return
     backs = [back for back, way in Location(beyond).exits.items() if way.get("to") == here.id]
     still_joined = any(way.get("to") == beyond.id for way in Location(here).exits.values())

@@ -14,7 +14,7 @@ from miniworld.world.components import possible_field
 from miniworld.world.components.actor import Actor
 from miniworld.world.fields import BUILDER, WIZARD, Kind
 from miniworld.world.objects import WorldObject
-from miniworld.world.rights import is_wizard, require_change, require_quota
+from miniworld.world.rights import is_wizard, may_open_exits, require_change, require_quota
 from miniworld.world.text import listing
 from miniworld.world.transaction import Change, Transaction
 
@@ -115,7 +115,8 @@ def _revert(
 ) -> bool:
     """False if some of the field has been changed again. `knock_on` changes came of making or destroying."""
     field, present = possible_field(obj.type, key), obj.fields.get(key)
-    if not knock_on and key in ("name", "description", "exits") and obj is not actor:
+    is_allowed = obj is actor or (key == "exits" and may_open_exits(actor, obj))
+    if not knock_on and key in ("name", "description", "exits") and not is_allowed:
         require_change(actor, obj)
     if field and field.set_by == WIZARD and not knock_on and not is_wizard(actor):
         raise Refusal(f"Only a wizard may change the {key} of {obj.name}.")

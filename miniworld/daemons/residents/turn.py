@@ -26,6 +26,7 @@ from miniworld.world.objects import WorldObject
 from miniworld.world.text import clean, listing
 
 OUTRUN = "The world moved on before the reply came."
+_LOOKING = ("reason", "examine", "read", "recall")
 
 _Decided = tuple[Observation, Decision] | None
 
@@ -179,8 +180,11 @@ class Turns:
         record.ok, record.output = reply.ok, reply.output
         remembered = any(agent.id in owners and m.kind != "reason" for m, owners in outcome.tx.memories)
         shown = "" if remembered and reply.output == outcome.output else reply.output
-        if not reply.ok and observed.person_waits and (not mind.exchanges or mind.exchanges[-1].ok):
-            mind.heard_up_to = heard_before  # The person still has no answer, so it gets one more try.
+        only_looked = not outcome.tx.changes and all(event.kind in _LOOKING for event in events)
+        asked = observed.addressed.id if observed.addressed and observed.person_waits else None
+        if (only_looked or not reply.ok) and asked and asked != mind.second_try:
+            # The person still has no answer, so it gets one more turn for that.
+            mind.heard_up_to, mind.second_try = heard_before, asked
         mind.keep(Exchange(decision.line, reply.ok, before, events[-1].number if events else before, shown))
 
     def _watch_for_struggles(

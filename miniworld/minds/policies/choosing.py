@@ -7,7 +7,7 @@ from miniworld.models.protocol import Model
 from miniworld.world.components.thinker import FREE, GUIDED, Thinker
 from miniworld.world.objects import WorldObject
 
-#: Billions of parameters from which a model does better on its own. docs/figures.md has the evidence.
+#: Billions of parameters from which a model is left on its own. docs/minds.md says why.
 FREE_FROM = 7.0
 
 

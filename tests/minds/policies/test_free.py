@@ -3,6 +3,7 @@
 import pytest
 
 from miniworld.minds.prompt import as_text
+from miniworld.minds.words.wording import count_tokens
 from miniworld.world.components.location import Location
 from miniworld.world.goals import goals_of
 from tests.fakes import FakeServer
@@ -132,6 +133,10 @@ async def test_a_buildable_room_lends_nothing_but_exits_to_ones_own_rooms(large)
             Ada> @exit north to Cellar
             ! already an exit
             Ada> @exit down to Cellar
+            Ada> @undo
+            Ada> @exit Lane to Cellar
+            ! already means the exit "north"
+            Ada> @exit down to Cellar
             Ada> @unlink down
             Bo> @exit down to Cellar
             ! Only a builder
@@ -172,7 +177,12 @@ async def test_it_speaks_at_length(large):
         ("say I *never ever* lie.", "say I *never ever* lie.", ""),
         ('say Hello.\nPat says, "Hello yourself." | polite', "say Hello.", ""),
         ('say Bo says, "Rain."', 'say Bo says, "Rain."', ""),
-        ("say Hello.\ngo north | bye", "go north", "bye"),
+        ("say Hello.\ngo north | bye", "say Hello.", ""),
+        ("say Hello.\nI must hide the bell.\nshrug | hide it", "say Hello.", ""),
+        ("say Listen.\n\nTake the north road. | to help", "say Listen. Take the north road.", "to help"),
+        ('{"command": "say Hi | to lull him", "reason": "x"}', "say Hi", "to lull him"),
+        ('"whisper Bo it is here | secret"', "whisper Bo it is here", "secret"),
+        ("Go north.", "go north.", ""),
         ("dance | joy", "dance", "joy"),
     ],
 )
@@ -184,8 +194,17 @@ async def test_the_line_is_found_and_not_rewritten(large, reply, command, reason
 
 
 @pytest.mark.parametrize(("asking", "heard"), [("say Ada,", True), ("whisper Ada", False)])
-async def test_a_bare_answer_is_spoken_as_the_question_was(large, asking, heard):
-    async with large("Down by the ford, I think.") as stage:
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Down by the ford, I think.",
+        '"Down by the ford, I think."',
+        "Who wants to know?\n\nDown by the ford, I think.",
+        "Say nothing of this. Down by the ford, I think.",
+    ],
+)
+async def test_a_bare_answer_is_spoken_as_the_question_was(large, asking, heard, reply):
+    async with large(reply) as stage:
         await stage.do(f"{asking} where is the cow?")
         (record,) = await stage.take(1)
         assert record.ok and record.command.endswith(" Down by the ford, I think.")
@@ -285,3 +304,32 @@ async def test_reasoning_is_counted_and_shown_to_a_wizard_and_never_spoken(villa
             assert "secret" not in " ".join(memory.text for memory in stage.world.recent[stage["Bo"].id])
     assert (record.command, record.ok, turn["looked_up"]) == ("say Fine day.", True, ["who"])
     assert turn["reasoning"].startswith("The bell") and 0 < turn["reasoning_tokens"] < turn["output_tokens"]
+
+
+async def test_a_whisper_to_another_is_never_drafted_to_the_person_who_waits(large):
+    async with large("whisper to Bo -> It is under the forge. | to stall") as stage:
+        await stage.do("say Ada, where is the key?")
+        assert (await stage.take(1))[0].ok
+        assert not any("forge" in message.get("text", "") for message in stage.session().drain())
+
+
+async def test_one_who_looks_first_still_answers_but_is_not_asked_for_ever(large, village):
+    write_files(village, {"items/Bill.md": "---\nlocation: Yard\n---\nTen nails, unpaid."})
+    async with large("read Bill", "say Ten nails.", answer="read Bill") as stage:
+        await stage.play("> @set Ada mind -> npc\n> @set Bo mind -> npc\n> say Ada, what does the bill say?")
+        assert [record.command for record in await stage.take(5)] == ["read Bill", "say Ten nails."]
+        await stage.do("say Ada, and now?")
+        assert len(await stage.take(5)) == 2
+
+
+@pytest.mark.parametrize("context", [2048, 4096])
+async def test_a_builders_long_history_fits_a_small_context_beside_the_basic_commands(large, context):
+    async with large(answer="emote nods.", context_tokens=context) as stage:
+        await stage.do("@role Ada -> builder")
+        for count in range(200):
+            await stage.do(f"say Hen number {count} has laid an egg behind the pump.", "Bo")
+            if count > 150 or count == 0:
+                await steps(stage, 1)
+    for request in stage.model.requests:
+        assert count_tokens(as_text(request)) + request.max_tokens <= context
+        assert all(f"- {verb} " in request.messages[0].content for verb in ("go", "take", "say", "help"))

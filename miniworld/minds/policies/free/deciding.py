@@ -20,12 +20,16 @@ from miniworld.world.components.thinker import FREE
 
 #: How many things an agent may look up in one turn, unless the world's `lookups` says otherwise.
 _LOOKUPS = 3
+#: About what the list of commands takes.
+_COMMAND_TOKENS = 1000
 
 
 async def _moment(observed: Observation, means: Means, model: Model) -> Moment | None:
     if policy_for(observed.agent, observed.mind, model).name != FREE:
         return None
-    moment = await means.bring_to_mind(Moment.of(observed, model))
+    moment = await means.bring_to_mind(
+        Moment.of(observed, model, reserved=min(_COMMAND_TOKENS, model.room // 4))
+    )
     # The prompt lists them all, with their numbers.
     moment.knowledge = [item for item in moment.knowledge if item.name != "goals"]
     return moment

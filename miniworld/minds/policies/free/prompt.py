@@ -1,8 +1,9 @@
 """The prompt for capable models: a player's transcript, with the commands and the present moment."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
+from typing import TypeVar
 
 from miniworld.commands.building.making import unreached_rooms
 from miniworld.commands.engine.registry import Command, Registry
@@ -18,11 +19,14 @@ from miniworld.world.fields import BUILDER
 from miniworld.world.goals import OPEN, goals_of
 from miniworld.world.rights import may_open_exits
 
+T = TypeVar("T")
+
 _MOST_TOKENS, _SMALL_MODEL_TOKENS = 1024, 100
 _MOST_VERBS, _MOST_GOALS = 30, 12
 #: What a chat template adds to each message.
 _FRAME_TOKENS = 6
-_SPEECH = re.compile(r"\s*(?:say|(?:talk|whisper) to [^|]*?->) +([^|\n]*)")
+# Not a whisper, which may be meant for someone other than the person who is shown the draft.
+_SPEECH = re.compile(r"\s*(?:say|talk to [^|]*?->) +([^|\n]*)")
 
 
 def free_prompt(moment: Moment, registry: Registry) -> Prompt:
@@ -42,15 +46,20 @@ def free_prompt(moment: Moment, registry: Registry) -> Prompt:
         "on its mind": "\n".join(filter(None, (*_urges(moment), last_word(moment)))),
     }
     thoughts = "\n".join(text for name, text in now.items() if text and name not in ("scene", "moves"))
-    values = {"history": "\n".join(latest), "scene": now["scene"], "moves": now["moves"], "mind": thoughts}
-    last = re.sub(r"\n{3,}", "\n\n", moment.words("prompt:turn-scene", **values)).strip()
 
     context = moment.model.room
     most = _SMALL_MODEL_TOKENS if moment.small else min(_MOST_TOKENS, context // 8)
+    values = {"scene": now["scene"], "moves": now["moves"], "mind": thoughts}
+    # An eighth of the context is kept for what the agent may look up.
+    # The history's budget leaves room for the rest as a rule. Where it does not, its oldest lines go.
+    room = context * 7 // 8 - most - sum(map(count_tokens, (system, *values.values())))
+    latest = _latest_within(latest, room, count_tokens)
+    last = moment.words("prompt:turn-scene", history="\n".join(latest), **values)
+    last = re.sub(r"\n{3,}", "\n\n", last).strip()
     quiet = moment.words("text:cue.quiet")
     pairs = [("\n".join(shown) or quiet, typed) for shown, typed in earlier]
-    # An eighth of the context is left for what the agent may look up.
-    pairs = _latest_within(pairs, context * 7 // 8 - most - count_tokens(system) - count_tokens(last))
+    room -= sum(map(count_tokens, latest))
+    pairs = _latest_within(pairs, room, lambda pair: sum(map(count_tokens, pair)) + 2 * _FRAME_TOKENS)
     messages = [
         ChatMessage("system", system),
         *chain.from_iterable((ChatMessage("user", a), ChatMessage("assistant", b)) for a, b in pairs),
@@ -71,14 +80,17 @@ def free_prompt(moment: Moment, registry: Registry) -> Prompt:
 def usable_commands(moment: Moment, registry: Registry) -> list[Command]:
     """Give the commands worth listing. The others work too, and `help` tells of them."""
     actor = Actor(moment.agent)
+    worldly = Right.LOOKUP | Right.BY_RULES
     commands = [
         entry
         for entry in registry.commands.values()
         if actor.has_role(entry.role)
-        and (Right.LOOKUP in entry.rights or not entry.rights & (Right.OWN | Right.HOST | Right.BODILESS))
+        and (entry.rights & worldly or not entry.rights & (Right.OWN | Right.HOST | Right.BODILESS))
     ]
     if moment.small or moment.model.room < 4096:
-        return [entry for entry in commands if entry.offers]
+        return [
+            entry for entry in commands if entry.offers or entry.actions or entry.name in ("help", "recall")
+        ]
     return commands
 
 
@@ -86,12 +98,12 @@ def _entry(command: Command) -> str:
     return f"- {command.synopsis}: {command.summary}"
 
 
-def _latest_within(pairs: list[tuple[str, str]], room: int) -> list[tuple[str, str]]:
-    for count, pair in enumerate(reversed(pairs)):
-        room -= sum(map(count_tokens, pair)) + 2 * _FRAME_TOKENS
+def _latest_within(parts: list[T], room: int, size: Callable[[T], int]) -> list[T]:
+    for count, part in enumerate(reversed(parts)):
+        room -= size(part) + 1
         if room < 0:
-            return pairs[len(pairs) - count :]
-    return pairs
+            return parts[len(parts) - count :]
+    return parts
 
 
 def _moves_here(moment: Moment, registry: Registry) -> Iterator[str]:

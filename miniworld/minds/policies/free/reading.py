@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from miniworld.commands.engine.inputs import match_command
 from miniworld.commands.engine.item_matching import handle
@@ -18,6 +19,9 @@ _QUOTED_SPEECH = re.compile(
     r'^((?:say|(?:talk|ask|tell|whisper)\b[^"“|]*?) +)["“]([^"“”]*)["”](?= *(?:\||$))'
 )
 _SENTENCE = re.compile(r"[^a-z@{][^|]*[.!?…。！？]")
+# A sentence with no reason after it, unless it is a speech command with a capital: `Say Hello.`
+_PROSE = re.compile(r"(?!(?i:say|talk to|whisper) [A-Z\"“])[A-Z][a-z][^|]*[.!?…]")
+_QUOTES = ('"', "'", "“", "”")
 _SPOKEN = ("say", "talk", "whisper")
 
 
@@ -34,52 +38,57 @@ def command_in(line: str, agent: WorldObject, registry: Registry) -> Command | N
 
 
 def typed_line(reply: Completion, observed: Observation, registry: Registry) -> str:
-    """Give the first command, preferring one with a reason. Failing that, any line with a reason."""
+    """Give the line that the model means to type, or nothing if the reply holds none."""
     agent = observed.agent
-    lines = list(_candidates(reply.text, agent, observed.others))
-    commands = {line: command_in(line, agent, registry) for line in lines}
-    # A quotation mark is the parser's short form of `say`, but from a model it is as often an aside.
-    ranked = sorted(lines, key=lambda line: (not commands[line], "|" not in line, line[0] in "\"':?"))
-    if (
-        not any(commands.values())
-        and lines
-        and observed.addressed
-        and observed.asker
-        and _SENTENCE.match(lines[0])
-    ):
-        # Asked something, it has simply answered.
-        words, _, reason = lines[0].partition("|")
-        said = speech.spoken(words, agent.name, cut_off=reply.cut_off and len(lines) == 1 and not reason)
-        verb = "whisper" if observed.addressed.kind == "confided" else "talk"
-        asker = handle(observed.asker, observed.company)
-        return compose(f"{verb} to {asker} -> {said}", reason.strip()) if said else ""
-    if not ranked or not (commands[ranked[0]] or "|" in ranked[0]):
-        return ""
-    line, command = ranked[0], commands[ranked[0]]
-    if command and command.name in _SPOKEN:
-        # A long speech may run over several paragraphs, up to its reason.
-        line = _with_paragraphs(lines[lines.index(line) :], commands)
+
+    def is_command(line: str) -> bool:
+        # A quotation mark is the parser's short form of `say`, but from a model it only shows speech.
+        return line[:1] not in _QUOTES and command_in(line, agent, registry) is not None
+
+    def is_typed(line: str) -> bool:
+        return not line[0].isupper() and (is_command(line) or (line[0].islower() and "|" in line))
+
+    def unquoted(line: str) -> str:
+        inner = line[1:-1].strip() if line[0] in _QUOTES and line[-1] in _QUOTES else ""
+        return inner if inner and is_typed(inner) else line
+
+    lines = [unquoted(line) for line in _candidates(reply.text, agent, observed.others)]
+    # "Think nothing of it." and "Who wants to know?" begin with commands, and are answers.
+    answers = [line for line in lines if observed.asker and _PROSE.fullmatch(line)]
+    capitalised = (line for line in lines if is_command(line) and line not in answers)
+    line = next(filter(is_typed, lines), "") or next(capitalised, "")
+    if not line and lines and observed.asker and _SENTENCE.match(lines[0]):
+        return _as_answer(" ".join(lines), reply.cut_off, observed, observed.asker)
+    line = line or next((line for line in lines if "|" in line or line[0] in _QUOTES), "")
+    if (command := command_in(line, agent, registry)) and command.name in _SPOKEN:
+        rest = lines[lines.index(line) :]
+        line = _with_paragraphs([line, *takewhile(lambda each: not is_typed(each), rest[1:])], reply.cut_off)
         line = _QUOTED_SPEECH.sub(r"\1\2", line, count=1)
-    if reply.cut_off and line.endswith(lines[-1]):
+    if reply.cut_off and lines and line.endswith(lines[-1]):
         body, bar, reason = line.partition("|")
         line = f"{body}| {speech.reason(reason, cut_off=True)}" if bar else speech.whole(line, True)
     return line.rstrip("| ")
 
 
 def _candidates(text: str, agent: WorldObject, others: list[str]) -> Iterator[str]:
-    fields = json_fields(text)
-    if move := next((fields[key][0] for key in ("line", "command", "move", "action") if key in fields), ""):
-        words, reason = (fields.get(key, ("",))[0] for key in ("words", "reason"))
-        rest = fields.get("args", (words,))[0]
-        yield compose(f"{move} {rest}".strip(), reason) if rest or reason else move
+    fields = {key: value for key, (value, _) in json_fields(text).items()}
+    if move := next((fields[key] for key in ("line", "command", "move", "action") if key in fields), ""):
+        move, _, reason = map(str.strip, move.partition("|"))
+        rest = fields.get("args") or fields.get("words", "")
+        yield compose(f"{move} {rest}".strip(), reason or fields.get("reason", "")) or "{}"
     else:
         yield from undecorated_lines(own_part(text, others), agent.name)
 
 
-def _with_paragraphs(lines: list[str], commands: dict[str, Command | None]) -> str:
-    for count, line in enumerate(lines, 1):
-        if count > 1 and commands[line] and line[0].islower():
-            break
-        if "|" in line:
-            return " ".join(lines[:count])
-    return lines[0]
+def _as_answer(text: str, cut_off: bool, observed: Observation, asker: WorldObject) -> str:
+    """Have plain words go to whoever asked, in a whisper if the question was one."""
+    words, _, reason = text.partition("|")
+    said = speech.spoken(words, observed.agent.name, cut_off=cut_off and not reason)
+    verb = "whisper" if observed.addressed and observed.addressed.kind == "confided" else "talk"
+    return compose(f"{verb} to {handle(asker, observed.company)} -> {said}", reason.strip()) if said else ""
+
+
+def _with_paragraphs(lines: list[str], cut_off: bool) -> str:
+    """Join a speech's paragraphs up to its reason. With no reason to end them, they may be private asides."""
+    last = next((at for at, line in enumerate(lines) if "|" in line), len(lines) if cut_off else 0)
+    return " ".join(lines[: last + 1])
