@@ -68,6 +68,8 @@ def spoken(text: str, speaker: str, *, cut_off: bool = False, profile: str = "")
     label = rf"(?:{re.escape(speaker)}|You|I)"
     if narrated := re.match(rf'{label} (?:says?|asks?|repl\w+|answers?)\b[^"“]{{0,40}}["“]([^"”]+)', text):
         text = narrated[1]
+    elif narrated := re.fullmatch(rf"{re.escape(speaker)}(?:, [^,]{{1,40}},)? says,? ['‘](.+)['’]\.?", text):
+        text = narrated[1]
     text = re.sub(rf"^\**{re.escape(speaker)}\**:\**\s*", "", text)
     text = _STAGE_DIRECTION.sub("", text).strip()
     if quoted := re.fullmatch(r'["“]([^"“”]*)["”]?', text):

@@ -20,6 +20,7 @@ REPLIES = [
     ('{"move": "say", "words": "Good day.\\nPat: And to you."}', "say Good day.", ""),
     ("say Good day. Bo: And to you.", "say Good day.", ""),
     ('{"move": "say", "words": "今日は晴れです。明日は雨が', "say 今日は晴れです。", ""),
+    ("say Ada, the smith, says 'It's hot.'", "say It's hot.", ""),
     ("go Mill", "go north", ""),
     ('Here you go: {"command": "go east", "reason": "rakes"}', "go east", "rakes"),
     ('{"move": "say", "words": "Fine day. It may be wet la', "say Fine day.", ""),
