@@ -125,7 +125,7 @@ def _mark(tx: Transaction, character: WorldObject, goal: Goal, state: str) -> No
 
 @reaction(order=10)
 def keep_diaries(tx: Transaction, registry: Registry) -> None:
-    if not _goals_are_on(tx.world):
+    if not tx.events or not _goals_are_on(tx.world):
         return
     for event in tx.events:
         actor = tx.world.get(event.actor)

@@ -18,6 +18,7 @@ _NAME_ENDS = re.compile(r"\s*(?:->|→|[,:=])\s*|\s+|$")
 _PLAIN_NAME = re.compile(r"[\w.'’-]+(?: [\w.'’-]+){0,5}")
 _CLAUSE_ENDS = re.compile(r"[,:;.!?，、。！？]")
 _SENTENCE_WITHIN = re.compile(r"[.!?…。！？;:—|)\]]\W*(?=\w)")
+_PLAIN_GESTURE = re.compile(r"[A-Za-z ]*[.!]?")
 _GREETING = re.compile(r"^(?:hello|hi|hey|good (?:morning|afternoon|evening|day)|thanks|thank you) ", re.I)
 
 
@@ -149,6 +150,8 @@ def emote(call: Call) -> None:
 
 def _speaks_for_another(actor: WorldObject, action: str) -> bool:
     """Tell whether part of a gesture could be taken for someone else's own line, spoken or acted."""
+    if _PLAIN_GESTURE.fullmatch(action):
+        return False
     quotes = with_inner_quotes(action) != action or bool(re.search(r"(?<!\w)['‘]", action[1:]))
     if not quotes and not _SENTENCE_WITHIN.search(action):
         return False

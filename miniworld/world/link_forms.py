@@ -7,9 +7,9 @@ from miniworld.typography import unquoted
 
 #: The target, then `#anchor`, then `|label`, whose bar has a backslash inside a table.
 WIKILINK = re.compile(r"\[\[([^\[\]|#\n]*?)(#[^\[\]|\n]*?)?(\\?\|[^\[\]\n]*)?\]\]")
-_UNSPACED = r"(?:[^()\s<]|\([^()\s]*+\))++"
+_UNSPACED = r"(?:(?!\]\()[^()\s<]|\([^()\s]*+\))++"
 # Markdown wants `%20` for a space, but few people type that.
-_SPACED = r"(?:[^()\n<#]|\([^()\n]*+\)){1,300}?\.[mM][dD](?:#[^()\n\"]{0,200}+)?"
+_SPACED = r"(?:(?!\]\()[^()\n<#]|\([^()\n]*+\)){1,300}?\.[mM][dD](?:#[^()\n\"]{0,200}+)?"
 _ADDRESS = rf"<[^<>\n]*+>|{_UNSPACED}|{_SPACED}"
 _TITLE = r"""(?: ++(?:"[^"\n]*+"|'[^'\n]*+'))?"""
 #: What follows the label of a markdown link.

@@ -92,7 +92,8 @@ class World:
 
     def setting(self, name: str, default: T) -> T:
         """A value under `settings:` in world.md, or the default where it is missing or unusable."""
-        return convert_like(default, read_setting(Universe(self.root).settings, name))
+        stated = self.root.fields.get("settings")
+        return convert_like(default, read_setting(stated, name)) if stated else default
 
     def text(self, key: str) -> str:
         """The message (`text:say.actor`) or prompt (`prompt:turn`) in force; empty if there is none."""
@@ -100,7 +101,8 @@ class World:
         return self.default_texts.get(key, "") if override is None else override
 
     def count_past(self, id: int) -> None:
-        if id not in DRAWN_IDS:
+        # `in` would walk the whole range for the float that a damaged journal may hold.
+        if not DRAWN_IDS.start <= id < DRAWN_IDS.stop:
             self.next_id = max(self.next_id, id + 1)
 
     def new_id(self, base: int = 0) -> int:

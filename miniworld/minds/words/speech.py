@@ -65,12 +65,12 @@ def _trailing_off(broken: str) -> str:
 def spoken(text: str, speaker: str, *, cut_off: bool = False, profile: str = "") -> str:
     """The words without a speaker's label, narration or an assistant's disclaimers; perhaps nothing."""
     text = _tidied(text)
-    label = rf"(?:{re.escape(speaker)}|You|I)"
-    if narrated := re.match(rf'{label} (?:says?|asks?|repl\w+|answers?)\b[^"“]{{0,40}}["“]([^"”]+)', text):
+    name = re.escape(speaker)
+    quoting = rf'(?:{name}|You|I) (?:says?|asks?|repl\w+|answers?)\b[^"“]{{0,40}}["“]([^"”]+)'
+    titled = rf"{name}(?:, [^,]{{1,40}},)? says,? ['‘](.+)['’]\.?$"
+    if narrated := re.match(quoting, text) or re.match(titled, text):
         text = narrated[1]
-    elif narrated := re.fullmatch(rf"{re.escape(speaker)}(?:, [^,]{{1,40}},)? says,? ['‘](.+)['’]\.?", text):
-        text = narrated[1]
-    text = re.sub(rf"^\**{re.escape(speaker)}\**:\**\s*", "", text)
+    text = re.sub(rf"^\**{name}\**:\**\s*", "", text)
     text = _STAGE_DIRECTION.sub("", text).strip()
     if quoted := re.fullmatch(r'["“]([^"“”]*)["”]?', text):
         text = quoted[1].strip()

@@ -140,7 +140,9 @@ class Document:
         if data is not None and (data or opening):
             readable = without_slips(front)
             spliced, _ = edit_yaml(readable, self.data, data, newline)
-            front = front if spliced == readable else spliced
+            if spliced != readable:
+                # A doubled opening is known by the lines after it, which may no longer show it.
+                front, opening = spliced, "" if opening.count("---") == 2 else opening
             opening, closing = opening or "---" + newline, closing or "---" + newline
         if body and closing and not closing.endswith("\n"):
             closing += newline

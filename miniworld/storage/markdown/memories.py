@@ -54,6 +54,13 @@ def day_of(memory: Memory) -> str:
     return _date(int((memory.at or 0) // _DAY))
 
 
+@lru_cache(maxsize=1024)
+def _format_act(act: Act) -> str:
+    amount = None if act.amount == 1 else act.amount
+    about = {"did": act.verb, "thing": act.thing, "other": act.other, "amount": amount, "room": act.room}
+    return "".join(f" ({name}:: {value})" for name, value in about.items() if value is not None)
+
+
 def format_memory(memory: Memory) -> str:
     minutes, second = divmod(int((memory.at or 0) % _DAY), 60)
     text = prose.escape(memory.text)
@@ -70,9 +77,7 @@ def format_memory(memory: Memory) -> str:
     if memory.to is not None:
         line += f" (to:: {memory.to})"
     if act := memory.act:
-        amount = None if act.amount == 1 else act.amount
-        about = {"did": act.verb, "thing": act.thing, "other": act.other, "amount": amount, "room": act.room}
-        line += "".join([f" ({name}:: {value})" for name, value in about.items() if value is not None])
+        line += _format_act(act)
     if memory.margins:
         line += " (margins:: {} {})".format(*memory.margins)
     if memory.id is not None:
