@@ -7,7 +7,6 @@ from miniworld.commands.looking.scenes import describe_scene, label
 from miniworld.language.retelling import i_as
 from miniworld.minds.moment import Knowledge, Moment
 from miniworld.minds.recall.excerpts import was_told_by
-from miniworld.minds.window import worded
 from miniworld.minds.words.wording import count_tokens, shorten
 from miniworld.models.protocol import ModelCall
 from miniworld.world.clock import to_datetime
@@ -101,7 +100,7 @@ def last_word(moment: Moment) -> str:
     """
     if not (moment.asker and moment.addressed):
         return moment.words("text:cue.turn")
-    line = worded(moment.addressed, "", moment.budget)
+    line = shorten(one_line(moment.addressed.words), moment.budget.line)
     return moment.words("text:cue.addressed", listener=moment.asker.name, line=line)
 
 

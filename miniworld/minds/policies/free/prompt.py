@@ -1,30 +1,24 @@
 """The prompt for capable models: a player's transcript, with the commands and the present moment."""
 
 import re
-from collections.abc import Callable, Iterator
-from itertools import chain
-from typing import TypeVar
+from collections.abc import Iterator
 
 from miniworld.commands.building.making import unreached_rooms
 from miniworld.commands.engine.registry import Command, Registry
 from miniworld.commands.engine.rights import Right
 from miniworld.minds.moment import Moment
-from miniworld.minds.policies.free.transcript import transcript
 from miniworld.minds.prompt import Prompt, introduced, last_word, passing, perception, persona
 from miniworld.minds.routes import first_step
-from miniworld.minds.words.wording import count_tokens, harmless, shorten
-from miniworld.models.protocol import ChatMessage, ModelCall
+from miniworld.minds.transcript import as_chat
+from miniworld.minds.words.wording import shorten
+from miniworld.models.protocol import ModelCall
 from miniworld.world.components.actor import Actor
 from miniworld.world.fields import BUILDER
 from miniworld.world.goals import OPEN, goals_of
 from miniworld.world.rights import may_open_exits
 
-T = TypeVar("T")
-
 _MOST_TOKENS, _SMALL_MODEL_TOKENS = 1024, 100
 _MOST_VERBS, _MOST_GOALS = 30, 12
-#: What a chat template adds to each message.
-_FRAME_TOKENS = 6
 # Not a whisper, which may be meant for someone other than the person who is shown the draft.
 _SPEECH = re.compile(r"\s*(?:say|talk to [^|]*?->) +([^|\n]*)")
 
@@ -38,7 +32,6 @@ def free_prompt(moment: Moment, registry: Registry) -> Prompt:
         system += f"\n\n{commands}"
     sections = {"instructions": system.replace(profile, "").replace(commands, "").strip()} | sections
 
-    *earlier, (latest, _) = transcript(moment)
     now = {
         "scene": perception(moment),
         "moves": "\n".join(_moves_here(moment, registry)),
@@ -49,29 +42,11 @@ def free_prompt(moment: Moment, registry: Registry) -> Prompt:
 
     context = moment.model.room
     most = _SMALL_MODEL_TOKENS if moment.small else min(_MOST_TOKENS, context // 8)
-    values = {"scene": now["scene"], "moves": now["moves"], "mind": thoughts}
     # An eighth of the context is kept for what the agent may look up.
-    # The history's budget leaves room for the rest as a rule. Where it does not, its oldest lines go.
-    room = context * 7 // 8 - most - sum(map(count_tokens, (system, *values.values())))
-    latest = _latest_within(latest, room, count_tokens)
-    last = moment.words("prompt:turn-scene", history="\n".join(latest), **values)
-    last = re.sub(r"\n{3,}", "\n\n", last).strip()
-    quiet = moment.words("text:cue.quiet")
-    pairs = [("\n".join(shown) or quiet, typed) for shown, typed in earlier]
-    room -= sum(map(count_tokens, latest))
-    pairs = _latest_within(pairs, room, lambda pair: sum(map(count_tokens, pair)) + 2 * _FRAME_TOKENS)
-    messages = [
-        ChatMessage("system", system),
-        *chain.from_iterable((ChatMessage("user", a), ChatMessage("assistant", b)) for a, b in pairs),
-        ChatMessage("user", last),
-    ]
-    history = "\n".join([*(f"{shown}\n> {typed}" for shown, typed in pairs), *latest])
+    values = {"scene": now["scene"], "moves": now["moves"], "mind": thoughts}
+    messages, history = as_chat(moment, system, values, context * 7 // 8 - most)
     return Prompt(
-        request=ModelCall(
-            tuple(ChatMessage(message.role, harmless(message.content)) for message in messages),
-            max_tokens=most,
-            temperature=moment.temperature,
-        ),
+        request=ModelCall(messages, max_tokens=most, temperature=moment.temperature),
         sections=sections | {"commands": commands, "history": history} | now,
         draft=lambda text: found[1].strip('" ') if (found := _SPEECH.match(text)) else "",
     )
@@ -96,14 +71,6 @@ def usable_commands(moment: Moment, registry: Registry) -> list[Command]:
 
 def _entry(command: Command) -> str:
     return f"- {command.synopsis}: {command.summary}"
-
-
-def _latest_within(parts: list[T], room: int, size: Callable[[T], int]) -> list[T]:
-    for count, part in enumerate(reversed(parts)):
-        room -= size(part) + 1
-        if room < 0:
-            return parts[len(parts) - count :]
-    return parts
 
 
 def _moves_here(moment: Moment, registry: Registry) -> Iterator[str]:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from miniworld.commands.engine.parser import parse, split_arrow
 from miniworld.commands.engine.registry import Registry
 from miniworld.minds.moment import Moment
 from miniworld.minds.policies.guided.choice import MenuPrompt
@@ -14,9 +15,8 @@ from miniworld.minds.policies.guided.menu import Option
 from miniworld.minds.policies.guided.reading import REASON_LETTERS, read_reply
 from miniworld.minds.policies.guided.subjects import subject
 from miniworld.minds.prompt import introduced, last_word, passing, perception, persona
-from miniworld.minds.window import worded
-from miniworld.minds.words.wording import harmless, shorten
-from miniworld.models.protocol import ChatMessage, ModelCall
+from miniworld.minds.transcript import as_chat
+from miniworld.models.protocol import ModelCall
 
 _MOST_TOKENS = 200
 
@@ -30,7 +30,7 @@ def _moves(moment: Moment, menu: Sequence[Option]) -> str:
 
 
 def _on_mind(moment: Moment, menu: Sequence[Option], raised: str) -> str:
-    lines = [shorten(moment.mind.glimpse, moment.budget.line)]
+    lines = []
     for option in menu:
         if option.urge and option.listener:
             lines.append(moment.words("text:cue.news", listener=option.listener.name, news=option.urge.text))
@@ -58,6 +58,19 @@ def _schema(menu: Sequence[Option]) -> dict[str, Any]:
     }
 
 
+def _as_reply(line: str) -> str:
+    """Give a line that the agent typed in the form that it is asked to reply in."""
+    verb, args, reason = parse(line)
+    before, after = split_arrow(args)
+    if verb in ("talk", "whisper") and after:
+        move, words = f"{'speak' if verb == 'talk' else verb} {before}", after
+    elif verb in ("say", "emote", "think"):
+        move, words = "speak" if verb == "say" else verb, args
+    else:
+        move, words = f"{verb} {args}".strip(), "-"
+    return json.dumps({"move": move, "words": words, "reason": reason}, ensure_ascii=False)
+
+
 def _draft(text: str) -> str:
     found = re.search(r'"words"\s*:\s*"((?:[^"\\]|\\["\\nt/]|\\u[0-9a-fA-F]{4})*)', text)
     return str(json.loads(f'"{found[1]}"', strict=False)) if found else ""
@@ -74,32 +87,14 @@ def chat_prompt(
     speaks = any(option.is_speech for option in menu) and not any(option.urge for option in menu)
     raised = subject(moment) if speaks and moment.staleness > 0.4 else ""
     called_up = passing(moment)
-    # Old reasons are left out, since a model of this size copies them into its speech.
-    parts = {
-        "history": "\n".join(
-            worded(memory, "", moment.budget) for memory in moment.history if memory.kind != "reason"
-        ),
-        "scene": perception(moment),
-        **called_up,
-        "on its mind": _on_mind(moment, menu, raised),
-        "moves": _moves(moment, menu),
-    }
-    thoughts = "\n".join(filter(None, (*called_up.values(), parts["on its mind"])))
-    user = moment.words(
-        "prompt:turn-scene",
-        history=parts["history"],
-        scene=parts["scene"],
-        mind=thoughts,
-        moves=parts["moves"],
-    )
+    now = {"scene": perception(moment), "moves": _moves(moment, menu)}
+    on_mind = called_up | {"on its mind": _on_mind(moment, menu, raised)}
+    most = _MOST_TOKENS // 2 if moment.small else _MOST_TOKENS
+    values = now | {"mind": "\n".join(filter(None, on_mind.values()))}
+    messages, history = as_chat(moment, system, values, moment.model.room - most, _as_reply)
+    parts = {"history": history} | now | on_mind
     request = ModelCall(
-        (
-            ChatMessage("system", harmless(system)),
-            ChatMessage("user", harmless(re.sub(r"\n{3,}", "\n\n", user).strip())),
-        ),
-        schema=_schema(menu),
-        max_tokens=_MOST_TOKENS // 2 if moment.small else _MOST_TOKENS,
-        temperature=moment.temperature + 0.15 * again,
+        messages, schema=_schema(menu), max_tokens=most, temperature=moment.temperature + 0.15 * again
     )
     return MenuPrompt(
         request=request,
