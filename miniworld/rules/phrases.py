@@ -49,16 +49,17 @@ def _fit(deed: Deed, near: Sequence[WorldObject], parts: tuple[str, ...], words:
     for length in reversed(lengths):
         text = " ".join(words[:length])
         if part == IT:
-            # Trying the subject alone first spares a search of everything for each holder of the verb.
-            fits = text.casefold() == IT or all(
-                deed.subject in matches(text, [*others, deed.subject]) for others in ((), reach)
-            )
+            fits = text.casefold() == IT or bool(matches(text, [deed.subject]))
         else:
             fits = part == WORDS or bool(matches(text, reach))
         if fits and (found := _fit(deed, near, rest, words[length:])):
             if part == WORDS:
                 return found._replace(words=text)
-            return found if part == IT else found._replace(thing=pick(text, reach))
+            if part != IT:
+                return found._replace(thing=pick(text, reach))
+            # Whether something else fits better is asked last, since that searches everything in reach.
+            if text.casefold() == IT or deed.subject in matches(text, [*reach, deed.subject]):
+                return found
     return None
 
 
