@@ -71,7 +71,7 @@ class MiniworldApp(App[None]):
     def action_map(self, room: int | None = None) -> None:
         from miniworld.tui.map_screen import MapScreen
 
-        self.push_screen(MapScreen(self.session, self.home.status, room), self._run_chosen)
+        self.push_screen(MapScreen(self.session, room), self._run_chosen)
 
     def action_models(self) -> None:
         from miniworld.tui.model_picker import ModelPicker

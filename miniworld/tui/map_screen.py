@@ -15,7 +15,7 @@ from miniworld.commands.maps.drawing import FULL, shorten
 from miniworld.errors import UserError
 from miniworld.sessions.protocol import Message, SessionLike
 from miniworld.sessions.views.maps import Chart, find_room_view, map_view
-from miniworld.sessions.views.status import Status
+from miniworld.sessions.views.status import status_view
 from miniworld.tui.key_bar import KeyBar
 from miniworld.tui.map_view import MapView
 from miniworld.tui.panels import Sheet
@@ -39,10 +39,9 @@ class MapScreen(SideScreen):
         Binding("f3", "dismiss", show=False),
     ]
 
-    def __init__(self, session: SessionLike, status: Status, room: int | None = None) -> None:
+    def __init__(self, session: SessionLike, room: int | None = None) -> None:
         super().__init__(session)
-        self._wizard = status["wizard"]
-        self._walks = bool(status["me"]) and not status["watching"]
+        self._wizard = self._walks = False
         # The map is laid out from one room, and from another only when the cursor nears its edge.
         self._centre = self.cursor = room
         self._survey: Chart = {"here": None, "rooms": []}
@@ -59,6 +58,10 @@ class MapScreen(SideScreen):
             self.stale.set()
 
     async def fetch(self) -> None:
+        # Asked for here, since the map may be opened before the home screen has its first status.
+        status = await status_view.fetch(self.session)
+        self._wizard, self._walks = status["wizard"], bool(status["me"]) and not status["watching"]
+        self.refresh_bindings()
         self._survey = await map_view.fetch(self.session, centre=self._centre)
         known = (await find_room_view.fetch(self.session))["known"]
         self._frame.border_title = f"Map · {counted(known, 'room')}"
