@@ -100,7 +100,7 @@ class TestRealModel:
 
     async def test_an_overlong_or_cancelled_call_spoils_nothing(self, model):
         with pytest.raises(ModelError, match="did not fit"):
-            await model.complete(NAME, request("word " * 5000), "a")
+            await model.complete(NAME, request("word " * 9000), "a")
         writing = asyncio.Event()
         endless = request(regex="[a-z ]+!{99}", max_tokens=3000)
         call = asyncio.create_task(model.complete(NAME, endless, "a", lambda text: writing.set()))
