@@ -1,15 +1,15 @@
-"""How much gets done in `household`, and at what cost? It drives `miniworld run`, so any version can be measured.
+"""How much gets done in `household`, and at what cost? It drives `miniworld run`, so it fits any version.
 
     python -m benchmarks.minds_household FOLDER --turns 300
     python -m benchmarks.minds_household FOLDER --turns 100 --arm release --tree CHECKOUT
 
-Each arm leaves its rows and its world in FOLDER, and every arm found there is reported. Time is the CPU time of the
-whole process tree from the end of the first turn, so loading is left out and a busy machine matters little.
+Each arm leaves its rows and its world in FOLDER, and every arm there is reported. Time is the CPU time of the
+process tree from the end of the first turn, so loading is left out and a busy machine matters little.
 
 A turn is useful if the world accepted it and it is none of these:
 - a near repeat, of one of the room's last five lines or of one of the agent's last three deeds;
 - an undoing: putting down what the agent's last deed picked up, the reverse, or walking straight back;
-- idle: looking, examining, thinking, waiting or gesturing.
+- idle: looking, examining, thinking, planning, waiting or gesturing.
 Walking costs no model time in any version, so the rate is also given with all walking left out.
 """
 
@@ -25,7 +25,7 @@ import psutil
 
 from benchmarks.minds_turns import SPEECH, near_repeats, rows_of
 
-IDLE = ("look", "examine", "think", "wait", "emote", "inventory")
+IDLE = ("look", "examine", "think", "wait", "emote", "inventory", "plan")
 OPPOSITES = ({"take", "drop"}, {"open", "close"}, {"lock", "unlock"})
 
 

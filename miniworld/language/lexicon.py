@@ -63,6 +63,11 @@ def third_person(verb: str) -> str:
     return row[3][0] if row and row[3][0] else _with_s(verb)
 
 
+def gerund(verb: str) -> str:
+    row = _entry("infl", verb).get("verb")
+    return row[2][0] if row and row[2][0] else re.sub(r"(?<=[^aeiou])e$", "", verb) + "ing"
+
+
 def _with_s(word: str) -> str:
     if re.search(r"[^aeiou]y$", word):
         return word[:-1] + "ies"

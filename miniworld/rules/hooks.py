@@ -3,7 +3,7 @@
 from random import Random
 
 from miniworld.commands.engine.call import Call
-from miniworld.commands.engine.deeds import Deed, Verb, objection
+from miniworld.commands.engine.deeds import USES, Deed, Verb, objection
 from miniworld.commands.engine.inputs import LINE, TICK, try_line
 from miniworld.commands.engine.parser import compose
 from miniworld.commands.engine.registry import Command, Moves, Registry, reaction, sieve
@@ -40,7 +40,7 @@ def before_rules(call: Call, deed: Deed) -> None:
 
 
 def _took_a_turn(tx: Transaction) -> bool:
-    acted = tx.scratch.get("used verb") or any(event.kind not in _IDLE_EVENTS for event in tx.events)
+    acted = tx.scratch.get(USES) or any(event.kind not in _IDLE_EVENTS for event in tx.events)
     return tx.input.kind == LINE and bool(acted)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache, partial
 
 from miniworld.commands.engine.call import Call
-from miniworld.commands.engine.deeds import Deed, Verb
+from miniworld.commands.engine.deeds import USES, Deed, Use, Verb
 from miniworld.commands.engine.item_matching import handle
 from miniworld.commands.engine.matching import exit_called
 from miniworld.commands.engine.registry import Move, verb_source
@@ -18,6 +18,7 @@ from miniworld.rules.runner import Broken, Runner
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.identity import Placed
 from miniworld.world.components.item import Item
+from miniworld.world.events import Act, Remembered
 from miniworld.world.goods import named, original_of
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import in_reach
@@ -88,7 +89,7 @@ def _use(call: Call) -> None:
     tx, runner, displaced = call.tx, Runner.of(call.tx, call.registry), _displaced(call)
     refusals = []
     for rule, deed in _candidates(call, displaced):
-        shown = len(tx.output)
+        shown, events, original = len(tx.output), len(tx.events), original_of(rule.holder)
         try:
             runner.fire(rule, deed)
         except Broken as failure:
@@ -96,13 +97,31 @@ def _use(call: Call) -> None:
         except Refusal as refusal:
             refusals.append(str(refusal))
         else:
-            tx.scratch["used verb"] = True
+            holder = rule.holder if rule.holder.exists else original
+            _record(call, Use(call.actor, holder, phrases_of(rule)[0].verb, deed.thing), rule, events)
             if len(tx.output) == shown:
                 call.reply("Done.")
             return
     if refusals or not displaced:
         raise runner.with_trace(next(filter(None, refusals), "Nothing happens."))
     displaced.command.run(displaced)
+
+
+def _record(call: Call, use: Use, rule: Rule, first_event: int) -> None:
+    """Note the use for reactions. If onlookers were told of it, what everyone remembers says what it was."""
+    tx = call.tx
+    tx.scratch.setdefault(USES, []).append(use)
+    told = [
+        event for event in tx.events[first_event:] if event.kind == "rule" and event.actor == use.actor.id
+    ]
+    if any(event.others_text for event in told):
+        acts = {}
+        for event in told:
+            wording = rule.trigger.slots["quotes"][0].casefold()
+            event.act = acts[event.number] = Act.of_verb(wording, event.room, use.holder.id)
+        for index, (memory, owners) in enumerate(tx.memories):
+            if memory.id in acts:
+                tx.memories[index] = Remembered(memory._replace(act=acts[memory.id]), owners)
 
 
 def _worded(phrase: Phrase, names: dict[str, str]) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 _QUOTED = re.compile(r'["“](.*)["”]', re.DOTALL)
+_USE, _LONGEST_VERB = "use_", 40
 
 
 class Act(NamedTuple):
@@ -19,6 +20,19 @@ class Act(NamedTuple):
     # The container that the thing left or entered, or the room on the far side of an exit.
     other: int | None = None
     amount: int = 1
+
+    @classmethod
+    def of_verb(cls, phrase: str, room: int | None, holder: int) -> Act:
+        """The use of a markdown verb such as `water it`, which a memory file spells `use_water_it`."""
+        words = re.findall(r"[^\W_]+", phrase)
+        while len(_USE + "_".join(words)) > _LONGEST_VERB:
+            words.pop()
+        return cls(_USE + "_".join(words), room, holder)
+
+    @property
+    def phrase(self) -> str:
+        """The markdown verb that was used, if one was. Then `thing` is what has that verb."""
+        return self.verb.removeprefix(_USE).replace("_", " ") if self.verb.startswith(_USE) else ""
 
 
 class Memory(NamedTuple):

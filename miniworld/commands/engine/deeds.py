@@ -8,7 +8,7 @@ from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.registry import Command, HookPoint
 from miniworld.world.objects import WorldObject
 
-DEEDS = "deeds"
+DEEDS, USES = "deeds", "uses"
 
 
 class Deed(NamedTuple):
@@ -20,6 +20,17 @@ class Deed(NamedTuple):
     thing: WorldObject | None = None
     words: str = ""
     amount: int = 1
+
+
+class Use(NamedTuple):
+    """A markdown verb that was used in this input. `tx.scratch[USES]` lists them."""
+
+    actor: WorldObject
+    #: What has the verb. Of a copy that the verb used up, the original.
+    holder: WorldObject
+    #: The first word of the rule's first wording, whichever was typed.
+    verb: str
+    thing: WorldObject | None
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.matching import best_matches, find_anywhere
 from miniworld.commands.engine.registry import command
 from miniworld.commands.engine.rights import Right
+from miniworld.commands.looking.occupation import busy_with
 from miniworld.world.clock import to_datetime
 from miniworld.world.components.location import Location
 from miniworld.world.components.thinker import Thinker
@@ -25,6 +26,11 @@ def _whereabouts(asker: WorldObject, character: WorldObject) -> str:
     return f"in {room.name}" if room is asker.room or may_enter(asker, room) else "somewhere private"
 
 
+def _in_sight(asker: WorldObject, character: WorldObject) -> str:
+    """What they are busy with, for someone who is there to see it."""
+    return busy_with(character, asker) if character.room is asker.room and character is not asker else ""
+
+
 def _narrowed(call: Call, objects: Sequence[WorldObject]) -> tuple[Sequence[WorldObject], list[str]]:
     """Those that the arguments ask for, as many as fit, and a line about the rest."""
     chosen = best_matches(call.args, objects) if call.args else objects
@@ -40,7 +46,7 @@ def who(call: Call) -> None:
     shown, rest = _narrowed(call, everyone)
     rows = [
         f"  {other.label}, {'you' if other is call.actor else Thinker(other).mind}, "
-        + _whereabouts(call.actor, other)
+        + ", ".join(filter(None, [_whereabouts(call.actor, other), _in_sight(call.actor, other)]))
         for other in shown
     ]
     call.reply("\n".join([f"{counted(len(everyone), 'character')}:", *rows, *rest]))

@@ -9,6 +9,7 @@ from miniworld.commands.engine.item_matching import pick, unseen
 from miniworld.commands.engine.matching import best_matches, company, exit_called, match_exit, match_near
 from miniworld.commands.engine.registry import Action, Move, command
 from miniworld.commands.engine.rights import Right
+from miniworld.commands.looking.occupation import busy_with
 from miniworld.commands.looking.shapes import Scene, ShownScene, Thing
 from miniworld.errors import Refusal
 from miniworld.world.components.actor import Actor, Walker
@@ -24,6 +25,7 @@ from miniworld.world.text import listing
 
 _DARKNESS = "It is too dark to see. You would need a light."
 _DEEPEST_SHOWN = 4
+_MOST_BUSY = 5
 _LONGEST_MEMORY = 1_500
 
 
@@ -72,7 +74,10 @@ def scene(viewer: WorldObject) -> Scene:
             }
             for name, way in visible_exits(viewer).items()
         ],
-        "here": [{"id": other.id, "name": other.name} for other in company(viewer)],
+        "here": [
+            {"id": other.id, "name": other.name, "busy": busy_with(other, viewer)}
+            for other in company(viewer)
+        ],
         "things": [each for each in _entries(room) if each["id"] != viewer.id] if room and not dark else [],
         "inventory": _entries(viewer),
         "score": contestant.score,
@@ -84,11 +89,13 @@ def describe_scene(seen: Scene | ShownScene) -> str:
     exits = ", ".join(f"{way['name']} ({way['to']}{', locked' * way['locked']})" for way in seen["exits"])
     listed = {entry["id"] for entry in (*seen["things"], *seen["inventory"])}
     here = [other["name"] for other in seen["here"] if other["id"] not in listed]
+    busy = [f"{other['name']} is {other['busy']}." for other in seen["here"] if other["busy"]]
     lines = [
         seen["name"],
         seen["description"],
         f"You see {listing(map(label, seen['things']))}." if seen["things"] else "",
         f"{listing(here)} {'is' if len(here) == 1 else 'are'} here." if here else "",
+        " ".join(busy[:_MOST_BUSY]),
         f"Exits: {exits}" if exits else "There is no way out that you can see.",
     ]
     return "\n".join(filter(None, lines))

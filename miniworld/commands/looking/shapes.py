@@ -14,6 +14,11 @@ class Thing(Named):
     contents: NotRequired[list["Thing"]]
 
 
+class Present(Named):
+    #: What an onlooker can tell that they are doing, such as `making tea`; often empty.
+    busy: str
+
+
 class Way(TypedDict):
     name: str
     # Both are None on a map, for a room that the viewer has not found.
@@ -41,7 +46,7 @@ class Place(TypedDict):
 
 class Scene(Place):
     dark: bool
-    here: list[Named]
+    here: list[Present]
     inventory: list[Thing]
     score: float
     ending: str

@@ -3,6 +3,7 @@
 from typing import NotRequired, TypedDict, cast
 
 from miniworld.commands.engine.matching import company
+from miniworld.commands.looking.occupation import busy_with
 from miniworld.commands.looking.scenes import scene
 from miniworld.commands.looking.shapes import Named, Place, Scene, Thing
 from miniworld.errors import UserError
@@ -25,6 +26,7 @@ class Person(Named):
     away: bool
     thinks: bool
     thinking: bool
+    busy: str
 
 
 class Surroundings(Place):
@@ -118,4 +120,5 @@ def _person(services: Services, viewer: Viewpoint, character: WorldObject) -> Pe
         "away": is_away(services, character.id),
         "thinks": Thinker(character).uses_model,
         "thinking": character.id in services.residents.thinking,
+        "busy": busy_with(character, viewer.character),
     }
