@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from miniworld.commands.engine.registry import Registry
+from miniworld.commands.resolves import Resolve
 from miniworld.minds.mind import Bookmark
 from miniworld.minds.moment import Influence, Moment
 from miniworld.minds.observation import Observation
@@ -35,6 +36,8 @@ class Decision:
     subject: str = ""
     #: Where the next prompt's history begins; None leaves that as it is.
     bookmark: Bookmark | None = None
+    #: What the agent has made up its mind to, such as a promise. Each is applied as an input, after the line.
+    resolves: tuple[Resolve, ...] = ()
 
 
 @dataclass

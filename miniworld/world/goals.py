@@ -1,8 +1,10 @@
 """Reads and edits the `## Goals` section. A goal that names a room and a time is an appointment."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
 from miniworld.language.times import USUAL_LENGTH, When, read_when
 from miniworld.typography import BULLETS
@@ -18,6 +20,10 @@ OPEN, DONE, DROPPED = " ", "x", "-"
 _ITEM = re.compile(
     rf"(\s*(?:(?:[-*+]|[0-9]{{1,3}}[.)])(?:\s+|$)|[{BULLETS}]\s*|-(?=\[|[^\W\d])))?(?:\[(.)\]\s*)?(.*)"
 )
+#: What may be noted under a goal, each on an indented line of its own.
+DONE_WHEN, PROMISED_TO, GIVEN_UP = "Done when", "Promised to", "Given up"
+_NOTES = {"done when": "condition", "promised to": "promised_to", "given up": "excuse"}
+_NOTE = re.compile(r"[*_]*(done\s+when|promised\s+to|given\s+up)[*_]*\s*[:：]+[*_]*\s*(.*)", re.IGNORECASE)
 # The reason for a goal may quote other times and places.
 _REASON = re.compile(r",? because ")
 _HEARD = re.compile(r'Be in .+ on [0-9-]{10} at [0-9:]{5}.*?, because (.+?) (said|whispered), "(.*)"')
@@ -31,6 +37,12 @@ class Goal:
     line: int
     text: str
     state: str = OPEN
+    #: What is noted under it: a condition that overrules its words, whom it is for, and why it was given up.
+    condition: str = ""
+    promised_to: str = ""
+    excuse: str = ""
+    #: How many lines it takes, with its notes.
+    length: int = 1
 
     @property
     def aim(self) -> str:
@@ -62,8 +74,11 @@ def _parsed(section: str) -> tuple[Goal, ...]:
         item = _ITEM.match(line)
         assert item
         bullet, mark, text = item[1], item[2] or OPEN, item[3].strip()
-        if text and in_item and not bullet and line[0].isspace():
-            goals[-1] = Goal(goals[-1].line, f"{goals[-1].text} {text}", goals[-1].state)
+        if goals and (note := _NOTE.fullmatch(text)):
+            noted: dict[str, Any] = {_NOTES[" ".join(note[1].casefold().split())]: note[2]}
+            goals[-1], in_item = replace(goals[-1], length=number + 1 - goals[-1].line, **noted), False
+        elif text and in_item and not bullet and line[0].isspace():
+            goals[-1] = replace(goals[-1], text=f"{goals[-1].text} {text}", length=goals[-1].length + 1)
         elif text and not text.startswith("#"):
             goals.append(Goal(number, text, {"x": DONE, "X": DONE, "-": DROPPED}.get(mark, OPEN)))
             in_item = bool(bullet)
@@ -112,8 +127,19 @@ def pinned(text: str, occasion: Occasion) -> str:
     return f"O{dated(occasion)[1:]}: {text}"
 
 
-def with_goal(section: str, text: str) -> str:
-    return f"{section}\n- [ ] {text}".lstrip("\n")
+def with_goal(section: str, text: str, notes: Mapping[str, str] | None = None) -> str:
+    noted = "".join(f"\n  - {label}: {note}" for label, note in (notes or {}).items() if note)
+    return f"{section}\n- [ ] {text}{noted}".lstrip("\n")
+
+
+def with_note(section: str, goal: Goal, label: str, note: str) -> str:
+    """The section with a line added under one goal, which moves those after it."""
+    lines = section.split("\n")
+    item = _ITEM.match(lines[goal.line])
+    assert item
+    indent = re.sub(r"\S", " ", item[1] or "- ")
+    lines.insert(goal.line + goal.length, f"{indent}- {label}: {note}")
+    return "\n".join(lines)
 
 
 def with_change(
@@ -129,7 +155,7 @@ def with_change(
 
 
 def without(section: str, goals: list[Goal]) -> str:
-    gone = {goal.line for goal in goals}
+    gone = {goal.line + offset for goal in goals for offset in range(goal.length)}
     return "\n".join(line for number, line in enumerate(section.split("\n")) if number not in gone).strip(
         "\n"
     )

@@ -157,10 +157,13 @@ class Turns:
             answered = observed.addressed if observed.person_waits else None
             mind.heard_up_to = (answered.id if answered else None) or observed.last_event
         if not decision.line:
+            self._resolve(agent, decision)
             return
 
         before = agent.world.next_event - 1
         outcome = self._keeper.apply(LINE, actor=agent.id, line=decision.line)
+        if outcome.ok:
+            self._resolve(agent, decision)
 
         events = outcome.tx.events if outcome.ok else []
         record.read(decision.line)
@@ -186,6 +189,10 @@ class Turns:
             # The person still has no answer, so it gets one more turn for that.
             mind.heard_up_to, mind.second_try = heard_before, asked
         mind.keep(Exchange(decision.line, reply.ok, before, events[-1].number if events else before, shown))
+
+    def _resolve(self, agent: WorldObject, decision: Decision) -> None:
+        for resolve in decision.resolves:
+            self._keeper.apply(resolve.job, actor=agent.id, data=resolve.data)
 
     def _watch_for_struggles(
         self, agent: WorldObject, mind: Mind, decision: Decision, record: TurnRecord

@@ -1,5 +1,7 @@
 """The private sections of a character's file that tie it to others, to its future and to its past."""
 
+from typing import Any
+
 from miniworld.world.fields import CHARACTER, Component, Field, Kind
 
 
@@ -7,6 +9,9 @@ class Society(Component):
     types = (CHARACTER,)
 
     goals = Field(Kind.SECTION, "", "What they mean to do.", heading="Goals", set_by=None)
+    understood = Field[dict[str, Any]](
+        Kind.MAP, {}, "The condition that each goal's words were taken to mean.", set_by=None
+    )
     relationships = Field(
         Kind.SECTION, "", "Whom they know, and how they feel.", heading="Relationships", set_by=None
     )
