@@ -17,7 +17,7 @@ from miniworld.world.fields import CHARACTER
 from miniworld.world.goals import DONE, DROPPED, OPEN, Goal, appointments_of, goals_of
 from miniworld.world.objects import WorldObject
 from miniworld.world.occasions import Occasion, called_off_in, occasion_in
-from miniworld.world.relationships import warmth
+from miniworld.world.regard import warmth
 from miniworld.world.rights import may_read_mind, may_rewrite, require_rewrite
 from miniworld.world.text import one_line
 from miniworld.world.transaction import Transaction

@@ -3,6 +3,7 @@
 from functools import cache
 
 from miniworld.language.grammar import Token, tagged
+from miniworld.language.words import plain_words
 
 # VADER rates words from -4 to 4 by how pleasant they are. These say more, or less, when said of a person.
 _OF_A_PERSON = {
@@ -10,7 +11,7 @@ _OF_A_PERSON = {
     2.0: "ally miss pity warm owe confide rely",
     0.0: "no well pretty sure want wish hope help stop",
 }
-_SLIGHT = 1.0
+_SLIGHT, _STRONG = 1.0, 3.0
 _SELF = ("i", "you", "we", "me", "us", "my", "your", "our", "mine")
 # Verbs that pass their subject on to the word of feeling: `I find her rude`, `I have grown to love him`.
 _LINKING = "be have feel seem find think make grow come become use help stop keep begin"
@@ -25,6 +26,14 @@ def _ratings() -> dict[str, float]:
 
     ours = {word: rating for rating, words in _OF_A_PERSON.items() for word in words.split()}
     return {**SentimentIntensityAnalyzer().lexicon, **ours}
+
+
+def pleasantness(line: str) -> int:
+    """1 or -1 for a line whose words are strongly pleasant or painful to hear, and otherwise 0."""
+    words = plain_words(line)
+    rated = (_ratings().get(word, 0.0) for word in words)
+    total = 0.0 if any(token.denies for token in tagged(line)) else sum(rated)
+    return (total >= _STRONG) - (total <= -_STRONG)
 
 
 def feeling_in(text: str) -> int | None:

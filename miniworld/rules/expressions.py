@@ -13,7 +13,9 @@ MAX_TEXT = 4_000
 LINK = r"\[\[[^\[\]\n]+\]\]"
 QUOTED = r"\"[^\"]*\"|“[^”]*”"
 NAME = r"[^\W\d]\w*"
-FUNCTIONS = {"count": (2,), "min": (2, 3), "max": (2, 3), "abs": (1,), "round": (1,), "chance": (1,)}
+FUNCTIONS = {
+    "count": (2,), "min": (2, 3), "max": (2, 3), "abs": (1,), "round": (1,), "chance": (1,), "regard": (2,),
+}  # fmt: skip
 # Every name is given this prefix, so that a property may be called `class` or `from`.
 PREFIX = "v_"
 

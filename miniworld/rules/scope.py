@@ -21,6 +21,7 @@ from miniworld.world.components.location import Location
 from miniworld.world.components.rules import Contestant
 from miniworld.world.goods import held, is_kind_of, is_within, total
 from miniworld.world.objects import WorldObject
+from miniworld.world.regard import regard
 from miniworld.world.text import listing
 from miniworld.world.values import read_number
 from miniworld.world.world import World
@@ -140,6 +141,7 @@ class Scope:
             "some": _Some,
             "dice": self._dice,
             "count": lambda kind, holder: total(held(self.object(holder), self.object(kind))),
+            "regard": lambda who, whom: regard(self.object(who), self.object(whom)),
             "chance": lambda percent: self.random().random() * 100 < self.number(percent),
         }
         evaluator = SimpleEval(operators, functions, {})

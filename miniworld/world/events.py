@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 _QUOTED = re.compile(r'["“](.*)["”]', re.DOTALL)
 _USE, _LONGEST_VERB = "use_", 40
+MOST_VALENCE = 3
 
 
 class Act(NamedTuple):
@@ -39,7 +40,7 @@ class Memory(NamedTuple):
     """One line that a character witnessed. Witnesses of one event share its number as their id.
 
     Kinds: `said` and `heard` (speech), `confided` (a whisper, given or received), `did` and `saw`,
-    `thought` and `reason`. A line typed into a memory file by hand may have text alone.
+    `thought`, `reason` and `felt`. A line typed into a memory file by hand may have text alone.
     """
 
     id: int | None
@@ -51,6 +52,8 @@ class Memory(NamedTuple):
     act: Act | None = None
     # How many characters of the text come before and after the spoken words, where quotes do not show it.
     margins: tuple[int, int] | None = None
+    # How it felt to its owner, from -3 for the most painful to 3 for the happiest.
+    valence: int = 0
 
     @classmethod
     def from_row(cls, row: Sequence[Any]) -> Memory:

@@ -216,11 +216,30 @@ class Transaction:
                 memory = memory.quoting(event.words or event.secret)
             self.memories.append(Remembered(memory, tuple(owners)))
 
+    def colour(self, owner: WorldObject, event: Event, valence: int) -> bool:
+        """Gives a valence to one witness's memory of an event of this input, if they have one."""
+        for index, (memory, owners) in enumerate(self.memories):
+            if memory.id == event.number and owner.id in owners:
+                if valence != memory.valence:
+                    others = tuple(id for id in owners if id != owner.id)
+                    own = Remembered(memory._replace(valence=valence), (owner.id,))
+                    self.memories[index : index + 1] = [Remembered(memory, others), own] if others else [own]
+                return True
+        return False
+
     def remember(
-        self, owner: WorldObject, text: str, kind: str, *, at: float | None = None, source: int | None = None
+        self,
+        owner: WorldObject,
+        text: str,
+        kind: str,
+        *,
+        at: float | None = None,
+        source: int | None = None,
+        valence: int = 0,
     ) -> Memory:
         """Gives a character a memory that no event stands behind, such as an imported one."""
-        memory = Memory(self.world.next_event, self.world.clock if at is None else at, text, kind, source)
+        at = self.world.clock if at is None else at
+        memory = Memory(self.world.next_event, at, text, kind, source, valence=valence)
         self.world.next_event += 1
         self.memories.append(Remembered(memory, (owner.id,)))
         return memory

@@ -1,6 +1,6 @@
 import pytest
 
-from miniworld.world.relationships import warmth
+from miniworld.world.regard import warmth
 from tests.hamlet import turn_of
 
 
@@ -61,7 +61,7 @@ async def test_a_gift_earns_gratitude(hamlet):
         > @create Kite
         > give Kite to Ada
         > relationships Ada
-        - Vi: You are grateful to Vi, who gave you
+        Vi gave you the Kite. (gift:: +2)
     """)
     assert warmth(hamlet["Ada"], hamlet["Vi"]) == 1
 

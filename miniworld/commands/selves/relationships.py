@@ -15,6 +15,7 @@ from miniworld.world.components.society import Society
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.fields import CHARACTER
 from miniworld.world.objects import WorldObject
+from miniworld.world.regard import regard as regard_of
 from miniworld.world.relationships import relationship, with_remark
 from miniworld.world.rights import may_rewrite, require_rewrite
 from miniworld.world.text import fill, one_line
@@ -33,6 +34,9 @@ def relationships(call: Call) -> None:
     character = whose_mind(call, call.args)
     nobody = "You know nobody yet." if character is call.actor else f"{character.name} knows nobody yet."
     call.reply(Society(character).relationships or nobody)
+    everyone = character.world.all_with(Society)
+    if felt := [f"{other.name} {value:+}" for other in everyone if (value := regard_of(character, other))]:
+        call.reply(f"Regard, from -10 to +10: {', '.join(felt)}.")
 
 
 def _anyone_to_judge(actor: WorldObject) -> Iterator[Move]:
@@ -74,15 +78,9 @@ def get_acquainted(tx: Transaction, registry: Registry) -> None:
             or target is actor
         ):
             continue
-        if event.kind in ("say", "whisper") and actor.room and relationship(actor, target) is None:
-            _remark(tx, actor, target, "met", room=actor.room.name)
-        elif event.kind == "give":
-            _remark(tx, target, actor, "gift", item=event.thing_name)
-
-
-def _remark(
-    tx: Transaction, character: WorldObject, other: WorldObject, message: str, **values: object
-) -> None:
-    if Thinker(character).uses_model and not Identity(character).locked:
-        words = one_line(fill(tx.world.text(f"text:relationship.{message}"), {"name": other.name, **values}))
-        tx.set(character, Society.relationships, with_remark(character, other, words))
+        meets = event.kind in ("say", "whisper") and Thinker(actor).uses_model and not Identity(actor).locked
+        if meets and actor.room and relationship(actor, target) is None:
+            words = fill(
+                tx.world.text("text:relationship.met"), {"name": target.name, "room": actor.room.name}
+            )
+            tx.set(actor, Society.relationships, with_remark(actor, target, one_line(words)))

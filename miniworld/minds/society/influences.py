@@ -14,7 +14,8 @@ from miniworld.world.components.thinker import Thinker
 from miniworld.world.goals import OPEN, Goal, appointments_of, goals_of, time_to_leave
 from miniworld.world.objects import WorldObject
 from miniworld.world.occasions import Occasion
-from miniworld.world.relationships import relationship, warmth
+from miniworld.world.regard import warmth
+from miniworld.world.relationships import relationship
 from miniworld.world.text import fill
 
 # Items in a prompt and tokens to an item, for a small model and for a large one.
@@ -84,12 +85,12 @@ async def pursue_goals(moment: Moment) -> None:
 
 async def regard_company(moment: Moment) -> None:
     known = [(other, found) for other in moment.company if (found := relationship(moment.agent, other))]
-    for other, found in known:
-        moment.weigh(f"talk to {other.name}", _BY_WARMTH[found.warmth])
+    for other, _ in known:
+        moment.weigh(f"talk to {other.name}", _BY_WARMTH[warmth(moment.agent, other)])
     speaker = moment.addressed.source if moment.addressed else None
-    known.sort(key=lambda pair: (pair[0].id != speaker, not pair[1].warmth))
+    known.sort(key=lambda pair: (pair[0].id != speaker, not warmth(moment.agent, pair[0])))
     # Where a small model is concerned, a mere acquaintance is not worth the words.
-    told = [(other, found) for other, found in known if found.warmth or not moment.small]
+    told = [(other, found) for other, found in known if warmth(moment.agent, other) or not moment.small]
     for other, found in told[: _PEOPLE[moment.small]]:
         parts = [found.latest or found.text] if moment.small else [found.text, found.latest]
         text = shorten(" ".join(filter(None, parts)), _TOKENS[moment.small])

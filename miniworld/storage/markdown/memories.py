@@ -21,7 +21,7 @@ _ITEM = re.compile(rf" ?(?:{_BULLET})(?:(\d\d?):([0-5]\d)(?::([0-5]\d))?(?:[ {SP
 # The later fields match only in the shape that we write, since people use such names in fields of their own.
 _METADATA = (
     r"(?:kind|from|to):: *[^()]{0,100}|did:: *\w{1,40}|(?:room|thing|other|amount):: *#?\d{1,18}"
-    r"|margins:: *\d{1,9} \d{1,9}"
+    r"|margins:: *\d{1,9} \d{1,9}|valence:: *[-+]?[0-3]"
 )
 _TRAILER = re.compile(rf"(?: +\((?:{_METADATA})\)){{0,12}}(?: +\^m(\d{{1,18}}))?[ \t]*$")
 _TRAILER_START = re.compile(r" +(?:\(\w+::|\^m\d)")
@@ -80,6 +80,8 @@ def format_memory(memory: Memory) -> str:
         line += _format_act(act)
     if memory.margins:
         line += " (margins:: {} {})".format(*memory.margins)
+    if memory.valence:
+        line += f" (valence:: {memory.valence:+})"
     if memory.id is not None:
         line += f" ^m{memory.id}"
     return line + (more + rest).replace("\n", "\n  ") + "\n"
@@ -141,6 +143,7 @@ def _parse_item(lines: list[str], midnight: float | None) -> Memory:
         ids("to"),
         act if act.verb else None,
         (int(before), int(after)) if after else None,
+        int(found.get("valence", 0)),
     )
 
 

@@ -280,7 +280,11 @@ def rewrite(markdown: str, text: str, newline: str, *, labels: bool = False) -> 
     relinked = "\n".join(typed.get(line, escaped) for line, escaped in lines)
     candidates = ["\n\n".join(filter(None, [words, *hidden])) for words in (relinked, written)]
     if shown and text.startswith(shown + "\n"):
-        candidates.insert(0, old.strip("\n") + "\n" + escape(text[len(shown) + 1 :], labels=labels))
+        added = text[len(shown) + 1 :]
+        # The indent of a nested item needs no escaping, since it does not begin the text.
+        indent = added[: len(added) - len(added.lstrip(" "))]
+        endings = indent + escape(added.lstrip(" "), labels=labels), escape(added, labels=labels)
+        candidates[:0] = [old.strip("\n") + "\n" + ending for ending in endings]
     if shown and old.count(shown) == 1:
         candidates.insert(0, old.strip("\n").replace(shown, written))
     for result in candidates:

@@ -9,7 +9,7 @@ from miniworld.storage.disk.faults import MAX_ID
 from miniworld.storage.markdown.layout import Counters
 from miniworld.world.components import possible_field
 from miniworld.world.components.memory import NOTE
-from miniworld.world.events import Memory, Remembered
+from miniworld.world.events import MOST_VALENCE, Memory, Remembered
 from miniworld.world.fields import Kind
 from miniworld.world.transaction import Change
 
@@ -65,6 +65,8 @@ def _memory_from(row: list[Any]) -> Memory:
     verb, *about = memory.act or ("",)
     numbers = (memory.source, memory.to, *about, *(memory.margins or ()))
     if not isinstance(verb, str) or not all(number is None or isinstance(number, int) for number in numbers):
+        raise ValueError(row)
+    if not isinstance(memory.valence, int) or abs(memory.valence) > MOST_VALENCE:
         raise ValueError(row)
     return memory._replace(act=memory.act or None, margins=memory.margins or None)
 

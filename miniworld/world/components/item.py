@@ -24,6 +24,9 @@ class Item(Component):
         Kind.CHOICE, "", "It holds things, and is now in this state.", choices=LIDS, inherited=True
     )
     key = Field[int | None](Kind.LINK, None, "What locks and unlocks it.", links_to=(ITEM,), inherited=True)
+    belongs_to = Field[int | None](
+        Kind.LINK, None, "Whose it is. Residents resent seeing it taken.", links_to=(CHARACTER,)
+    )
     stated_count = Field[float | None](
         Kind.NUMBER, None, "It is a stack of this many.", bounds=(1, math.inf), inherited=True, key="count"
     )
