@@ -1,8 +1,7 @@
 """Speaking and gesturing."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.matching import best_matches, company, plain, the_one
@@ -59,13 +58,17 @@ def _speak(call: Call, speech: str, listener: WorldObject | None) -> None:
     call.tx.narrate("say.to" if listener else "say", call.actor, {"text": nested(speech)}, target=listener)
 
 
+def called_among(one: WorldObject, group: Sequence[WorldObject]) -> str:
+    """Give words that mean that one alone: the name if it is plain and unique."""
+    namesakes = sum(other.name.casefold() == one.name.casefold() for other in group)
+    return one.name if namesakes == 1 and _PLAIN_NAME.fullmatch(one.name) else f"#{one.id}"
+
+
 def _among_several(actor: WorldObject) -> Iterator[tuple[WorldObject, str]]:
-    """Each of a group, with words that mean that one alone: the name if it is plain and unique."""
     others = company(actor)
-    namesakes = Counter(other.name.casefold() for other in others)
     for other in others if len(others) > 1 else ():
-        clear = namesakes[other.name.casefold()] == 1 and _PLAIN_NAME.fullmatch(other.name)
-        yield other, other.name if clear else f"#{other.id}"
+        namesakes = [each for each in actor.world.named(other.name) if each in others]
+        yield other, called_among(other, namesakes)
 
 
 def _anything_to_say(actor: WorldObject) -> Iterator[Move]:

@@ -11,6 +11,7 @@ from miniworld.minds.policies.guided.choice import Choice, MenuPrompt
 from miniworld.minds.policies.guided.flaws import flaw_in, still_fits
 from miniworld.minds.policies.guided.menu import Option, draw, options
 from miniworld.minds.policies.guided.script import script_prompt
+from miniworld.minds.policies.guided.voicing import moment_of
 from miniworld.minds.policy import Decision, Means, Preview, policy
 from miniworld.models.protocol import Model
 
@@ -21,13 +22,6 @@ _ERRORS = {
 }
 
 
-async def _moment(observed: Observation, means: Means, model: Model) -> Moment:
-    # With no pattern to hold it, a script would give neither a legal move nor a reason.
-    form = observed.world.setting("prompt_form", "script" if model.is_small and model.regex else "chat")
-    scripted = form == "script" and model.prefill
-    return await means.bring_to_mind(Moment.of(observed, model, scripted=scripted))
-
-
 def _prompt(moment: Moment, menu: list[Option], means: Means, *, again: bool = False) -> MenuPrompt:
     if moment.scripted:
         return script_prompt(moment, menu, again=again)
@@ -35,7 +29,7 @@ def _prompt(moment: Moment, menu: list[Option], means: Means, *, again: bool = F
 
 
 async def _preview(observed: Observation, means: Means, model: Model) -> Preview:
-    moment = await _moment(observed, means, model)
+    moment = await moment_of(observed, means, model)
     fitting = options(moment, means.registry)
     prompt = _prompt(moment, draw(moment, fitting), means) if fitting else None
     return Preview(moment, prompt, list(dict.fromkeys(option.move.phrase for option in fitting)))
@@ -43,7 +37,7 @@ async def _preview(observed: Observation, means: Means, model: Model) -> Preview
 
 @policy("model", order=90, uses_model=True, preview=_preview)
 async def guided(observed: Observation, means: Means) -> Decision | None:
-    moment = await _moment(observed, means, means.model)
+    moment = await moment_of(observed, means)
     menu = draw(moment, options(moment, means.registry))
     if not menu:
         return None

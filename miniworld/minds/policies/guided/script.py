@@ -17,6 +17,7 @@ from miniworld.minds.moment import Moment
 from miniworld.minds.policies.guided.answers import evidence_for, question_put
 from miniworld.minds.policies.guided.choice import Choice, MenuPrompt, chosen
 from miniworld.minds.policies.guided.menu import Option
+from miniworld.minds.policies.guided.patterns import ANY_LINE, LINE, REASON, SENTENCE, literal, reason_in
 from miniworld.minds.policies.guided.subjects import once_told, subject
 from miniworld.minds.prompt import carried, introduced, known, persona
 from miniworld.minds.window import worded
@@ -25,17 +26,7 @@ from miniworld.minds.words.wording import harmless, shorten
 from miniworld.models.protocol import ChatMessage, Completion, ModelCall
 from miniworld.world.text import listing, one_line
 
-# These keep to what both llguidance and llama.cpp understand.
-_LETTER = r'[^"\n.!?*()<>]'
-_SENTENCE = rf"[A-Z]{_LETTER}+[.!?]"
-# Only a short sentence may be followed by another, which keeps a line to about twenty words.
-_LINE = rf"([A-Z]{_LETTER}{{1,44}}[.!?] ){{0,2}}{_SENTENCE}"
-_ANY_LINE = r'[^"\n]+'
-# A limit in words would have the model run them together, so it is in letters, and `speech` mends the cut.
-_REASON_LETTERS, _GESTURE_LETTERS = 52, 70
-_REASON = rf"[a-z][a-zA-Z' ]{{2,{_REASON_LETTERS}}}[.,]"
-# Held to "hopes to", a small model sometimes goes on as if after "hops to" or "says to".
-_NO_AIM = re.compile(r"to (?:the|an?|his|her|him|you|your|me|my|us|our|them|their|its?|\w+sel(?:f|ves))\b")
+_GESTURE_LETTERS = 70
 _MOST_TOKENS = 64
 _GESTURES_OFFERED = 5
 _LOOKS_TOKENS = 20
@@ -44,31 +35,26 @@ _FAITHFUL = 0.2
 _TAKE_A_SUBJECT = ("speech", "thought", "note", "query")
 
 
-def _literal(text: str) -> str:
-    """A pattern for this text. What either engine might misread matches any character instead."""
-    return "".join(
-        letter if letter.isalnum() or letter in " ',:-" else "[.]" if letter == "." else r'[^"\n]'
-        for letter in text
-    )
-
-
-def script_prompt(moment: Moment, menu: Sequence[Option], *, again: bool = False) -> MenuPrompt:
-    option, budget = menu[0], moment.budget
+def script_persona(moment: Moment) -> tuple[dict[str, str], ChatMessage]:
+    """Give the system message that every script opens with, and its sections."""
     sections = persona(moment)
     looks = shorten(one_line(moment.agent.description), _LOOKS_TOKENS)
     if looks.rstrip("…") not in one_line(sections["profile"]):
         # A profile says "you", so this is where the model learns whether to write "he" or "she".
         sections["looks"] = looks
     profile = "\n".join(map(one_line, filter(None, sections.values())))
+    return sections, ChatMessage("system", introduced(moment, "prompt:script", profile))
+
+
+def script_prompt(moment: Moment, menu: Sequence[Option], *, again: bool = False) -> MenuPrompt:
+    option, budget = menu[0], moment.budget
+    sections, system = script_persona(moment)
     description = shorten(one_line(moment.seen["description"]), budget.line * 2 // 3)
     setting = moment.words("prompt:script-scene", room=moment.seen["name"], description=description)
     setting = f"{setting} {sections.get('language', '')}".strip()
     history = "\n".join(worded(memory, moment.agent.name, budget) for memory in moment.history)
     sections |= {"setting": setting, "history": history}
-    messages = [
-        ChatMessage("system", introduced(moment, "prompt:script", profile)),
-        ChatMessage("user", setting),
-    ]
+    messages = [system, ChatMessage("user", setting)]
 
     told = once_told(moment, option.listener) if option.listener and not option.urge else ""
     raised = told or (subject(moment) if option.move.writes in _TAKE_A_SUBJECT and not option.urge else "")
@@ -188,37 +174,31 @@ def _gestures(moment: Moment) -> list[str]:
 def _pattern(moment: Moment, menu: Sequence[Option], aim: str) -> str:
     writes = menu[0].move.writes
     if not writes:
-        phrases = "|".join(_literal(option.move.phrase) for option in menu)
-        return rf"I will ({phrases}), because I want to {_REASON}\n"
+        phrases = "|".join(literal(option.move.phrase) for option in menu)
+        return rf"I will ({phrases}), because I want to {REASON}\n"
     if writes == "gesture":
-        verbs = "|".join(map(_literal, _gestures(moment))) or "[a-z]+s"
-        body = rf"{_literal(moment.agent.name)} ({verbs})([ ,][a-zA-Z', ]{{1,{_GESTURE_LETTERS}}})?[.]"
+        verbs = "|".join(map(literal, _gestures(moment))) or "[a-z]+s"
+        body = rf"{literal(moment.agent.name)} ({verbs})([ ,][a-zA-Z', ]{{1,{_GESTURE_LETTERS}}})?[.]"
     elif writes == "name":
         body = "The( [A-Z][a-z]+){1,3}" if menu[0].verb.startswith("@") else "[a-zA-Z]+( [a-zA-Z]+){0,3}"
     elif not moment.in_english:
-        body = _ANY_LINE
+        body = ANY_LINE
     else:
-        body = _LINE if writes == "speech" else _SENTENCE
-    return rf'{body}" {_literal(aim)} to {_REASON}\n'
-
-
-def _reason(text: str, reply: Completion) -> str:
-    if _NO_AIM.match(text):
-        return ""
-    return speech.reason(text, cut_off=reply.cut_off or len(text) > _REASON_LETTERS)
+        body = LINE if writes == "speech" else SENTENCE
+    return rf'{body}" {literal(aim)} to {REASON}\n'
 
 
 def _read(moment: Moment, menu: Sequence[Option], aim: str, reply: Completion) -> Choice | None:
     option = menu[0]
     if option.move.writes:
         words, closed, rest = reply.text.partition('"')
-        found = re.search(rf"{_literal(aim)} (.+)", rest)
-        why = _reason(found[1], reply) if found else ""
+        found = re.search(rf"{literal(aim)} (.+)", rest)
+        why = reason_in(found[1], reply) if found else ""
         if option.move.writes == "gesture" and len(words) > len(moment.agent.name) + _GESTURE_LETTERS:
             words = speech.last_whole_clause(words) + "."
         return chosen(moment, option, words, why, reply.cut_off and not closed)
     for option in sorted(menu, key=lambda each: -len(each.move.phrase)):
-        if found := re.search(rf"{_literal(option.move.phrase)}(?:,? because I want)?(.*)", reply.text, re.I):
-            why = _reason(found[1].partition('"')[0].lstrip(",. "), reply)
+        if found := re.search(rf"{literal(option.move.phrase)}(?:,? because I want)?(.*)", reply.text, re.I):
+            why = reason_in(found[1].partition('"')[0].lstrip(",. "), reply)
             return chosen(moment, option, "", why, False)
     return None
