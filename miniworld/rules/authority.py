@@ -1,7 +1,8 @@
 """A rule may do what its owner may. With no owner it is the world's author's, and may do anything."""
 
+from miniworld.commands.engine.inputs import match_command
 from miniworld.commands.engine.parser import parse
-from miniworld.commands.engine.registry import Registry
+from miniworld.commands.engine.registry import Command, Registry
 from miniworld.commands.engine.rights import Right
 from miniworld.rules.book import Rule
 from miniworld.rules.errors import RuleError
@@ -40,12 +41,20 @@ class Authority:
         self.require_change(character)
         if self.owners and Actor(character).role != PLAYER:
             raise RuleError(f"Only a wizard's rule may command {character.name}.")
-        require_commandable(registry, parse(line).verb)
+        verb, args, _ = parse(line)
+        require_commandable(registry, verb)
+        # Only now can it be told whether such a word means the world's own verb or the built-in.
+        found = match_command(registry, character, verb, args) if verb in registry.yielding else None
+        if found and found[0] is registry.find(verb):
+            _require_open_to_rules(found[0], verb)
 
 
 def require_commandable(registry: Registry, verb: str) -> None:
     """No rule builds, administers or reads a mind, whoever it runs as."""
-    known = registry.find(verb)
+    _require_open_to_rules(registry.reserved(verb), verb)
+
+
+def _require_open_to_rules(known: Command | None, verb: str) -> None:
     allowed = not known or (known.role == PLAYER and Right.BY_RULES in known.rights)
     if verb.startswith("@") or not allowed:
         raise RuleError(f"A rule cannot run `{verb}`.", "It can speak, move and handle things.")

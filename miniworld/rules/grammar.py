@@ -49,6 +49,7 @@ _DEEDS = [
     ("take", "takes it"),
     ("drop", "drops it"),
     ("give", "gives it <what>"),
+    ("show", "shows it <what>"),
     ("put", "puts <what> in it"),
     *((verb, f"{verb}s it") for verb in ("open", "close", "lock", "unlock")),
 ]

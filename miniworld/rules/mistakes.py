@@ -26,7 +26,7 @@ from miniworld.world.world import World
 _MOST_IN_A_FILE = 200
 _NEED_AN_ACTOR = ("tell", "tell others", "score", "win", "lose")
 _ITEM_TRIGGERS = ("take", "drop", "put", "open", "close", "lock", "unlock", "create")
-_CHARACTER_TRIGGERS = ("give", "talk", "reflex")
+_CHARACTER_TRIGGERS = ("give", "show", "talk", "reflex")
 
 
 class Mistake(NamedTuple):
@@ -83,7 +83,7 @@ class _Reviewer:
             raise RuleError(f"No rule starts `{rule.slots['timer']}`.", "Add a `Start` step.")
         for text in rule.slots["quotes"] if kind == "verb" else ():
             verb = read_phrase(text).verb
-            known = self.registry.find(verb)
+            known = self.registry.reserved(verb)
             if (known and not known.overridable) or parse(verb).verb != verb or verb.startswith("@"):
                 raise RuleError(f"`{verb}` belongs to Miniworld.", "Choose another word.")
 

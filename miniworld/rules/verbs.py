@@ -58,7 +58,7 @@ def _accepts(
 
 def _displaced(call: Call) -> Call | None:
     """The built-in command or the exit that these words would otherwise mean."""
-    if built_in := call.registry.find(call.command.name):
+    if built_in := call.registry.reserved(call.command.name):
         return replace(call, command=built_in)
     way = f"{call.command.name} {call.args}".strip()
     return (

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NoReturn
 
 from miniworld.commands.engine.parser import split_arrow
+from miniworld.commands.engine.refusals import Incomplete
 from miniworld.commands.engine.registry import Command, Registry
 from miniworld.errors import Refusal
 from miniworld.world.objects import WorldObject
@@ -50,7 +51,7 @@ class Call:
             self.tx.requests.append(request)
 
     def refuse_usage(self) -> NoReturn:
-        raise Refusal(f"Usage: {self.command.synopsis}")
+        raise Incomplete(f"Usage: {self.command.synopsis}")
 
     def required(self) -> str:
         return self.args or self.refuse_usage()

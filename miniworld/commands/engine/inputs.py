@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.matching import exit_called
 from miniworld.commands.engine.parser import parse
+from miniworld.commands.engine.refusals import Incomplete, Unclear, UnknownVerb
 from miniworld.commands.engine.registry import Command, Registry, fallback, guard, reaction
 from miniworld.errors import Refusal, UserError
 from miniworld.world.components.actor import Actor
@@ -30,6 +31,7 @@ class Outcome:
     tx: Transaction
     command: Command | None = None
     refusal: str | None = None
+    cause: UserError | None = None
 
     @property
     def ok(self) -> bool:
@@ -68,7 +70,7 @@ def apply_input(
         tx.data.clear()
         if not isinstance(error, UserError):
             raise
-        outcome.refusal = str(error)
+        outcome.refusal, outcome.cause = str(error), error.with_traceback(None)
     tx.commit()
     return outcome
 
@@ -83,7 +85,7 @@ def run_line(tx: Transaction, registry: Registry, actor: WorldObject, line: str)
         raise Refusal(f"Only a {command.role} may use {command.name}.")
     if args and not command.usage and command is registry.find(verb):
         # Most often it is a sentence that begins with such a word, as "I go north" does.
-        raise Refusal(
+        raise Unclear(
             f"`{verb}` is the command {command.name}, and takes nothing after it. To speak, use `say`."
         )
     call = Call(tx, registry, command, actor, args, reason)
@@ -112,7 +114,7 @@ def try_line(registry: Registry, actor: WorldObject, line: str) -> tuple[bool, s
 
 
 def match_command(registry: Registry, actor: WorldObject, verb: str, args: str) -> tuple[Command, str] | None:
-    built_in = registry.find(verb)
+    built_in = registry.reserved(verb)
     if built_in and not built_in.overridable:
         return built_in, args
     for near in registry.verbs_near(actor, verb):
@@ -123,7 +125,7 @@ def match_command(registry: Registry, actor: WorldObject, verb: str, args: str) 
     way = f"{verb} {args}".strip()
     if exit_called(actor, way) or spell_out(way) in OPPOSITES:
         return registry.commands["go"], way
-    return None
+    return (newer, args) if (newer := registry.find(verb)) else None
 
 
 def _unmatched(tx: Transaction, registry: Registry, actor: WorldObject, line: str) -> tuple[Command, str]:
@@ -135,10 +137,10 @@ def _unmatched(tx: Transaction, registry: Registry, actor: WorldObject, line: st
                 return found
     verb = parse(line).verb
     if verbs := registry.verbs_near(actor, verb):
-        raise Refusal("Usage: " + ", or ".join(dict.fromkeys(near.synopsis for near in verbs)))
+        raise Incomplete("Usage: " + ", or ".join(dict.fromkeys(near.synopsis for near in verbs)))
     known = [word for entry in registry.available_to(actor) for word in (entry.name, *entry.aliases)]
     known += visible_exits(actor)
     verb = verb[:40]
     close = [f"@{verb}"] if f"@{verb}" in known else difflib.get_close_matches(verb, known, 1, 0.65)
     hint = f"Did you mean `{close[0]}`?" if close else "Type `help` for the commands, or `say` it aloud."
-    raise Refusal(f"There is no command `{verb}`. {hint}")
+    raise UnknownVerb(f"There is no command `{verb}`. {hint}")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from miniworld.commands.engine.matching import best_matches, plain, the_one, unpunctuated
+from miniworld.commands.engine.refusals import NotFound
 from miniworld.errors import Refusal
 from miniworld.language.lexicon import plural
 from miniworld.world.components.item import Item
@@ -70,11 +71,15 @@ def halves(words: str, joints: str) -> list[tuple[str, str]]:
 def unseen(actor: WorldObject, words: str) -> Refusal:
     room = actor.room
     if room and is_dark(room):
-        return Refusal("It is too dark to see.")
+        return NotFound("It is too dark to see.", words)
     named = "|".join(map(re.escape, (plain(words), plural(plain(words)))))
     if room and re.search(rf"\b(?:{named})\b", room.description.casefold()):
-        return Refusal("That is only part of the scenery.")
-    return Refusal(f'You see no "{words[:80]}" here.')
+        return NotFound("That is only part of the scenery.", words)
+    return NotFound(f'You see no "{words[:80]}" here.', words)
+
+
+def not_held(words: str) -> Refusal:
+    return NotFound(f'You are not carrying "{words[:80]}".', words)
 
 
 def handle(obj: WorldObject, pool: Sequence[WorldObject]) -> str:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
+from miniworld.commands.engine.refusals import Ambiguous
 from miniworld.errors import Refusal
 from miniworld.typography import name_key
 from miniworld.world.components.actor import Actor
@@ -23,11 +24,6 @@ _MOST_LISTED = 6
 _SERVES_AS: dict[str, Capability] = {ROOM: Location, CHARACTER: Actor, ITEM: Item}
 
 
-class Ambiguous(Refusal):
-    """The words fit several objects equally well."""
-
-
-@lru_cache(maxsize=16_384)
 @lru_cache(maxsize=16_384)
 def plain(name: str) -> str:
     """A name without its article, letter case, accents or typography."""
@@ -71,7 +67,7 @@ def the_one(found: Sequence[WorldObject]) -> WorldObject | None:
         labels = [obj.label for obj in found[:_MOST_LISTED]]
         if len(found) > _MOST_LISTED:
             labels.append(f"one of {len(found) - _MOST_LISTED} more")
-        raise Ambiguous(f"Which one do you mean: {listing(labels, 'or')}?")
+        raise Ambiguous(f"Which one do you mean: {listing(labels, 'or')}?", found)
     return found[0] if found else None
 
 
@@ -162,5 +158,5 @@ def match_exit(actor: WorldObject, words: str) -> str | None:
         return ways[room.id]
     begun = [name for name in exits if plain(bare) and f" {plain(bare)}" in f" {plain(name)}"]
     if len(begun) > 1:
-        raise Ambiguous(f"Which way do you mean: {listing(begun, 'or')}?")
+        raise Ambiguous(f"Which way do you mean: {listing(begun, 'or')}?", begun)
     return begun[0] if begun else None

@@ -6,10 +6,11 @@ import inspect
 from bisect import insort
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from miniworld.commands.engine.cast import Cast
+from miniworld.commands.engine.reserved import RESERVED
 from miniworld.commands.engine.rights import Right
 from miniworld.discovery import declared_in
 from miniworld.world.components.actor import Actor
@@ -167,6 +168,8 @@ class Registry:
         self.jobs: dict[str, Job] = {}
         self.hooks: defaultdict[HookPoint[Any], list[Hook[Any]]] = defaultdict(list)
         self._by_word: dict[str, Command] = {}
+        # The built-in words that give way to a world's verb, to an exit and to a program's command.
+        self.yielding: set[str] = set()
 
     @classmethod
     def of_packages(cls, *packages: str) -> Registry:
@@ -178,6 +181,7 @@ class Registry:
             ]
             for declaration in found + [*declared_in(package, Job), *declared_in(package, Hook)]:
                 registry.add(declaration)
+        registry.yielding = registry._by_word.keys() - RESERVED
         return registry
 
     def add(self, new: Command | Job | Hook[Any]) -> None:
@@ -198,10 +202,25 @@ class Registry:
         for word in words:
             if word.split() != [word]:
                 raise ValueError(f"A command's name is one word, not {word!r}.")
-            if word in self._by_word:
+            if word in self._by_word and word not in self.yielding:
                 raise ValueError(f"There is already a command called {word!r}.")
+        for word in self.yielding.intersection(words):
+            self._give_up(word)
         self.commands[new.name] = new
         self._by_word.update(dict.fromkeys(words, new))
+
+    def _give_up(self, word: str) -> None:
+        """Take a word from its built-in command, which keeps any others that it has."""
+        old = self._by_word.pop(word)
+        self.yielding.remove(word)
+        del self.commands[old.name]
+        if others := [other for other in (old.name, *old.aliases) if other != word]:
+            kept = self.commands[others[0]] = replace(old, name=others[0], aliases=tuple(others[1:]))
+            self._by_word.update(dict.fromkeys(others, kept))
+
+    def reserved(self, word: str) -> Command | None:
+        """The command of this word, unless it would give way to anything else of that name."""
+        return None if word in self.yielding else self.find(word)
 
     def find(self, word: str) -> Command | None:
         return self._by_word.get(word.casefold())

@@ -12,12 +12,14 @@ from miniworld.commands.engine.item_matching import (
     halves,
     matches,
     means_everything,
+    not_held,
     pick,
     pick_amount,
     unseen,
 )
 from miniworld.commands.engine.matching import company, match_anywhere
 from miniworld.commands.engine.parser import split_arrow
+from miniworld.commands.engine.refusals import NotFound
 from miniworld.commands.engine.registry import Action, Move, command
 from miniworld.commands.engine.rights import Right
 from miniworld.commands.looking.scenes import describe_things
@@ -33,6 +35,7 @@ from miniworld.world.perception import exposed_in, in_reach, lying_about, things
 from miniworld.world.rights import require_change
 
 Handling = Callable[[WorldObject, int], None]
+_LONGEST_NAME = 8  # words
 
 
 def _portable(things: Sequence[WorldObject]) -> list[WorldObject]:
@@ -93,7 +96,7 @@ def _with_held(call: Call, words: str, act: Handling, *, but: WorldObject | None
     elif found := pick_amount(words, exposed_in(call.actor)):
         act(*found)
     else:
-        raise Refusal(f'You are not carrying "{words[:80]}".')
+        raise not_held(words)
 
 
 def _open_container(actor: WorldObject, words: str) -> WorldObject:
@@ -116,6 +119,23 @@ def _best_halves(call: Call, joints: str) -> tuple[str, str] | None:
     sensible = [reading for reading in readings if matches(reading[1], reach)]
     whole = [reading for reading in sensible if matches(reading[0], reach, exact=True)]
     return next(iter(whole[-1:] or sensible or readings), None)
+
+
+def thing_and_person(call: Call) -> tuple[str, WorldObject]:
+    """Read `the lamp to Moss` or `Moss the lamp`. The thing is left in words."""
+    present, typed = company(call.actor), call.required().split(" ")
+    if reading := _best_halves(call, "to"):
+        words, name = reading
+    else:
+        cuts = range(min(len(typed) - 1, _LONGEST_NAME), 0, -1)
+        cut = next((cut for cut in cuts if matches(" ".join(typed[:cut]), present, exact=True)), 1)
+        words, name = " ".join(typed[cut:]).strip(), " ".join(typed[:cut])
+        if not words or (not matches(name, present) and matches(call.args, exposed_in(call.actor))):
+            call.refuse_usage()
+    person = pick(name, present)
+    if person is None:
+        raise NotFound(f'Nobody called "{name[:80]}" is here.', name)
+    return words, person
 
 
 def _takeable(actor: WorldObject) -> list[WorldObject]:
@@ -230,11 +250,7 @@ def give(call: Call) -> None:
 
     `give lantern to Moss`, `give 3 coins to Eliza`.
     """
-    name, _, rest = call.required().partition(" ")
-    words, name = _best_halves(call, "to") or (rest.strip() or call.refuse_usage(), name)
-    receiver = pick(name, company(call.actor))
-    if receiver is None:
-        raise Refusal(f'Nobody called "{name[:80]}" is here.')
+    words, receiver = thing_and_person(call)
 
     def act(thing: WorldObject, amount: int) -> None:
         if not receiver.has(Carrier):

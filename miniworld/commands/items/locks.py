@@ -6,7 +6,7 @@ from typing import Any
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.cast import Cast
 from miniworld.commands.engine.deeds import Deed, attempt, done
-from miniworld.commands.engine.item_matching import halves, matches, pick, unseen
+from miniworld.commands.engine.item_matching import halves, matches, not_held, pick, unseen
 from miniworld.commands.engine.matching import exit_called, match_exit
 from miniworld.commands.engine.registry import Action, Move, command
 from miniworld.commands.engine.rights import Right
@@ -49,7 +49,7 @@ def _target_and_key(call: Call) -> tuple[WorldObject | str, WorldObject | None]:
         for left, right in halves(words, "with"):
             key = pick(right, exposed_in(call.actor))
             if key is None:
-                raise Refusal(f'You are not carrying "{right[:80]}".')
+                raise not_held(right)
             return _target(call, left), key
     return _target(call, words), None
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from miniworld.commands.engine.cast import Cast
 from miniworld.commands.engine.deeds import Deed
 from miniworld.commands.engine.inputs import TICK
-from miniworld.commands.engine.matching import Ambiguous
 from miniworld.commands.engine.parser import parse
+from miniworld.commands.engine.refusals import Ambiguous
 from miniworld.commands.engine.registry import Action, Registry
 from miniworld.commands.engine.rights import Right
 from miniworld.rules.authority import Authority

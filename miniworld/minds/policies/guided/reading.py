@@ -67,7 +67,7 @@ def _command(
             return chosen(moment, option, "", why, False)
     if spell_out(body) in OPPOSITES:
         verb, args = "go", body
-    command = registry.find(verb) or next((c for c in registry.verbs_near(agent) if c.name == verb), None)
+    command = registry.reserved(verb) or next(iter(registry.verbs_near(agent, verb)), registry.find(verb))
     name = command.name if command else ""
     # However it is worded, an agent gets no command that it would not be offered.
     offered = [option for option in legal_moves(agent, registry) if option.verb == name]
