@@ -15,11 +15,13 @@ from miniworld.commands.engine.matching import (
 from miniworld.commands.engine.parser import split_arrow
 from miniworld.commands.engine.registry import Move, command
 from miniworld.commands.looking.scenes import show_room
+from miniworld.commands.maps.survey import Survey
 from miniworld.errors import Refusal
 from miniworld.world.components.actor import Walker
 from miniworld.world.components.identity import Identity, Placed
 from miniworld.world.components.item import Item
 from miniworld.world.components.location import ABBREVIATIONS, OPPOSITES, Location, spell_out
+from miniworld.world.components.thinker import Thinker
 from miniworld.world.components.universe import Universe
 from miniworld.world.fields import BUILDER, CHARACTER, ROOM
 from miniworld.world.goods import transfer
@@ -111,7 +113,7 @@ def dig(call: Call) -> None:
     call.tx.narrate("dig", call.actor, {"room": room.name, "id": room.id})
 
 
-def _exit_and_room(call: Call, args: str) -> tuple[str, WorldObject]:
+def exit_and_room(call: Call, args: str) -> tuple[str, WorldObject]:
     """Reads `<name> to <room>`, where either side may hold a "to" of its own."""
     cuts = list(_TO.finditer(args))
     for cut in cuts[:-1]:
@@ -127,14 +129,37 @@ def _may_join(builder: WorldObject, room: WorldObject, beyond: WorldObject) -> b
     return may_open_exits(builder, room) and may_change(builder, beyond)
 
 
-def _way_back(call: Call, name: str, destination: WorldObject) -> str:
-    """Opens the way back, or says why not."""
-    here = call.room
+def exit_name(words: str) -> str:
+    name = checked_name(words)
+    return spell_out(name) if spell_out(name) in OPPOSITES else name
+
+
+def keepers_of(room: WorldObject) -> list[WorldObject]:
+    """Give whom to ask for a change to the room: its owner, or else the people who are wizards."""
+    owner = room.world.get(Identity(room).owner)
+    if owner and Thinker(owner).is_person and may_change(owner, room):
+        return [owner]
+    return [other for other in room.world.all_with(Thinker) if Thinker(other).is_person and is_wizard(other)]
+
+
+def _ways_to_link(call: Call) -> str:
+    """Word what a builder can do in a room from which they may open no exit."""
+    survey = Survey(call.world, call.actor, wizard=False)
+    marked = (call.world.objects[id] for id in sorted(call.world.having(Location.buildable.key)))
+    names = [room.name for room in marked if may_open_exits(call.actor, room) and survey.knows(room)]
+    whom = listing([keeper.name for keeper in keepers_of(call.room)][:3], "or") or "a wizard"
+    line = _ONE_WAY.sub("", call.args) or "<name> to <room>"
+    elsewhere = f" ({listing(names[:3], 'or')})" if names else ""
+    return (
+        f"Ask {whom} for the exit with `@propose {line}`, or open it from a room marked buildable{elsewhere}."
+    )
+
+
+def open_way_back(call: Call, here: WorldObject, name: str, destination: WorldObject) -> str:
+    """Opens the way back of the exit that leads from here, or says why not."""
     for known, way in Location(destination).exits.items():
         if way.get("to") == here.id:
             return f'The way back is "{known}".'
-    if not may_change(call.actor, destination) and not _may_join(call.actor, destination, here):
-        return f"{destination.name} is not yours, so there is no way back."
     if here.type != ROOM:
         return f"{here.name} can move, so there is no way back."
     for back in (OPPOSITES.get(name, name), here.name, f"back to {here.name}"):
@@ -143,6 +168,16 @@ def _way_back(call: Call, name: str, destination: WorldObject) -> str:
             call.tx.narrate("exit.back", None, {"exit": back, "room": here.name}, room=destination)
             return f'The way back is "{back}".'
     return "No name was free for the way back."
+
+
+def _way_back(call: Call, name: str, destination: WorldObject) -> str:
+    """Opens the way back if the builder may, or says how to ask for it."""
+    here, builder = call.room, call.actor
+    is_there = any(way.get("to") == here.id for way in Location(destination).exits.values())
+    if is_there or may_change(builder, destination) or _may_join(builder, destination, here):
+        return open_way_back(call, here, name, destination)
+    asking = f"`@propose {OPPOSITES.get(name, name)} to #{here.id}`"
+    return f"{destination.name} is not yours, so there is no way back. From there, {asking} asks for one."
 
 
 def _rooms_to_join(actor: WorldObject) -> Iterator[Move]:
@@ -170,19 +205,17 @@ def open_exit(call: Call) -> None:
 
     `@exit door to The Café` or `@exit north to #4`. The way back takes the opposite direction,
     or the same name. End with `one-way` to leave it out. An exit to a room that you dug can be
-    led elsewhere in the same way; any other needs @unlink first.
+    led elsewhere in the same way; any other needs @unlink first. From a room that is neither yours
+    nor marked buildable, use @propose.
     """
     here = call.room
     if not may_open_exits(call.actor, here):
-        remedy = "Its owner or a wizard can open it to builders: @set here buildable -> on"
-        raise Refusal(f"{here.name} is not yours to change. {remedy}")
+        raise Refusal(f"{here.name} is not yours to change. {_ways_to_link(call)}")
     args, one_way = _ONE_WAY.subn("", call.required())
-    words, destination = _exit_and_room(call, args)
+    words, destination = exit_and_room(call, args)
     if not may_change(call.actor, here) and not _may_join(call.actor, here, destination):
         raise Refusal(f"From {here.name} you may open exits only to rooms of your own.")
-    name = checked_name(words)
-    if spell_out(name) in OPPOSITES:
-        name = spell_out(name)
+    name = exit_name(words)
     taken = exit_named(here, name)
     way = Location(here).exits[taken] if taken else {}
     before = call.world.get(way.get("to"))

@@ -2,6 +2,7 @@
 
 from typing import TypedDict
 
+from miniworld.commands.building.proposals import awaiting_answer
 from miniworld.commands.engine.matching import best_matches, the_one
 from miniworld.commands.selves.recap import recap_for
 from miniworld.errors import UserError
@@ -56,4 +57,10 @@ async def portrait_view(services: Services, viewer: Viewpoint, *, id: int = 0) -
 async def recap_view(services: Services, viewer: Viewpoint) -> Text:
     """Empty for a newcomer, who has nothing to come back to."""
     character = viewer.character
-    return {"text": recap_for(character) if character and Memories(character).recent else ""}
+    if character is None:
+        return {"text": ""}
+    parts = [
+        recap_for(character) if Memories(character).recent else "",
+        "\n".join(awaiting_answer(character)),
+    ]
+    return {"text": "\n\n".join(filter(None, parts))}

@@ -40,4 +40,8 @@ class Location(Component):
     exits = Field[dict[str, Any]](Kind.EXITS, {}, "The ways out, each leading one way.", set_by=None)
     private = Field(Kind.FLAG, False, "Only its owner, its guests and wizards may enter.")
     buildable = Field(Kind.FLAG, False, "Any builder may open exits from it to rooms of their own.")
+    proposed_from = Field[int | None](
+        Kind.LINK, None, "The room from which its owner has asked for an exit.", links_to=(ROOM,), set_by=None
+    )
+    proposed_exit = Field(Kind.TEXT, "", "The name of the exit that was asked for.", set_by=None)
     guests = Field[list[int]](Kind.LINKS, [], "Who may enter though it is private.", links_to=(CHARACTER,))
