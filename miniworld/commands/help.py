@@ -3,14 +3,17 @@
 import difflib
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import islice
 
 from miniworld.commands.engine.call import Call
+from miniworld.commands.engine.deeds import Verb
 from miniworld.commands.engine.registry import Command, command
 from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
 from miniworld.world.fields import PLAYER
 
 _FIRST_CATEGORIES = ("social", "movement", "items", "memory", "self", "building", "admin", "query")
+_MOST_OWN_VERBS = 12
 _SYNTAX = """\
 A line is `command args | reason`. The reason is optional and private: only you remember it.
 Start a line with ' to speak or : to act. An exit's name walks through it."""
@@ -33,6 +36,15 @@ def _overview(categories: dict[str, list[Command]]) -> str:
     return "\n".join(f"{category}: {', '.join(words)}" for category, words in names.items())
 
 
+def _own_verbs(available: Iterable[Command]) -> str:
+    """List the verbs that the world's author wrote and that work here, as they are typed."""
+    verbs = {verb.synopsis: verb for verb in available if isinstance(verb, Verb) and not verb.synonym}
+    rows = [f"  `{usage}`  {verb.summary}" for usage, verb in islice(verbs.items(), _MOST_OWN_VERBS)]
+    if rest := list(verbs.values())[_MOST_OWN_VERBS:]:
+        rows.append(f"  and {len(rest):,} more: `help {rest[0].category}`")
+    return "\n".join(["This world's own verbs, here and now:", *rows]) if rows else ""
+
+
 def _page(entry: Command) -> str:
     notes = [f"Also: {', '.join(entry.aliases)}."] if entry.aliases else []
     if entry.role != PLAYER:
@@ -52,7 +64,9 @@ def show_help(call: Call) -> None:
     topic = call.args.casefold()
     if not topic:
         closing = "`help <command>` and `help <category>` say more."
-        call.reply(f"{_SYNTAX}\n\n{_overview(categories)}\n\n{closing}")
+        call.reply(
+            "\n\n".join(filter(None, [_own_verbs(available), _SYNTAX, _overview(categories), closing]))
+        )
         return
     known = dict.fromkeys([*call.registry.commands.values(), *available])
     spellings = [topic] if topic in categories else [topic, f"@{topic}", topic.split()[0]]

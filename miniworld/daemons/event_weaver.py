@@ -40,11 +40,15 @@ class EventWeaver(Daemon):
         places = [self._behind[id] for id in dict.fromkeys(characters)] + [self._watchers] * everywhere
         self._places[observer] = places
         for place in places:
+            if not place:
+                self.views_changed()  # Somebody has come online.
             place.append(observer)
 
     def detach(self, observer: Observer) -> None:
         for place in self._places.pop(observer, ()):
             place.remove(observer)
+            if not place:
+                self.views_changed()  # Somebody has gone offline.
 
     def is_attended(self, character: int) -> bool:
         return bool(self._behind.get(character))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypedDict, TypeVar
@@ -29,6 +30,8 @@ class Viewer(Protocol):
     @property
     def is_wizard(self) -> bool: ...
     def push(self, message: Message) -> None: ...
+    def answering(self, actor: int) -> AbstractContextManager[None]:
+        """Marks what the actor perceives meanwhile as `own`, since it will be in the reply. Await nothing."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from miniworld.commands.engine.inputs import LINE
@@ -11,8 +14,10 @@ from miniworld.daemons.hub import Message, Viewer
 from miniworld.daemons.world_keeper.daemon import Reply
 from miniworld.errors import UserError
 from miniworld.sessions.inbox import Inbox
+from miniworld.sessions.presenting import add_emphasis, noting_absence, with_emphasis
 from miniworld.sessions.services import Services
 from miniworld.sessions.viewpoint import Viewpoint
+from miniworld.sessions.views.places import is_away
 from miniworld.world.events import Event
 from miniworld.world.objects import WorldObject
 
@@ -59,17 +64,27 @@ class Session(Inbox):
         return replace(replies[0], ok=all(reply.ok for reply in replies), output=output)
 
     async def _send_as(self, actor: int, line: str) -> Reply:
+        with self.answering(actor):
+            outcome = self._keeper.apply(LINE, actor=actor, line=line, data=self._viewpoint.input_data(actor))
+        return with_emphasis(self._as_read(await self._keeper.finish(outcome, self), actor), outcome.tx)
+
+    @contextmanager
+    def answering(self, actor: int) -> Iterator[None]:
         self._sender = actor
         try:
-            outcome = self._keeper.apply(LINE, actor=actor, line=line, data=self._viewpoint.input_data(actor))
+            yield
         finally:
             self._sender = None
-        reply = await self._keeper.finish(outcome, self)
+
+    def _as_read(self, reply: Reply, actor: int) -> Reply:
+        """Words the reply's room, if it has one, for this reader."""
         scene, reader = reply.data.get("scene"), self._hub.world.get(actor)
         if not (scene and reader):
             return reply
         seen = self._viewpoint.rooms_seen
         text = at_detail(reader, scene, self._viewpoint.detail, seen_before=scene["id"] in seen)
+        if self._hub.live:
+            text = noting_absence(text, scene, reader, partial(is_away, self._services))
         if not scene.get("dark"):
             seen.add(scene["id"])
         output = reply.output.replace(scene["text"], text)
@@ -96,6 +111,7 @@ class Session(Inbox):
     def perceive(self, event: Event) -> None:
         if message := self._viewpoint.message_for(event):
             message["own"] = self._sender is not None and bool(event.text_for(self._sender))
+            add_emphasis(message)
             self.push(message)
 
 

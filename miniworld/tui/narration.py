@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from miniworld.commands.engine.parser import compose
 from miniworld.commands.looking.shapes import Scene, Thing
 from miniworld.sessions.protocol import Message, Reply
-from miniworld.tui.spans import Span, picked_out, printable
+from miniworld.tui.spans import Span, emphasised, picked_out, printable
 from miniworld.tui.themes import speaker
 
 _SPEECH = ("say", "whisper")
@@ -86,17 +86,21 @@ class Narrator:
         if kind != "happening" and message["room"] and message["room_id"] != self._room:
             paragraphs.append(self.heading(message["room"], message["room_id"], message["at"]))
         names = {printable(message["actor"]): name_span(message["actor"], actor)} if message["actor"] else {}
+        emphasis = message.get("emphasis")
         for row in text.split("\n"):
             apart, self._after_reply = self._after_reply and not paragraphs, False
             if kind == "happening":
-                paragraphs.append(Paragraph([Span(row, "lamp", "italic")], Span("✦", "lamp"), apart=True))
+                spans = emphasised([Span(row, "lamp", "italic")], emphasis)
+                paragraphs.append(Paragraph(spans, Span("✦", "lamp"), apart=True))
                 self._after_reply = True
             elif kind in _SPEECH and '"' in row:
                 lead, quote, words = row.partition('"')
                 spans = [*picked_out(Span(lead, "soft"), names), Span(quote + words)]
                 paragraphs.append(Paragraph(spans, Span(BAR, speaker(actor)), apart))
             else:
-                paragraphs.append(Paragraph(picked_out(Span(row, "soft"), names), apart=apart))
+                runs = emphasised([Span(row, "soft")], emphasis)
+                spans = [span for run in runs for span in picked_out(run, names)]
+                paragraphs.append(Paragraph(spans, apart=apart))
         if reason := message.get("reason"):
             because = Span(" ".join(printable(reason).split()), "faint", "italic")
             paragraphs.append(Paragraph([because], Span("↳", speaker(actor))))
@@ -117,6 +121,8 @@ class Narrator:
             found = found if max(map(cell_len, found.split("\n"))) <= width else printable(picture["narrow"])
             paragraphs += [Paragraph([Span(row, "soft")], wraps=False) for row in found.split("\n")]
         paragraphs += note(after.strip("\n"), ink) if after.strip() else []
+        if emphasis := reply.data.get("emphasis"):
+            paragraphs = [each._replace(spans=emphasised(each.spans, emphasis)) for each in paragraphs]
         if paragraphs and not echoed:
             paragraphs[0] = paragraphs[0]._replace(apart=True)
         self._after_reply = self._after_reply or bool(paragraphs)

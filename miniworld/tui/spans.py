@@ -6,6 +6,7 @@ from typing import NamedTuple
 from textual.content import Content
 from textual.style import Style
 
+from miniworld.sessions.emphasis import Emphasis, runs_of
 from miniworld.world.text import clean
 
 
@@ -33,6 +34,15 @@ def content(spans: Iterable[Span]) -> Content:
 
 def lines(rows: Iterable[Iterable[Span]]) -> Content:
     return Content("\n").join(content(row) for row in rows)
+
+
+def emphasised(spans: Iterable[Span], emphasis: Emphasis | None) -> list[Span]:
+    """The spans, with an author's marked passages in bold or italics and their marks gone."""
+    return [
+        span._replace(text=printable(words), weight=f"{span.weight} {weight}".strip())
+        for span in spans
+        for words, weight in runs_of(span.text, emphasis)
+    ]
 
 
 def picked_out(base: Span, words: Mapping[str, Span]) -> list[Span]:

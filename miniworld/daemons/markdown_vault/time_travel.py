@@ -1,6 +1,7 @@
 """Serves snapshots, restoring and undo."""
 
 import asyncio
+from contextlib import nullcontext
 
 from miniworld.commands import requests
 from miniworld.commands.building.undo import UNDO
@@ -109,7 +110,8 @@ class History:
             entry = await asyncio.to_thread(playback.last_undoable, self.store.folder, request.builder)
             if entry is None:
                 raise Refusal("You have built nothing that can be undone.")
-            outcome = self._keeper.apply(UNDO, actor=request.builder, data=entry)
+            with viewer.answering(request.builder) if viewer else nullcontext():
+                outcome = self._keeper.apply(UNDO, actor=request.builder, data=entry)
             if not outcome.ok:
                 raise Refusal(outcome.output)
             self._sync.urgent = True

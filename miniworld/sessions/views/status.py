@@ -9,6 +9,11 @@ from miniworld.sessions.viewpoint import Viewpoint
 from miniworld.sessions.views.declaring import view
 from miniworld.world.clock import timestamp
 from miniworld.world.components.actor import Actor
+from miniworld.world.components.thinker import Thinker
+
+# Guests hear of these only when something is wrong.
+_MACHINERY = ("memory", "queue")
+_ABOUT_AGENTS = ("model", "queue", "pace")
 
 
 class Part(TypedDict):
@@ -52,9 +57,17 @@ async def status_view(services: Services, viewer: Viewpoint) -> Status:
         "detail": viewer.detail,
         "paused": services.residents.paused,
         "speed": services.residents.speed,
-        "parts": {
-            part: {"text": text, "level": report["level"]}
-            for part, report in services.hub.status.items()
-            if (text := report["text"] if wizard else report["public"])
-        },
+        "parts": _parts(services, wizard),
     }
+
+
+def _parts(services: Services, wizard: bool) -> dict[str, Part]:
+    parts: dict[str, Part] = {}
+    has_agents = any(Thinker(other).uses_model for other in services.world.all_with(Thinker))
+    for part, report in services.hub.status.items():
+        text, level = report["text"] if wizard else report["public"], report["level"]
+        is_idle_machinery = not wizard and part in _MACHINERY and level in ("ok", "busy")
+        concerns_nobody = not has_agents and part in _ABOUT_AGENTS and level != "busy"
+        if text and not is_idle_machinery and not concerns_nobody:
+            parts[part] = {"text": text, "level": level}
+    return parts
