@@ -40,7 +40,7 @@ class Memory(NamedTuple):
     """One line that a character witnessed. Witnesses of one event share its number as their id.
 
     Kinds: `said` and `heard` (speech), `confided` (a whisper, given or received), `did` and `saw`,
-    `thought`, `reason` and `felt`. A line typed into a memory file by hand may have text alone.
+    `thought`, `reason`, `felt` and `learnt`. A line typed into a memory file by hand may have text alone.
     """
 
     id: int | None
@@ -54,6 +54,8 @@ class Memory(NamedTuple):
     margins: tuple[int, int] | None = None
     # How it felt to its owner, from -3 for the most painful to 3 for the happiest.
     valence: int = 0
+    # What its owner could see then, as `beliefs/sightings.py` writes it.
+    seen: str = ""
 
     @classmethod
     def from_row(cls, row: Sequence[Any]) -> Memory:

@@ -8,6 +8,7 @@ from functools import cached_property
 from random import Random
 from typing import Any, NamedTuple, TypeVar, dataclass_transform
 
+from miniworld.world.beliefs.recording import SIGHTFUL, note_departure, sightings_of
 from miniworld.world.components.location import Location
 from miniworld.world.components.memory import Memories
 from miniworld.world.events import Act, Event, Memory, Remembered
@@ -157,6 +158,8 @@ class Transaction:
             event.act = Act(
                 kind, event.room, thing.id if thing else None, other.id if other else None, amount
             )
+        if kind == "leave" and actor:
+            note_departure(actor, self.scratch)
         if remembered:
             self._leave_memories(event)
         return event
@@ -214,7 +217,13 @@ class Transaction:
             memory = Memory(event.number, event.at, text, kind, event.actor, event.target, event.act)
             if kind in _IN_WORDS:
                 memory = memory.quoting(event.words or event.secret)
-            self.memories.append(Remembered(memory, tuple(owners)))
+            if event.kind not in SIGHTFUL:
+                self.memories.append(Remembered(memory, tuple(owners)))
+                return
+            sharing: dict[str, list[int]] = {}
+            for id in owners:
+                sharing.setdefault(sightings_of(objects[id], event, self.scratch), []).append(id)
+            self.memories += [Remembered(memory._replace(seen=s), tuple(ids)) for s, ids in sharing.items()]
 
     def colour(self, owner: WorldObject, event: Event, valence: int) -> bool:
         """Gives a valence to one witness's memory of an event of this input, if they have one."""

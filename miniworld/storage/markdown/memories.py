@@ -24,6 +24,8 @@ _METADATA = (
     r"|margins:: *\d{1,9} \d{1,9}|valence:: *[-+]?[0-3]"
 )
 _TRAILER = re.compile(rf"(?: +\((?:{_METADATA})\)){{0,12}}(?: +\^m(\d{{1,18}}))?[ \t]*$")
+# It may be far longer than the other fields together, so it stands last and is taken off first.
+_SEEN = re.compile(r" \(seen:: (\d[\w%@:=>. -]*)\)(?= +\^m\d{1,18}[ \t]*$)")
 _TRAILER_START = re.compile(r" +(?:\(\w+::|\^m\d)")
 _FIELD = re.compile(r"\((\w+):: *#?([^()]*?) *\)")
 _AS_WRITTEN = re.compile(
@@ -82,6 +84,8 @@ def format_memory(memory: Memory) -> str:
         line += " (margins:: {} {})".format(*memory.margins)
     if memory.valence:
         line += f" (valence:: {memory.valence:+})"
+    if memory.seen:
+        line += f" (seen:: {memory.seen})"
     if memory.id is not None:
         line += f" ^m{memory.id}"
     return line + (more + rest).replace("\n", "\n  ") + "\n"
@@ -113,6 +117,13 @@ def _id(digits: str | None) -> int | None:
 
 
 def _parse_item(lines: list[str], midnight: float | None) -> Memory:
+    if "(seen::" in lines[0] and "(kind::" in lines[0] and (seen := _SEEN.search(lines[0])):
+        bare = lines[0][: seen.start()] + lines[0][seen.end() :]
+        return _parse_without_sightings([bare, *lines[1:]], midnight)._replace(seen=seen[1])
+    return _parse_without_sightings(lines, midnight)
+
+
+def _parse_without_sightings(lines: list[str], midnight: float | None) -> Memory:
     if len(lines) == 1 and midnight is not None and (usual := _AS_WRITTEN.fullmatch(lines[0])):
         hour, minute, second, text, kind, source, to, verb, thing, other, room, id = usual.groups()
         if text.isprintable():

@@ -68,6 +68,8 @@ def _memory_from(row: list[Any]) -> Memory:
         raise ValueError(row)
     if not isinstance(memory.valence, int) or abs(memory.valence) > MOST_VALENCE:
         raise ValueError(row)
+    if not isinstance(memory.seen, str):
+        raise ValueError(row)
     return memory._replace(act=memory.act or None, margins=memory.margins or None)
 
 

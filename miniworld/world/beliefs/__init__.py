@@ -1,0 +1,1 @@
+"""What a character takes to be so: `sightings` go into memories, and `recollection` adds them up."""

@@ -1,0 +1,60 @@
+"""Adds a character's memories up to beliefs, and keeps the sum so that each memory is read once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import takewhile
+
+from miniworld.world.beliefs.beliefs import Belief, Beliefs
+from miniworld.world.beliefs.sightings import look_around, look_at, look_into
+from miniworld.world.components.memory import Memories
+from miniworld.world.events import Memory
+from miniworld.world.objects import WorldObject
+
+
+@dataclass
+class _Sum:
+    beliefs: Beliefs
+    #: The latest memory that is in it.
+    last: Memory | None = None
+    #: Whether there may be older memories, no longer in RAM, that are not in it.
+    lacks_older: bool = False
+
+
+def _sum_of(character: WorldObject) -> _Sum:
+    sums: dict[int, _Sum] = character.world.caches.setdefault("beliefs", {})
+    recent, known = Memories(character).recent, sums.get(character.id)
+    last, full = known.last if known else None, len(recent) >= character.world.recent_limit
+    new = list(takewhile(lambda memory: memory is not last, reversed(recent)))
+    if known is None or len(new) == len(recent):
+        # Either so much has happened that the last one has left RAM, or the files have been read again.
+        overrun = full and last is not None and (recent[0].id or 0) > (last.id or 0)
+        if known is None or not overrun:
+            known = sums[character.id] = _Sum(Beliefs(character.id), lacks_older=full)
+    for memory in reversed(new):
+        known.beliefs.recall(memory)
+        known.last = memory
+    return known
+
+
+def beliefs_of(character: WorldObject) -> Beliefs:
+    """Give what the character's memories come to, corrected by what is in sight. It is the caller's own."""
+    beliefs, world = _sum_of(character).beliefs.copy(), character.world
+    now = Belief(None, world.clock, world.next_event, in_sight=True)
+    beliefs.see([*look_around(character), look_at(character), *look_into(character)], now)
+    return beliefs
+
+
+def lacks_older_memories(character: WorldObject) -> bool:
+    return _sum_of(character).lacks_older
+
+
+def recollect(character: WorldObject, memories: Iterable[Memory]) -> None:
+    """Work the beliefs out afresh, from these memories on disk and then those in RAM."""
+    beliefs, recent = Beliefs(character.id), Memories(character).recent
+    for memory in (*memories, *recent):
+        beliefs.recall(memory)
+    character.world.caches.setdefault("beliefs", {})[character.id] = _Sum(
+        beliefs, recent[-1] if recent else None
+    )
