@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
@@ -62,6 +63,8 @@ class Field(Generic[T]):
     key: str = ""
     # The least and the most that make sense for a number.
     bounds: tuple[float, float] = (-math.inf, math.inf)
+    # Gives the cause and the remedy for a value that is of the right kind and still makes no sense.
+    mistake: Callable[[Any], tuple[str, str] | None] | None = None
 
     def range_missed_by(self, number: float) -> str:
         """Word the range, or give nothing if the number is within it."""

@@ -21,9 +21,16 @@ _ITEM = re.compile(
     rf"(\s*(?:(?:[-*+]|[0-9]{{1,3}}[.)])(?:\s+|$)|[{BULLETS}]\s*|-(?=\[|[^\W\d])))?(?:\[(.)\]\s*)?(.*)"
 )
 #: What may be noted under a goal, each on an indented line of its own.
-DONE_WHEN, PROMISED_TO, GIVEN_UP = "Done when", "Promised to", "Given up"
-_NOTES = {"done when": "condition", "promised to": "promised_to", "given up": "excuse"}
-_NOTE = re.compile(r"[*_]*(done\s+when|promised\s+to|given\s+up)[*_]*\s*[:：]+[*_]*\s*(.*)", re.IGNORECASE)
+DONE_WHEN, PROMISED_TO, GIVEN_UP, PICKED_FOR = "Done when", "Promised to", "Given up", "Picked for"
+_NOTES = {
+    "done when": "condition",
+    "promised to": "promised_to",
+    "given up": "excuse",
+    "picked for": "motive",
+}
+_NOTE = re.compile(
+    r"[*_]*(done\s+when|promised\s+to|given\s+up|picked\s+for)[*_]*\s*[:：]+[*_]*\s*(.*)", re.IGNORECASE
+)
 # The reason for a goal may quote other times and places.
 _REASON = re.compile(r",? because ")
 _HEARD = re.compile(r'Be in .+ on [0-9-]{10} at [0-9:]{5}.*?, because (.+?) (said|whispered), "(.*)"')
@@ -41,6 +48,8 @@ class Goal:
     condition: str = ""
     promised_to: str = ""
     excuse: str = ""
+    #: What suggested it, if the character picked it unasked. Such a goal is forgotten soon after it closes.
+    motive: str = ""
     #: How many lines it takes, with its notes.
     length: int = 1
 
@@ -67,7 +76,7 @@ class Goal:
 
 
 @lru_cache(maxsize=2048)
-def _parsed(section: str) -> tuple[Goal, ...]:
+def goals_in(section: str) -> tuple[Goal, ...]:
     goals: list[Goal] = []
     in_item = False
     for number, line in enumerate(section.split("\n")):
@@ -88,7 +97,7 @@ def _parsed(section: str) -> tuple[Goal, ...]:
 
 
 def goals_of(character: WorldObject) -> tuple[Goal, ...]:
-    return _parsed(Society(character).goals)
+    return goals_in(Society(character).goals)
 
 
 def appointments_of(character: WorldObject) -> list[tuple[Goal, Occasion]]:

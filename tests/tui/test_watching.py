@@ -198,7 +198,7 @@ async def test_the_household_gathers_for_supper(tmp_path):
         residents = [one for one in stage.world.of_type(CHARACTER) if Thinker(one).uses_model]
         assert len(residents) == 5 and not stage.runtime.vault.faults
         await stage.runtime.shoggoth.reconnect([ScriptedModel()])
-        stage.runtime.keeper.pass_time(5 * 60)
+        stage.runtime.keeper.pass_time(11 * 60)
         async for _ in stage.runtime.residents.turns(until=stage.world.clock + 5 * 60):
             if all(one.room.name == "The Kitchen" for one in residents):
                 break

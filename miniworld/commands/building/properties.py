@@ -60,6 +60,8 @@ def read_value(call: Call, field: Field[Any], text: str) -> Any:
             raise Refusal(f"`{field.key}` has parts of its own, so edit it in the file.")
     if value is None:
         raise Refusal(f'{field.key} must be {expected}, not "{text}".')
+    if field.mistake and (mistake := field.mistake(value)):
+        raise Refusal(" ".join(mistake))
     return value
 
 

@@ -108,6 +108,8 @@ class Reading:
                 value = self._value(field.kind, raw, (typed,), field.links_to, field.choices)
                 if value is not None:
                     fields[field.key] = value
+                    if field.mistake and (mistake := field.mistake(value)):
+                        self._fault((typed,), *mistake, True)
                     if field.kind is Kind.NUMBER and (span := field.range_missed_by(value)):
                         self._fault(
                             (typed,), f"`{typed}: {value}` is out of range.", f"It goes {span}.", True

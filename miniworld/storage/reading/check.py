@@ -11,6 +11,7 @@ from miniworld.storage.markdown.codec import typed_key
 from miniworld.storage.markdown.layout import MEMORIES, is_mapped
 from miniworld.storage.markdown.memories import read_memories
 from miniworld.storage.reading.misfiled import misfiled_in
+from miniworld.storage.reading.unmet import unmet_in
 from miniworld.storage.sharing.copies import original_of_memories
 from miniworld.storage.sharing.sheets import CHANGES
 from miniworld.world.components import GIVEN, components_of
@@ -120,6 +121,7 @@ def faults_across_files(catalog: Catalog, registry: Registry) -> list[Fault]:
     found.update(_loops(catalog, "prototype", "inherits from", "Remove one `prototype`."))
     found.update(_uninherited(catalog))
     found.update(_lore_for_nobody(catalog))
+    found.update(unmet_in(catalog))
     found.update(_in_rules(catalog, registry))
     return sorted(found)
 

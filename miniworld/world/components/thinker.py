@@ -3,6 +3,7 @@
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.imported import Imported
 from miniworld.world.components.memory import FORGETFUL, Memories
+from miniworld.world.components.needs import Needy
 from miniworld.world.components.society import Society
 from miniworld.world.components.vector_store import VectorStore
 from miniworld.world.fields import CHARACTER, WIZARD, Component, Field, Kind
@@ -15,7 +16,7 @@ AUTO, GUIDED, FREE = POLICIES = ("auto", "guided", "free")
 class Thinker(Component):
     types = (CHARACTER,)
     optional = True
-    brings = (Actor, Memories, Society, VectorStore)
+    brings = (Actor, Memories, Needy, Society, VectorStore)
 
     stated_mind = Field(
         Kind.CHOICE, "", "What drives them.", choices=MINDS, set_by=WIZARD, inherited=True, key="mind"
