@@ -14,6 +14,7 @@ from miniworld.world.carrying import key_for
 from miniworld.world.components.actor import Walker
 from miniworld.world.components.location import OPPOSITES, Location
 from miniworld.world.facts import Aspect, Fact, at_exit, is_in
+from miniworld.world.keeping import is_way_kept_from
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import exits_of, visible_exits
 from miniworld.world.rights import may_enter
@@ -25,7 +26,9 @@ def passable_exits(actor: WorldObject, room: WorldObject) -> dict[str, WorldObje
     if not actor.has(Walker):
         return {}
     ways = {
-        name: actor.world.objects[way["to"]] for name, way in exits_of(room).items() if not way.get("locked")
+        name: actor.world.objects[way["to"]]
+        for name, way in exits_of(room).items()
+        if not (way.get("locked") or is_way_kept_from(actor, way))
     }
     return {name: beyond for name, beyond in ways.items() if may_enter(actor, beyond)}
 

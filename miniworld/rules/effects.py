@@ -24,6 +24,7 @@ from miniworld.world.components.location import Location
 from miniworld.world.components.rules import LOST, WON, Rules
 from miniworld.world.fields import ITEM
 from miniworld.world.goods import held, named, opening, original_of, total, transfer, use_up
+from miniworld.world.keeping import may_win
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import exit_named
 from miniworld.world.rights import may_enter, require_quota
@@ -247,6 +248,8 @@ def _score(firing: Firing, step: Sentence) -> None:
 
 def _end(firing: Firing, step: Sentence) -> None:
     firing.authority.require_wizard("end the game")
+    if step.kind == "win" and not may_win(firing.character(step, firing.actor)):
+        raise Refusal(firing.world.text("text:kept.verb"))
     end_game(
         firing.tx,
         firing.character(step, firing.actor),

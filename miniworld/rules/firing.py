@@ -15,6 +15,7 @@ from miniworld.rules.errors import RuleError
 from miniworld.rules.grammar import Sentence
 from miniworld.rules.scope import Scope, ref
 from miniworld.world.components.actor import Actor
+from miniworld.world.keeping import is_resident
 from miniworld.world.objects import WorldObject
 from miniworld.world.transaction import Transaction
 
@@ -87,6 +88,9 @@ class Firing:
                     yield from self._follow(self._pick(step.steps))
                 case "require" | "refuse":
                     if step.kind == "refuse" or not self.value(step):
+                        self._decline(step)
+                case "players only":
+                    if self.actor and is_resident(self.actor):
                         self._decline(step)
                 case "roll":
                     self.scope.names["roll"] = self.scope.number(self.value(step))

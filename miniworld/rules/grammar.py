@@ -74,6 +74,7 @@ TRIGGERS = [
 STEPS = [
     ("require", "Require <value>[:]"),
     ("refuse", "Refuse:"),
+    ("players only", "Players only[:]"),
     ("if", "If <value>"),
     ("otherwise", "Otherwise[ if <value>]"),
     ("pick", "Pick one"),

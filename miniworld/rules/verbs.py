@@ -20,6 +20,7 @@ from miniworld.world.components.identity import Placed
 from miniworld.world.components.item import Item
 from miniworld.world.events import Act, Remembered
 from miniworld.world.goods import named, original_of
+from miniworld.world.keeping import is_kept_from
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import in_reach
 
@@ -90,6 +91,9 @@ def _use(call: Call) -> None:
     refusals = []
     for rule, deed in _candidates(call, displaced):
         shown, events, original = len(tx.output), len(tx.events), original_of(rule.holder)
+        if any(is_kept_from(call.actor, obj) for obj in (rule.holder, deed.thing) if obj):
+            refusals.append(call.world.text("text:kept.verb"))
+            continue
         try:
             runner.fire(rule, deed)
         except Broken as failure:

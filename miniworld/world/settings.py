@@ -40,6 +40,7 @@ SETTINGS = {
     **dict.fromkeys(("menu", "novelty", "recall", "lore", "goals", "sharing", "dreaming"), _SWITCH),
     **dict.fromkeys(("carry_limit", "max_score", "quota"), _number()),
     **dict.fromkeys(("autosave", "step"), _SPAN),
+    "residents_win": _SWITCH,
     "language": _TEXT,
     "lookups": _number(10),
     "temperature": _number(2),

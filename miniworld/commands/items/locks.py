@@ -10,6 +10,7 @@ from miniworld.commands.engine.item_matching import halves, matches, not_held, p
 from miniworld.commands.engine.matching import exit_called, match_exit
 from miniworld.commands.engine.registry import Action, Move, command
 from miniworld.commands.engine.rights import Right
+from miniworld.commands.items.keeping import require_way
 from miniworld.commands.looking.scenes import describe_things
 from miniworld.errors import Refusal
 from miniworld.world.carrying import key_for
@@ -94,6 +95,7 @@ def _turn_exit_lock(call: Call, verb: str, name: str, tried: WorldObject | None)
     what = f"the way {name}" if name in OPPOSITES else f"the way to {beyond.name}"
     if bool(way.get("locked")) == locking:
         raise Refusal(f"{opening(what)} is {'already' if locking else 'not'} locked.")
+    require_way(call, name)
     key = _fitting_key(call, way.get("key"), tried, what)
     for side, exit in _sides(room, name):
         call.tx.set_entry(side, Location.exits, exit, {**Location(side).exits[exit], "locked": locking})

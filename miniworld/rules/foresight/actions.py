@@ -29,14 +29,22 @@ from miniworld.world.transaction import Input, Transaction
 _WALKING = ("go", "leave", "enter")
 
 
-def actions_of(registry: Registry, actor: WorldObject, objects: Iterable[WorldObject]) -> list[Action]:
+def actions_of(
+    registry: Registry,
+    actor: WorldObject,
+    objects: Iterable[WorldObject],
+    holdable: Iterable[WorldObject] | None = None,
+) -> list[Action]:
     """Lists what the actor could do with these rooms, people and things, once its needs hold.
 
     Only their rules, the actor's and the world's are read. A line whose rules branch gives one action to
     a branch. Effects leave out what the world does by itself afterwards, on a timer or every turn, and
-    an unknown effect may undo the others.
+    an unknown effect may undo the others. `holdable` narrows what might be dropped, given or stowed.
     """
-    return list(dict.fromkeys(_Survey(registry, Cast(actor, objects)).actions()))
+    cast = Cast(actor, objects)
+    if holdable is not None:
+        cast.holdable = list(holdable)
+    return list(dict.fromkeys(_Survey(registry, cast).actions()))
 
 
 class _Survey:

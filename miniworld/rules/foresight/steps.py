@@ -20,6 +20,7 @@ from miniworld.world.components.rules import LOST, WON
 from miniworld.world.facts import PLUS, Aspect, Fact, Truth, arrival, is_at, is_in, state, unknown
 from miniworld.world.fields import CHARACTER, ITEM, ROOM
 from miniworld.world.goods import original_of
+from miniworld.world.keeping import is_resident, may_win
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import exit_named
 from miniworld.world.rights import require_quota
@@ -96,6 +97,11 @@ class Foresight:
             case "require":
                 unmet = [replace(new, end=REFUSED) for new in self._where(step, False, course)]
                 return self._where(step, True, course) + unmet
+            case "players only":
+                barred = self._firing.actor and is_resident(self._firing.actor)
+                return [replace(course, end=REFUSED) if barred else course]
+            case "win" if self._firing.actor and not may_win(self._firing.actor):
+                return [replace(course, end=REFUSED)]
             case "refuse" | "stop":
                 return [replace(course, end=REFUSED if step.kind == "refuse" else STOPPED)]
         return self._carry_out(step, course)

@@ -167,7 +167,10 @@ class Replay:
             if recorded := entry.get("memories"):
                 # An older journal has fewer parts to a memory, and only those can be compared.
                 parts = len(recorded[0][0])
-                again["memories"] = [(memory[:parts], owners) for memory, owners in tx.memories]
+                for each, rows in ((entry, recorded), (again, tx.memories)):
+                    # Witnesses whose memories differed only in the later parts once shared one.
+                    owned = [(owner, memory[:parts]) for memory, owners in rows for owner in owners]
+                    each["memories"] = sorted(owned, key=lambda pair: pair[0])
             for each in (entry, again):
                 # An object's fields have no order, so neither have the changes to them.
                 each["changes"] = sorted(each.get("changes", ()), key=lambda change: tuple(change[:2]))

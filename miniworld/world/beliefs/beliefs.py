@@ -17,7 +17,19 @@ Variable = tuple[Aspect, int, int | str | None]
 TOLD = "told"
 _LID_AFTER = {"open": OPEN, "close": CLOSED, "lock": LOCKED, "unlock": CLOSED}
 #: Deeds whose things were there to be seen. A request, for one, only speaks of its thing.
-_IN_PLAIN_VIEW = {*_LID_AFTER, "take", "drop", "give", "put", "create", "examine", "read", "leave", "arrive"}
+_IN_PLAIN_VIEW = {
+    *_LID_AFTER,
+    "take",
+    "drop",
+    "give",
+    "put",
+    "create",
+    "examine",
+    "read",
+    "leave",
+    "arrive",
+    "show",
+}
 
 
 class Belief(NamedTuple):
@@ -44,6 +56,10 @@ class Beliefs:
     searched: dict[int, Belief] = field(default_factory=dict)
     #: All that was witnessed, and the rooms that exits name. What was only heard of is not among it.
     perceived: set[int] = field(default_factory=set)
+    #: What is known only from living there, so that nothing is known of its present state.
+    familiar: set[int] = field(default_factory=set)
+    #: The latest sightings of a room, the room first.
+    _last_room: list[Sighting] = field(default_factory=list)
     _held: dict[int, frozenset[int]] = field(default_factory=dict)
     _marked: dict[int, tuple[Variable, ...]] = field(default_factory=dict)
 
@@ -77,7 +93,7 @@ class Beliefs:
     def recall(self, memory: Memory) -> None:
         when = Belief(None, memory.at, memory.id or 0)
         if memory.seen:
-            self.see(read(memory.seen), when)
+            self._see_again(read(memory.seen), memory.act, when)
         if memory.act and memory.act.verb == TOLD:
             if memory.act.thing is not None:
                 self.place(memory.act.thing, memory.act.other, when._replace(teller=memory.source))
@@ -85,6 +101,20 @@ class Beliefs:
             self._witness(memory.act, memory.source, memory.to, when)
         if memory.kind == "heard" and memory.source is not None:
             self.perceived.add(memory.source)
+
+    def _see_again(self, sightings: Sequence[Sighting], act: Act | None, when: Belief) -> None:
+        """Take in what a memory kept: one container or person, or the room left and the room reached."""
+        starts = [index for index, each in enumerate(sightings) if each.place is None and not each.way]
+        if not act or act.verb != "arrive" or not starts:
+            self.see(sightings, when)
+            return
+        left, reached = sightings[: starts[-1]], sightings[starts[-1] :]
+        # A room that was left as it was found is not written down again.
+        if not left and self._last_room and self._last_room[0].id == act.other:
+            left = self._last_room
+        self.see(left, when)
+        self.see(reached, when)
+        self._last_room = list(reached)
 
     def see(self, sightings: Sequence[Sighting], when: Belief) -> None:
         """Take these in. Whatever is missing from a place that was seen into is no longer there."""
@@ -146,5 +176,12 @@ class Beliefs:
                     self.facts[Aspect.EXIT_LOCKED, room, way] = when._replace(value=verb == "lock")
         elif verb in _LID_AFTER:
             self.facts[Aspect.STATE, thing, "container"] = when._replace(value=_LID_AFTER[verb])
-        elif place := {"take": actor, "create": actor, "drop": room, "give": target, "put": other}.get(verb):
+        elif place := {
+            "take": actor,
+            "create": actor,
+            "drop": room,
+            "give": target,
+            "put": other,
+            "show": actor,
+        }.get(verb):
             self.place(thing, place, when)

@@ -7,10 +7,15 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from miniworld.world.beliefs.beliefs import Belief, Beliefs
-from miniworld.world.beliefs.sightings import look_around, look_at, look_into
+from miniworld.world.beliefs.sightings import DARK, look_around, look_at, look_into
+from miniworld.world.components.explorer import Explorer
+from miniworld.world.components.item import CLOSED, LIDLESS, Item
+from miniworld.world.components.location import Location
 from miniworld.world.components.memory import Memories
 from miniworld.world.events import Memory
+from miniworld.world.facts import Aspect
 from miniworld.world.objects import WorldObject
+from miniworld.world.perception import exits_of, things_in
 
 
 @dataclass
@@ -43,7 +48,24 @@ def beliefs_of(character: WorldObject) -> Beliefs:
     beliefs, world = _sum_of(character).beliefs.copy(), character.world
     now = Belief(None, world.clock, world.next_event, in_sight=True)
     beliefs.see([*look_around(character), look_at(character), *look_into(character)], now)
+    for id in Explorer(character).found:
+        if id not in beliefs.visited and (room := world.get(id)) and room.has(Location):
+            _know_of_old(beliefs, room)
     return beliefs
+
+
+def _know_of_old(beliefs: Beliefs, room: WorldObject) -> None:
+    """Add what anyone who lives there would know of a room: its exits and its fixtures."""
+    long_ago, ways = Belief(None), {name: way["to"] for name, way in exits_of(room).items()}
+    fixtures = [thing for thing in things_in(room) if Item(thing).fixed and not beliefs.where(thing.id)]
+    beliefs.ways[room.id], beliefs.visited[room.id] = ways, long_ago
+    beliefs.facts[Aspect.STATE, room.id, DARK] = Belief(Location(room).dark)
+    for thing in fixtures:
+        beliefs.place(thing.id, room.id, long_ago)
+        if lid := Item(thing).container:
+            beliefs.facts[Aspect.STATE, thing.id, "container"] = Belief(lid if lid == LIDLESS else CLOSED)
+    beliefs.familiar.update([room.id, *(thing.id for thing in fixtures)])
+    beliefs.perceived.update(beliefs.familiar, ways.values())
 
 
 def lacks_older_memories(character: WorldObject) -> bool:

@@ -42,6 +42,8 @@ def source_of(world: World, belief: Belief) -> str:
     """Say how it is known: `in sight`, `seen at 09:12`, `Ann said so at 09:12`."""
     if belief.in_sight:
         return _text(world, "in-sight")
+    if belief.at is None and belief.teller is None:
+        return _text(world, "of-old")
     then, teller = to_datetime(belief.at or 0), world.get(belief.teller)
     today = then.date() == to_datetime(world.clock).date()
     when = "" if belief.at is None else f"at {then:%H:%M}" if today else f"on {then.date().isoformat()}"

@@ -27,6 +27,7 @@ class Item(Component):
     belongs_to = Field[int | None](
         Kind.LINK, None, "Whose it is. Residents resent seeing it taken.", links_to=(CHARACTER,)
     )
+    players_only = Field(Kind.FLAG, False, "Residents neither take it nor use it.", inherited=True)
     stated_count = Field[float | None](
         Kind.NUMBER, None, "It is a stack of this many.", bounds=(1, math.inf), inherited=True, key="count"
     )
@@ -66,6 +67,10 @@ class Carrier(Component):
         bounds=(0, math.inf),
         set_by=WIZARD,
         inherited=True,
+    )
+
+    keeps = Field[list[int]](
+        Kind.LINKS, [], "What a resident will not part with.", links_to=(ITEM,), inherited=True
     )
 
     @property

@@ -13,6 +13,7 @@ EXIT_KEYS = {
     "locked": Kind.FLAG,
     "hidden": Kind.FLAG,
     "key": Kind.LINK,
+    "players_only": Kind.FLAG,
 }
 
 ABBREVIATIONS = {
