@@ -6,26 +6,33 @@ from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.matching import find_anywhere
 from miniworld.commands.engine.registry import Move, Registry, command, reaction
 from miniworld.commands.engine.rights import Right
+from miniworld.commands.pursuing.closing import abandon, fulfil
 from miniworld.errors import Refusal
-from miniworld.world import goals
+from miniworld.world import conditions, goals
 from miniworld.world.clock import to_datetime
 from miniworld.world.components.identity import Identity
 from miniworld.world.components.society import Society
 from miniworld.world.components.thinker import AGENT, PERSON, Thinker
+from miniworld.world.conditions import NOTHING, BadCondition
 from miniworld.world.events import Event
 from miniworld.world.fields import CHARACTER
 from miniworld.world.goals import DONE, DROPPED, OPEN, Goal, appointments_of, goals_of
 from miniworld.world.objects import WorldObject
 from miniworld.world.occasions import Occasion, called_off_in, occasion_in
+from miniworld.world.pursuits import condition_of, wish_of
 from miniworld.world.regard import warmth
 from miniworld.world.rights import may_read_mind, may_rewrite, require_rewrite
 from miniworld.world.text import one_line
 from miniworld.world.transaction import Transaction
+from miniworld.world.wishes import WishKind
 from miniworld.world.world import World
 
 # Talk must not grow a file without end: so many heard appointments stay open, and so many after they close.
 _HEARD_KEPT = 6
 _LONGEST_QUOTE = 240
+_EXCUSES_SHOWN = 3
+# No deed shows for certain that these are done.
+_ON_ONES_WORD = (WishKind.TELL, WishKind.FIND_OUT)
 
 
 def whose_mind(call: Call, name: str) -> WorldObject:
@@ -44,12 +51,26 @@ def _open_goals(character: WorldObject) -> list[Goal]:
     return [goal for goal in goals_of(character) if goal.state == OPEN]
 
 
+def _condition(character: WorldObject, goal: Goal) -> str:
+    condition = condition_of(character, goal)
+    if condition == NOTHING:
+        return " (nothing shows when this is done, so it only colours talk)"
+    try:
+        conditions.read(condition, character.world)
+    except BadCondition as fault:
+        return f" (`{condition[:80]}` has no effect. {fault})" if goal.condition else ""
+    promised = f"; promised to {goal.promised_to}" if goal.promised_to else ""
+    return f" (done when: {condition}{promised})"
+
+
 def _understood(character: WorldObject, goal: Goal) -> str:
     if not _goals_are_on(character.world):
         return ""
     occasion = goal.occasion(character)
-    if occasion is None:
-        return " (names no room, so it is no appointment)" if goal.when else ""
+    if occasion is None or goal.condition:
+        return _condition(character, goal) or (
+            " (names no room, so it is no appointment)" if goal.when else ""
+        )
     tense = (
         "was"
         if occasion.end <= character.world.clock
@@ -62,19 +83,21 @@ def _understood(character: WorldObject, goal: Goal) -> str:
 
 @command("goals", "[<character>]", category="memory", rights=Right.LOOKUP)
 def list_goals(call: Call) -> None:
-    """List what you mean to do, and when each appointment falls.
+    """List what you mean to do, with the condition or the time that each goal was taken to mean.
 
     A wizard can name anyone. Goals are the `## Goals` section of a character's file.
     """
     character = whose_mind(call, call.args)
+    call.reply(goals_listed(character, own=character is call.actor))
+
+
+def goals_listed(character: WorldObject, *, own: bool) -> str:
     listed = enumerate(_open_goals(character), 1)
     lines = [f"{number}. {goal.text}{_understood(character, goal)}" for number, goal in listed]
-    nothing = (
-        "You have no goals. Set one: plan <goal>"
-        if character is call.actor
-        else f"{character.name} has no goals."
-    )
-    call.reply("\n".join(lines) or nothing)
+    nothing = "You have no goals. Set one: plan <goal>" if own else f"{character.name} has no goals."
+    given_up = [goal for goal in goals_of(character) if goal.state == DROPPED and goal.excuse]
+    excuses = [f"Given up: {goal.text} ({goal.excuse})" for goal in given_up[-_EXCUSES_SHOWN:]]
+    return "\n".join([*(lines or [nothing]), *excuses])
 
 
 def _any_aim(actor: WorldObject) -> Iterator[Move]:
@@ -115,7 +138,12 @@ def _close(call: Call, state: str) -> Goal:
     goal = numbered.get(call.required().rstrip("."))
     if goal is None:
         raise Refusal("You have no goal of that number. `goals` lists them.")
-    _mark(call.tx, call.actor, goal, state)
+    if state == DROPPED:
+        abandon(call.tx, call.actor, goal, call.world.text("text:goal.dropped") if goal.promised_to else "")
+    elif goal.promised_to and (wish := wish_of(call.actor, goal)) and wish.kind not in _ON_ONES_WORD:
+        raise Refusal("A promise is ticked by itself, once it is kept.")
+    else:
+        fulfil(call.tx, call.actor, goal)
     return goal
 
 

@@ -1,6 +1,6 @@
 """What a character can make up its mind to. Each enters the journal as an input, so replay needs no model.
 
-A policy puts them in its decision, and the jobs of `commands/pursuing.py` apply them.
+A policy puts them in its decision, and the jobs of `commands/pursuing/jobs.py` apply them.
 """
 
 from __future__ import annotations
@@ -13,6 +13,8 @@ from miniworld.world.objects import WorldObject
 from miniworld.world.wishes import Wish
 
 GROUND, ADOPT, GIVE_UP, ACHIEVE = "goal.ground", "goal.adopt", "goal.give_up", "goal.achieve"
+ASK, PROMISE, DECLINE, RELEASE = "favour.ask", "favour.promise", "favour.decline", "favour.release"
+HEAR_OF = "favour.hear_of"
 
 
 class Resolve(NamedTuple):
@@ -25,9 +27,9 @@ def ground(goal: Goal, wish: Wish | None) -> Resolve:
     return Resolve(GROUND, {"goal": goal.text, "wish": wish and wish.as_data()})
 
 
-def adopt(words: str, wish: Wish, *, asker: WorldObject | None = None) -> Resolve:
-    """Add a goal. With an `asker` it is a promise."""
-    return Resolve(ADOPT, {"goal": words, "wish": wish.as_data(), "asker": asker and asker.id})
+def adopt(words: str, wish: Wish) -> Resolve:
+    """Add a goal of the character's own."""
+    return Resolve(ADOPT, {"goal": words, "wish": wish.as_data()})
 
 
 def give_up(goal: Goal, reason: str) -> Resolve:
@@ -35,6 +37,29 @@ def give_up(goal: Goal, reason: str) -> Resolve:
     return Resolve(GIVE_UP, {"goal": goal.text, "reason": reason})
 
 
-def achieve(goal: Goal) -> Resolve:
-    """Tick a goal whose end no fact shows: something told, or found out."""
-    return Resolve(ACHIEVE, {"goal": goal.text})
+def achieve(goal: Goal, finding: str = "") -> Resolve:
+    """Tick a goal whose end no fact shows. The `finding` is for whoever asked to have it found out."""
+    return Resolve(ACHIEVE, {"goal": goal.text, "finding": finding})
+
+
+def ask(holder: WorldObject, thing: int, amount: int) -> Resolve:
+    """Make a request of what was just said, so that its hearer has no need to understand the words."""
+    return Resolve(ASK, {"other": holder.id, "thing": thing, "amount": amount})
+
+
+def promise(asker: WorldObject, wish: Wish) -> Resolve:
+    return Resolve(PROMISE, {"other": asker.id, "wish": wish.as_data()})
+
+
+def decline(asker: WorldObject, wish: Wish | None) -> Resolve:
+    return Resolve(DECLINE, {"other": asker.id, "wish": wish and wish.as_data()})
+
+
+def release(goal: Goal) -> Resolve:
+    """Let a promise go, because whoever asked for it has said so."""
+    return Resolve(RELEASE, {"goal": goal.text})
+
+
+def hear_of(teller: WorldObject, thing: int, place: int) -> Resolve:
+    """Believe what was just said about where a thing is."""
+    return Resolve(HEAR_OF, {"other": teller.id, "thing": thing, "place": place})

@@ -8,6 +8,7 @@ from miniworld.commands.engine.inputs import LINE, TICK, try_line
 from miniworld.commands.engine.parser import compose
 from miniworld.commands.engine.registry import Command, Moves, Registry, reaction, sieve
 from miniworld.commands.engine.rights import Right
+from miniworld.commands.following import bring_followers
 from miniworld.errors import Refusal
 from miniworld.rules.book import book_of
 from miniworld.rules.runner import Broken, Runner
@@ -61,6 +62,12 @@ def after_rules(tx: Transaction, registry: Registry) -> None:
         fire_due_timers(runner)
     for viewer, text in runner.traces():
         tx.emit("debug", viewer, actor_text=text, remembered=False)
+
+
+@reaction(order=55)
+def follow_those_whom_rules_moved(tx: Transaction, registry: Registry) -> None:
+    if "rules" in tx.scratch and bring_followers(tx, registry):
+        Runner.of(tx, registry).answer()
 
 
 def would_succeed(registry: Registry, actor: WorldObject, line: str) -> bool:

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from miniworld.commands.engine.inputs import LINE
+from miniworld.commands.following import LOG_OFF, has_ties
 from miniworld.commands.looking.detail import at_detail
 from miniworld.daemons.hub import Message, Viewer
 from miniworld.daemons.world_keeper.daemon import Reply
@@ -107,6 +108,10 @@ class Session(Inbox):
         self._seal()
         self._viewpoint.let_go()
         self._weaver.detach(self)
+        # Outside live play a session ends with each `exec`, and nobody has gone anywhere.
+        left = self.character if self._hub.live else None
+        if left and not self._weaver.is_attended(left.id) and has_ties(left):
+            self._keeper.apply(LOG_OFF, actor=left.id)
 
     def perceive(self, event: Event) -> None:
         if message := self._viewpoint.message_for(event):

@@ -11,16 +11,17 @@ from miniworld.typography import name_key, unquoted
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.item import Item
 from miniworld.world.components.location import Location
-from miniworld.world.goods import is_copy
+from miniworld.world.goods import is_copy, named, with_article
 from miniworld.world.link_forms import WIKILINK, label_of
 from miniworld.world.objects import Capability, WorldObject
-from miniworld.world.text import one_line
+from miniworld.world.text import fill, one_line
 from miniworld.world.wishes import Named, Wish, WishKind
 from miniworld.world.world import World
 
 #: Stands for words that no condition fits.
 NOTHING = "nothing"
 LONGEST = 500
+_MOST_KEPT = 4096
 
 # A wish is written in the first form that has just its parts. `a|b` is read either way, and written `a`.
 _FORMS: dict[WishKind, tuple[str, ...]] = {
@@ -53,7 +54,7 @@ class BadCondition(UserError):
 
 def written(wish: Wish, world: World) -> str:
     """Word a wish so that `read` gives it back."""
-    parts = {key: _spelt(named, world) for key, named in vars(wish).items() if isinstance(named, Named)}
+    parts = {key: _spelt(name, world) for key, name in vars(wish).items() if isinstance(name, Named)}
     if "thing" in parts and wish.amount > 1:
         parts["thing"] = f"{wish.amount} {parts['thing']}"
     if wish.verb:
@@ -69,6 +70,23 @@ def written(wish: Wish, world: World) -> str:
 
 def read(line: str, world: World) -> Wish:
     """Give the wish that a line states, or raise `BadCondition` with the cause."""
+    # Every turn reads each goal several times, and only a change of names can change the reading.
+    revision = tuple(world.revisions[key] for key in ("type", "name", "aliases", "plural", "components"))
+    known = world.caches.get("conditions")
+    if known is None or known[0] != revision or len(known[1]) > _MOST_KEPT:
+        known = world.caches["conditions"] = revision, {}
+    readings: dict[str, Wish | str] = known[1]
+    if line not in readings:
+        try:
+            readings[line] = _read(line, world)
+        except BadCondition as error:
+            readings[line] = str(error)
+    if isinstance(reading := readings[line], str):
+        raise BadCondition(reading)
+    return reading
+
+
+def _read(line: str, world: World) -> Wish:
     if len(line) > LONGEST:
         raise BadCondition(f"A condition may have {LONGEST} characters.")
     words = WIKILINK.sub(lambda link: label_of(link[0]), line.strip("` ")).split()
@@ -82,6 +100,31 @@ def read(line: str, world: World) -> Wish:
                     fault = error
     openings = ", ".join(forms[0].split()[0].partition("|")[0] for forms in _FORMS.values())
     raise fault or BadCondition(f"It is in no known form. A condition begins with one of: {openings}.")
+
+
+def as_task(wish: Wish, world: World, reader: WorldObject | None = None) -> str:
+    """Word a wish as what follows "to" in a sentence. Whoever reads it is "you"."""
+
+    def called(name: Named | None, amount: int = 1) -> str:
+        obj = world.get(name.id) if name else None
+        if obj is None:
+            return with_article(name.name) if name else ""
+        return "you" if obj is reader else named(obj, amount)
+
+    values = {"thing": called(wish.thing, wish.amount), "place": called(wish.place), "words": wish.words}
+    values |= {"person": called(wish.person), "verb": wish.verb}
+    where = ".thing" if wish.kind == WishKind.FIND_OUT and wish.thing else ""
+    return fill(world.text(f"text:wish.{wish.kind}{where}"), values).strip()
+
+
+def person_called(name: str, world: World) -> WorldObject | None:
+    found = [obj for obj in _called(name, world) if obj.has(Actor)]
+    return found[0] if len(found) == 1 else None
+
+
+def spelt(obj: WorldObject) -> str:
+    """Give its name, with its id if that is needed to tell it from another."""
+    return obj.name if _called(obj.name, obj.world) == [obj] else obj.label
 
 
 def _slots(form: str) -> set[str]:
@@ -139,8 +182,6 @@ def _named(text: str, world: World, must_be: tuple[Capability, ...]) -> Named:
     raise BadCondition(f'Nothing that would fit there is called "{text}".')
 
 
-def _spelt(named: Named, world: World) -> str:
-    obj = world.get(named.id)
-    if obj is None:
-        return f'"{one_line(named.name)}"'
-    return obj.name if _called(obj.name, world) == [obj] else obj.label
+def _spelt(name: Named, world: World) -> str:
+    obj = world.get(name.id)
+    return spelt(obj) if obj else f'"{one_line(name.name)}"'

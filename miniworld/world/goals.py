@@ -83,7 +83,7 @@ def goals_in(section: str) -> tuple[Goal, ...]:
         item = _ITEM.match(line)
         assert item
         bullet, mark, text = item[1], item[2] or OPEN, item[3].strip()
-        if goals and (note := _NOTE.fullmatch(text)):
+        if goals and not item[2] and (note := _NOTE.fullmatch(text)):
             noted: dict[str, Any] = {_NOTES[" ".join(note[1].casefold().split())]: note[2]}
             goals[-1], in_item = replace(goals[-1], length=number + 1 - goals[-1].line, **noted), False
         elif text and in_item and not bullet and line[0].isspace():

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from miniworld.world import conditions
+from miniworld.world.components.identity import Identity
 from miniworld.world.components.society import Society
 from miniworld.world.conditions import NOTHING, BadCondition
 from miniworld.world.goals import OPEN, Goal, goals_of
@@ -18,6 +19,17 @@ class Pursuit(NamedTuple):
     wish: Wish
     #: To whom it was promised, or None if it is the character's own.
     asker: WorldObject | None = None
+
+    @property
+    def is_standing(self) -> bool:
+        """Whether it goes on until something ends it."""
+        return self.wish.kind in (WishKind.WAIT, WishKind.FOLLOW)
+
+    @property
+    def is_report(self) -> bool:
+        """Whether it is to tell the asker how an errand went."""
+        person = self.wish.person if self.wish.kind == WishKind.TELL else None
+        return bool(self.asker and person and person.fits(self.asker))
 
 
 def condition_of(character: WorldObject, goal: Goal) -> str:
@@ -34,20 +46,33 @@ def wish_of(character: WorldObject, goal: Goal) -> Wish | None:
 
 
 def asker_of(character: WorldObject, goal: Goal) -> WorldObject | None:
-    if goal.promised_to:
-        with suppress(BadCondition):
-            named = conditions.read(f"{WishKind.FOLLOW} {goal.promised_to}", character.world).person
-            return character.world.get(named.id) if named else None
-    return None
+    return conditions.person_called(goal.promised_to, character.world) if goal.promised_to else None
+
+
+def may_pursue(character: WorldObject) -> bool:
+    """Tell whether its goals may be added to and ticked."""
+    return (
+        character.has(Society) and character.world.setting("goals", True) and not Identity(character).locked
+    )
+
+
+def all_pursuits(character: WorldObject) -> list[Pursuit]:
+    """List the open goals that have a wish, in the file's order."""
+    if not Society(character).goals or not may_pursue(character):
+        return []
+    wished = ((goal, wish_of(character, goal)) for goal in goals_of(character) if goal.state == OPEN)
+    return [Pursuit(goal, wish, asker_of(character, goal)) for goal, wish in wished if wish]
 
 
 def pursuits_of(character: WorldObject) -> list[Pursuit]:
-    """List the open goals that have a wish: promises first, and then the rest, each in the file's order."""
-    if not character.world.setting("goals", True):
-        return []
-    wished = ((goal, wish_of(character, goal)) for goal in goals_of(character) if goal.state == OPEN)
-    found = [Pursuit(goal, wish, asker_of(character, goal)) for goal, wish in wished if wish]
-    return sorted(found, key=lambda pursuit: pursuit.asker is None)
+    """List those to work at now, the most pressing first.
+
+    Errands go before a promise to wait or to follow, and while that lasts the character's own goals rest.
+    """
+    found = all_pursuits(character)
+    errands = [each for each in found if each.asker and not each.is_standing]
+    standing = [each for each in found if each.asker and each.is_standing]
+    return errands + (standing or [each for each in found if not each.asker])
 
 
 def ungrounded(character: WorldObject) -> list[Goal]:
@@ -56,6 +81,7 @@ def ungrounded(character: WorldObject) -> list[Goal]:
         goal
         for goal in goals_of(character)
         if goal.state == OPEN
+        and may_pursue(character)
         and not goal.condition
         and condition_of(character, goal) != NOTHING
         and wish_of(character, goal) is None

@@ -10,6 +10,7 @@ from miniworld.storage.disk.faults import Fault
 from miniworld.storage.markdown.codec import typed_key
 from miniworld.storage.markdown.layout import MEMORIES, is_mapped
 from miniworld.storage.markdown.memories import read_memories
+from miniworld.storage.reading.goal_faults import goal_faults
 from miniworld.storage.reading.misfiled import misfiled_in
 from miniworld.storage.reading.unmet import unmet_in
 from miniworld.storage.sharing.copies import original_of_memories
@@ -122,6 +123,7 @@ def faults_across_files(catalog: Catalog, registry: Registry) -> list[Fault]:
     found.update(_uninherited(catalog))
     found.update(_lore_for_nobody(catalog))
     found.update(unmet_in(catalog))
+    found.update(goal_faults(catalog))
     found.update(_in_rules(catalog, registry))
     return sorted(found)
 

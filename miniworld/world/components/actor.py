@@ -23,3 +23,5 @@ class Walker(Component):
     types = (CHARACTER,)
     optional = True
     brings = (Actor, Placed)
+
+    following = Field[int | None](Kind.LINK, None, "Whom they follow.", links_to=(CHARACTER,), set_by=None)

@@ -1,0 +1,1 @@
+"""Goals that have a condition, and promises: taking them up, ticking them and giving them up."""
