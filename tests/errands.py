@@ -19,7 +19,7 @@ COTTAGE = {
     "items/Basket.md": '---\nlocation: "[[Kitchen]]"\ncontainer: open\nfixed: true\n---\nWicker.\n',
     "items/Bell.md": (
         '---\nlocation: "[[Kitchen]]"\nfixed: true\n---\nBrass.\n\n## Rules\n'
-        '### When someone types "ring it"\n- Add 1 to rings\n- Tell others: It clangs.\n'
+        '- When someone types "ring it"\n  - Add 1 to rings\n  - Tell others: It clangs.\n'
     ),
 }
 

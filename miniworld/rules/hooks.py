@@ -64,7 +64,7 @@ def after_rules(tx: Transaction, registry: Registry) -> None:
         tx.emit("debug", viewer, actor_text=text, remembered=False)
 
 
-@reaction(order=55)
+@reaction(order=52)
 def follow_those_whom_rules_moved(tx: Transaction, registry: Registry) -> None:
     if "rules" in tx.scratch and bring_followers(tx, registry):
         Runner.of(tx, registry).answer()

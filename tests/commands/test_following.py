@@ -51,7 +51,7 @@ async def test_followers_keep_up_in_the_dark_and_see_nothing_there(cottage_with)
     [
         ('---\nprivate: true\nguests: ["[[Vi]]"]\n---\nMud.\n', "Yard is private."),
         (
-            "Mud.\n\n## Rules\n### Before someone enters\n- Require actor is [[Vi]]: The goose hisses.\n",
+            "Mud.\n\n## Rules\n- Before someone enters\n  - Require actor is [[Vi]]: The goose hisses.\n",
             "goose",
         ),
     ],
@@ -66,7 +66,7 @@ async def test_a_follower_who_may_not_pass_is_left_behind_and_told_why(cottage_w
 
 async def test_walking_off_ends_it_and_a_rule_that_moves_the_leader_is_handled(cottage_with):
     rules = (
-        '### When someone says "off"\n- Run: go east\n### When someone says "poof"\n- Move it to [[Shed]]\n'
+        '- When someone says "off"\n  - Run: go east\n- When someone says "poof"\n  - Move it to [[Shed]]\n'
     )
     async with cottage_with({"characters/Ada.md": f"Tall.\n\n## Rules\n{rules}"}) as stage:
         await stage.play("> follow Ada\n> down\nYou stop following Ada.\n> up\n> follow Ada\n> say off")

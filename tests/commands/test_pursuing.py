@@ -106,6 +106,7 @@ def test_check_names_a_condition_that_has_no_effect(tmp_path):
 async def test_a_promise_kept_or_broken_is_an_event_and_moves_regard(cottage_with):
     async with cottage_with() as stage:
         ada, vi = stage["Ada"], stage["Vi"]
+        stage.heard("Ada")
         await stage.play("""
             > promise Ada -> put Letter to Tom in Basket
             You promise to put the Letter to Tom in the Basket.
