@@ -16,6 +16,8 @@ class Presence:
     door: str
     character: int | None
     active_at: float = field(default_factory=time.monotonic)
+    # Known only to its client, which shows it to end this visit when it comes back on another line.
+    ticket: str = field(default_factory=lambda: secrets.token_hex(8))
 
 
 class Doorkeeper(Daemon):

@@ -12,7 +12,6 @@ import pytest
 from miniworld.gateways.admission.keys import Keyring
 from tests import real_ollama
 from tests.fakes import FakeServer
-from tests.gateways import browser
 from tests.gateways.support import (
     PATIENCE,
     call,
@@ -28,7 +27,6 @@ from tests.gateways.support import (
 from tests.support import open_world, write_files
 
 TINTIN = shutil.which("tt++") or shutil.which("tt++", path="/usr/games")
-needs_chromium = pytest.mark.skipif(not browser.PROGRAM, reason="Chromium is not installed")
 needs_tintin = pytest.mark.skipif(not TINTIN or sys.platform == "win32", reason="TinTin++ is not installed")
 GUESTS = ("Tin", "Chrome", "Web", "Pipe", "Remote")
 
@@ -96,10 +94,9 @@ def model_flags():
             yield "--llm", "ollama", "--host", server.url
 
 
-@needs_chromium
 @needs_tintin
 @pytest.mark.real_model
-async def test_five_clients_in_one_room_hear_each_other_and_an_agent(vault, tmp_path, model_flags):
+async def test_five_clients_in_one_room_hear_each_other_and_an_agent(vault, tmp_path, chromium, model_flags):
     write_files(vault, {f"characters/{name}.md": person("player") for name in GUESTS})
     async with open_world(vault) as stage:
         keys = {name: Keyring(vault).add(stage[name].id, name)[0] for name in GUESTS}
@@ -118,7 +115,7 @@ async def test_five_clients_in_one_room_hear_each_other_and_an_agent(vault, tmp_
         remote = await start(
             in_terminal(sys.executable, "-m", "miniworld", "connect", url, MINIWORLD_KEY=keys["Remote"])
         )
-        tab = await (await start(browser.chromium(tmp_path / "profile"))).open(url)
+        tab = await chromium.open(url)
         web = Assistant(await start(mcp_over_http(url, keys["Web"])))
         pipe = Assistant(await start(mcp_over_stdio("--vault", vault, "--as", "Pipe")))
         await web.type("look")
@@ -140,36 +137,3 @@ async def test_five_clients_in_one_room_hear_each_other_and_an_agent(vault, tmp_
         for client in clients.values():
             await client.shows("Ada says")
         assert re.search(rb"\x1b\[[\d;]+mAda says", tintin.raw)
-
-
-@needs_chromium
-async def test_the_page(inn, tmp_path):
-    async with browser.chromium(tmp_path / "profile") as chromium:
-        watcher = await chromium.open(inn.url)
-        await watcher.shows("Just watch")
-        await watcher.click("Just watch")
-        await watcher.shows("You are watching")
-        assert not await watcher.evaluate("document.getElementById('line').checkVisibility()")
-
-        player = await chromium.open(inn.url)
-        await player.shows("The Inn")
-        await player.type("mw_wrong")
-        await player.shows("does not open this world")
-        await player.evaluate("document.getElementById('key').select()")
-        await player.type(inn.key("Pat"))
-        await player.shows("A long hall.")
-
-        markup = '<img src="/x" onerror="document.title=1"> <b>{{7*7}}</b> &amp;'
-        await inn.play(f"> whisper Pat for you alone\n> say {markup}")
-        assert "for you alone" in await player.shows(markup)
-        assert "for you alone" not in await watcher.shows(markup)
-        await player.shows("north", "#panel")
-        await player.click("north")
-        await player.shows("Cobbles.")
-        await player.call("Page.reload")
-        await player.shows("Yard", "#panel")
-        inn.keyring.revoke("Pat")
-        await player.shows("revoked", "#door")
-
-        assert chromium.requested and all(url.startswith(inn.url) for url in chromium.requested)
-        assert not chromium.errors

@@ -19,6 +19,10 @@ KEYS = {
     "faults.faults": "cause line path remedy warning",
     "find_room": "known rooms",
     "find_room.rooms": "id name",
+    "floor_plan": "description emphasis rooms",
+    "floor_plan.rooms": "cell exits id more name people",
+    "floor_plan.rooms.exits": "heading name to to_id",
+    "floor_plan.rooms.people": "away id name you",
     "history": "text",
     "map": "here rooms",
     "map.rooms": "exits id name people",
@@ -96,7 +100,7 @@ async def test_the_keys_of_every_view(starter):
             await view("mind", who="Eliza")
             for name in ("room", "surroundings", "map", "portrait", "mermaid", "commands", "state"):
                 await view(name)
-            for name in ("models", "faults", "recap"):
+            for name in ("models", "faults", "recap", "floor_plan"):
                 await view(name)
             await view("find_room", words="garden")
             await view("completions", line="lo")

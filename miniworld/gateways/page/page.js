@@ -1,224 +1,231 @@
-// The page. The world's text only ever becomes text nodes, never markup.
+// The page: signing in and out, and passing between the line to the world and what is shown.
 
+import { $ } from "./elements.js";
 import { Line } from "./line.js";
+import { WorldMap } from "./map.js";
+import { Panel } from "./panel.js";
+import { Prompt } from "./prompt.js";
+import { spoken, Story } from "./story.js";
 
-const MOST_PARAGRAPHS = 2000;
 const REFRESH_MS = 400;
-const SPOKEN = ["say", "whisper", "emote"];
-const SAVED_KEY = `miniworld:${location.pathname}`;
+// A click so soon after a walk was aimed at the room that has just been left.
+const DOUBLE_CLICK_MS = 600;
+const SAVED = `miniworld:${location.pathname}`;
 
-const $ = (id) => document.getElementById(id);
-const story = $("story"), input = $("line");
-const drafts = new Map();
-const typed = [];
-let line, recalled = 0, lastRoomId = null, refreshing = false, stale = false, following = true;
+// All that belongs to one sign-in; null at the door.
+let visit = null;
 
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...children);
-  return made;
+const story = new Story();
+const map = new WorldMap(clicked(chooseRoom));
+const prompt = new Prompt({
+  send,
+  complete: (text) => visit.line.view("completions", { line: text }),
+  offer: (options) => story.notice(options.join(", ")),
+});
+const panel = new Panel({
+  walk: clicked(walk),
+  address: clicked((person) => prompt.address(person.name)),
+  examine: clicked((thing) => (send(`examine #${thing.id}`, `examine ${thing.name}`), prompt.refocus())),
+});
+
+// Makes an action deaf to the second half of a double click.
+function clicked(action) {
+  return (subject, click) => {
+    const isRepeat = click.detail > 1 || visit.walking || click.timeStamp - visit.walkedAt < DOUBLE_CLICK_MS;
+    if (!isRepeat) action(subject, click);
+  };
 }
 
-function speaker(name, id) {
-  const made = element("span", "speaker", name);
-  // The golden angle keeps neighbouring ids far apart in colour.
-  made.style.setProperty("--hue", (id * 137.5) % 360);
-  return made;
+async function travel(line, shown, click) {
+  const mine = Object.assign(visit, { walking: true, walkedAt: click.timeStamp });
+  prompt.refocus();
+  await send(line, shown);
+  await fetchViews(mine);
+  mine.walking = false;
 }
 
-const atEnd = () => story.scrollHeight - story.scrollTop - story.clientHeight < 60;
-
-function show(...paragraphs) {
-  following = atEnd();
-  story.append(...paragraphs);
-  if (!following) return;
-  while (story.childElementCount > MOST_PARAGRAPHS) story.firstChild.remove();
-  story.scrollTop = story.scrollHeight;
+function walk(way, click) {
+  if (visit.status.watching) return travel(`@watch #${way.to_id}`, `@watch ${way.to}`, click);
+  travel(`go ${way.name.replaceAll("|", "\\|")}`, `go ${way.name}`, click);
 }
 
-function showEvent(event) {
-  if (event.own) return;
-  const { text, actor } = event;
-  if (event.room && event.room_id !== lastRoomId && (lastRoomId !== null || $("prompt").hidden)) {
-    show(element("p", "place", event.room));
+function chooseRoom(room, click) {
+  const { place, status } = visit;
+  if (!visit.playing) return keepTo(visit.chosen?.id === room.id ? null : room);
+  if (status.watching) return travel(`@watch #${room.id}`, `@watch ${room.name}`, click);
+  if (room.id === place.id) return send("look", "look");
+  const way = place.exits.find((way) => way.to_id === room.id);
+  if (way) walk(way, click);
+  else travel(`go to #${room.id}`, `go to ${room.name}`, click);
+}
+
+// Has a spectator stay in one room, or with null watch them all.
+function keepTo(room) {
+  visit.chosen = room;
+  $("everywhere").hidden = !room;
+  $("everywhere").textContent = room ? `Only ${room.name} · Show every room` : "";
+  story.keepTo(room?.id ?? null);
+  refresh();
+}
+
+// `shown` is how a line that was not typed appears in the story; null for not at all.
+async function send(line, shown) {
+  const mine = visit;
+  showPanel(false);
+  if (!mine.line.isOpen) {
+    if (shown === undefined) prompt.restore(line);
+    return story.refusal("The world cannot be reached just now, so that was not sent.");
   }
-  lastRoomId = event.room_id;
-  const style = event.to_me ? "to-me" : SPOKEN.includes(event.kind) ? "" : "deed";
-  const named = actor && text.startsWith(actor);
-  show(element("p", style, ...(named ? [speaker(actor, event.actor_id), text.slice(actor.length)] : [text])));
-  if (event.reason) show(element("p", "deed", `↳ ${event.reason}`));
-}
-
-function showDraft({ actor, actor_id, text }) {
-  drafts.get(actor_id)?.remove();
-  drafts.delete(actor_id);
-  if (!text) return;
-  const draft = element("p", "draft", speaker(actor, actor_id), ` is saying, "${text}…`);
-  draft.ariaHidden = "true";
-  drafts.set(actor_id, draft);
-  show(draft);
-}
-
-function showReply({ ok, output, data, room_id }) {
-  lastRoomId = room_id;
-  if (!output) return;
-  if (!ok) return show(element("p", "refused", output));
-  // Indented replies are lists and maps, whose columns need a fixed width.
-  if (!data.scene) return show(element("p", /^ {2}/m.test(output) ? "table" : "", output));
-  const rows = output.split("\n").filter(Boolean);
-  show(...rows.map((row) => element(row === data.scene.name ? "h2" : "p", row.startsWith("Exits:") ? "deed" : "", row)));
+  if (shown !== null) story.typed(shown ?? line);
+  mine.unanswered++;
+  const reply = await mine.line.send(line).catch((error) => error);
+  mine.unanswered--;
+  if (visit !== mine) return;
+  if (reply instanceof Error) return story.refusal(reply.message);
+  if (reply.data.quit) return leave("");
+  mine.described = reply.data.scene?.id ?? mine.described;
+  mine.replies++;
+  story.reply(reply, line);
+  refresh();
 }
 
 function take(message) {
-  if (message.type === "event") showEvent(message);
-  else if (message.type === "draft") showDraft(message);
-  else if (message.type === "notice") show(element("p", "notice", message.text));
-  else if (message.type === "changed") refresh();
-}
-
-async function send(text, { echo = true } = {}) {
-  story.scrollTop = story.scrollHeight;
-  if (echo) show(element("p", "typed", text));
-  try {
-    const reply = await line.send(text);
-    showReply(reply);
-    if (reply.data.quit) leave("");
-    else refresh();
-  } catch (error) {
-    show(element("p", "refused", error.message));
+  if (message.type === "event") {
+    story.event(message);
+    panel.note(message);
+    const speech = spoken(message);
+    if (speech) map.say(message.actor_id, message.room_id, speech.words.replace(/^["“]|["”]$/g, ""));
+    else if (message.kind === "leave") map.hush(message.actor_id);
+    refresh();
+  } else if (message.type === "draft") {
+    story.draft(message);
+    if (message.text) map.say(message.actor_id, visit.place?.id, `${message.text}…`);
+    else map.hush(message.actor_id);
+  } else if (message.type === "notice") {
+    story.notice(message.text);
+  } else if (message.type === "changed") {
+    refresh();
   }
 }
 
-function row(label, note, action) {
-  const playing = action && !$("prompt").hidden;
-  const made = element(playing ? "button" : "div", "row", label, element("span", "faint", note));
-  if (playing) made.onclick = () => (action(), matchMedia("(hover)").matches && input.focus());
-  return made;
+function showStatus(status) {
+  const { world, clock, me, steering, watching } = status;
+  $("name").textContent = document.title = world || "Miniworld";
+  $("clock").textContent = clock.slice(11, 16);
+  const hour = Number(clock.slice(11, 13));
+  $("world").dataset.time = hour < 5 || hour > 20 ? "night" : hour < 8 || hour > 17 ? "twilight" : "day";
+  const watched = watching && (watching.type === "world" ? "Watching" : `Watching ${watching.name}`);
+  const pace = status.paused ? "paused" : status.speed === 1 ? "" : `×${status.speed}`;
+  $("stance").textContent = [watched || (steering.length ? `As ${steering.join(", ")}` : me), pace].filter(Boolean).join(" · ");
+  const troubles = Object.entries(status.parts).filter(([part, { level }]) =>
+    level === "warning" || level === "error" || (part === "model" && level === "busy"));
+  showTrouble(troubles.map(([, { text }]) => text).join(" · "));
+  story.isChronicle = watching?.type === "world";
 }
 
-function section(title, rows) {
-  return rows.length ? [element("h3", "", title), ...rows] : [];
+function showTrouble(text) {
+  if ($("trouble").textContent !== text) $("trouble").textContent = text;
 }
 
-function drawPanel(place) {
-  const plain = (text) => element("span", "", text);
-  const address = (name) => () => ((input.value = `say ${name}, `), input.focus());
-  const person = (one) =>
-    row(speaker(one.name, one.id), one.you ? "you" : one.thinking ? "thinking…" : "", !one.you && address(one.name));
-  const rooms = [...new Set(place.people.map((one) => one.room))];
-  $("panel").replaceChildren(
-    element("h2", "", place.id === null ? "Who is where" : place.name),
-    ...section("Exits", place.exits.map((way) => row(plain(way.name), way.to ?? "", () => send(`go ${way.name.replaceAll("|", "\\|")}`)))),
-    ...rooms.flatMap((room) =>
-      section(place.id === null ? room : "Here", place.people.filter((one) => one.room === room).map(person))),
-    ...(place.more ? [row(plain(`and ${place.more} more`), "")] : []),
-    ...section("Things", place.things.map((thing) => row(plain(thing.name), "", () => send(`examine #${thing.id}`)))),
-  );
+async function fetchViews(mine) {
+  const { line, chosen, replies } = mine;
+  const views = await Promise.all([line.view("status"), line.view("surroundings"), line.view("floor_plan", { centre: chosen?.id })])
+    .catch(() => null); // The line is down, and its welcome will refresh everything.
+  if (!views || visit !== mine || chosen !== mine.chosen) return;
+  const [status, place, plan] = views;
+  Object.assign(mine, { status, place });
+  if (chosen && plan.rooms[0]?.id !== chosen.id) return keepTo(null);
+  showStatus(status);
+  panel.show(place, { playing: mine.playing, room: chosen && { ...plan.rooms[0], description: plan.description, emphasis: plan.emphasis } });
+  map.show(plan.rooms, chosen?.id ?? place.id, new Set(place.people.filter((one) => one.thinking).map((one) => one.id)));
+  // Somebody else can move a player, and `select` and `@watch` move their eyes.
+  const isSettled = !mine.unanswered && replies === mine.replies && replies > 0;
+  if (isSettled && place.id !== mine.described) {
+    mine.described = place.id;
+    if (place.id !== null) story.arrival(place);
+  }
 }
 
 async function refresh() {
-  stale = true;
-  if (refreshing) return;
-  refreshing = true;
-  while (stale && line) {
-    stale = false;
-    try {
-      const [status, place] = await Promise.all([line.view("status"), line.view("surroundings")]);
-      $("name").textContent = document.title = status.world || "Miniworld";
-      const parts = Object.values(status.parts).map((part) => part.text);
-      $("status").textContent = [status.me ?? "Watching", status.clock.slice(11, 16), ...parts].join(" · ");
-      // Redrawing what has not changed would swallow a click and drop the keyboard's focus.
-      const drawn = JSON.stringify(place);
-      if (drawn !== $("panel").dataset.drawn) drawPanel(place);
-      $("panel").dataset.drawn = drawn;
-    } catch {
-      // The line is down, and its welcome will refresh everything.
-    }
+  const mine = visit;
+  mine.stale = true;
+  if (mine.refreshing) return;
+  mine.refreshing = true;
+  while (mine.stale && visit === mine) {
+    mine.stale = false;
+    await fetchViews(mine);
     await new Promise((done) => setTimeout(done, REFRESH_MS));
   }
-  refreshing = false;
+  mine.refreshing = false;
 }
 
-function enter(key) {
-  line?.close();
+function enter(key, resume) {
+  visit?.line.close();
   $("refusal").textContent = "";
-  line = new Line(key, { message: take, end: leave, welcome: (again) => welcome(key, again) });
+  visit = { key, playing: key !== null, chosen: null, described: null, unanswered: 0, replies: 0, walkedAt: -Infinity };
+  visit.line = new Line(key, resume, { welcome, message: take, lost, end: leave });
 }
 
-async function welcome(key, again) {
-  if (again) {
-    show(element("p", "notice", "Connected again."));
-    return refresh();
-  }
-  // Kept for this tab alone, so that a reload does not ask for it again.
-  sessionStorage.setItem(SAVED_KEY, JSON.stringify(key));
-  $("key").value = "";
-  $("door").hidden = true;
-  $("world").hidden = false;
-  $("prompt").hidden = key === null;
+function lost(reason) {
+  showTrouble(`${reason} Reconnecting…`);
+  story.notice(reason);
+}
+
+async function welcome({ again, refusals }) {
+  const mine = visit;
+  showTrouble("");
   refresh();
-  if (key === null) return show(element("p", "notice", "You are watching. What happens in public will appear here."));
-  input.focus();
-  const recap = await line.view("recap").catch(() => ({}));
-  if (recap.text) show(element("p", "notice", recap.text));
-  send("look", { echo: false });
+  if (again) story.notice("Connected again.");
+  for (const refusal of refusals) story.refusal(`Not everything is as you left it. ${refusal}`);
+  if (again) return;
+  remember();
+  $("key").value = "";
+  $("entrance").hidden = true;
+  $("world").hidden = false;
+  $("world").classList.toggle("watching", !mine.playing);
+  $("prompt").hidden = !mine.playing;
+  story.isChronicle = !mine.playing;
+  if (!mine.playing) return story.notice("You are watching. What happens in public appears here. Choose a room on the map to stay in it.");
+  prompt.refocus();
+  const recap = await mine.line.view("recap").catch(() => ({}));
+  if (visit !== mine) return;
+  if (recap.text) story.notice(recap.text);
+  send("look", null);
+}
+
+// Kept for this tab alone, so that a reload does not ask for the key again or let go of a selection.
+function remember() {
+  if (visit?.line.wasWelcomed) sessionStorage.setItem(SAVED, JSON.stringify({ key: visit.key, resume: visit.line.standing }));
 }
 
 function leave(reason) {
-  line?.close();
-  line = lastRoomId = null;
-  sessionStorage.removeItem(SAVED_KEY);
-  story.replaceChildren();
-  $("panel").replaceChildren();
-  delete $("panel").dataset.drawn;
-  typed.length = recalled = 0;
-  $("world").hidden = true;
-  $("door").hidden = false;
+  visit?.line.close();
+  visit = null;
+  sessionStorage.removeItem(SAVED);
+  for (const part of [story, panel, map, prompt]) part.clear();
+  for (const id of ["clock", "stance", "trouble"]) $(id).textContent = "";
+  showPanel(false);
+  $("world").hidden = $("everywhere").hidden = true;
+  $("entrance").hidden = false;
   $("refusal").textContent = reason;
+  $("key").select();
 }
 
-async function complete() {
-  const text = input.value;
-  const { start, options } = await line.view("completions", { line: text }).catch(() => ({ options: [] }));
-  if (input.value !== text || !options.length) return;
-  if (options.length === 1) input.value = [...text].slice(0, start).join("") + options[0];
-  else show(element("p", "notice", options.join(", ")));
+// On a phone the panel takes the story's place.
+function showPanel(on) {
+  $("show-panel").ariaPressed = String($("world").classList.toggle("panel-shown", on));
 }
-
-// A phone's keyboard shrinks the story, whose end must stay in sight.
-new ResizeObserver(() => following && (story.scrollTop = story.scrollHeight)).observe(story);
-story.onscroll = () => (following = atEnd());
 
 $("door").onsubmit = (event) => (event.preventDefault(), enter($("key").value.trim()));
 $("watch").onclick = () => enter(null);
 $("leave").onclick = () => leave("");
-
-$("prompt").onsubmit = (event) => {
-  event.preventDefault();
-  const text = input.value.trim();
-  input.value = "";
-  if (!text) return;
-  if (typed.at(-1) !== text) typed.push(text);
-  recalled = typed.length;
-  send(text);
-};
-
-input.onkeydown = (event) => {
-  const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
-  if (event.isComposing) return;
-  if (step) {
-    recalled = Math.max(0, Math.min(typed.length, recalled + step));
-    input.value = typed[recalled] ?? "";
-    event.preventDefault();
-  } else if (event.key === "Tab" && !event.shiftKey && input.value) {
-    complete();
-    event.preventDefault();
-  }
-};
+$("everywhere").onclick = () => keepTo(null);
+$("show-panel").onclick = () => showPanel();
+$("show-map").onclick = () => ($("show-map").ariaPressed = String(!$("world").classList.toggle("map-hidden")));
+addEventListener("pagehide", remember);
 
 const about = await (await fetch("about")).json();
 $("title").textContent = $("account").value = document.title = about.name;
 $("watch").hidden = !about.spectators;
-const saved = sessionStorage.getItem(SAVED_KEY);
-if (saved) enter(JSON.parse(saved));
+const saved = JSON.parse(sessionStorage.getItem(SAVED));
+if (saved?.key !== undefined) enter(saved.key, saved.resume);

@@ -20,6 +20,8 @@ _REPLY_FIELDS = [field.name for field in fields(Reply)]
 _MOST_IN_FLIGHT = 16
 _LONGEST_STANCE = 4
 _MESSAGES_PER_FRAME = 200
+# How far back a spectator who has just come may look, so as not to begin with a blank page.
+_EVENTS_LATELY = 60
 # How long a closing world waits for slow work, such as a dream, and then for the client to hang up.
 _FINISH_SECONDS, _LINGER_SECONDS = 3.0, 1.0
 
@@ -65,6 +67,7 @@ class _Relay:
 
     async def run(self, hello: Message) -> None:
         visit = self._visit
+        await self._end_earlier_visit(hello.get("ticket"))
         refusals = await self._take_stance(hello.get("stance"))
         await protocol.write(self._channel, [{**self._welcome(hello), "refusals": refusals}])
         reader, writer = asyncio.create_task(self._read()), asyncio.create_task(self._write())
@@ -89,6 +92,13 @@ class _Relay:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
+
+    async def _end_earlier_visit(self, ticket: object) -> None:
+        """A line that was cut can seem open at this end, and would keep hold of whoever it was steering."""
+        for other, presence in list(self._visit.doorkeeper.present.items()) if ticket else ():
+            is_theirs = presence.ticket == ticket and presence.character == self._visit.character_id
+            if is_theirs and isinstance(other, Visit):
+                await other.close()
 
     async def _take_stance(self, lines: object) -> list[str]:
         """Has a client that comes back watch and steer as before. Returns why any of that cannot be."""
@@ -119,8 +129,11 @@ class _Relay:
                     visit.push(message)
         else:
             after = runtime.world.next_event - 1
+            if hello.get("lately") and visit.character_id is None:
+                visit.catch_up(after - _EVENTS_LATELY)
         # The client adds this to its next hello, and keeps `after` up to date.
         resume = {"run": visit.doorkeeper.run, "after": after, "stance": self._stance}
+        resume["ticket"] = visit.presence.ticket
         if visit.character_id is not None:
             resume["character"] = f"#{visit.character_id}"
         return {"type": "welcome", "resume": resume}

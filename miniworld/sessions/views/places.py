@@ -7,6 +7,7 @@ from miniworld.commands.looking.occupation import busy_with
 from miniworld.commands.looking.scenes import scene
 from miniworld.commands.looking.shapes import Named, Place, Scene, Thing
 from miniworld.errors import UserError
+from miniworld.sessions.emphasis import Emphasis, emphasis_in
 from miniworld.sessions.services import Services
 from miniworld.sessions.viewpoint import Viewpoint
 from miniworld.sessions.views.declaring import view
@@ -32,6 +33,8 @@ class Person(Named):
 class Surroundings(Place):
     people: list[Person]
     more: int
+    # Only if the description has any.
+    emphasis: NotRequired[Emphasis]
     # Only through a character's own eyes.
     dark: NotRequired[bool]
     inventory: NotRequired[list[Thing]]
@@ -102,6 +105,8 @@ async def surroundings_view(services: Services, viewer: Viewpoint) -> Surroundin
         people = [other for other in people if not is_away(services, other.id)]
     shown["people"] = [_person(services, viewer, other) for other in people[:_MOST_PEOPLE]]
     shown["more"] = len(people) - len(shown["people"])
+    if emphasis := emphasis_in([shown["description"]], shown["description"]):
+        shown["emphasis"] = emphasis
     return shown
 
 
