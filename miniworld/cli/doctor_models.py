@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 from miniworld.bundled import install_world
 from miniworld.config import Config
 from miniworld.models import choice, download
+from miniworld.models.embedded import larger
 from miniworld.models.embedded.backend import EmbeddedModel, embedded_name
 from miniworld.models.pool import NO_HOST, servers
 from miniworld.models.protocol import LanguageModel, ModelError
@@ -122,6 +123,11 @@ async def _check_embedded(config: Config) -> AsyncIterator[Finding]:
         problem = station.problem
         for finding in [_finding("fault", problem)] if problem else await _take_a_turn(runtime, station):
             yield finding
+        if isinstance(station.backend, EmbeddedModel) and (speed := station.backend.speed):
+            larger.save_speed(speed)
+            if offer := await runtime.shoggoth.larger_model([station]):
+                remedy = f"To take it: miniworld config embedded_model {larger.LARGER}"
+                yield Finding("note", offer.text, remedy)
 
 
 async def _take_a_turn(runtime: Runtime, station: Station) -> list[Finding]:

@@ -17,6 +17,7 @@ def _entry(model: ModelOffer) -> Content:
     billions = model["billions"]
     sizes = [f"{billions:.2g}B" if billions < 10 else f"{billions:.0f}B"] if billions else []
     sizes += [f"{model['bytes'] / 1e9:.1f} GB"] if model["bytes"] else []
+    sizes += ["new"] if "question" in model else []
     mark = Span("● ", "good") if model["current"] else Span("  ")
     return content([mark, Span(model["name"]), Span("  " + " · ".join(sizes), "faint")])
 
@@ -30,6 +31,7 @@ class ModelPicker(ModalScreen[str | None]):
         super().__init__()
         self._session = session
         self._models: list[ModelOffer] = []
+        self._asked: ModelOffer | None = None
         self._list = OptionList(markup=False, compact=True)
         self._note = Static("Asking the server…", markup=False)
 
@@ -53,4 +55,11 @@ class ModelPicker(ModalScreen[str | None]):
         self._note.update(content([Span(found["problem"] or usual, "lamp" if found["problem"] else "faint")]))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.dismiss(self._models[event.option_index]["line"])
+        model = self._models[event.option_index]
+        if "question" in model and self._asked is not model:
+            self._asked = model
+            self._note.update(
+                content([Span(f"{model['question']} Enter again says yes. Esc closes.", "lamp")])
+            )
+        else:
+            self.dismiss(model["line"])

@@ -8,10 +8,13 @@ from collections.abc import Callable
 from miniworld.commands import requests
 from miniworld.config import Config, show
 from miniworld.daemons.hub import Answer, Daemon, Hub, Viewer
+from miniworld.daemons.memory_budget.limits import measure
 from miniworld.daemons.shoggoth import reports
 from miniworld.daemons.shoggoth.scheduler import Scheduler
 from miniworld.errors import UserError
 from miniworld.models import choice
+from miniworld.models.embedded import larger
+from miniworld.models.embedded.backend import EmbeddedModel, embedded_name
 from miniworld.models.pool import survey
 from miniworld.models.protocol import Priority, Seat
 from miniworld.models.stations import Station
@@ -47,6 +50,7 @@ class Shoggoth(Scheduler, Daemon):
         self._publishing: asyncio.TimerHandle | None = None
         self._configuring = asyncio.Lock()
         self._published_problem = ""
+        self._measured = False
         #: Gives the lines of `@llm-status` on how the world uses these stations.
         self.describe_use: Callable[[list[Station]], list[str]] = lambda stations: []
 
@@ -86,6 +90,29 @@ class Shoggoth(Scheduler, Daemon):
         self.hub.report("model", text, level, public=public)
         queue = f"queue {self.waiting + self.running}" if self.pool.working else ""
         self.hub.report("queue", queue, "busy" if self.running else "ok", public=queue)
+        embedded = self.pool.embedded
+        if (
+            embedded
+            and self.hub.live
+            and not self._measured
+            and len(embedded.timed) >= larger.REPLIES_MEASURED
+        ):
+            self._measured = True
+            self.spawn(self._offer_once(embedded))
+
+    async def _offer_once(self, embedded: EmbeddedModel) -> None:
+        """Keep the speed, and mention a larger model only in the session that first measured it."""
+        saved, speed = await asyncio.to_thread(larger.saved_speed), embedded.speed
+        if speed and not (saved and saved.running_on == speed.running_on):
+            await asyncio.to_thread(larger.save_speed, speed)
+            if await self.larger_model(self.pool.stations):
+                self.hub.report("offer", "A larger model would run well here: @llm-status")
+
+    async def larger_model(self, stations: list[Station]) -> larger.Offer | None:
+        if not any(station.backend.kind == "embedded" for station in stations):
+            return None
+        speed = await asyncio.to_thread(larger.saved_speed)
+        return larger.offer(self.config, embedded_name(self.config), speed, measure().total)
 
     async def stations(self) -> list[Station]:
         """Those in use or, before the first job, those that would be. Nothing is loaded for this."""
@@ -95,7 +122,11 @@ class Shoggoth(Scheduler, Daemon):
         if viewer is None:
             raise UserError("Only people can see the model's status.")
         stations = await self.stations()
-        return Answer("\n".join([reports.full_status(self, stations), *self.describe_use(stations)]))
+        lines = [reports.full_status(self, stations), *self.describe_use(stations)]
+        if offer := await self.larger_model(stations):
+            lines.append(f"{offer.text} To take it: `@llm-config embedded_model {larger.LARGER}`")
+        self.hub.report("offer", "")
+        return Answer("\n".join(lines))
 
     async def _configure(self, request: requests.ConfigureModel, viewer: Viewer | None) -> Answer:
         if viewer is None or not viewer.is_wizard:
@@ -112,6 +143,7 @@ class Shoggoth(Scheduler, Daemon):
         async with self._configuring:
             before = self.config.get(name)
             lines = [await asyncio.to_thread(self.config.change, name, value)]
+            self.hub.report("offer", "")
             if name == "model":
                 lines += self._lacking(show(self.config.model))
             if name in _RECONNECTING and (self.config.get(name) != before or self.problem):

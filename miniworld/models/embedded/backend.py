@@ -7,6 +7,7 @@ from typing import Any
 from miniworld.config import Config
 from miniworld.models.download import CHOOSE_ANOTHER, fetch, is_hub_name
 from miniworld.models.drafts import answered
+from miniworld.models.embedded.larger import REPLIES_MEASURED, Speed, shows_speed, speed_of
 from miniworld.models.protocol import (
     AMPLE_CONTEXT,
     Completion,
@@ -42,6 +43,9 @@ class EmbeddedModel:
         self.cache_bytes = 0
         #: The device and number format, once loaded.
         self.running_on = ""
+        #: Its first replies that were long enough to time.
+        self.timed: list[Completion] = []
+        self._billions = 1.0
         self._config = config
         self._name = embedded_name(config)
         self._on_progress = on_progress
@@ -52,6 +56,10 @@ class EmbeddedModel:
     @property
     def pid(self) -> int | None:
         return self._worker.pid
+
+    @property
+    def speed(self) -> Speed | None:
+        return speed_of(self.timed, self._billions, self.running_on) if self.timed else None
 
     async def installed(self) -> list[Installed]:
         return [Installed(self._name)]
@@ -70,7 +78,7 @@ class EmbeddedModel:
             await self._worker.close()  # Half a gigabyte of torch is no use without a model.
             raise
         model, self.running_on = loaded
-        self._loaded_in = self._worker.pid
+        self._loaded_in, self._billions = self._worker.pid, model.billions or 1.0
         return model
 
     async def complete(
@@ -88,6 +96,8 @@ class EmbeddedModel:
         )
         reply, self.cache_bytes, was_evicted = result
         self._evicted[owner] = self._evicted.get(owner, 0) + 1 if was_evicted else 0
+        if len(self.timed) < REPLIES_MEASURED and shows_speed(reply):
+            self.timed.append(reply)
         return answered(request, reply)
 
     def keeps_prompt(self, name: str, owner: str) -> bool:

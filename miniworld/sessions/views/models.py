@@ -1,9 +1,10 @@
 """The language models that could be chosen."""
 
 import asyncio
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from miniworld.models import choice
+from miniworld.models.embedded import larger
 from miniworld.sessions.services import Services
 from miniworld.sessions.viewpoint import Viewpoint
 from miniworld.sessions.views.declaring import view
@@ -16,6 +17,8 @@ class ModelOffer(TypedDict):
     current: bool
     # The line that would choose it.
     line: str
+    # What to ask before choosing it, if that starts a download.
+    question: NotRequired[str]
 
 
 class ModelOffers(TypedDict):
@@ -37,5 +40,14 @@ async def models_view(services: Services, viewer: Viewpoint) -> ModelOffers:
                 name=one.name, billions=one.billions, bytes=one.bytes, current=chosen, line=line
             )
             models.setdefault(one.name, offer)
+    if bigger := await services.shoggoth.larger_model(stations):
+        models[larger.LARGER] = ModelOffer(
+            name=larger.LARGER,
+            billions=larger.LARGER_BILLIONS,
+            bytes=larger.LARGER_BYTES,
+            current=False,
+            line=f"@llm-config embedded_model {larger.LARGER}",
+            question=bigger.text,
+        )
     problem = services.shoggoth.problem or next((station.problem for station in stations), None)
     return {"models": list(models.values()), "problem": str(problem) if problem else None}

@@ -1,0 +1,1 @@
+"""How residents talk: whether news stays true, and whether each has a voice."""
