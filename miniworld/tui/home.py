@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from textual import events
 from textual.app import ComposeResult
@@ -108,7 +109,8 @@ class HomeScreen(Screen[None]):
             await self.fetch()
             await self._set_the_scene()
         self._opened.set()
-        self.run_worker(self._keep_fresh())
+        # Not yet called, since a worker that is cancelled before it starts never awaits its coroutine.
+        self.run_worker(self._keep_fresh)
 
     async def _set_the_scene(self) -> None:
         if not self._preferences.welcomed:
@@ -128,6 +130,8 @@ class HomeScreen(Screen[None]):
                 if message["actor_id"] not in (None, self.status["me_id"]):
                     self._last_actor = message["actor_id"]
                 self.story.tell(self._narrator.event(message))
+                self._people_panel.note(message)
+                self._stale.set()
             case "draft":
                 self.story.show_draft(
                     message["actor_id"], narration.draft(message) if message["text"] else None
@@ -157,7 +161,7 @@ class HomeScreen(Screen[None]):
             self._show_viewpoint()
         if (before["wizard"], before["paused"]) != (status["wizard"], status["paused"]):
             self.refresh_bindings()
-        if self._place_panel.map.display:
+        if not self.has_class("-narrow"):
             self._place_panel.map.show(await map_view.fetch(self._session, most=_ROOMS_ON_SMALL_MAP))
         # Checked each time, since a session that has reconnected begins afresh.
         if status["detail"] != self._preferences.detail and (status["me"] or status["wizard"]):
@@ -188,7 +192,7 @@ class HomeScreen(Screen[None]):
     def on_line_input_entered(self, event: LineInput.Entered) -> None:
         self.story.follow()
         if event.line:
-            self.run_worker(self._send(event.line, echoed=True), description="a typed line")
+            self.run_worker(partial(self._send, event.line, echoed=True), description="a typed line")
 
     def on_line_input_offered(self, event: LineInput.Offered) -> None:
         self._status_line.offer(event.options, event.chosen)
@@ -196,7 +200,7 @@ class HomeScreen(Screen[None]):
     def action_run(self, line: str) -> None:
         """Sends a line that was not typed. A slow one, such as a dream, holds up nothing else."""
         self.story.follow()
-        self.run_worker(self._send(line, echoed=False), description="a line")
+        self.run_worker(partial(self._send, line, echoed=False), description="a line")
 
     async def _send(self, line: str, *, echoed: bool) -> None:
         await self._opened.wait()  # A line typed ahead belongs after the opening scene.
@@ -227,8 +231,8 @@ class HomeScreen(Screen[None]):
             await self.input.action_submit()
         elif "room" in meta:
             await self.app.run_action(f"map({meta['room']})")
-        elif self.get_selected_text():
-            return
+        elif self.get_selected_text() or event.chain > 1:
+            return  # The second half of a double click would fall on the next room's exit.
         elif link.startswith("#") and self._is_at_hand(int(link[1:])):
             self.action_run(f"look {link}")
         elif link.startswith("#") and self.status["wizard"]:

@@ -5,21 +5,23 @@ from rich.style import Style
 from textual.strip import Strip
 from textual.widget import Widget
 
-from miniworld.commands.maps.drawing import Drawing, Ink, Scale
+from miniworld.commands.maps.drawing import TINY, Drawing, Ink, Scale
 from miniworld.sessions.views.maps import Chart
 from miniworld.tui.themes import speaker
 
 
 class MapView(Widget):
+    """It draws at the first of its scales at which three rooms fit abreast and in a column."""
+
     ALLOW_SELECT = False
 
-    def __init__(self, scale: Scale) -> None:
+    def __init__(self, *scales: Scale) -> None:
         super().__init__()
-        self._scale = scale
+        self._scales = scales
         self._shown: tuple[Chart, int | None] | None = None
         self._here: int | None = None
         self._marked: int | None = None
-        self._drawing = Drawing([], scale)
+        self._drawing = Drawing([], scales[0])
         self._bounds = self._drawing.bounds()
 
     @property
@@ -33,7 +35,21 @@ class MapView(Widget):
         self._shown = (survey, marked)
         self._here = survey["here"]
         self._marked = self._here if marked is None else marked
-        self._drawing = Drawing(survey["rooms"], self._scale, marked=self._marked)
+        self._draw(survey)
+
+    def on_resize(self) -> None:
+        if self._shown and self._fitting_scale() != self._drawing.scale:
+            self._draw(self._shown[0])
+
+    def _fitting_scale(self) -> Scale:
+        columns, rows = self.size
+        for scale in self._scales:
+            if 3 * scale.width + 2 * scale.across <= columns and 3 * scale.height + 2 * scale.down <= rows:
+                return scale
+        return self._scales[-1]
+
+    def _draw(self, survey: Chart) -> None:
+        self._drawing = Drawing(survey["rooms"], self._fitting_scale(), marked=self._marked)
         self._bounds = self._drawing.bounds()
         self.refresh()
 
@@ -60,7 +76,9 @@ class MapView(Widget):
         }
         colour = self.app.theme_variables[colours.get(ink.part, "faint")]
         meta = {"room": ink.room} if ink.room is not None else None
-        return Style(color=colour, bold=ink.part == "name" and (marked or here), meta=meta)
+        is_tile = ink.room is not None and self._drawing.scale is TINY
+        shade = self.app.theme_variables["chosen" if marked else "raised"] if is_tile else None
+        return Style(color=colour, bgcolor=shade, bold=ink.part == "name" and (marked or here), meta=meta)
 
     def render_line(self, y: int) -> Strip:
         left, top = self._window()

@@ -10,16 +10,19 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from miniworld.commands.looking.shapes import Way
-from miniworld.commands.maps.drawing import SMALL, shorten
+from miniworld.commands.maps.drawing import SMALL, TINY, shorten
+from miniworld.sessions.protocol import Message
 from miniworld.sessions.views.places import Person, Surroundings
 from miniworld.sessions.views.status import Status
 from miniworld.tui.map_view import MapView
 from miniworld.tui.narration import exit_span, name_span, thing_span
-from miniworld.tui.spans import Span, content, lines, printable
+from miniworld.tui.spans import Span, content, emphasised, lines, printable
 from miniworld.tui.themes import speaker
 
 _LEVEL_INKS = {"ok": "faint", "busy": "soft", "warning": "lamp", "error": "bad"}
 _PART_ORDER = ("memory", "model", "queue")
+# Of the screen's rows.
+_SHARE_FOR_PEOPLE = 0.42
 _DOT = Span("  ·  ", "rule")
 
 
@@ -45,7 +48,7 @@ class PlacePanel(Vertical):
         self._room: int | None = None
         self._description, self._ways = Sheet(id="description"), Sheet(id="ways")
         self._things = Sheet(id="things")
-        self.map = MapView(SMALL)
+        self.map = MapView(SMALL, TINY)
 
     def compose(self) -> ComposeResult:
         yield from (self._description, self._ways, self._things, self.map)
@@ -56,7 +59,11 @@ class PlacePanel(Vertical):
             return
         self._shown = shown
         self.border_title = Content(shorten(place["name"], 200))
-        self._description.show(content([Span(place["description"], "soft")]))
+        self._description.show(
+            content(emphasised([Span(place["description"], "soft")], place.get("emphasis")))
+        )
+        self.set_class(watching and place["id"] is not None, "-watched-room")
+        self.set_class(place["id"] is None, "-whole-world")
         if place["id"] != self._room:
             self._room = place["id"]
             self._description.scroll_home(animate=False)
@@ -85,20 +92,39 @@ class PlacePanel(Vertical):
 
 
 class PeoplePanel(Sheet):
+    """Who is in sight, and what each is busy with or was last seen to do."""
+
     def __init__(self) -> None:
         super().__init__()
         self._place: Surroundings | None = None
         self._shown: list[list[Span]] = []
+        # For each character, a room's name and what they did there.
+        self._lately: dict[int, tuple[str, str]] = {}
+
+    def note(self, event: Message) -> None:
+        subject = f"{event['actor']} "
+        if event["text"].startswith(subject) and event["kind"] not in ("leave", "say", "whisper"):
+            deed = event["text"].removeprefix(subject).removesuffix(".")
+            self._lately[event["actor_id"]] = (event["room"], deed)
 
     def show_people(self, place: Surroundings) -> None:
         self._place = place
-        title = "Who's here" if place["id"] is not None else "Who's where"
+        everywhere = place["id"] is None
+        title = "Who's where" if everywhere else "Who's here"
         if title != self.border_title:
             self.border_title = title
-        rows = [self._row(person, everywhere=place["id"] is None) for person in place["people"]]
+        others = [person for person in place["people"] if everywhere or not person["you"]]
+        doings = [self._doing(person) for person in others]
+        # A crowd gets one row each, so that more of it is seen.
+        has_room = len(others) + sum(map(bool, doings)) <= self.screen.size.height * _SHARE_FOR_PEOPLE
+        rows = []
+        for person, doing in zip(others, doings, strict=True):
+            rows.append(self._row(person, "" if has_room else doing, everywhere=everywhere))
+            if doing and has_room:
+                rows.append([Span("  " + shorten(doing, max(self.size.width - 3, 8)), "soft", "italic")])
         if place["more"]:
             rows.append([Span(f"  and {place['more']:,} more", "faint")])
-        rows = rows or [[Span("Nobody.", "faint")]]
+        rows = rows or [[Span("Nobody but you." if place["people"] else "Nobody.", "faint")]]
         if rows != self._shown:
             self.show(lines(rows), layout=len(rows) != len(self._shown))
             self._shown = rows
@@ -107,23 +133,28 @@ class PeoplePanel(Sheet):
         if self._place:
             self.show_people(self._place)
 
-    def _row(self, person: Person, *, everywhere: bool) -> list[Span]:
+    def _doing(self, person: Person) -> str:
+        room, deed = self._lately.get(person["id"], ("", ""))
+        return "" if person["away"] else person["busy"] or (deed if room == person["room"] else "")
+
+    def _row(self, person: Person, doing: str, *, everywhere: bool) -> list[Span]:
         states = {
-            "thinking…": person["thinking"],
+            "thinking…": person["thinking"] and not everywhere,
             "steered": person["steered"],
             "you": person["you"],
-            "away": person["away"],
+            "offline": person["away"],
         }
         state = next((word for word, holds in states.items() if holds), "")
         width = max(self.size.width - 3, 8)
         spare = max(width - cell_len(person["name"]) - 2, width // 2)
-        aside = state or (shorten(person["room"].removeprefix("The "), spare) if everywhere else "")
+        aside = state or shorten(person["room"].removeprefix("The ") if everywhere else doing, spare)
         name = shorten(person["name"], width - cell_len(aside) - bool(aside))
+        mark = "◌ " if person["thinking"] else "○ " if person["away"] else "● "
         return [
-            Span("◌ " if person["thinking"] else "● ", speaker(person["id"])),
+            Span(mark, speaker(person["id"])),
             name_span(name, person["id"])._replace(weight=""),
             Span(" " * (width - cell_len(name) - cell_len(aside))),
-            Span(aside, "faint", "italic" if person["thinking"] else ""),
+            Span(aside, "faint", "italic" if states["thinking…"] else ""),
         ]
 
 

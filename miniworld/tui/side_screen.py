@@ -32,7 +32,7 @@ class SideScreen(Screen[str | None]):
         raise NotImplementedError
 
     def on_mount(self) -> None:
-        self.run_worker(self._keep_fresh())
+        self.run_worker(self._keep_fresh)
 
     async def _keep_fresh(self) -> None:
         reported = ""

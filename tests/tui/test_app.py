@@ -52,7 +52,7 @@ async def test_typing_clicking_and_completing(stage):
         desk.press("escape", *"whe", "backspace", "tab", "tab", "tab")
         await desk.sees("where  whisper  who", "› whisper")
         desk.press("escape")
-        await desk.click("Eliza")
+        await desk.click("Eliza is here")
         await desk.sees(stage["Eliza"].description[:30])
         await desk.click("south ")
         await until(lambda: stage.world.player.room.name == "The Lobby")

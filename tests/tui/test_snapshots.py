@@ -70,7 +70,7 @@ FIXED_VIEWS = {
 PARTS = {"memory": {"text": "memory ok", "level": "ok"}, "model": {"text": "smollm2:360m", "level": "ok"}}
 
 
-@pytest.mark.parametrize("size", [(80, 24), (140, 45)], ids=["80x24", "140x45"])
+@pytest.mark.parametrize("size", [(80, 24), (120, 40)], ids=["80x24", "120x40"])
 async def test_screens(size, tmp_path, snapshot):
     async with open_world(write_files(tmp_path, WORLD)) as stage:
         session = stage.session()

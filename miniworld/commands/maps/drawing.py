@@ -15,17 +15,19 @@ _ARROWS = {
     (1, 0): "→", (-1, 0): "←", (0, 1): "↓", (0, -1): "↑",
     (1, 1): "↘", (-1, -1): "↖", (1, -1): "↗", (-1, 1): "↙",
 }  # fmt: skip
-_BOX_HEIGHT = 3
 
 
 class Scale(NamedTuple):
     width: int
     across: int
     down: int
+    # Under 3 a room has no walls, and is a tile for a front end to shade.
+    height: int = 3
 
 
 FULL = Scale(width=20, across=4, down=2)
 SMALL = Scale(width=13, across=1, down=1)
+TINY = Scale(width=9, across=1, down=1, height=2)
 
 
 class Ink(NamedTuple):
@@ -57,14 +59,17 @@ class Drawing:
         self._rooms = {room["id"]: room for room in rooms if room["id"] in self.cells}
         self._joined: set[frozenset[int]] = set()
         for room in self._rooms.values():
-            self._box(room, "┏━┓┃┗┛" if room["id"] == marked else "╭─╮│╰╯")
+            if scale.height < 3:
+                self._tile(room)
+            else:
+                self._box(room, "┏━┓┃┗┛" if room["id"] == marked else "╭─╮│╰╯")
         for truly in (True, False):
             for room in self._rooms.values():
                 self._ways(room, truly)
 
     def centre_of(self, id: int) -> Cell:
         x, y = self._corner(self.cells[id])
-        return x + self.scale.width // 2, y + _BOX_HEIGHT // 2
+        return x + self.scale.width // 2, y + self.scale.height // 2
 
     def bounds(self) -> tuple[int, int, int, int]:
         """Left, top, width and height."""
@@ -88,7 +93,8 @@ class Drawing:
         return "\n".join(row.rstrip() for row in rows)
 
     def _corner(self, cell: Cell) -> Cell:
-        return cell[0] * (self.scale.width + self.scale.across), cell[1] * (_BOX_HEIGHT + self.scale.down)
+        width, across, down, height = self.scale
+        return cell[0] * (width + across), cell[1] * (height + down)
 
     def _write(self, x: int, y: int, text: str, ink: Ink) -> int:
         glyphs: list[str] = []
@@ -114,6 +120,17 @@ class Drawing:
         self._write(x + 1, y, f" {name} ", Ink("name", room["id"]))
         at = x + 2
         for text, person in self._occupants(room["people"], inside - 2):
+            at = self._write(at, y + 1, text, Ink("person", room["id"], person)) + 1
+
+    def _tile(self, room: MappedRoom) -> None:
+        (x, y), width = self._corner(self.cells[room["id"]]), self.scale.width
+        for row in range(self.scale.height):
+            self._write(x, y + row, " " * width, Ink("wall", room["id"]))
+        name = _short_name(room["name"].removeprefix("The "), width)
+        self._write(x + (width - cell_len(name)) // 2, y, name, Ink("name", room["id"]))
+        occupants = self._occupants(room["people"], width)
+        at = x + (width - cell_len(" ".join(text for text, _ in occupants))) // 2
+        for text, person in occupants:
             at = self._write(at, y + 1, text, Ink("person", room["id"], person)) + 1
 
     @staticmethod
@@ -159,15 +176,15 @@ class Drawing:
     def _gap(self, cell: Cell, step: Cell) -> list[Cell]:
         """The places between a box and its neighbour, leading away from the box."""
         x, y = self._corner(cell)
-        width, across, down = self.scale
+        width, across, down, height = self.scale
         columns = {
             0: [x + width // 2],
             1: range(x + width, x + width + across),
             -1: range(x - 1, x - 1 - across, -1),
         }
         rows = {
-            0: [y + 1],
-            1: range(y + _BOX_HEIGHT, y + _BOX_HEIGHT + down),
+            0: [y + (height - 1) // 2],
+            1: range(y + height, y + height + down),
             -1: range(y - 1, y - 1 - down, -1),
         }
         xs, ys = list(columns[step[0]]), list(rows[step[1]])
@@ -177,6 +194,8 @@ class Drawing:
 
     def _label(self, path: list[Cell], step: Cell, name: str) -> None:
         x, y = path[0]
+        if self.scale is TINY:
+            return
         if step[1]:
             label = shorten(name, self.scale.width // 2 - 2)
             x = x - 1 - cell_len(label) if step[0] > 0 else x + 2

@@ -1,0 +1,30 @@
+"""What the side of the home screen holds, at the two usual sizes."""
+
+import pytest
+
+from tests.gateways.support import INN
+from tests.support import open_world, write_files
+from tests.tui.helpers import sitting_at, until
+
+FILES = {
+    **{path: text for path, text in INN.items() if "Quin" not in path and "Bea" not in path},
+    "rooms/Yard.md": "---\nexits: {south: Hall}\n---\n**Wet** cobbles.\n",
+}
+
+
+def side(desk):
+    left = desk.home.query_one("#side").region.x
+    return "\n".join(row[left:] for row in desk.rows)
+
+
+@pytest.mark.parametrize("size", [(80, 24), (120, 40)], ids=["80x24", "120x40"])
+async def test_the_side_has_people_with_their_doings_things_exits_and_a_map(size, tmp_path):
+    async with open_world(write_files(tmp_path, FILES)) as stage, sitting_at(stage.session(), size) as desk:
+        stage.runtime.keeper.apply("line", actor=stage["Ada"].id, line="emote polishes a glass.")
+        await until(lambda: "polishes a glass" in side(desk) and side(desk).count("Study") == 2)
+        for text in ("● Ada", "○ Pat", "offline", "Here: Lamp", "north  Yard"):
+            assert text in side(desk)
+
+        await desk.pilot.click(offset=desk.find("north  Yard"))
+        await desk.sees("Wet cobbles.", "south  Hall", "Nobody but you.")
+        assert not desk.shows("**")
