@@ -21,15 +21,22 @@ class Meanings:
 
     async def likeness(self, line: str, others: Sequence[str]) -> list[float]:
         """The cosine between the line and each of the others; all 0 if there is no embedder to ask."""
-        embedder, texts = self._loaded(), list(dict.fromkeys((line, *others)))
-        if not (embedder and others):
+        vectors = await self.vectors([line, *others]) if others else None
+        if vectors is None:
             return [0.0] * len(others)
+        return [sum(map(mul, vectors[0], other)) for other in vectors[1:]]
+
+    async def vectors(self, lines: Sequence[str]) -> list[array[float]] | None:
+        """Give each line's vector, of length 1, or None if there is no embedder to ask."""
+        embedder, texts = self._loaded(), list(dict.fromkeys(lines))
+        if embedder is None:
+            return None
         vectors = {text: self._vectors[text] for text in texts if text in self._vectors}
         if missing := [text for text in texts if text not in vectors]:
             try:
                 packed = array("f", await embedder.embed(missing))
             except ModelError:  # Recall reports it, and words still catch most repeats.
-                return [0.0] * len(others)
+                return None
             size = len(packed) // len(missing)
             for index, text in enumerate(missing):
                 vector = packed[index * size : (index + 1) * size]
@@ -37,4 +44,4 @@ class Meanings:
                 vectors[text] = self._vectors[text] = array("f", [value / length for value in vector])
             while len(self._vectors) > _KEPT:
                 self._vectors.popitem(last=False)
-        return [sum(map(mul, vectors[line], vectors[other])) for other in others]
+        return [vectors[line] for line in lines]
