@@ -193,6 +193,11 @@ class Config:
         _name_or_folder,
         "The model behind recall: a hub name, a folder, ollama:NAME or off.",
     )
+    reader = Setting(
+        "deepset/tinyroberta-squad2",
+        _name_or_folder,
+        "The model that finds the answer to a question: a hub name, a folder or off.",
+    )
     chroma_url = Setting[str | None](None, _address, "A Chroma server to hold the search index.")
     memory_share = Setting(0.25, _number(0.001, 0.9), "The share of free memory that caches may use.")
 

@@ -61,8 +61,9 @@ class Worker:
         return self._child.process.pid if self._child and self._child.alive else None
 
     async def call(self, method: str, *args: object, on_report: Callable[[Any], None] | None = None) -> Any:
-        """Calls a method of the child's object.
+        """Calls a method of the child's object, or with `package.module:Class.method` of a lodger.
 
+        A lodger is made at its first call, with no arguments, and shares the libraries that are loaded.
         With `on_report`, the method gets a keyword argument `report`: what it passes to that function
         arrives in `on_report`. Once the caller is cancelled, `report` raises, which ends the method.
         """
@@ -194,7 +195,7 @@ class _Server:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
         self._factory, self._args = pickle.load(self._input)
-        self._target: object = None
+        self._targets: dict[str, object] = {}
         self._calls: queue.SimpleQueue[tuple[int, str, tuple[object, ...], bool]] = queue.SimpleQueue()
         self._wanted: set[int] = set()
         self._sending = threading.Lock()
@@ -219,10 +220,12 @@ class _Server:
                 raise _Abandoned
             self._send(number, "report", value)
 
-        if self._target is None:
-            module, _, name = self._factory.partition(":")
-            self._target = getattr(importlib.import_module(module), name)(*self._args)
-        return getattr(self._target, method)(*args, **({"report": report} if reports else {}))
+        lodger, _, method = method.rpartition(".")
+        if lodger not in self._targets:
+            module, _, name = (lodger or self._factory).partition(":")
+            made_with = () if lodger else self._args
+            self._targets[lodger] = getattr(importlib.import_module(module), name)(*made_with)
+        return getattr(self._targets[lodger], method)(*args, **({"report": report} if reports else {}))
 
     def _listen(self) -> None:
         try:

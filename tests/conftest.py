@@ -47,6 +47,7 @@ def own_settings(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("MINIWORLD_VAULT", str(folder / "world"))
     monkeypatch.setenv("MINIWORLD_LLM", "off")
     monkeypatch.setenv("MINIWORLD_EMBEDDER", "off")
+    monkeypatch.setenv("MINIWORLD_READER", "off")
 
 
 @pytest.fixture

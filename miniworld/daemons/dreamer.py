@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 from collections.abc import Sequence
+from dataclasses import replace
 
 from miniworld.commands import requests
 from miniworld.commands.selves.recalling import DREAMT
@@ -14,8 +15,11 @@ from miniworld.daemons.shoggoth.daemon import Shoggoth
 from miniworld.daemons.world_keeper.daemon import WorldKeeper
 from miniworld.errors import UserError
 from miniworld.minds.aids import aid_on
+from miniworld.minds.knowing.discretion import Discretion
+from miniworld.minds.policy import Means
 from miniworld.minds.recall.dreaming import compose, is_drowsy, last_source, most_important
-from miniworld.minds.recall.interview import EVIDENCE, answer_from
+from miniworld.minds.recall.interview import asked_aside, interview
+from miniworld.minds.recall.voice import add_voice
 from miniworld.models.protocol import ModelError, Priority
 from miniworld.storage.index.client import IndexUnavailable
 from miniworld.world.components.memory import Memories
@@ -84,13 +88,18 @@ class Dreamer(Daemon):
         sources = list(
             {memory.text: memory for memory in [*old, *recent] if memory.kind != "confided"}.values()
         )
+        tells = Discretion.of(dreamer, ()).would_tell
+        sources = [memory for memory in sources if not tells(memory.text)]
         if not sources:
             raise UserError("You have nothing to dream of yet.")
         told = await self._keep(dreamer, DREAM, sources, sources, priority)
         summarised = last_source(dreamer, SUMMARY)
         if stretch := await index.call("stretch_after", holdings, summarised, _STRETCH, _OLD_AFTER):
-            telling = most_important(stretch, dreamer.id, _SUMMARISED)
-            await self._keep(dreamer, SUMMARY, telling, [stretch[0], *telling, stretch[-1]], priority)
+            telling = most_important(
+                (each for each in stretch if not tells(each.text)), dreamer.id, _SUMMARISED
+            )
+            if telling:
+                await self._keep(dreamer, SUMMARY, telling, [stretch[0], *telling, stretch[-1]], priority)
         return told
 
     async def _keep(
@@ -119,13 +128,20 @@ class Dreamer(Daemon):
 
     async def _answer_interview(self, request: requests.Interview, viewer: Viewer | None) -> Answer:
         character, question = self._librarian.character(request.character), request.question
+        librarian, interviewer = self._librarian, viewer.character if viewer else None
+        asked = asked_aside(character, interviewer, question)
+        means = Means(
+            self.hub.registry, [add_voice], librarian.meanings, librarian.recalled, librarian.finder
+        )
         try:
             await self._shoggoth.warm_up()
-            found = await self._librarian.search(character, question, EVIDENCE)
+            # It waits for what is not yet indexed, which the finder does not.
+            searched = await librarian.search(character, question, 1)
+            found = await librarian.finder.find(asked)
             # Under another owner, so that it disturbs neither the agent's cached prompt nor its seeds.
             answer: str = await self._shoggoth.submit(
                 f"interview:{character.id}",
-                lambda seat: answer_from(seat, character, question, found.hits),
+                lambda seat: interview(replace(means, seat=seat, attempts=[]), asked, found, interviewer),
                 priority=Priority.PERSON,
                 model=Thinker(character).model or None,
             )
@@ -134,7 +150,7 @@ class Dreamer(Daemon):
         except IndexUnavailable as error:
             raise self._librarian.refusal(error, viewer) from error
         said = f'{character.name} answers, "{answer}"' if answer else f"{character.name} has no answer."
-        return Answer(f"{said}\n{self._librarian.shortfall(found, viewer)}".strip(), {"answer": answer})
+        return Answer(f"{said}\n{self._librarian.shortfall(searched, viewer)}".strip(), {"answer": answer})
 
 
 def _needs_model(what: str, error: ModelError, viewer: Viewer | None) -> UserError:

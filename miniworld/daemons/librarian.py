@@ -11,10 +11,13 @@ from miniworld.commands import requests
 from miniworld.commands.engine.inputs import Outcome
 from miniworld.daemons.hub import Answer, Daemon, Hub, Level, Viewer
 from miniworld.errors import UserError
+from miniworld.minds.knowing.finding import Finder
 from miniworld.minds.moment import Moment
 from miniworld.minds.recall.excerpts import cut_down, for_prompt, for_reader
 from miniworld.minds.recall.relevance import is_helpful, just_met, query_of, would_betray
 from miniworld.minds.recall.search import BATCH, Found, Recall
+from miniworld.minds.words.meaning import Meanings
+from miniworld.models.reader.client import Reader
 from miniworld.storage.disk.files import Folder, Stamp
 from miniworld.storage.index.client import IndexClient, IndexUnavailable
 from miniworld.storage.index.records import Hit, Holdings, Question
@@ -35,6 +38,8 @@ _LOOK_EVERY = 10.0
 _LONGEST_QUERY = 1000
 # How many memories enter a prompt and the words of each, for a small model and for a large one.
 _RECALLED = {True: (2, 25), False: (5, 60)}
+# How many older memories are looked through for the answer to a question.
+_EVIDENCE = 16
 _UNAVAILABLE = "Memories cannot be searched just now."
 
 
@@ -53,6 +58,11 @@ class Librarian(Daemon):
         self._files = Folder(hub.path)
         index = IndexClient(hub.path, hub.config.chroma_url, hub.log)
         self.recall = Recall(index, hub.config, hub.log, self._report_health)
+        self.reader = Reader(hub.config, self.recall.embedder, self._report_health)
+        self.meanings = Meanings(
+            lambda: self.recall.embedder if self.recall.space or self.reader.is_ready else None
+        )
+        self.finder = Finder(self.reader, self.meanings, self._evidence, waits=not hub.live)
         self._stale: dict[int, None] = {}
         self._have_searched: set[int] = set()
         self._has_work = asyncio.Event()
@@ -73,6 +83,7 @@ class Librarian(Daemon):
 
     async def stop(self) -> None:
         await super().stop()
+        await self.reader.close()
         await self.recall.close()
 
     def holdings(self, character: WorldObject) -> Holdings:
@@ -140,6 +151,13 @@ class Librarian(Daemon):
         for hit in [hit for hit in hits if sought or not would_betray(hit.entry, moment)][:count]:
             entry = cut_down(hit.entry, query, words)
             moment.know("recalled", for_prompt(entry), score=round(hit.score, 2), origin=entry)
+
+    async def _evidence(self, agent: WorldObject, question: str) -> list[Hit]:
+        try:
+            return (await self.search(agent, question, _EVIDENCE, patience=_TURN_PATIENCE)).hits
+        except IndexUnavailable as error:
+            self._break_down(error)
+            return []
 
     def _is_person(self, id: int) -> bool:
         character = self.hub.world.get(id)
@@ -250,6 +268,8 @@ class Librarian(Daemon):
         text, level = self._health()
         hint = " (@memory-status)" if level in ("warning", "error") else ""
         self.hub.report("memory", text + hint, level, public=text)
+        reader = self.reader
+        self.hub.report("reader", reader.progress or reader.problem, "busy" if reader.progress else "warning")
 
     def _health(self) -> tuple[str, Level]:
         recall = self.recall

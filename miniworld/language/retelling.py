@@ -162,3 +162,61 @@ def _agreeing(verb: Token, subject: str) -> str:
         return _AGREEING.get(subject, _THIRD_PERSON).get(word, word)
     is_unknown = not (lexicon.classes(word) or lexicon.is_past(word))
     return lexicon.third_person(word) if lexicon.is_base(word) or is_unknown else word
+
+
+def as_said(text: str, speaker: str, listener: str = "") -> str:
+    """`Bo has Al's cup` as Bo would say it to Al: `I have your cup`."""
+    for name, forms in sorted(((speaker, _I), (listener, _YOU)), key=lambda pair: -len(pair[0])):
+        text = _name_as(name, forms, text) if name else text
+    return text
+
+
+def _name_as(name: str, forms: tuple[str, ...], text: str) -> str:
+    # One word stands in for the name, which may have several. `Bo is called Bo` keeps the second.
+    stand_in = "Xyzzy"
+    marked = re.sub(rf"(?<!\w)(?<!name is )(?<!called ){_either_article(name)}(?!\w)", stand_in, text)
+    changes: dict[Token, str] = {}
+    for token in tagged(marked):
+        if token.host != stand_in.lower():
+            continue
+        verb, before = token.past_adverbs(), token.before
+        is_paired = "and" in (token.after.word, before.word) and before.before.word != ","
+        has_verb = verb.has_tense or lexicon.is_third_person(verb.word) or lexicon.is_past(verb.word)
+        if token.word != token.host:
+            word = forms[2]
+        elif before.part != "preposition" and (has_verb or (is_paired and before.divides)):
+            word = forms[0]
+            changes |= {each: _uninflected(each, word) for each in _third_person_verbs(verb)}
+        else:
+            word = forms[1]
+        changes[token] = word.capitalize() if before.word in ".!?" else word
+    for token, word in sorted(changes.items(), key=lambda change: -change[0].start):
+        if word != token.word:
+            marked = marked[: token.start] + word + marked[token.end :]
+    return marked.replace(stand_in, name)
+
+
+def _either_article(name: str) -> str:
+    return re.sub("^The(?=\\\\ )", "[Tt]he", re.escape(name))
+
+
+def _third_person_verbs(first: Token) -> list[Token]:
+    """Find the verbs of `Bo sings, and plays the flute`, given the first."""
+    verbs = [first]
+    for token in first.onward():
+        if token.part in ("subordinator", "subject"):
+            break
+        verb = token.past_adverbs()
+        is_verb = verb.part == "auxiliary" or (
+            lexicon.is_third_person(verb.word)
+            and (not verb.can_be("noun") or verb.after.part in ("determiner", "name", "object"))
+        )
+        if token.part == "conjunction" and is_verb:
+            verbs.append(verb)
+    return verbs
+
+
+def _uninflected(verb: Token, subject: str) -> str:
+    plain = {third: other for other, third in _THIRD_PERSON.items()}
+    word = plain.get(verb.word) or (verb.lemma if lexicon.is_third_person(verb.word) else verb.word)
+    return _AGREEING[subject].get(word, word)

@@ -8,8 +8,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import dropwhile
 
+from miniworld.commands.engine.matching import company
 from miniworld.language.meaning import understand
+from miniworld.language.words import gist
 from miniworld.minds.aids import aid_on
+from miniworld.minds.knowing.discretion import Discretion
 from miniworld.minds.observation import Observation
 from miniworld.minds.window import Budget, window
 from miniworld.minds.words import novelty
@@ -58,6 +61,7 @@ class Moment(Observation):
     history: list[Memory]
     #: What the moment is about, as text to search with.
     query: str
+    discretion: Discretion
     knowledge: list[Knowledge] = field(default_factory=list)
     urges: list[Urge] = field(default_factory=list)
     weights: dict[str, float] = field(default_factory=dict)
@@ -70,6 +74,10 @@ class Moment(Observation):
         if scripted and room is not None and set_in not in (None, room.id):
             start = _last_deed(agent, before=addressed)
         history = window(Memories(agent).recent, start, agent.name if scripted else "", budget)
+        discretion = Discretion.of(agent, company(agent))
+        history = [
+            memory for memory in history if memory == addressed or not discretion.would_tell(memory.text)
+        ]
         lines = [addressed.words] if addressed else novelty.spoken_lines(history[-4:])[-2:]
         query = " ".join(lines) or f"{seen['name']}. {seen['description']}"
         return cls(
@@ -79,6 +87,7 @@ class Moment(Observation):
             budget=budget,
             history=history,
             query=query[:400],
+            discretion=discretion,
         )
 
     @property
@@ -103,6 +112,16 @@ class Moment(Observation):
         """
         if text.strip():
             self.knowledge.append(Knowledge(name, text.strip(), stable, score, origin))
+
+    def keep_secrets(self) -> None:
+        """Put out of mind what would give a secret away, and bring in what may be said of each."""
+        tells = self.discretion.would_tell
+        self.knowledge = [item for item in self.knowledge if not tells(item.text)]
+        self.urges = [urge for urge in self.urges if not tells(urge.text)]
+        sayable = [text for _, text in self.discretion.sayable(self.agent)]
+        for text in sorted(sayable, key=lambda text: -len(gist(text) & gist(self.query))):
+            if not self.small or gist(text) & gist(self.query) - gist(self.agent.name):
+                self.know("known", text)
 
     def weigh(self, verb_or_line: str, factor: float) -> None:
         """Make moves likelier or less likely to be on a menu; 0 removes them."""

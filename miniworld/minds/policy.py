@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from miniworld.commands.engine.registry import Registry
 from miniworld.commands.resolves import Resolve
+from miniworld.minds.knowing.finding import Finder
 from miniworld.minds.mind import Bookmark
 from miniworld.minds.moment import Influence, Moment
 from miniworld.minds.observation import Observation
@@ -59,6 +60,7 @@ class Means:
     meanings: Meanings
     #: Searches an agent's memories, and gives what a player would read.
     recall: Callable[[WorldObject, str], Awaitable[str]]
+    finder: Finder
     seat: Seat | None = None
     #: Shows a waiting person the answer as it is written.
     show_draft: OnText | None = None
@@ -74,6 +76,7 @@ class Means:
         """Add the memories, lore, goals and news that fit the moment."""
         for influence in self.influences:
             await influence(moment)
+        moment.keep_secrets()
         return moment
 
     async def ask(self, prompt: Prompt) -> Attempt:

@@ -73,6 +73,7 @@ def _in_order(moment: Moment) -> Iterator[tuple[str, bool]]:
         exchange
         for age, exchange in enumerate(reversed(exchanges))
         if (age < _PASSING if exchange.shown else exchange.until >= first)
+        and not moment.discretion.would_tell(f"{exchange.line} {exchange.shown}")
     )
     current: Exchange | None = None
     for memory in (*moment.history, None):

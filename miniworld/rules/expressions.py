@@ -15,6 +15,7 @@ QUOTED = r"\"[^\"]*\"|“[^”]*”"
 NAME = r"[^\W\d]\w*"
 FUNCTIONS = {
     "count": (2,), "min": (2, 3), "max": (2, 3), "abs": (1,), "round": (1,), "chance": (1,), "regard": (2,),
+    "shown": (3,),
 }  # fmt: skip
 # Every name is given this prefix, so that a property may be called `class` or `from`.
 PREFIX = "v_"
@@ -47,6 +48,19 @@ class Expression:
     source: str
     tree: ast.expr
     links: tuple[str, ...]
+
+    @property
+    def has_chance(self) -> bool:
+        return any(
+            isinstance(node, ast.Name) and node.id in ("chance", "dice") for node in ast.walk(self.tree)
+        )
+
+    @property
+    def is_a_bare_value(self) -> bool:
+        """Whether it is only a text, a number or a link, which would count as true whatever happened."""
+        if isinstance(self.tree, ast.Constant):
+            return not isinstance(self.tree.value, bool)
+        return isinstance(self.tree, ast.Call) and ast.unparse(self.tree.func) == "link"
 
     def names(self) -> list[str]:
         """Each name and property that it reads."""

@@ -22,6 +22,7 @@ from miniworld.world.components.rules import Contestant
 from miniworld.world.goods import held, is_kind_of, is_within, total
 from miniworld.world.objects import WorldObject
 from miniworld.world.regard import regard
+from miniworld.world.secrets import has_shown
 from miniworld.world.text import listing
 from miniworld.world.values import read_number
 from miniworld.world.world import World
@@ -142,6 +143,7 @@ class Scope:
             "dice": self._dice,
             "count": lambda kind, holder: total(held(self.object(holder), self.object(kind))),
             "regard": lambda who, whom: regard(self.object(who), self.object(whom)),
+            "shown": lambda who, whom, thing: has_shown(*map(self.object, (who, whom, thing))),
             "chance": lambda percent: self.random().random() * 100 < self.number(percent),
         }
         evaluator = SimpleEval(operators, functions, {})

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from miniworld.world.fields import CHARACTER
 from miniworld.world.objects import WorldObject
+from miniworld.world.reserved import is_slip_for
 from miniworld.world.text import listing
 from miniworld.world.values import WIDE_COMMAS, read_flag, read_number, read_seconds, split_commas
 from miniworld.world.world import World
@@ -36,6 +38,13 @@ class Lore:
     characters: tuple[str, ...] = field(default=(), compare=False)
     except_characters: tuple[str, ...] = field(default=(), compare=False)
     imported: str = field(default="", compare=False)
+    # A rule's condition that makes it a secret, and what is said until that holds.
+    told_when: str = ""
+    cover_story: str = ""
+
+    @property
+    def is_secret(self) -> bool:
+        return bool(self.told_when or self.cover_story)
 
     @property
     def rank(self) -> float:
@@ -123,13 +132,23 @@ KEYS = {
     "characters": _NAMES,
     "except_characters": _NAMES,
     "imported": Key(_as_text, "text"),
+    "told_when": Key(str, "a condition"),
+    "cover_story": Key(_as_text, "text"),
 }
+
+
+@lru_cache(maxsize=1024)
+def _is_meant_as_a_guard(key: str) -> bool:
+    """A slip in that key must not let a secret out."""
+    return key in ("told_when", "told_if", "tell_when") or is_slip_for(key, "told_when")
 
 
 def read_lore(path: str, stated: Mapping[str, Any]) -> Lore:
     """Read a note as the world holds it: its front matter, and its body under `text`."""
     read = ((key, KEYS[key].read(value)) for key, value in stated.items() if key in KEYS)
     settings = {key: value for key, value in read if value not in (None, (), "")}
+    if "told_when" not in settings and any(map(_is_meant_as_a_guard, stated)):
+        settings["told_when"] = "false"
     stem = path.rpartition("/")[2]
     named: dict[str, Any] = {"name": stem, "keys": (stem,)}
     return Lore(str(stated.get("text", "")), path, **named | settings)

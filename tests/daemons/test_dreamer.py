@@ -80,13 +80,12 @@ async def test_an_idle_agent_dreams_once_and_summarises_an_old_stretch(stage, bi
 
 async def test_an_interview_answers_from_memory_and_leaves_no_trace(stage):
     await chat(stage, 30)
-    model = await think_with(stage, answer='At the mill." And then she left.')
+    model = await think_with(stage, 'At the mill." And then she left.', "I don't know him.\"")
     before = stage.world.next_event
     reply = await stage.session().send("@interview Eliza -> Where did Jonah work?")
     assert reply.data["answer"] == "At the mill."
-    assert "I remember nothing about that." in await stage.do("@interview Moss -> Who is Jonah?")
-    (request,) = model.requests
-    assert "The Traveler's brother Jonah worked at the mill" in request.messages[0].content
+    assert 'Moss answers, "I don\'t know him."' in await stage.do("@interview Moss -> Who is Jonah?")
+    assert "Your brother Jonah worked at the mill" in model.requests[0].messages[-1].content
     assert stage.world.next_event == before
     assert "Only a wizard" in await stage.refused("@interview Eliza -> Any secrets?", "Moss")
 

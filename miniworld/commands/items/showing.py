@@ -14,6 +14,7 @@ from miniworld.errors import Refusal
 from miniworld.world.facts import Aspect, Fact, is_at, reaches
 from miniworld.world.goods import named
 from miniworld.world.perception import exposed_in, is_dark
+from miniworld.world.secrets import note_shown
 
 _MOST_SHOWN = 600  # characters
 
@@ -50,4 +51,5 @@ def show(call: Call) -> None:
         seen = thing.description
         values = {"thing": named(thing), "description": seen[:_MOST_SHOWN] + "…" * (len(seen) > _MOST_SHOWN)}
         call.tx.narrate("show" if seen else "show.plain", call.actor, values, target=viewer, thing=thing)
+        note_shown(call.tx, call.actor, viewer, thing)
         done(call, deed)

@@ -24,7 +24,6 @@ from miniworld.minds.policy import Means
 from miniworld.minds.recall.lore import add_lore
 from miniworld.minds.recall.voice import add_voice
 from miniworld.minds.society.influences import INFLUENCES
-from miniworld.minds.words.meaning import Meanings
 from miniworld.models.protocol import ModelError
 from miniworld.models.stations import Station
 from miniworld.world.components.thinker import Thinker
@@ -48,9 +47,11 @@ class Residents(Daemon):
         super().__init__(hub)
         self._keeper, self._weaver, self._shoggoth, self._dreamer = keeper, weaver, shoggoth, dreamer
         self.influences = [librarian.add_recalled, add_lore, *INFLUENCES, add_voice]
-        meanings = Meanings(lambda: librarian.recall.embedder if librarian.recall.space else None)
         self.taker = Turns(
-            keeper, weaver, shoggoth, Means(hub.registry, self.influences, meanings, librarian.recalled)
+            keeper,
+            weaver,
+            shoggoth,
+            Means(hub.registry, self.influences, librarian.meanings, librarian.recalled, librarian.finder),
         )
         self._schedule = Schedule(hub, keeper.clock, weaver, self.taker, self._attend_to_caller)
         self.suspended = self._schedule.suspended

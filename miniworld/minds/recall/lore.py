@@ -1,13 +1,13 @@
 """Brings the files of `lore/` into prompts."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from unicodedata import normalize
 
 from miniworld.language.lexicon import plural
 from miniworld.language.words import STOP_WORDS, UNSPACED_SCRIPTS
+from miniworld.minds.aids import aid_on
 from miniworld.minds.moment import Moment
 from miniworld.minds.recall.excerpts import excerpt
 from miniworld.world.lore import ALL, ANY, CERTAIN, NONE, NOT_ALL, Lore, lore_of
@@ -38,21 +38,20 @@ async def add_lore(moment: Moment) -> None:
 
 
 def lore_for(character: WorldObject) -> list[Lore]:
-    """What this character may know, the highest in rank first."""
+    """What this character may know and tell anyone, the highest in rank first."""
     entries = [
         replace(entry, text=for_a_model(entry.text)) if entry.imported and "{{" in entry.text else entry
         for entry in lore_of(character.world)
-        if entry.enabled and entry.probability and entry.is_for(character)
+        if entry.enabled and entry.probability and not entry.is_secret and entry.is_for(character)
     ]
     return sorted(entries, key=lambda entry: -entry.rank)
 
 
-def called_up(entries: list[Lore], talk: str, small: bool) -> Iterator[str]:
-    """The entries whose keywords come up, each cut down to what bears on the talk."""
-    heard = _Heard(talk)
-    for entry in entries:
-        if not entry.always and heard.calls_up(entry):
-            yield excerpt(entry.text, talk, _WORDS[small])
+def known_lore(character: WorldObject, question: str) -> list[Lore]:
+    """What a question may draw on. A note that is choosy about its keys needs them in the question."""
+    heard = _Heard(question)
+    entries = lore_for(character) if aid_on(character.world, "lore") else []
+    return [entry for entry in entries if entry.always or not entry.secondary_keys or heard.calls_up(entry)]
 
 
 class _Heard:

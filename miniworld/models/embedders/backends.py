@@ -52,18 +52,18 @@ def label_for(model: str, query: bool) -> str:
 class LocalEmbedder:
     def __init__(self, name: str, device: str) -> None:
         self.name = name
-        self._worker = Worker("miniworld.models.embedders.encoder:Encoder", name, device)
+        self.worker = Worker("miniworld.models.embedders.encoder:Encoder", name, device)
 
     async def embed(self, texts: Sequence[str], *, query: bool = False) -> bytes:
         try:
-            packed: bytes = await self._worker.call("embed", list(texts), query)
+            packed: bytes = await self.worker.call("embed", list(texts), query)
         except WorkerError as error:
             cause = str(error).strip().partition("\n")[0].rstrip(".")
             raise ModelError(f"The embedder {self.name} failed: {cause}.", CHOOSE_ANOTHER, "model") from error
         return packed
 
     async def close(self) -> None:
-        await self._worker.close()
+        await self.worker.close()
 
 
 class OllamaEmbedder:

@@ -15,6 +15,10 @@ class Society(Component):
     relationships = Field(
         Kind.SECTION, "", "Whom they know, and how they feel.", heading="Relationships", set_by=None
     )
+    secrets = Field(
+        Kind.SOURCE, "", "What they tell only some.", heading="Secrets", set_by=None, key="confidences"
+    )
+    been_shown = Field[dict[str, Any]](Kind.MAP, {}, "What each person has shown them, by ids.", set_by=None)
     profile_history = Field(
         Kind.SECTION, "", "Every profile that they have had.", heading="Profile history", set_by=None
     )

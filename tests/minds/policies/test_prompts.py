@@ -172,7 +172,8 @@ async def test_a_vault_overrides_a_prompt(play, village):
 
 async def test_a_secret_is_never_made_the_subject(play):
     async with play() as stage:
-        subjects = {each.prompt.subject for record in await stage.take(120) for each in record.attempts}
+        prompts = [each.prompt for record in await stage.take(120) for each in record.attempts]
+        subjects = {getattr(prompt, "subject", "") for prompt in prompts}
         assert "You want a better anvil." in subjects
         assert not any("bell" in subject for subject in subjects)
 

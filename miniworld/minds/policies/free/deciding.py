@@ -5,6 +5,7 @@ from dataclasses import replace
 from miniworld.commands.engine.inputs import try_line
 from miniworld.commands.engine.parser import parse
 from miniworld.commands.engine.rights import Right
+from miniworld.minds.knowing.asking import asked_in, is_of_fact
 from miniworld.minds.mind import Bookmark
 from miniworld.minds.moment import Moment
 from miniworld.minds.observation import Observation
@@ -32,7 +33,22 @@ async def _moment(observed: Observation, means: Means, model: Model) -> Moment |
     )
     # The prompt lists them all, with their numbers.
     moment.knowledge = [item for item in moment.knowledge if item.name != "goals"]
+    await _add_evidence(moment, means)
     return moment
+
+
+async def _add_evidence(moment: Moment, means: Means) -> None:
+    """Show what bears on a question. What to make of it is the model's own affair."""
+    if (asked := asked_in(moment)) is None:
+        return
+    found, passing = await means.finder.find(asked), moment.knowledge
+    moment.knowledge = []  # The evidence goes first, since what the budget cannot hold is left out.
+    for fact in dict.fromkeys(filter(None, (found.fact, *found.near))):
+        cue = "text:cue.learnt" if fact.teller else "text:cue.evidence"
+        moment.know("evidence", moment.words(cue, fact=fact.text, teller=fact.teller))
+    if found.is_sure and not found.fact and await is_of_fact(asked):
+        moment.know("evidence", moment.words("text:cue.no-evidence"))
+    moment.knowledge += passing
 
 
 async def _preview(observed: Observation, means: Means, model: Model) -> Preview | None:
@@ -62,6 +78,7 @@ async def free(observed: Observation, means: Means) -> Decision | None:
             _, args, _ = parse(line)
             recalls = command.name == "recall" and args
             found = await means.recall(agent, args) if recalls else try_line(registry, agent, line)[1]
+            found = moment.discretion.without_secrets(found)
             share = moment.model.room // 8 // allowed
             cue = moment.words("text:cue.looked-up" if lookups else "text:cue.looked-up-enough")
             prompt = _continued(prompt, line, f"{_first_lines(found, share)}\n\n{cue}")

@@ -1,82 +1,92 @@
-"""Answering a question from what a character knows."""
+"""Has the model word the fact that answers a question, or say that the character does not know."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
-from itertools import islice
+from dataclasses import replace
 
-from miniworld.language.meaning import understand
-from miniworld.language.retelling import i_as, i_as_you, you_as
-from miniworld.language.words import gist
+from miniworld.language.retelling import as_said
+from miniworld.language.words import sentences
+from miniworld.minds.knowing import checking
+from miniworld.minds.knowing.asking import Asked
+from miniworld.minds.knowing.finding import Finding, who_might_know
 from miniworld.minds.moment import Moment
-from miniworld.minds.recall.relevance import would_betray
+from miniworld.minds.policies.guided.voicing import Intent, Voiced, voice
+from miniworld.minds.policy import Means
 from miniworld.minds.words.wording import shorten
-from miniworld.world.components.memory import Memories
-from miniworld.world.components.vector_store import DERIVED
-from miniworld.world.events import Memory
 from miniworld.world.objects import WorldObject
-from miniworld.world.text import fill, one_line
 
-_LOOKS_BACK = 30
-_MOST_EVIDENCE = 2
-# A shared word is worth 1/n if n facts have it. A guess is worth less than a word which narrows the facts to
-# as many as can be shown, and more than one which does not. A second guess stands one place further down.
-_FIRST_GUESS, _SECOND_GUESS = 1 / (_MOST_EVIDENCE + 0.5), 1 / (_MOST_EVIDENCE + 1.5)
+_QUESTION_TOKENS = 60
+#: On its last try the model is given so many words of the fact to begin with.
+_WORDS_TO_BEGIN = 3
 
 
-def _as_fact(agent: WorldObject, asker: WorldObject | None, memory: Memory) -> str:
-    """A memory as a plain statement, since a small model would repeat someone else's "I" as its own."""
-    if memory.kind not in ("said", "heard", "confided", "thought"):
-        return you_as(agent.name, memory.text)
-    words, speaker = understand(memory.words, agent.name).unaddressed, agent.world.get(memory.source)
-    if speaker is None or speaker is agent:
-        return words
-    return i_as_you(words) if speaker is asker else i_as(speaker.name, words)
+def intent_for(moment: Moment, asked: Asked, found: Finding, listener: WorldObject) -> Intent:
+    return (
+        _telling(moment, asked, found, listener) if found.fact else _admitting(moment, asked, found, listener)
+    )
 
 
-def evidence_for(moment: Moment) -> list[str]:
-    """The few things that the agent knows which bear on a person's question, the likeliest last."""
-    agent, asker, question = moment.agent, moment.asker, moment.question
-    asked = understand(question)
-    # The words that matter are told from those that do not by English rules.
-    if not (moment.person_waits and question and (moment.in_english or asked.asks_for_a_fact)):
-        return []
-    memories = [
-        memory
-        for memory in islice(reversed(Memories(agent).recent), _LOOKS_BACK)
-        if memory != moment.addressed
-        and not memory.words.endswith("?")
-        and memory.kind not in ("thought", "reason")
-        and not would_betray(memory, moment)
-    ]
-    facts = [_as_fact(agent, asker, memory) for memory in memories]
-    known = [item for item in moment.knowledge if item.name in ("recalled", "lore")]
-    passing = [item.text for item in known]
-    wanted = gist(question) - gist(agent.name)
-    firsthand = [item.text for item in known if not (item.origin and item.origin.kind in DERIVED)]
-    if any(gist(text) & wanted for text in (*facts, *firsthand)):
-        passing = firsthand
-    facts += [you_as(agent.name, text) for text in passing]
-    commonness = Counter(stem for fact in facts for stem in gist(fact) & wanted)
-    scores = [sum(1 / commonness[stem] for stem in gist(fact) & wanted) for fact in facts]
-    if asked.is_about_the_hearer:
-        # Asked about themselves, characters do better to improvise than to recite.
-        if not asked.is_about_the_speaker:
-            return []
-    elif asked.asks_for_a_fact:
-        # A question may share no word with its answer. What the asker last told it is the best guess then.
-        told = [at for at, memory in enumerate(memories[:8]) if asker and memory.source == asker.id]
-        for at in [at for at in told if memories[at].kind != "saw" and len(gist(facts[at])) > 1][:1]:
-            scores[at] += _FIRST_GUESS
-        if passing:
-            scores[len(memories)] += _SECOND_GUESS
-    best = sorted(range(len(facts)), key=lambda at: -scores[at])[:_MOST_EVIDENCE]
-    kept = [at for at in best if scores[at] > 0 and scores[at] >= 0.6 * scores[best[0]]]
-    return [shorten(one_line(facts[at]), moment.budget.line) for at in reversed(kept)]
+async def answer(moment: Moment, means: Means, intent: Intent, asked: Asked, found: Finding) -> Voiced:
+    """Give words that are fit to speak, or none."""
+    voiced = await voice(moment, means, intent)
+    if voiced.flaw not in ("", "empty"):
+        openings = intent.openings
+        if found.fact:
+            fact = as_said(sentences(found.fact.text)[-1], moment.agent.name, asked.question.asker)
+            openings = [" ".join(fact.split()[:-1][:_WORDS_TO_BEGIN]).rstrip(",:")]
+        again = moment.words("text:cue.keep-to-it" if found.fact else "text:cue.do-not-guess")
+        voiced = await voice(
+            moment,
+            means,
+            replace(intent, direction=f"{intent.direction}\n{again}", openings=openings, tries=2),
+        )
+    return voiced._replace(words="") if voiced.flaw else voiced
 
 
-def question_put(agent: WorldObject, asker: str, question: str, evidence: Sequence[str]) -> str:
-    question = shorten(understand(question, agent.name).unaddressed, 120)
-    values = {"asker": asker, "question": question[:1].upper() + question[1:], "facts": "\n".join(evidence)}
-    return fill(agent.world.text("prompt:answer"), {"name": agent.name, **values})
+def _telling(moment: Moment, asked: Asked, found: Finding, listener: WorldObject) -> Intent:
+    assert found.fact
+    question, names = asked.question, (asked.agent.name, asked.question.asker)
+    fact, wanted = as_said(found.fact.text, *names), as_said(found.answer, *names)
+    given = " ".join((question.line, *names, found.fact.teller))
+
+    async def check(words: str) -> str:
+        if asked.discretion.would_tell(words) and not asked.discretion.would_tell(fact):
+            return "indiscreet"
+        if not found.is_sure:  # The fact may be beside the point, so the model need not state it.
+            return "invented" if checking.inventions(words, f"{fact} {given}") else ""
+        return checking.flaw_in_answer(words, fact, wanted, given, is_polar=question.is_polar)
+
+    put = shorten(question.as_put, _QUESTION_TOKENS)
+    return Intent(
+        moment.words("prompt:answer", facts=fact, asker=question.asker, question=put),
+        listener,
+        cue=moment.words("text:cue.recall"),
+        check=check,
+        trim=lambda words: checking.up_to_an_invention(words, f"{fact} {given}"),
+        shows=lambda draft: checking.so_far_faithful(draft, f"{fact} {given}"),
+        tries=1,
+        reason=moment.words("text:cue.answering", listener=question.asker),
+    )
+
+
+def _admitting(moment: Moment, asked: Asked, found: Finding, listener: WorldObject) -> Intent:
+    question, other = asked.question, who_might_know(asked, found)
+    given = " ".join((question.line, asked.agent.name, question.asker, other))
+
+    async def check(words: str) -> str:
+        return checking.flaw_in_admission(words, given)
+
+    hint = moment.words("text:cue.might-know", other=other) if other else ""
+    put = shorten(question.as_put, _QUESTION_TOKENS)
+    openings = [opening.strip() for opening in moment.words("text:cue.admissions").split("|")]
+    return Intent(
+        moment.words("prompt:answer-unknown", asker=question.asker, question=put, hint=hint).strip(),
+        listener,
+        cue=moment.words("text:cue.recall"),
+        openings=moment.random.sample(openings, min(len(openings), 2)),
+        check=check,
+        trim=lambda words: checking.up_to_a_guess(words, given),
+        shows=lambda draft: checking.so_far_faithful(draft, " ".join((given, *openings))),
+        tries=1,
+        reason=moment.words("text:cue.admitting", listener=question.asker),
+    )

@@ -11,10 +11,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from miniworld.language.meaning import understand
 from miniworld.language.retelling import you_as, you_as_i
 from miniworld.minds.moment import Moment
-from miniworld.minds.policies.guided.answers import evidence_for, question_put
 from miniworld.minds.policies.guided.choice import Choice, MenuPrompt, chosen
 from miniworld.minds.policies.guided.menu import Option
 from miniworld.minds.policies.guided.patterns import ANY_LINE, LINE, REASON, SENTENCE, literal, reason_in
@@ -119,9 +117,6 @@ def _direction(moment: Moment, option: Option, raised: str, told: str) -> _Direc
         return _Direction(news, words("text:cue.tell"), True, True)
     if told:
         return _Direction(words("prompt:script-memory", memory=told), words("text:cue.ask"), True, True)
-    if evidence := evidence_for(moment):
-        asked = question_put(moment.agent, option.listener.name, moment.question, evidence)
-        return _Direction(asked, words("text:cue.recall"), True, not understand(moment.question).refers_back)
     if raised:
         return _Direction(
             words("prompt:script-subject", subject=you_as_i(raised)), words("text:cue.speech"), False
@@ -142,7 +137,7 @@ def _asides(moment: Moment, option: Option, raised: str) -> dict[str, str]:
         asides[part] = f"{asides.get(part, '')}\n{text}".strip()
     if not option.move.writes and (held := carried(moment)):
         asides["carrying"] = you_as(name, held)
-    if moment.mind.glimpse:
+    if moment.mind.glimpse and not moment.discretion.would_tell(moment.mind.glimpse):
         asides["glimpse"] = you_as(name, shorten(one_line(moment.mind.glimpse), moment.budget.passing))
     if raised:
         asides["subject"] = you_as(name, raised)

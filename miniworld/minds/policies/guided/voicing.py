@@ -46,6 +46,10 @@ class Intent:
     openings: Sequence[str] = ()
     #: Names what is wrong with the words, or gives nothing if they will do.
     check: Callable[[str], Awaitable[str]] | None = None
+    #: Gives the part of the words that is worth keeping, before they are checked.
+    trim: Callable[[str], str] = str
+    #: Gives the part of a line still being written that may be shown, though the whole may fail its check.
+    shows: Callable[[str], str] | None = None
     #: Whether there are facts to get right.
     faithful: bool = True
     #: Whether the last few lines are shown. A small model often copies one in place of an answer.
@@ -81,7 +85,7 @@ async def voice(moment: Moment, means: Means, intent: Intent) -> Voiced:
     for number in range(intent.tries):
         attempt = await means.ask(_prompt(moment, intent, number))
         words, reason = _read(moment, attempt.reply)
-        if not words:
+        if not (words := intent.trim(words)):
             attempt.flaw = "unreadable" if attempt.reply.text.strip() else "empty"
         elif intent.check:
             attempt.flaw = await intent.check(words)
@@ -123,12 +127,14 @@ def _prompt(moment: Moment, intent: Intent, tried: int) -> Prompt:
     sections |= {"history": history, "direction": intent.direction}
     usual = min(moment.temperature, _FAITHFUL) if intent.faithful else moment.temperature
     temperature = min(usual + _WARMER * tried, max(usual, 1.0))
+    # Words that may yet be turned down are not shown as they are written.
+    shows = intent.shows or (lambda words: "" if intent.check or not moment.scripted else words)
     if not moment.scripted:
         sections["cue"] = moment.words("text:cue.only-words", listener=intent.listener.name)
         asked = "\n\n".join(filter(None, (history, intent.direction, sections["cue"])))
         messages = ChatMessage("system", harmless(system.content)), ChatMessage("user", harmless(asked))
         request = ModelCall(messages, max_tokens=_MOST_CHAT_TOKENS, temperature=temperature)
-        return Prompt(request=request, sections=sections)
+        return Prompt(request=request, sections=sections, draft=lambda t: shows(t.split("|")[0].strip('" ')))
 
     sections["cue"] = intent.cue or moment.words("text:cue.speech", listener=intent.listener.name)
     asked = "\n".join(filter(None, (history, intent.direction)))
@@ -143,8 +149,7 @@ def _prompt(moment: Moment, intent: Intent, tried: int) -> Prompt:
         top_p=0.9,
         repeat_penalty=1.0 if intent.faithful else 1.1,
     )
-    # Words that may yet be turned down are not shown as they are written.
-    return Prompt(request=request, sections=sections, draft=lambda t: "" if intent.check else t.split('"')[0])
+    return Prompt(request=request, sections=sections, draft=lambda text: shows(text.split('"')[0]))
 
 
 def _pattern(moment: Moment, intent: Intent) -> str:

@@ -1,0 +1,1 @@
+"""Whether residents tell the truth, keep secrets, and answer in good time."""

@@ -1,0 +1,126 @@
+"""What a question needs of the statement that answers it: its names, its things, and a kind of answer."""
+
+import calendar
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from miniworld.language import lexicon
+from miniworld.language.grammar import Token, tagged
+from miniworld.language.words import plain_words, stems
+
+_NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand"""
+FIGURES = dict(zip(_NUMBERS.split(), map(str, (*range(21), *range(30, 101, 10), 1000)), strict=True))
+# They carry a question's grammar, and its answer need not have them.
+_LIGHT = stems(
+    """get happen kind sort type thing ever still really exactly else many much know currently recently
+    usually now today anywhere anyone someone yet already think tell"""
+)
+_DAYS = {name.lower() for name in (*calendar.day_name, *calendar.month_name[1:])}
+_TIMES = stems(
+    """today tomorrow yesterday tonight morning noon midday afternoon evening night midnight dawn dusk sunrise
+    sunset hour minute day week weekend fortnight month year century spring summer autumn fall winter
+    midwinter midsummer ago soon later early late last next every time age breakfast lunch supper dinner"""
+)
+
+
+class Needs(NamedTuple):
+    names: tuple[str, ...]
+    #: The words for what it asks about, as `mill` and `old` in `Who bought the old mill?`
+    things: tuple[str, ...]
+    #: The words for what it asks of them, which an answer is freer to put otherwise.
+    sense: tuple[str, ...]
+
+
+@lru_cache(maxsize=8192)
+def terms(text: str) -> frozenset[str]:
+    """Its stems, with `took` as `take`, `geese` as `goose` and `seven` as `7`."""
+    bases = (
+        FIGURES.get(word) or next(iter(lexicon.lemmas(word) or lexicon.lemmas(word, "noun")), word)
+        for word in plain_words(text)
+        if stems(word) or word in ("up", "down", "out")
+    )
+    return frozenset(stem for base in bases for stem in stems(base) or (base,))
+
+
+@lru_cache(maxsize=256)
+def needs_of(question: str) -> Needs:
+    tokens = tagged(question)
+    names: list[str] = []
+    things: list[str] = []
+    sense: list[str] = []
+    attribute = _attribute(tokens)
+    for token in tokens:
+        word = token.host
+        if not terms(word) or token.part in ("mark", "preposition") or terms(word) <= _LIGHT:
+            continue
+        if token.before.word and question[token.start].isupper():
+            if names and question[token.before.start].isupper() and token.before.word == token.before.host:
+                names[-1] += f" {word}"
+            else:
+                names.append(word)
+        elif token not in attribute and (token.word != word or _is_in_a_noun_phrase(token)):
+            things.append(word)
+        else:
+            sense.append(word)
+    if any(token.word == "or" for token in tokens):
+        # An answer has only one of the choices.
+        choices = {token.host for token in tokens if "or" in (token.before.word, token.after.word)}
+        things, sense = ([word for word in each if word not in choices] for each in (things, sense))
+    return Needs(tuple(names), tuple(things), tuple(sense))
+
+
+def _attribute(tokens: tuple[Token, ...]) -> list[Token]:
+    """Find `job` in `What is Bo's job?` and `price` in `What is the price of tea?`"""
+    if (
+        len(tokens) < 4
+        or tokens[0].word != "what"
+        or tokens[1].part != "auxiliary"
+        or tokens[1].lemma != "be"
+    ):
+        return []
+    phrase: list[Token] = []
+    for token in tokens[2:]:
+        if token.word == "called" or (token.part == "preposition" and token.word not in ("of", "for")):
+            return []
+        if token.part in ("preposition", "mark"):
+            break
+        phrase = [] if token.part == "determiner" else [*phrase, token]
+    return phrase
+
+
+def _is_in_a_noun_phrase(token: Token) -> bool:
+    """Tell `old` and `mill` in `Did the old mill burn?`, and not `burn`."""
+    before = token.before
+    if before.part == "determiner":
+        return True
+    is_a_noun = token.can_be("noun") or not lexicon.classes(token.word)
+    follows_an_adjective = (
+        before.before.part == "determiner" and before.part == "open" and before.can_be("adj")
+    )
+    return is_a_noun and follows_an_adjective and not (before.can_be("noun") and token.can_be("verb"))
+
+
+def _has_a_figure(text: str) -> bool:
+    return any(word in FIGURES or word[0].isdigit() for word in plain_words(text))
+
+
+def fits_the_kind(question: str, answer: str, sentence: str) -> bool:
+    """Tell whether it could be the time, place, amount, cause or name that is asked for."""
+    asked, found = question.lower(), set(plain_words(answer))
+    is_a_date = bool(found & _DAYS)
+    if re.search(r"\bhow (?:many|old)\b", asked):
+        return _has_a_figure(answer) or bool(found & {"a", "no", "few", "several", "some", "dozen", "many"})
+    if re.match(r"when\b|what time\b", asked):
+        is_a_clause = re.search(r"\b(?:when|after|before|until|while|during|once|on)\b", sentence)
+        return is_a_date or _has_a_figure(answer) or bool(stems(answer) & _TIMES or is_a_clause)
+    if re.match(r"where\b|who\b", asked):
+        return not (is_a_date and found <= {*_DAYS, "on", "in"} - {"may", "june", "april"})
+    if re.match(r"what (?:is|are) (?:there )?in(?:side)?\b", asked):
+        return bool(re.search(r"(?i)\b(?:in|inside|within|full|(?:hold|held|contain|fill)\w*)\b", sentence))
+    if asked.startswith("why"):
+        return bool(re.search(r"(?i)\b(?:because|since|so|as|to|for|after|due|when)\b|[.;:] ", sentence))
+    if re.search(r"\b(?:name|called|named)\b", asked):
+        return not answer.islower() or bool(re.search(r"\b(?:name|call|known as)", sentence))
+    return True

@@ -1,0 +1,1 @@
+"""Answering a question from what a character knows. Start at `finding.py`."""

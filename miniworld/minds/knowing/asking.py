@@ -1,0 +1,81 @@
+"""Reads a question that has been put to a character, with the talk that led up to it."""
+
+from dataclasses import dataclass
+from itertools import dropwhile, islice
+
+from miniworld.commands.engine.matching import company
+from miniworld.language.asked_for import terms
+from miniworld.language.grammar import tagged
+from miniworld.language.meaning import understand
+from miniworld.language.questions import Question
+from miniworld.language.retelling import i_as, you_as
+from miniworld.minds.knowing.discretion import Discretion
+from miniworld.minds.observation import Observation
+from miniworld.world.components.memory import Memories
+from miniworld.world.events import Memory
+from miniworld.world.objects import WorldObject
+
+#: A pronoun points no further back than this many memories.
+_LOOKS_BACK = 8
+
+
+@dataclass(frozen=True)
+class Asked:
+    agent: WorldObject
+    question: Question
+    discretion: Discretion
+    #: The last two lines of the talk, with names for `I` and `you`.
+    before: tuple[str, ...] = ()
+    #: Whose whispers may be drawn on, since the talk with them is in whispers.
+    confidant: int | None = None
+    #: Whether all that is remembered may be, whatever the world's aids.
+    is_candid: bool = False
+
+    def would_betray(self, memory: Memory) -> bool:
+        is_shared = self.is_candid or (
+            self.confidant is not None and self.confidant in (memory.source, memory.to)
+        )
+        return (memory.kind == "confided" and not is_shared) or self.discretion.would_tell(memory.text)
+
+    @property
+    def people(self) -> frozenset[str]:
+        """The terms of the two names, which nearly every fact has and so tell none from another."""
+        return terms(f"{self.agent.name} {self.question.asker}")
+
+
+def asked_in(observed: Observation, *, in_whispers: bool = False) -> Asked | None:
+    """Give the question that awaits an answer, if any. `in_whispers`: a whisper will get a whisper."""
+    agent, asker, line = observed.agent, observed.asker, observed.addressed
+    if not (asker and line and _asks(line.words, agent, observed.person_waits)):
+        return None
+    confidant = asker.id if line.kind == "confided" else None
+    listeners = [asker] if confidant and in_whispers else company(agent)
+    earlier = dropwhile(lambda memory: memory != line, reversed(Memories(agent).recent))
+    before = []
+    for memory in islice(earlier, 1, _LOOKS_BACK):
+        speaker = agent.world.get(memory.source)
+        if speaker and (memory.kind in ("said", "heard") or (memory.kind == "confided" and confidant)):
+            hearer = agent.world.get(memory.to) or (asker if speaker is agent else agent)
+            before.append(i_as(speaker.name, you_as(hearer.name, memory.words)))
+    question = Question(line.words, agent.name, asker.name)
+    return Asked(agent, question, Discretion.of(agent, listeners), tuple(before[1::-1]), confidant)
+
+
+def _asks(words: str, agent: WorldObject, is_typed: bool) -> bool:
+    """A person often leaves out the question mark, and a model does not."""
+    if not is_typed:
+        return words.rstrip().endswith(("?", "？"))
+    opening = tagged(Question(words, agent.name, "").core)[0]
+    is_inverted = opening.part in ("auxiliary", "modal") and opening.after.part in (
+        "subject",
+        "determiner",
+        "name",
+    )
+    return (
+        understand(words, agent.name).sounds_like_a_question or is_inverted or opening.word.startswith("wh")
+    )
+
+
+async def is_of_fact(asked: Asked) -> bool:
+    meaning = understand(asked.question.line)
+    return meaning.asks_for_a_fact and not meaning.is_about_the_hearer

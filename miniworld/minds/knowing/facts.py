@@ -1,0 +1,241 @@
+"""All that a character knows, as short statements in the third person that each make sense alone."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import lru_cache, partial
+
+from miniworld.commands.looking.scenes import label, scene
+from miniworld.language.meaning import understand
+from miniworld.language.questions import leans_on_the_last, stated_of
+from miniworld.language.retelling import i_as, you_as
+from miniworld.language.words import gist, has_ended, sentences
+from miniworld.minds.society.mood import mood_facts
+from miniworld.minds.words.wording import count_tokens, shorten
+from miniworld.world.beliefs.recollection import beliefs_of
+from miniworld.world.clock import to_datetime
+from miniworld.world.components.item import Carrier
+from miniworld.world.components.thinker import Thinker
+from miniworld.world.components.vector_store import DERIVED, Passage
+from miniworld.world.events import Memory
+from miniworld.world.goals import OPEN, goals_of
+from miniworld.world.goods import named, opening
+from miniworld.world.objects import WorldObject
+from miniworld.world.regard import feeling_facts
+from miniworld.world.text import fill, listing, one_line
+
+_LONGEST = 70  # tokens
+_MOST_CARRIED = 12
+# A line break inside a sentence, and not before an item of a list or a `Name: value` line.
+_WRAPPED = re.compile(r"(?<![\n:])[ \t]*\n(?![ \t]*(?:\n|[-*+#] |\d+[.)] |[\w ]{1,24}:))[ \t]*")
+_SAID_BY = re.compile(r'([^"“]{1,60}?) (?:says|said|asks|whispers)\b[^"“]*["“]')
+# Beliefs say where these have left things and people, and do not go stale as the deeds do.
+_MOVES = ("arrive", "leave")
+
+
+class Source(Enum):
+    SELF = auto()
+    GOAL = auto()
+    FEELING = auto()
+    SEEN = auto()
+    BELIEF = auto()
+    HEARD = auto()
+    NOTE = auto()
+    LORE = auto()
+    SECRET = auto()
+
+
+@dataclass(frozen=True)
+class Known:
+    text: str
+    source: Source
+    #: The time and the event number at which it was learnt. None for what holds always.
+    when: tuple[float, int] | None = None
+    teller: str = ""
+
+
+def worded(agent: WorldObject, key: str, **values: object) -> str:
+    return opening(fill(agent.world.text(f"text:known.{key}"), {"name": agent.name, **values}))
+
+
+@lru_cache(maxsize=4096)
+def statements(prose: str, title: str = "") -> tuple[str, ...]:
+    """Split prose into sentences, each with the title and any sentence that it needs to make sense."""
+    found: list[str] = []
+    anchor = ""
+    for sentence in sentences(_WRAPPED.sub(" ", prose)):
+        sentence = shorten(one_line(sentence), _LONGEST)
+        sentence += "" if has_ended(sentence) else "."
+        if not gist(sentence):
+            continue
+        if anchor and leans_on_the_last(sentence):
+            sentence = f"{anchor} {sentence}"
+        else:
+            anchor = sentence
+        found.append(sentence if not title or gist(title) & gist(sentence) else f"{title}: {sentence}")
+    return tuple(found)
+
+
+def in_third_person(agent: WorldObject, prose: str) -> tuple[str, ...]:
+    """Give the statements of a profile, or of anything else that is addressed to the character."""
+    name = re.escape(agent.name)
+    return statements(
+        re.sub(rf"\b({name} is) {name}, ", r"\1 ", you_as(agent.name, _WRAPPED.sub(" ", prose)))
+    )
+
+
+def described(obj: WorldObject) -> Iterator[str]:
+    for sentence in sentences(_WRAPPED.sub(" ", obj.description))[:6]:
+        yield opening(stated_of(named(obj, 1), shorten(sentence, _LONGEST)))
+
+
+def wanted(agent: WorldObject) -> Iterator[Known]:
+    for goal in goals_of(agent):
+        if goal.state == OPEN and (aim := you_as(agent.name, i_as(agent.name, goal.text))):
+            is_an_order = not understand(goal.text).claim
+            line = worded(agent, "goal", goal=aim[0].lower() + aim[1:]) if is_an_order else aim
+            yield Known(shorten(line, _LONGEST), Source.GOAL)
+
+
+def about_self(agent: WorldObject) -> Iterator[Known]:
+    thinker = Thinker(agent)
+    lines = [worded(agent, "name"), *in_third_person(agent, thinker.profile)]
+    lines += looks(agent) if thinker.stated_profile else ()
+    yield from (Known(line, Source.SELF) for line in lines)
+    yield from wanted(agent)
+    feelings = [line for other in agent.world.all_with(Thinker) for line in felt_for(agent, other)]
+    yield from (Known(line, Source.FEELING) for line in (*mood_facts(agent), *feelings))
+
+
+def looks(agent: WorldObject) -> list[str]:
+    """A description speaks to an onlooker, so a sentence of it with `you` is left out."""
+    lines = (line for line in described(agent) if not re.search(r"(?i)\byour?\b", line))
+    return [re.sub(r"\b(?:his|her)\b(?= \w)", lambda _: f"{agent.name}'s", line) for line in lines]
+
+
+def felt_for(agent: WorldObject, other: WorldObject) -> list[str]:
+    """Under a person's name, `You distrust him` needs no name, but on its own it does."""
+    return [
+        line
+        if other.name in line
+        else re.sub(r"\b(?:him|her|them|[Hh]e|[Ss]he)\b", lambda _: other.name, line, count=1)
+        for line in feeling_facts(agent, other)
+    ]
+
+
+def _now(agent: WorldObject) -> tuple[float, int]:
+    return agent.world.clock, agent.world.next_event
+
+
+def carried(agent: WorldObject) -> Known:
+    held = listing(map(label, scene(agent)["inventory"][:_MOST_CARRIED]))
+    return Known(
+        worded(agent, "carries" if held else "carries-nothing", things=held), Source.SEEN, _now(agent)
+    )
+
+
+def whereabouts(agent: WorldObject) -> Known:
+    return Known(worded(agent, "room", room=_in_a_sentence(scene(agent)["name"])), Source.SEEN, _now(agent))
+
+
+def the_time(agent: WorldObject) -> Known:
+    moment = to_datetime(agent.world.clock)
+    return Known(worded(agent, "time", time=f"{moment:%H:%M}", day=f"{moment:%A}"), Source.SEEN, _now(agent))
+
+
+def company(agent: WorldObject) -> Known:
+    people = listing(other["name"] for other in scene(agent)["here"][:_MOST_CARRIED])
+    return Known(worded(agent, "company", people=people or "nobody"), Source.SEEN, _now(agent))
+
+
+def in_sight(agent: WorldObject) -> Iterator[Known]:
+    world, seen, words = agent.world, scene(agent), partial(worded, agent)
+    now, room = _now(agent), _in_a_sentence(seen["name"])
+    yield carried(agent)
+    lines = list(statements(seen["description"]))
+    if seen["things"]:
+        lines.append(words("things", room=room, things=listing(map(label, seen["things"][:_MOST_CARRIED]))))
+    for entry in (*seen["inventory"], *seen["things"]):
+        if "contents" in entry:
+            inside = listing(map(label, entry["contents"][:_MOST_CARRIED])) or "nothing"
+            lines.append(words("holds", thing=named(world.objects[entry["id"]], 1), things=inside))
+    for way in seen["exits"]:
+        keys = ("way", "way-lies", "way-to", *["way-locked"] * way.get("locked", False))
+        lines += [words(key, place=_in_a_sentence(way["to"] or ""), way=way["name"]) for key in keys]
+    for entry in (*seen["inventory"], *(() if seen["dark"] else (*seen["things"], *seen["here"]))):
+        lines += described(world.objects[entry["id"]])
+    yield from (Known(line, Source.SEEN, now) for line in lines)
+
+
+def believed(agent: WorldObject, asker: str) -> Iterator[Known]:
+    """Give where things and people were last seen or said to be, and the ways beyond this room."""
+    world, beliefs, words = agent.world, beliefs_of(agent), partial(worded, agent)
+    for id, belief in beliefs.last_place.items():
+        thing, place, teller = world.get(id), world.get(belief.value), world.get(belief.teller)
+        if thing is None or place is None or thing is agent:
+            continue
+        # How many there are of a thing that is out of sight is not known.
+        name, latest = named(thing, None if belief.in_sight else 1), beliefs.where(id)
+        where = _in_a_sentence(named(place, 1)) if not place.has(Carrier) else place.name
+        if latest and latest.value is None:
+            line = words("gone", thing=name, place=where)
+        elif thing.has(Thinker) and place is agent.room:
+            if thing.name == asker:
+                continue  # Nobody needs telling where they stand.
+            line = words("here", thing=name)
+        elif place.has(Carrier):
+            line = words("has", thing=name, holder=place.name)
+        else:
+            line = words("in", thing=name, place=where)
+        when = _now(agent) if belief.in_sight else (belief.at or 0, belief.number)
+        yield Known(line, Source.BELIEF, when, teller.name if teller else "")
+    near = {agent.room.id, *beliefs.ways.get(agent.room.id, {}).values()} if agent.room else set()
+    for id, ways in beliefs.ways.items():
+        for way, beyond in ways.items():
+            room, place = world.get(id), world.get(beyond)
+            if room and place and beyond not in near:
+                line = words("way-beyond", place=place.name, way=way, room=_in_a_sentence(room.name))
+                yield Known(line, Source.BELIEF)
+
+
+def _in_a_sentence(name: str) -> str:
+    return re.sub(r"^The ", "the ", name)
+
+
+def noted(agent: WorldObject, passages: Iterable[Passage]) -> Iterator[Known]:
+    """Dreams are left out, since they are no evidence of anything."""
+    for passage in passages:
+        if not passage.titled and passage.kind not in DERIVED:
+            lines = statements(i_as(agent.name, passage.text), passage.title)
+            yield from (Known(line, Source.NOTE) for line in lines)
+
+
+def remembered(agent: WorldObject, memory: Memory) -> Iterator[Known]:
+    """What the character said or thought is left out: if it was true, its source is here too."""
+    world, when = agent.world, (memory.at or 0, memory.id or 0)
+    if memory.kind in ("said", "thought", "reason") or (memory.act and memory.act.verb in _MOVES):
+        return
+    speaker, typed = world.get(memory.source), _SAID_BY.match(memory.text)
+    if memory.kind not in ("heard", "confided", "") or not (typed or (memory.kind and speaker)):
+        source = Source.SEEN if memory.kind else Source.NOTE
+        yield from (Known(line, source, when) for line in statements(you_as(agent.name, memory.text)))
+        return
+    teller = speaker.name if speaker else typed[1] if typed else ""
+    if speaker is not agent and teller != "You":
+        hearer = (world.get(memory.to) or agent).name
+        yield from (Known(line, Source.HEARD, when, teller) for line in _told(memory.words, teller, hearer))
+
+
+@lru_cache(maxsize=4096)
+def _told(words: str, teller: str, hearer: str) -> tuple[str, ...]:
+    """Give a speech's statements in runs that are short enough to read, with names for `I` and `you`."""
+    runs = [""]
+    for point in understand(words, hearer).points:
+        if not understand(point).sounds_like_a_question or (point[-1] in ".!" and understand(point).claim):
+            line = shorten(i_as(teller, you_as(hearer, point)), _LONGEST)
+            runs += [""] * (count_tokens(runs[-1] + line) > _LONGEST)
+            runs[-1] = f"{runs[-1]} {line}".strip()
+    return tuple(filter(None, runs))

@@ -1,0 +1,93 @@
+"""Questions that share no words with their answers, such as `What do you do?`, and the facts for them."""
+
+import re
+
+from miniworld.language.asked_for import needs_of, terms
+from miniworld.language.words import plain_words
+from miniworld.minds.knowing import facts
+from miniworld.minds.knowing.asking import Asked
+from miniworld.minds.knowing.facts import Known, Source
+from miniworld.minds.society.mood import mood_facts
+from miniworld.minds.words.meaning import Meanings
+from miniworld.world.components.thinker import Thinker
+from miniworld.world.fields import ITEM
+from miniworld.world.objects import WorldObject
+
+_TOPICS = ("pockets", "identity", "looks", "goal", "mood", "regard", "room", "company", "time", "asker")
+
+
+async def nearest_topic(asked: Asked, meanings: Meanings) -> tuple[float, Known | None]:
+    """Give how like the nearest of the examples the question is, up to 1, and the fact of that topic."""
+    agent, question = asked.agent, asked.question.core
+    examples = {
+        example.strip(): topic
+        for topic in _TOPICS
+        for example in agent.world.text(f"text:asks.{topic}").split("|")
+    }
+    person = next((other for other in agent.world.all_with(Thinker) if _names(question, other)), None)
+    if person and person is not agent:
+        # `What do you think of Tom?` is asked as `What do you think of me?` is.
+        question = question.replace(person.name, "me")
+        examples = {example: topic for example, topic in examples.items() if topic == "regard"}
+    likeness = await meanings.likeness(question, list(examples))
+    like, topic = max(
+        (1.0 if plain_words(example) == plain_words(question) else like, topic)
+        for like, (example, topic) in zip(likeness, examples.items(), strict=True)
+    )
+    other = (
+        person
+        if person is not agent and person
+        else next(iter(agent.world.named(asked.question.asker)), None)
+    )
+    return like, _fact_of(topic, asked, other)
+
+
+def _names(question: str, person: WorldObject) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(person.name)}(?![\w'’])", question))
+
+
+def _fact_of(topic: str, asked: Asked, other: WorldObject | None) -> Known | None:
+    agent = asked.agent
+    match topic:
+        case "pockets":
+            return facts.carried(agent)
+        case "identity":
+            lines = facts.in_third_person(agent, Thinker(agent).profile)[:1]
+            return Known(" ".join((facts.worded(agent, "name"), *lines)), Source.SELF)
+        case "looks":
+            return _joined(facts.looks(agent)[:2], Source.SELF)
+        case "goal":
+            return _joined([fact.text for fact in facts.wanted(agent)][:2], Source.GOAL)
+        case "mood":
+            return _joined(mood_facts(agent), Source.FEELING)
+        case "regard":
+            return _joined(_regard(agent, other) if other else [], Source.FEELING)
+        case "room":
+            return facts.whereabouts(agent)
+        case "company":
+            return facts.company(agent)
+        case "time":
+            return facts.the_time(agent)
+    return Known(facts.worded(agent, "asker", asker=asked.question.asker), Source.SEEN)
+
+
+def _regard(agent: WorldObject, other: WorldObject) -> list[str]:
+    lines = facts.felt_for(agent, other)
+    return lines[:1] if lines and "because" in lines[0] else lines[1:2] or lines
+
+
+def _joined(lines: list[str], source: Source) -> Known | None:
+    return Known(" ".join(lines), source) if lines else None
+
+
+def asks_for_a_thing(asked: Asked) -> bool:
+    """Tell `Have you a key?`, which her pockets answer, from `Have you a sister?`"""
+    wanted = terms(" ".join(needs_of(asked.question.resolved).things))
+    if not (
+        wanted
+        and re.search(
+            r"(?i)\b(?:do you (?:\w+ )?have|have you (?:\w+ )?(?:got|an?y?))\b", asked.question.core
+        )
+    ):
+        return False
+    return any(wanted & terms(thing.name) for thing in asked.agent.world.of_type(ITEM))
