@@ -13,6 +13,7 @@ from miniworld.minds.mind import Bookmark
 from miniworld.minds.moment import Influence, Moment
 from miniworld.minds.observation import Observation
 from miniworld.minds.prompt import Prompt
+from miniworld.minds.understanding.service import Understanding
 from miniworld.minds.words.meaning import Meanings
 from miniworld.models.protocol import Completion, Model, OnText, Seat
 from miniworld.world.objects import WorldObject
@@ -61,6 +62,7 @@ class Means:
     #: Searches an agent's memories, and gives what a player would read.
     recall: Callable[[WorldObject, str], Awaitable[str]]
     finder: Finder
+    understanding: Understanding = field(default_factory=Understanding)
     seat: Seat | None = None
     #: Shows a waiting person the answer as it is written.
     show_draft: OnText | None = None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Awaitable, Callable, Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from miniworld.config import Config
 from miniworld.models.protocol import ModelError
@@ -55,12 +55,19 @@ class LocalEmbedder:
         self.worker = Worker("miniworld.models.embedders.encoder:Encoder", name, device)
 
     async def embed(self, texts: Sequence[str], *, query: bool = False) -> bytes:
+        packed: bytes = await self._call("embed", list(texts), query)
+        return packed
+
+    async def tag(self, lines: list[list[str]]) -> Any:
+        """Give what `Tagger.tag` does. Only the default embedder fits the tagger's weights."""
+        return await self._call("tag", lines)
+
+    async def _call(self, method: str, *args: object) -> Any:
         try:
-            packed: bytes = await self.worker.call("embed", list(texts), query)
+            return await self.worker.call(method, *args)
         except WorkerError as error:
             cause = str(error).strip().partition("\n")[0].rstrip(".")
             raise ModelError(f"The embedder {self.name} failed: {cause}.", CHOOSE_ANOTHER, "model") from error
-        return packed
 
     async def close(self) -> None:
         await self.worker.close()

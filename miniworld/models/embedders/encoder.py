@@ -23,6 +23,7 @@ class Encoder:
         from sentence_transformers import SentenceTransformer
 
         self._name = name
+        self._tagger: Any = None
         where = None if device == "auto" else device
         try:
             self._model: Any = SentenceTransformer(name, device=where, local_files_only=True)
@@ -35,3 +36,9 @@ class Encoder:
         vectors = encode(texts, prompt=label, batch_size=_BATCH, show_progress_bar=False)
         packed: bytes = vectors.astype("float32").tobytes()
         return packed
+
+    def tag(self, lines: list[list[str]]) -> Any:
+        from miniworld.models.embedders.tagger import Tagger
+
+        self._tagger = self._tagger or Tagger.load(self._model)
+        return self._tagger.tag(lines)

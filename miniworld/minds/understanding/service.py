@@ -1,0 +1,187 @@
+"""The one place where what was said or wished for in free words is understood. It changes nothing."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import re
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from miniworld.config import Config
+from miniworld.language.words import plain_words, sentences
+from miniworld.minds.understanding.asking import ask_model
+from miniworld.minds.understanding.choosing import chosen
+from miniworld.minds.understanding.grounding import ground
+from miniworld.minds.understanding.phrases import noun_phrase
+from miniworld.minds.understanding.referents import Referents
+from miniworld.minds.understanding.shapes import GOAL_MARK, UNREAD, Errand, Kind, Reading, Role, Understood
+from miniworld.minds.understanding.tagging import read_lines
+from miniworld.minds.words.meaning import Meanings
+from miniworld.models.embedders.backends import Embedder, LocalEmbedder
+from miniworld.models.protocol import ModelError, Seat
+from miniworld.world.link_forms import WIKILINK, label_of
+from miniworld.world.objects import WorldObject
+from miniworld.world.text import one_line
+
+_KEPT = 512
+#: Of a longer speech only the end is read, which is where people get to the point.
+_LONGEST = 600
+#: The tagger learnt from lines of up to about this many words. A longer one is read a sentence at a time.
+_LONGEST_WHOLE = 32
+_MOST_PARTS = 6
+_THEN = re.compile(r"(?i),? and then |[,;] (?:and )?then |, and |; ")
+_RETRY_AFTER = 60.0
+_ANSWERS = (Kind.REMARK, Kind.REQUEST, Kind.YES, Kind.NO, Kind.QUESTION, Kind.WHEREABOUTS, Kind.GREETING)
+
+
+class Understanding:
+    """With the default embedder, lines are read by its tagger. Otherwise a model of 3B or more is asked."""
+
+    def __init__(
+        self,
+        embedder: Callable[[], Embedder | None] = lambda: None,
+        log: logging.Logger | None = None,
+        patience: float | None = None,
+    ) -> None:
+        """`patience` is how many seconds a line waits for the embedder to load; None for no limit."""
+        self._embedder, self._log, self._patience = embedder, log or logging.getLogger(__name__), patience
+        self._meanings = Meanings(self._tagger)
+        self._kept: OrderedDict[tuple[str, bool], tuple[Reading, ...]] = OrderedDict()
+        self._retry_at = 0.0
+        self._warned = ""
+
+    async def read(self, words: str) -> Reading:
+        """Tell what kind of line it is and in what tone, by the tagger alone."""
+        return (await self._tagged(_tidied(words), is_goal=False))[0]
+
+    async def line(
+        self,
+        hearer: WorldObject,
+        speaker: WorldObject,
+        words: str,
+        pending: Understood | None = None,
+        seat: Seat | None = None,
+    ) -> Understood:
+        """Understand a spoken line. `pending` is the speaker's last, if the hearer asked "which one?"."""
+        referents = Referents(self._meanings, hearer, speaker, _tidied(words))
+        readings = await self._readings(referents, seat, is_goal=False)
+        if not readings[0].is_read:
+            return Understood(is_read=False)
+        if pending and (answered := await self._answered(referents, readings[0], pending)):
+            return answered
+        return _together([await ground(referents, reading, {}) for reading in readings])
+
+    async def goal(self, character: WorldObject, text: str, seat: Seat | None = None) -> Understood:
+        """Understand a goal. One that was read and has no wishes cannot be grounded."""
+        referents = Referents(self._meanings, character, character, _tidied(text))
+        readings = await self._readings(referents, seat, is_goal=True)
+        if not readings[0].is_read:
+            return Understood(is_read=False)
+        found = _together([await ground(referents, reading, {}) for reading in readings])
+        return found if found.kind == Kind.REQUEST else Understood()
+
+    async def _answered(
+        self, referents: Referents, reading: Reading, pending: Understood
+    ) -> Understood | None:
+        doubt = pending.doubt
+        if doubt is None or reading.kind not in _ANSWERS:
+            return None
+        if reading.kind == Kind.REQUEST and reading.first(Role.TO):
+            return None  # It is a whole new request.
+        candidates = [obj for id in pending.candidates if (obj := referents.world.get(id))]
+        meant = await chosen(referents, candidates)
+        found = [
+            await ground(referents, doubt.reading, {**dict(doubt.settled), doubt.words: o.id}) for o in meant
+        ]
+        return replace(_together(found), tone=reading.tone) if found else None
+
+    def _tagger(self) -> LocalEmbedder | None:
+        embedder = self._embedder()
+        if not isinstance(embedder, LocalEmbedder) or time.monotonic() < self._retry_at:
+            return None
+        default = Config.embedder.default
+        return embedder if embedder.name in (default, default.rpartition("/")[2]) else None
+
+    async def _readings(self, referents: Referents, seat: Seat | None, *, is_goal: bool) -> Sequence[Reading]:
+        line = referents.line
+        readings = await self._tagged(line, is_goal=is_goal)
+        if readings[0].is_read or seat is None:
+            return readings
+        if seat.model.is_small:
+            self._warn(
+                f"Requests and goals are not understood: that takes the embedder {Config.embedder.default}, "
+                "or a model of 3B or more."
+            )
+            return readings
+        names = sorted(obj.name for obj in referents.known)
+        try:
+            asked = f"{''.join(GOAL_MARK)} {line}" if is_goal else line
+            return self._keep(line, is_goal, [await ask_model(seat, referents.world, asked, names)])
+        except ModelError as error:
+            self._warn(f"A line was not understood. {error}")
+            return readings
+
+    async def _tagged(self, line: str, *, is_goal: bool) -> Sequence[Reading]:
+        """Give one reading, or one for each request where the line makes several."""
+        if kept := self._kept.get((line, is_goal)):
+            return kept
+        if (tagger := self._tagger()) is None:
+            return [UNREAD]
+        if not plain_words(line):
+            return [Reading()]
+        parts = [part for sentence in sentences(line) for part in _THEN.split(sentence) if part][
+            -_MOST_PARTS:
+        ]
+        try:
+            async with asyncio.timeout(self._patience):
+                lines = [line, *parts] if len(parts) > 1 else [line]
+                whole, *apart = await read_lines(tagger.tag, lines, as_goals=is_goal)
+        except TimeoutError:
+            self._warn("A line was not understood, as the embedder is still loading.")
+            return [UNREAD]
+        except ModelError as error:
+            self._retry_at = time.monotonic() + _RETRY_AFTER
+            self._warn(f"A line was not understood. {error}")
+            return [UNREAD]
+        requests = [replace(part, tone=whole.tone) for part in apart if _stands_alone(part)]
+        is_long = len(plain_words(line)) > _LONGEST_WHOLE
+        is_several = len(requests) > 1 and whole.kind == Kind.REQUEST
+        return self._keep(line, is_goal, requests if is_several or (is_long and requests) else [whole])
+
+    def _keep(self, line: str, is_goal: bool, readings: Sequence[Reading]) -> Sequence[Reading]:
+        self._kept[line, is_goal] = tuple(readings)
+        if len(self._kept) > _KEPT:
+            self._kept.popitem(last=False)
+        return readings
+
+    def _warn(self, problem: str) -> None:
+        if problem != self._warned:
+            self._warned = problem
+            self._log.warning("%s", problem)
+
+
+def _tidied(words: str) -> str:
+    return one_line(WIKILINK.sub(lambda link: label_of(link[0]), words[-_LONGEST:])).strip("*_ ")
+
+
+def _stands_alone(part: Reading) -> bool:
+    """Tell "Bring the rope" from "Would you?" and "Put it back", which lean on the rest of the line."""
+    named = any(noun_phrase(span.text).name for span in part.spans if span.role == Role.THING)
+    has_no_thing = part.errand == Errand.FOLLOW or (
+        part.errand in (Errand.GO, Errand.TELL) and part.first(Role.TO)
+    )
+    return part.kind == Kind.REQUEST and bool(named or has_no_thing)
+
+
+def _together(parts: Sequence[Understood]) -> Understood:
+    if unclear := next((part for part in parts if part.candidates), None):
+        return unclear
+    alike = [part for part in parts if part.kind == parts[0].kind]
+    return replace(
+        parts[0],
+        wishes=tuple(dict.fromkeys(wish for part in alike for wish in part.wishes)),
+        missing=", ".join(part.missing for part in alike if part.missing),
+    )

@@ -1,0 +1,54 @@
+"""Reads lines with the tagger, a small network on the default embedder."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from itertools import groupby
+
+from miniworld.language.words import token_spans
+from miniworld.minds.understanding.shapes import GOAL_MARK, Errand, Kind, Reading, Role, Span, Tone
+
+#: The odds of each head's labels, and the role of each word.
+Tags = tuple[Mapping[str, Mapping[str, float]], Sequence[str]]
+Tag = Callable[[list[list[str]]], Awaitable[list[Tags]]]
+
+# Acting on a remark is worse than missing a request, and a wrong slight is worse than a missed one.
+_SURE_OF_REQUEST, _SURE_OF_TONE = 0.6, 0.7
+
+
+async def read_lines(tag: Tag, lines: Sequence[str], *, as_goals: bool) -> list[Reading]:
+    mark = list(GOAL_MARK) if as_goals else []
+    plain = [line.replace("’", "'") for line in lines]
+    words = [[*mark, *(line[start:end] for start, end in token_spans(line))] for line in plain]
+    tagged = await tag(words)
+    return [
+        _reading(line, odds, roles[len(mark) :]) for line, (odds, roles) in zip(lines, tagged, strict=True)
+    ]
+
+
+def _reading(line: str, odds: Mapping[str, Mapping[str, float]], roles: Sequence[str]) -> Reading:
+    kinds = {kind: p for kind, p in odds["kind"].items() if kind != Kind.REQUEST or p >= _SURE_OF_REQUEST}
+    tone = _likeliest(odds["tone"])
+    return Reading(
+        Kind(_likeliest(kinds)),
+        Tone(tone) if odds["tone"][tone] >= _SURE_OF_TONE else Tone.PLAIN,
+        Errand(_likeliest(odds["errand"])),
+        _spans(line, roles),
+    )
+
+
+def _likeliest(odds: Mapping[str, float]) -> str:
+    return max(odds, key=odds.__getitem__)
+
+
+def _spans(line: str, roles: Sequence[str]) -> tuple[Span, ...]:
+    runs = []
+    for role, group in groupby(zip(roles, token_spans(line), strict=True), key=lambda pair: pair[0]):
+        places = [place for _, place in group]
+        runs.append((Role(role), places[0][0], places[-1][1]))
+    spans = [Span(role, line[start:end]) for role, start, end in runs if role not in (Role.NONE, Role.WORDS)]
+    if worded := [at for at, run in enumerate(runs) if run[0] == Role.WORDS]:
+        # A message is kept whole, with any thing that is named inside it or at its end.
+        last = worded[-1] + any(run[0] == Role.THING for run in runs[worded[-1] + 1 :][:1])
+        spans.append(Span(Role.WORDS, line[runs[worded[0]][1] : runs[last][2]]))
+    return tuple(span for span in spans if any(map(str.isalnum, span.text)))

@@ -1,0 +1,1 @@
+"""Trains the network that reads requests, from the model-written patterns in `lines/`."""
