@@ -6,6 +6,7 @@ from itertools import islice, takewhile
 
 from miniworld.commands.engine.matching import company, plain
 from miniworld.minds.mind import Mind
+from miniworld.minds.society.conversation import Stage
 from miniworld.minds.words.novelty import SPOKEN, words_of
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import AGENT, Thinker
@@ -44,7 +45,15 @@ def unanswered(agent: WorldObject, mind: Mind) -> Memory | None:
             aimed.append(memory)
     if waiting := [memory for memory in reversed(aimed) if from_person(agent, memory)]:
         return list(takewhile(lambda memory: memory.source == waiting[0].source, waiting))[-1]
-    return aimed[0] if aimed else None
+    return next((memory for memory in aimed if not _is_a_last_word(mind, memory, recent)), None)
+
+
+def _is_a_last_word(mind: Mind, line: Memory, recent: list[Memory]) -> bool:
+    """Tell whether a resident's line closes a conversation, and so needs no answer."""
+    later = takewhile(lambda memory: memory != line, recent)
+    if line.source is None or any(memory.act and memory.act.verb == "request" for memory in later):
+        return False
+    return mind.conversations.stage(line.source, mind.turns, line.words) is Stage.CLOSED
 
 
 def _meant_for(agent: WorldObject, speaker: WorldObject, memory: Memory, earlier: list[Memory]) -> bool:

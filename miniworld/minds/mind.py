@@ -4,6 +4,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from miniworld.minds.society.conversation import Conversations
 from miniworld.world.events import Memory
 
 #: So many fumbles among so many turns get an agent the guided policy, for so many turns.
@@ -42,6 +43,7 @@ class Mind:
     turns_here: int = 0
     spoken_here: int = 0
     subjects: deque[str] = field(default_factory=lambda: deque(maxlen=8))
+    conversations: Conversations = field(default_factory=Conversations)
     #: As far back as its prompt's history goes.
     exchanges: deque[Exchange] = field(default_factory=lambda: deque(maxlen=400))
     #: The number of the last event that it had a chance to answer.

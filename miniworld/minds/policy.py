@@ -13,6 +13,7 @@ from miniworld.minds.mind import Bookmark
 from miniworld.minds.moment import Influence, Moment
 from miniworld.minds.observation import Observation
 from miniworld.minds.prompt import Prompt
+from miniworld.minds.society.conversation import Purpose
 from miniworld.minds.understanding.service import Understanding
 from miniworld.minds.words.meaning import Meanings
 from miniworld.models.protocol import Completion, Model, OnText, Seat
@@ -36,6 +37,9 @@ class Decision:
     #: The source of the urge that it acts on, and the subject that it raises.
     urge: str = ""
     subject: str = ""
+    #: Why it speaks and to whom, if the line is part of a guided conversation.
+    purpose: Purpose | None = None
+    listener: int | None = None
     #: Where the next prompt's history begins; None leaves that as it is.
     bookmark: Bookmark | None = None
     #: What the agent has made up its mind to, such as a promise. Each is applied as an input, after the line.

@@ -171,6 +171,8 @@ class Turns:
         record.seen = "\n".join(event.others_text for event in events if event.others_text)
         spoke = any(event.kind in ("say", "whisper") and event.actor == agent.id for event in events)
         mind.note(record.command, spoke=spoke)
+        if spoke and decision.purpose and (listener := decision.listener):
+            mind.conversations.spoke(listener, mind.turns, decision.purpose, decision.subject)
         if decision.subject:
             mind.subjects.append(decision.subject)
         if room := agent.room:

@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from miniworld.language.words import stems
 from miniworld.minds.recall.excerpts import cut_down, excerpt
+from miniworld.minds.society.mood import mood_line
 from miniworld.minds.words.speech import whole_sentences
 from miniworld.minds.words.wording import harmless
 from miniworld.models.protocol import ChatMessage, Completion, ModelCall, Seat
@@ -60,10 +61,11 @@ async def compose(seat: Seat, character: WorldObject, kind: str, sources: Sequen
         )
     # Half of the context is left for the profile, the instructions and the reply.
     words = min(50, seat.model.context_tokens // 3 // len(sources))
+    mood = mood_line(character) if kind == DREAM else ""
     values = {
         "name": character.name,
         "subject": _subject(character, sources),
-        "profile": excerpt(Thinker(character).profile, "", 60),
+        "profile": f"{excerpt(Thinker(character).profile, '', 60)} {mood}".strip(),
         "memories": "\n".join(f"- {cut_down(memory, '', words).text}" for memory in sources),
     }
     world = character.world
@@ -83,8 +85,9 @@ async def compose(seat: Seat, character: WorldObject, kind: str, sources: Sequen
 
 
 def _subject(character: WorldObject, sources: Sequence[Memory]) -> str:
-    """Whoever figures most. A small model that starts from a name stays nearer to what happened."""
-    involved = (character.world.get(id) for memory in sources for id in (memory.source, memory.to))
+    """Whoever figures and is felt most. A small model that starts from a name keeps to what happened."""
+    felt = (memory for memory in sources for _ in range(1 + abs(memory.valence)))
+    involved = (character.world.get(id) for memory in felt for id in (memory.source, memory.to))
     others = Counter(other.name for other in involved if other and other is not character)
     return others.most_common(1)[0][0] if others else "all this"
 

@@ -5,13 +5,16 @@ from functools import lru_cache
 from itertools import chain, zip_longest
 
 from miniworld.minds.moment import Moment
-from miniworld.minds.words.wording import shorten
+from miniworld.minds.words.wording import count_tokens, harmless, shorten
+from miniworld.models.protocol import ChatMessage
 from miniworld.world.components.imported import Card
 from miniworld.world.macros import with_names, without_macros
+from miniworld.world.objects import WorldObject
 
 # Lines, and tokens to a line, for a small model and for a large one.
 _LINES = {True: 2, False: 6}
 _TOKENS = {True: 24, False: 60}
+_TURNS = 5
 # Enough for that many lines, however long the section is.
 _SCANNED_CHARACTERS = 20_000
 _LABEL = re.compile(r'^[ \t]*+[*_]*+([^:："“*\n]{1,60}+)[*_]*+[:：](?:\*\*)?', re.MULTILINE)
@@ -50,9 +53,29 @@ def own_lines(examples: str, greeting: str, name: str, aliases: tuple[str, ...])
     return tuple(dict.fromkeys(filter(None, map(_spoken, turns))))
 
 
+def _lines_of(agent: WorldObject) -> tuple[str, ...]:
+    return own_lines(agent.get(Card.examples), agent.get(Card.greeting), agent.name, tuple(agent.aliases))
+
+
 async def add_voice(moment: Moment) -> None:
-    agent = moment.agent
-    lines = own_lines(agent.get(Card.examples), agent.get(Card.greeting), agent.name, tuple(agent.aliases))
-    for line in lines[: _LINES[moment.small]]:
+    for line in () if moment.scripted else _lines_of(moment.agent)[: _LINES[moment.small]]:
         sample = moment.words("text:cue.voice", line=shorten(line, _TOKENS[moment.small]))
         moment.know("voice", sample, stable=True)
+
+
+def example_turns(moment: Moment) -> list[ChatMessage]:
+    """Give a script its examples as the model's own earlier replies.
+
+    Shown them in the profile, a small model recites them. Having written them, it goes on in that manner.
+    """
+    turns, left = [], moment.budget.stable
+    for line in _lines_of(moment.agent)[:_TURNS] if moment.scripted else ():
+        line = shorten(line, _TOKENS[True])
+        left -= count_tokens(line)
+        if left >= 0:
+            asked, cue = moment.words("text:cue.example"), moment.words("text:cue.example-line")
+            turns += [
+                ChatMessage("user", harmless(asked)),
+                ChatMessage("assistant", harmless(f'{cue}\n"{line}"')),
+            ]
+    return turns

@@ -6,7 +6,9 @@ from itertools import islice, takewhile
 from miniworld.minds.aids import aid_on
 from miniworld.minds.moment import Influence, Moment, Urge
 from miniworld.minds.routes import reachable
+from miniworld.minds.society.mood import mood_line
 from miniworld.minds.society.news import News, news_of, stated
+from miniworld.minds.society.topics import fresh_deed
 from miniworld.minds.words.wording import shorten
 from miniworld.world.clock import to_datetime
 from miniworld.world.components.memory import Memories
@@ -14,7 +16,7 @@ from miniworld.world.components.thinker import Thinker
 from miniworld.world.goals import OPEN, Goal, appointments_of, goals_of, time_to_leave
 from miniworld.world.objects import WorldObject
 from miniworld.world.occasions import Occasion
-from miniworld.world.regard import warmth
+from miniworld.world.regard import SHUNNED, reasons, regard, stance, warmth
 from miniworld.world.relationships import relationship
 from miniworld.world.text import fill
 
@@ -25,7 +27,7 @@ _TOKENS = {True: 28, False: 90}
 
 # Against about 1 for all ordinary deeds together, and 1 to 3 for small talk.
 _APPOINTMENT, _NEWS, _SEEKING = 20.0, 14.0, 6.0
-_LINGERING = 0.2
+_LINGERING, _AVOIDING = 0.2, 8.0
 _BY_WARMTH = {1: 1.5, 0: 1.0, -1: 0.3}
 # Each line to a listener that leaves the news out halves the wish to tell it, so that nobody harps.
 _TRIES = 4
@@ -84,17 +86,32 @@ async def pursue_goals(moment: Moment) -> None:
 
 
 async def regard_company(moment: Moment) -> None:
-    known = [(other, found) for other in moment.company if (found := relationship(moment.agent, other))]
-    for other, _ in known:
-        moment.weigh(f"talk to {other.name}", _BY_WARMTH[warmth(moment.agent, other)])
-    speaker = moment.addressed.source if moment.addressed else None
-    known.sort(key=lambda pair: (pair[0].id != speaker, not warmth(moment.agent, pair[0])))
-    # Where a small model is concerned, a mere acquaintance is not worth the words.
-    told = [(other, found) for other, found in known if warmth(moment.agent, other) or not moment.small]
-    for other, found in told[: _PEOPLE[moment.small]]:
+    agent = moment.agent
+    felt = {other: regard(agent, other) for other in moment.company if relationship(agent, other)}
+    for other, value in felt.items():
+        # An answer is owed, and a fresh wrong is taken up, however little the other is liked.
+        if other is not moment.asker and not fresh_deed(agent, other):
+            moment.weigh(f"talk to {other.name}", _BY_WARMTH[warmth(agent, other)])
+            if value <= SHUNNED:
+                moment.weigh("go", _AVOIDING)
+    # Where a small model is concerned, a mere acquaintance is not worth the words, and nor is a bystander.
+    told = sorted(felt, key=lambda other: (other is not moment.asker, not warmth(agent, other)))
+    if moment.small:
+        told = [other for other in told if warmth(agent, other) and moment.asker in (None, other)]
+    for other in told[: _PEOPLE[moment.small]]:
+        moment.know("relationships", _feeling_for(moment, other))
+    moment.know("mood", mood_line(agent))
+
+
+def _feeling_for(moment: Moment, other: WorldObject) -> str:
+    agent, found = moment.agent, relationship(moment.agent, other)
+    assert found
+    if found.merits:
+        parts = [stance(agent, other), *reasons(agent, other)]
+    else:
         parts = [found.latest or found.text] if moment.small else [found.text, found.latest]
-        text = shorten(" ".join(filter(None, parts)), _TOKENS[moment.small])
-        moment.know("relationships", text if other.name in text else f"{other.name}: {text}")
+    text = shorten(" ".join(filter(None, parts)), _TOKENS[moment.small])
+    return text if other.name in text else f"{other.name}: {text}"
 
 
 async def share_news(moment: Moment) -> None:

@@ -65,12 +65,12 @@ async def test_history_grows_at_its_end_and_is_cut_in_blocks(play, billions):
 
 async def test_a_script_begins_afresh_in_a_new_room(play):
     async with play(billions=0.4) as stage:
-        await stage.do("say The pump is dry.", "Bo")
+        await stage.do("say Ada, the pump is dry.")
         await stage.residents.step(stage["Ada"])
         assert "pump is dry" in as_text(stage.model.requests[0])
         await stage.do("east", "Ada")
-        await stage.do("east", "Bo")
-        await stage.do("say Mind the rakes.", "Bo")
+        await stage.do("east")
+        await stage.do("say Mind the rakes.")
         await stage.residents.step(stage["Ada"])
         prompt = as_text(stage.model.requests[-1])
         assert "Mind the rakes" in prompt and "A smith." in prompt and "pump is dry" not in prompt
@@ -175,7 +175,7 @@ async def test_a_secret_is_never_made_the_subject(play):
         prompts = [each.prompt for record in await stage.take(120) for each in record.attempts]
         subjects = {getattr(prompt, "subject", "") for prompt in prompts}
         assert "You want a better anvil." in subjects
-        assert not any("bell" in subject for subject in subjects)
+        assert not [subject for subject in subjects if "melted" in subject or "church" in subject]
 
 
 async def test_a_small_model_opens_with_what_a_visitor_once_told_it(play):

@@ -11,10 +11,11 @@ from miniworld.commands.engine.parser import parse, split_arrow
 from miniworld.commands.engine.registry import Registry
 from miniworld.minds.moment import Moment
 from miniworld.minds.policies.guided.choice import MenuPrompt
+from miniworld.minds.policies.guided.directing import chat_direction
 from miniworld.minds.policies.guided.menu import Option
 from miniworld.minds.policies.guided.reading import REASON_LETTERS, read_reply
-from miniworld.minds.policies.guided.subjects import subject
 from miniworld.minds.prompt import introduced, last_word, passing, perception, persona
+from miniworld.minds.society.topics import topic_for
 from miniworld.minds.transcript import as_chat
 from miniworld.models.protocol import ModelCall
 
@@ -36,9 +37,7 @@ def _on_mind(moment: Moment, menu: Sequence[Option], raised: str) -> str:
             lines.append(moment.words("text:cue.news", listener=option.listener.name, news=option.urge.text))
         elif option.urge:
             lines.append(option.urge.text)
-    if raised:
-        lines.append(moment.words("text:cue.subject", subject=raised))
-    lines.append(last_word(moment))
+    lines += [raised, last_word(moment)]
     return "\n".join(filter(None, lines))
 
 
@@ -84,8 +83,11 @@ def chat_prompt(
     system = introduced(moment, "prompt:turn", profile)
     sections["instructions"] = system.partition(profile)[2].strip() if profile else system
 
-    speaks = any(option.is_speech for option in menu) and not any(option.urge for option in menu)
-    raised = subject(moment) if speaks and moment.staleness > 0.4 else ""
+    ways = [] if any(option.urge for option in menu) else [option for option in menu if option.listener]
+    listener = max(ways, key=lambda option: option.weight).listener if ways else None
+    topic = topic_for(moment, listener) if listener else None
+    raised = chat_direction(moment, listener, topic) if listener and topic else ""
+    topic = topic if raised else None
     called_up = passing(moment)
     now = {"scene": perception(moment), "moves": _moves(moment, menu)}
     on_mind = called_up | {"on its mind": _on_mind(moment, menu, raised)}
@@ -102,5 +104,5 @@ def chat_prompt(
         menu=menu,
         read=lambda reply: read_reply(moment, menu, registry, reply),
         draft=_draft if all(option.is_speech for option in menu) else lambda text: "",
-        subject=raised,
+        topic=topic,
     )

@@ -5,14 +5,17 @@ from dataclasses import dataclass, replace
 
 from miniworld.commands.engine.parser import split_arrow
 from miniworld.commands.social import addressee
+from miniworld.language.meaning import understand
 from miniworld.minds.moment import Moment
 from miniworld.minds.policies.guided.menu import Option
 from miniworld.minds.prompt import Prompt
+from miniworld.minds.society.topics import Topic
 from miniworld.minds.words import speech
 from miniworld.minds.words.replies import own_part
 from miniworld.minds.words.wording import shorten
 from miniworld.models.protocol import Completion
 from miniworld.world.components.thinker import Thinker
+from miniworld.world.goods import opening
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,11 @@ class MenuPrompt(Prompt):
     menu: Sequence[Option]
     read: Callable[[Completion], Choice | None]
     #: What it gives the agent to talk about.
-    subject: str = ""
+    topic: Topic | None = None
+
+    @property
+    def subject(self) -> str:
+        return self.topic.subject if self.topic else ""
 
     @property
     def moves(self) -> list[str]:
@@ -44,6 +51,10 @@ def chosen(moment: Moment, option: Option, text: str, reason: str, cut_off: bool
         return Choice(move.line, reason, option)
     profile = Thinker(agent).profile
     words = rest = speech.spoken(own_part(text, moment.others), agent.name, cut_off=cut_off, profile=profile)
+    if option.is_speech and moment.scripted:
+        # A small model sometimes calls its listener by its own name.
+        mended = understand(words, agent.name).unaddressed
+        words = rest = words if mended == words or words.endswith(f"{agent.name}.") else opening(mended)
     if option.verb == "talk" and not (option.urge or moment.person_waits):
         called = addressee(agent, words)
         if called and called is not option.listener:

@@ -13,12 +13,14 @@ from miniworld.minds.policies.guided.menu import Option, draw, options
 from miniworld.minds.policies.guided.script import script_prompt
 from miniworld.minds.policies.guided.voicing import moment_of
 from miniworld.minds.policy import Decision, Means, Preview, policy
+from miniworld.minds.society.conversation import Purpose
 from miniworld.models.protocol import Model
 
 _ERRORS = {
     "empty": "The model gave an empty reply.",
     "unreadable": "The model's reply held no move.",
     "repeat": "The model only repeated what had been said.",
+    "untrue": "The model got the news wrong.",
 }
 
 
@@ -26,6 +28,12 @@ def _prompt(moment: Moment, menu: list[Option], means: Means, *, again: bool = F
     if moment.scripted:
         return script_prompt(moment, menu, again=again)
     return chat_prompt(moment, menu, means.registry, again=again)
+
+
+def _purpose(moment: Moment, option: Option, prompt: MenuPrompt) -> Purpose:
+    if prompt.topic:
+        return prompt.topic.purpose
+    return Purpose.ANSWER if option.listener is moment.asker and not option.urge else Purpose.TELL
 
 
 async def _preview(observed: Observation, means: Means, model: Model) -> Preview:
@@ -53,7 +61,7 @@ async def guided(observed: Observation, means: Means) -> Decision | None:
         # An empty reply means a model or a setting at fault, which asking again would not mend.
         if flaw in ("", "empty") or again:
             break
-        if flaw == "repeat" and not moment.person_waits:
+        if flaw in ("repeat", "untrue") and not (moment.person_waits or (flaw == "untrue" and menu[0].urge)):
             # It has nothing new to say, so it does something else.
             deeds = [option for option in options(moment, means.registry) if not option.move.writes]
             menu = draw(moment, deeds) or menu
@@ -70,5 +78,7 @@ async def guided(observed: Observation, means: Means) -> Decision | None:
         destination=option.destination if option else None,
         urge=option.urge.source if option and option.urge else "",
         subject=prompt.subject,
+        purpose=_purpose(moment, option, prompt) if option and option.listener else None,
+        listener=option.listener.id if option and option.listener else None,
         bookmark=bookmark,
     )

@@ -5,6 +5,7 @@ from miniworld.language.words import gist
 from miniworld.minds.moment import Moment
 from miniworld.minds.policies.guided.choice import Choice
 from miniworld.minds.policies.guided.menu import legal_moves
+from miniworld.minds.society.accuracy import misreports
 from miniworld.minds.words import novelty
 from miniworld.minds.words.meaning import Meanings
 from miniworld.models.protocol import Completion
@@ -20,12 +21,15 @@ def _is_stale(moment: Moment, words: str) -> bool:
 
 
 async def flaw_in(moment: Moment, reply: Completion, choice: Choice | None, meanings: Meanings) -> str:
-    """Give `empty`, `unreadable`, `repeat` or `garbled`, or nothing if the reply is sound."""
+    """Give `empty`, `unreadable`, `repeat`, `untrue` or `garbled`, or nothing if the reply is sound."""
     if choice is None:
         return "unreadable" if reply.text.strip() else "empty"
     if novelty.stutters(choice.words):
         return "repeat"
     option = choice.option
+    listener = option.listener if option and moment.in_english else None
+    if listener and misreports(moment.agent, listener, choice.words, inventive=not moment.small):
+        return "untrue"
     if option and option.is_speech and option.urge:
         news = gist(option.urge.text)
         if len(news & gist(choice.words)) < min(len(news) / 2, 4):

@@ -15,6 +15,8 @@ from miniworld.commands.engine.matching import plain
 from miniworld.commands.engine.registry import Move, Registry
 from miniworld.minds.moment import Moment, Urge
 from miniworld.minds.routes import first_step, reachable
+from miniworld.minds.society.conversation import Stage
+from miniworld.minds.society.topics import fresh_deed
 from miniworld.minds.words.novelty import SPOKEN, pacing, words_of
 from miniworld.world.components.thinker import NPC, Thinker
 from miniworld.world.objects import WorldObject
@@ -27,6 +29,10 @@ _FAIR_WEIGHT = 0.05
 _ROOMS_IN_MIND = 40
 #: After this many lines in a row, an agent is half as keen to say another.
 _BREATH = 4
+#: The weight of an answer that is owed, or of thanks or a quarrel that is due.
+_PRESSING = 16.0
+#: How much less keen an agent is to begin with someone it has just talked to, or who is talking to another.
+_TALKED_OUT, _BUTTING_IN = 0.03, 0.3
 
 
 @dataclass(frozen=True)
@@ -86,11 +92,9 @@ def _influence(moment: Moment, option: Option) -> float:
 
 
 def _keenness(moment: Moment) -> float:
-    """The weight of speaking, where that of all deeds is about 1."""
+    """The weight of beginning a conversation, where that of all deeds is about 1."""
     agent = moment.agent
     keenness = 5 * min(max(Thinker(agent).talkativeness, 0.0), 1.0) ** 2
-    if moment.addressed:
-        keenness = keenness * 3 + (3 if moment.question else 0.3)
     if not moment.uses("novelty"):
         return keenness
     speakers = [memory.source for memory in moment.history[-6:] if memory.kind in SPOKEN]
@@ -106,15 +110,32 @@ def _speech(moment: Moment, offered: list[Option]) -> list[Option]:
         # Speech that a move aims at nobody is meant for whoever spoke last.
         anyone = moment.asker or next(iter(moment.company), None)
         if listener := moment.world.get(option.move.target) or anyone:
-            pull = 12 if listener is moment.asker else 4 if listener.id == latest else 1
+            pull = 4 if listener.id == latest else 1
             ways.append(replace(option, listener=listener, weight=option.weight * pull))
     total, keenness = sum(option.weight for option in ways), _keenness(moment)
-    found = [replace(option, weight=option.weight / total * keenness) for option in ways]
+    found = [replace(way, weight=_wish_to_speak(moment, way, way.weight / total * keenness)) for way in ways]
     for urge in moment.urges:
         fitting = [way for way in ways if not urge.line and urge.to in (None, way.listener)]
         if fitting and not (moment.question and moment.asker is not urge.to):
             found.append(replace(max(fitting, key=lambda way: way.weight), weight=urge.weight, urge=urge))
     return found
+
+
+def _wish_to_speak(moment: Moment, way: Option, to_begin: float) -> float:
+    listener, mind = way.listener, moment.mind
+    assert listener
+    whispered = moment.addressed is not None and moment.addressed.kind == "confided"
+    if listener is moment.asker:
+        return _PRESSING * (1 if (way.verb == "whisper") == whispered else way.move.weight / _PRESSING)
+    if way.verb != "whisper" and fresh_deed(moment.agent, listener):
+        return _PRESSING
+    if not moment.uses("novelty"):
+        return to_begin
+    if mind.conversations.stage(listener.id, mind.turns) is not Stage.OPEN:
+        return to_begin * _TALKED_OUT
+    last = next((memory for memory in reversed(moment.history[-3:]) if memory.kind == "heard"), None)
+    is_busy = last and last.to not in (None, moment.agent.id) and listener.id in (last.source, last.to)
+    return to_begin * (_BUTTING_IN if is_busy else 1)
 
 
 def _journey(room: WorldObject, line: str, weight: float) -> Option:

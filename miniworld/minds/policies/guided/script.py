@@ -9,15 +9,17 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
 
-from miniworld.language.retelling import you_as, you_as_i
+from miniworld.language.retelling import you_as
 from miniworld.minds.moment import Moment
 from miniworld.minds.policies.guided.choice import Choice, MenuPrompt, chosen
+from miniworld.minds.policies.guided.directing import Direction, script_direction
 from miniworld.minds.policies.guided.menu import Option
 from miniworld.minds.policies.guided.patterns import ANY_LINE, LINE, REASON, SENTENCE, literal, reason_in
-from miniworld.minds.policies.guided.subjects import once_told, subject
 from miniworld.minds.prompt import carried, introduced, known, persona
+from miniworld.minds.recall.voice import example_turns
+from miniworld.minds.society.conversation import Purpose
+from miniworld.minds.society.topics import Topic, musing, topic_for
 from miniworld.minds.window import worded
 from miniworld.minds.words import speech
 from miniworld.minds.words.wording import harmless, shorten
@@ -30,7 +32,7 @@ _GESTURES_OFFERED = 5
 _LOOKS_TOKENS = 20
 #: Facts come out right only when the model takes its likeliest words.
 _FAITHFUL = 0.2
-_TAKE_A_SUBJECT = ("speech", "thought", "note", "query")
+_TAKE_A_SUBJECT = ("thought", "note", "query")
 
 
 def script_persona(moment: Moment) -> tuple[dict[str, str], ChatMessage]:
@@ -52,18 +54,24 @@ def script_prompt(moment: Moment, menu: Sequence[Option], *, again: bool = False
     setting = f"{setting} {sections.get('language', '')}".strip()
     history = "\n".join(worded(memory, moment.agent.name, budget) for memory in moment.history)
     sections |= {"setting": setting, "history": history}
-    messages = [system, ChatMessage("user", setting)]
+    examples = example_turns(moment)
+    sections["voice"] = "\n".join(turn.content for turn in examples)
+    messages = [system, *examples, ChatMessage("user", setting)]
 
-    told = once_told(moment, option.listener) if option.listener and not option.urge else ""
-    raised = told or (subject(moment) if option.move.writes in _TAKE_A_SUBJECT and not option.urge else "")
-    direction = _direction(moment, option, raised, told)
+    topic = topic_for(moment, option.listener) if option.listener and not option.urge else None
+    raised = musing(moment) if option.move.writes in _TAKE_A_SUBJECT and not option.urge else ""
+    direction = _direction(moment, option, topic)
+    topic = Topic(Purpose.TELL, raised) if raised else topic
     if direction:
         # A small model keeps to a fact or a subject only when it is asked for that and nothing else.
-        if direction.stands_alone:
-            del messages[1:], sections["setting"], sections["history"]
+        if not direction.stands_alone:
+            messages += [ChatMessage("assistant", history or "…"), ChatMessage("user", direction.text)]
+        elif direction.faithful:
+            messages[-1] = ChatMessage("user", direction.text)
+            del sections["setting"], sections["history"]
         else:
-            messages.append(ChatMessage("assistant", history or "…"))
-        messages.append(ChatMessage("user", direction.text))
+            messages[-1] = ChatMessage("user", f"{setting}\n{direction.text}")
+            del sections["history"]
         sections |= {"direction": direction.text, "cue": direction.cue}
         lines = [direction.cue]
     else:
@@ -91,37 +99,22 @@ def script_prompt(moment: Moment, menu: Sequence[Option], *, again: bool = False
         menu=menu,
         read=lambda reply: _read(moment, menu, aim, reply),
         draft=lambda text: text.partition('"')[0] if option.is_speech else "",
-        subject=raised,
+        topic=topic,
     )
 
 
-class _Direction(NamedTuple):
-    text: str
-    cue: str
-    #: Whether there is a fact to get right.
-    faithful: bool
-    #: Whether to leave out the scene, a line of which would often be copied in place of an answer.
-    stands_alone: bool = False
-
-
-def _direction(moment: Moment, option: Option, raised: str, told: str) -> _Direction | None:
+def _direction(moment: Moment, option: Option, topic: Topic | None) -> Direction | None:
     if option.urge and not option.move.writes:
         # With the scene in view it makes up some other reason, which it would then remember as true.
         errand = moment.words("prompt:script-errand", thought=option.urge.text)
-        return _Direction(errand, moment.words("text:cue.recall"), True, True)
+        return Direction(errand, moment.words("text:cue.recall"), True, True)
     if not option.listener:
         return None
     words = partial(moment.words, listener=option.listener.name)
     if option.urge:
         news = words("prompt:script-news", news=option.urge.text)
-        return _Direction(news, words("text:cue.tell"), True, True)
-    if told:
-        return _Direction(words("prompt:script-memory", memory=told), words("text:cue.ask"), True, True)
-    if raised:
-        return _Direction(
-            words("prompt:script-subject", subject=you_as_i(raised)), words("text:cue.speech"), False
-        )
-    return None
+        return Direction(news, words("text:cue.tell"), True, True)
+    return script_direction(moment, option.listener, topic) if topic else None
 
 
 def _asides(moment: Moment, option: Option, raised: str) -> dict[str, str]:
@@ -154,8 +147,6 @@ def _cue(moment: Moment, menu: Sequence[Option]) -> str:
             kind = "answer"
         elif option.verb == "whisper":
             kind = "whisper"
-        elif not moment.person_waits and moment.random.random() < 0.3:
-            kind = "ask"
     values = {"listener": option.listener.name if option.listener else "", "move": option.move.phrase}
     return moment.words(f"text:cue.{kind}", **values) or moment.words("text:cue.write", **values)
 

@@ -18,6 +18,8 @@ from miniworld.minds.policies.guided.patterns import ANY_LINE, LETTER, LINE, REA
 from miniworld.minds.policies.guided.script import script_persona
 from miniworld.minds.policy import Decision, Means
 from miniworld.minds.prompt import Prompt
+from miniworld.minds.recall.voice import example_turns
+from miniworld.minds.society.conversation import Purpose
 from miniworld.minds.window import worded
 from miniworld.minds.words import speech
 from miniworld.minds.words.replies import json_fields, own_part
@@ -115,6 +117,8 @@ def spoken(moment: Moment, intent: Intent, voiced: Voiced, resolves: Sequence[Re
         compose(line + voiced.words, voiced.reason),
         still_fits=lambda: listener.room is agent.room,
         heeds=answers,
+        purpose=Purpose.ANSWER if answers else Purpose.REQUEST,
+        listener=listener.id,
         resolves=tuple(resolves),
     )
 
@@ -139,7 +143,11 @@ def _prompt(moment: Moment, intent: Intent, tried: int) -> Prompt:
     sections["cue"] = intent.cue or moment.words("text:cue.speech", listener=intent.listener.name)
     asked = "\n".join(filter(None, (history, intent.direction)))
     request = ModelCall(
-        (ChatMessage("system", harmless(system.content)), ChatMessage("user", harmless(asked))),
+        (
+            ChatMessage("system", harmless(system.content)),
+            *example_turns(moment),
+            ChatMessage("user", harmless(asked)),
+        ),
         # After a space, the quote would be a token that Ollama's constraint cannot begin with.
         prefill=harmless(sections["cue"]) + '\n"',
         regex=_pattern(moment, intent) if moment.model.regex else None,
