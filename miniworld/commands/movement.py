@@ -6,6 +6,7 @@ from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.cast import Cast
 from miniworld.commands.engine.deeds import Deed, attempt, done
 from miniworld.commands.engine.matching import best_matches, match_exit
+from miniworld.commands.engine.refusals import NotFound
 from miniworld.commands.engine.registry import Action, Move, command
 from miniworld.commands.engine.rights import Right
 from miniworld.commands.looking.scenes import show_room
@@ -64,7 +65,8 @@ def go(call: Call) -> None:
     """Walk through an exit.
 
     Name the exit or the room behind it: `go north`, `go garden`. An exit's name works alone
-    too, and so do n, s, e, w, ne, nw, se, sw, u and d.
+    too, and so do n, s, e, w, ne, nw, se, sw, u and d. `go back` returns to the room before, and
+    `go to <room>` walks all the way to any room that you know.
     """
     actor, words = call.actor, call.required()
     exits = visible_exits(actor)
@@ -74,7 +76,7 @@ def go(call: Call) -> None:
         return
     if name is None:
         others = f"You can go {listing(exits, 'or')}." if exits else "There is no way out."
-        raise Refusal(f"You can't go that way. {others}")
+        raise NotFound(f"You can't go that way. {others}", words)
     origin, destination = call.room, call.world.objects[exits[name]["to"]]
     if exits[name].get("locked"):
         hint = f" You have the key: `unlock {name}`." if key_for(actor, exits[name].get("key")) else ""
@@ -92,3 +94,13 @@ def go(call: Call) -> None:
     call.tx.move(actor, destination)
     call.tx.narrate("arrive", actor, values, other=origin)
     show_room(call, arrived=True)
+
+
+@command("exits", category="movement", rights=Right.LOOKUP | Right.BY_RULES)
+def list_exits(call: Call) -> None:
+    """List the ways out, and where they lead."""
+    ways = [
+        f"{name} to {call.world.objects[way['to']].name}{' (locked)' * bool(way.get('locked'))}"
+        for name, way in visible_exits(call.actor).items()
+    ]
+    call.reply(f"You can go {listing(ways, 'or')}." if ways else "There is no way out that you can see.")

@@ -3,6 +3,8 @@
 Each kind needs one `hub.serve`, without which no world opens.
 """
 
+from collections.abc import Callable
+
 from miniworld.world.transaction import Request
 
 
@@ -88,6 +90,20 @@ class SetDetail(Request):
 
 class Pause(Request):
     on: bool
+
+
+class Suggest(Request):
+    """Looks for a move that means what some words do, and hands its line to `offer`."""
+
+    actor: int
+    words: str
+    offer: Callable[[str], None]
+
+
+class PassTime(Request):
+    seconds: float
+    #: Whether the length of the wait was asked for.
+    stated: bool
 
 
 class PlayTurn(Request):

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from miniworld.commands.engine.call import Call
+from miniworld.commands.engine.calling import without_particle
 from miniworld.commands.engine.matching import best_matches, company, plain, the_one
+from miniworld.commands.engine.refusals import NotFound
 from miniworld.commands.engine.registry import Move, command
 from miniworld.commands.engine.rights import Right
-from miniworld.errors import Refusal
 from miniworld.world.components.actor import Actor
 from miniworld.world.objects import WorldObject
 from miniworld.world.text import listing, nested, one_line, with_inner_quotes
@@ -37,7 +38,10 @@ def addressee(actor: WorldObject, speech: str) -> WorldObject | None:
         found = best_matches(name, present, exact=True)
         if len(found) == 1:
             return found[0]
-    return None
+    if speech.isascii() or not clauses:
+        return None
+    ends = (clauses[0].split()[0], clauses[-1].split()[-1])
+    return next((found[0] for word in ends if len(found := without_particle(word, present)) == 1), None)
 
 
 def _listener_and_speech(call: Call) -> tuple[WorldObject, str]:
@@ -51,7 +55,7 @@ def _listener_and_speech(call: Call) -> tuple[WorldObject, str]:
             if listener := the_one(best_matches(args[: cut.start()], present, exact=exact)):
                 return listener, one_line(args[cut.end() :])
     names = f"You can speak to {listing((other.name for other in present), 'or')}."
-    raise Refusal(f"Nobody of that name is here. {names if present else 'You are alone.'}")
+    raise NotFound(f"Nobody of that name is here. {names if present else 'You are alone.'}", args)
 
 
 def _speak(call: Call, speech: str, listener: WorldObject | None) -> None:

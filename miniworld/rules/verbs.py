@@ -8,7 +8,7 @@ from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.deeds import USES, Deed, Use, Verb
 from miniworld.commands.engine.item_matching import handle
 from miniworld.commands.engine.matching import exit_called
-from miniworld.commands.engine.registry import Move, verb_source
+from miniworld.commands.engine.registry import Move, verb_source, verb_words
 from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
 from miniworld.rules.authority import Authority
@@ -23,6 +23,7 @@ from miniworld.world.goods import named, original_of
 from miniworld.world.keeping import is_kept_from
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import in_reach
+from miniworld.world.world import World
 
 CATEGORY = "nearby"
 _USAGES = {THING: "<thing>", PERSON: "<someone>", WORDS: "<words>"}
@@ -35,7 +36,7 @@ def phrases_of(rule: Rule) -> list[Phrase]:
     return [read_phrase(text) for text in rule.trigger.slots["quotes"]]
 
 
-def _rules_near(actor: WorldObject, word: str) -> tuple[list[Rule], list[WorldObject]]:
+def rules_near(actor: WorldObject, word: str) -> tuple[list[Rule], list[WorldObject]]:
     """Give the verbs' rules, only those of `word` if there is one, and what is in reach."""
     book = book_of(actor.world)
     if "verb" not in book.by_kind or not actor.exists:
@@ -70,7 +71,7 @@ def _displaced(call: Call) -> Call | None:
 
 
 def _candidates(call: Call, displaced: Call | None) -> Iterator[tuple[Rule, Deed]]:
-    rules, reach = _rules_near(call.actor, call.command.name)
+    rules, reach = rules_near(call.actor, call.command.name)
     for rule in rules:
         for phrase in phrases_of(rule):
             deed = (
@@ -171,10 +172,16 @@ def _help(rule: Rule) -> str:
     return written or f"Something to do {with_it}."
 
 
+@verb_words(order=10)
+def verbs_anywhere(world: World) -> set[str]:
+    triggers = (trigger for each in book_of(world).by_kind.get("verb", {}).values() for trigger in each)
+    return {word for trigger in triggers for word in _verbs_of(*trigger.slots["quotes"])}
+
+
 @verb_source(order=10)
 def verbs_near(actor: WorldObject, word: str) -> Iterator[Verb]:
     seen: set[tuple[Phrase, WorldObject | None]] = set()
-    rules, reach = _rules_near(actor, word)
+    rules, reach = rules_near(actor, word)
     for rule in rules:
         holder, help = rule.holder, _help(rule)
         for index, phrase in enumerate(phrases_of(rule)):

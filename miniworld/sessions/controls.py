@@ -7,15 +7,18 @@ from miniworld.commands.looking.detail import LEVELS
 from miniworld.daemons.hub import Answer, Viewer
 from miniworld.errors import UserError
 from miniworld.sessions.services import Services
-from miniworld.sessions.session import viewpoint_of
+from miniworld.sessions.session import Session, viewpoint_of
+from miniworld.sessions.suggesting import suggest
 from miniworld.sessions.viewpoint import Viewpoint
 from miniworld.sessions.views.declaring import WIZARDS_ONLY
 from miniworld.sessions.views.files import Source, still_there
 from miniworld.sessions.views.mind import impersonate
+from miniworld.world.clock import to_datetime
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.location import Location
 from miniworld.world.components.thinker import AGENT, Thinker
 from miniworld.world.text import listing
+from miniworld.world.watcher import WATCHER_ID
 
 
 def _steering(viewpoint: Viewpoint) -> Answer:
@@ -28,6 +31,7 @@ def _steering(viewpoint: Viewpoint) -> Answer:
 class Controls:
     def __init__(self, services: Services) -> None:
         hub, self._world = services.hub, services.world
+        self._keeper, self._weaver = services.keeper, services.weaver
         self._residents, self._vault = services.residents, services.vault
         hub.serve(requests.Watch, self.watch)
         hub.serve(requests.ShowReasons, self.reasons)
@@ -35,10 +39,12 @@ class Controls:
         hub.serve(requests.SteerNext, self.cycle)
         hub.serve(requests.SetDetail, self.detail)
         hub.serve(requests.Pause, self.pause)
+        hub.serve(requests.PassTime, self.pass_time)
         hub.serve(requests.PlayTurn, self.step)
         hub.serve(requests.SetSpeed, self.speed)
         hub.serve(requests.Rehearse, self.rehearse)
         hub.serve(requests.EditSource, self.edit)
+        hub.serve(requests.Suggest, partial(suggest, services))
         hub.serve(requests.Impersonate, partial(impersonate, services))
 
     async def watch(self, request: requests.Watch, viewer: Viewer | None) -> Answer:
@@ -89,6 +95,21 @@ class Controls:
             return Answer("The world holds still. `@step` plays one turn, and `@resume` goes on.")
         self._residents.resume()
         return Answer("The world runs.")
+
+    async def pass_time(self, request: requests.PassTime, viewer: Viewer | None) -> Answer:
+        """Skip ahead for someone who is playing alone. An agent's or a guest's wait is only a turn."""
+        if not isinstance(viewer, Session):
+            return Answer()
+        viewpoint = viewpoint_of(viewer)
+        own = {viewpoint.body, *viewpoint.selected}
+        others = (obj.id for obj in self._world.all_with(Actor) if obj.id not in own)
+        if (viewer.guest and not viewer.is_wizard) or any(map(self._weaver.is_attended, others)):
+            return Answer("The clock is shared, so it keeps its own pace." if request.stated else "")
+        reader = viewpoint.character.id if viewpoint.character else WATCHER_ID
+        with viewer.answering(reader):
+            events = self._keeper.pass_time(request.seconds).tx.events
+        now = f"It is now {to_datetime(self._world.clock):%H:%M}." if request.stated else ""
+        return Answer("\n".join(filter(None, [*(event.text_for(reader) for event in events), now])))
 
     async def step(self, request: requests.PlayTurn, viewer: Viewer | None) -> Answer:
         viewpoint_of(viewer)

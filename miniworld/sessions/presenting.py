@@ -49,3 +49,21 @@ def noting_absence(text: str, scene: ShownScene, reader: WorldObject, is_away: C
     note = fill(reader.world.text(f"text:away.{'many' if names[1:] else 'one'}"), {"names": listing(names)})
     before, exits, rest = text.rpartition("\nExits:")
     return f"{before}\n{note}{exits}{rest}" if exits else f"{text}\n{note}"
+
+
+def in_passing(reply: Reply) -> Reply:
+    """Leave out the description of a room that is only walked through."""
+    data = dict(reply.data)
+    scene = data.pop("scene", None)
+    return (
+        replace(reply, output=reply.output.replace(f"\n{scene['text']}", ""), data=data) if scene else reply
+    )
+
+
+def joined(replies: list[Reply]) -> Reply:
+    """Make one reply of those to a line's commands. It is `ok` only if all of them were."""
+    data = {key: value for reply in replies for key, value in reply.data.items()}
+    if emphasis := {key: runs for reply in replies for key, runs in reply.data.get("emphasis", {}).items()}:
+        data["emphasis"] = emphasis
+    output = "\n".join(reply.output for reply in replies if reply.output)
+    return replace(replies[-1], ok=all(reply.ok for reply in replies), output=output, data=data)

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from miniworld.commands.engine.inputs import LINE
+from miniworld.commands.dialogue.dialogue import Dialogue
+from miniworld.commands.dialogue.parts import MOST_PARTS, Origin, Part
 from miniworld.commands.following import LOG_OFF, has_ties
 from miniworld.commands.looking.detail import at_detail
 from miniworld.daemons.hub import Message, Viewer
 from miniworld.daemons.world_keeper.daemon import Reply
 from miniworld.errors import UserError
 from miniworld.sessions.inbox import Inbox
-from miniworld.sessions.presenting import add_emphasis, noting_absence, with_emphasis
+from miniworld.sessions.presenting import add_emphasis, in_passing, joined, noting_absence, with_emphasis
 from miniworld.sessions.services import Services
 from miniworld.sessions.viewpoint import Viewpoint
 from miniworld.sessions.views.places import is_away
@@ -32,12 +35,16 @@ class Session(Inbox):
     With no character it is a spectator, who sees what any onlooker would, outside private rooms.
     """
 
+    #: Whether it came in by a door, with no rights over the machine.
+    guest = False
+
     def __init__(self, services: Services, character: int | None, *, wizard: bool = False) -> None:
         super().__init__()
         self._services = services
         self._hub, self._keeper, self._weaver = services.hub, services.keeper, services.weaver
         self._viewpoint = Viewpoint(services, self, character, wizard=wizard)
         self._sender: int | None = None
+        self._dialogues: defaultdict[int, Dialogue] = defaultdict(Dialogue)
 
     @property
     def character(self) -> WorldObject | None:
@@ -56,18 +63,38 @@ class Session(Inbox):
         if not actors:
             return Reply(False, "You are only watching.")
         self._services.residents.note_presence()
-        if not self._hub.live:
-            self._keeper.clock.advance(self._hub.world.setting("step", DEFAULT_STEP))
+        self._step_clock()
         replies = [await self._send_as(actor, line) for actor in actors]
         if len(replies) == 1:
             return replies[0]
         output = "\n".join(f"({reply.actor}) {reply.output}" for reply in replies)
         return replace(replies[0], ok=all(reply.ok for reply in replies), output=output)
 
+    def _step_clock(self) -> None:
+        if not self._hub.live:
+            self._keeper.clock.advance(self._hub.world.setting("step", DEFAULT_STEP))
+
+    async def pace_line(self, line: str) -> None:
+        """Waits until another line may be sent. Only the doors set a limit."""
+
     async def _send_as(self, actor: int, line: str) -> Reply:
-        with self.answering(actor):
-            outcome = self._keeper.apply(LINE, actor=actor, line=line, data=self._viewpoint.input_data(actor))
-        return with_emphasis(self._as_read(await self._keeper.finish(outcome, self), actor), outcome.tx)
+        """Runs each command of the line as if it had been sent by itself."""
+        replies: list[Reply] = []
+        parts: Sequence[Part] = (Part(line),)
+        while True:
+            with self.answering(actor):
+                data = self._viewpoint.input_data(actor)
+                outcome, parts = self._keeper.understand(self._dialogues[actor], actor, parts, data)
+            reply = await self._keeper.finish(outcome, self)
+            is_passing = bool(parts) and parts[0].origin is Origin.WALKED
+            reply = in_passing(reply) if is_passing else self._as_read(reply, actor)
+            replies.append(with_emphasis(reply, outcome.tx))
+            if not parts or self.closed:
+                return joined(replies) if replies[1:] else replies[0]
+            await self.pace_line(parts[0].line)
+            if len(replies) % MOST_PARTS == 0:
+                await asyncio.sleep(0)  # A long walk must not hold up everybody else.
+            self._step_clock()
 
     @contextmanager
     def answering(self, actor: int) -> Iterator[None]:

@@ -40,7 +40,7 @@ async def test_a_name_may_end_as_a_sentence_does(stage):
         > Where Moss?
         Moss is in The Library.
         > examine ...
-        ! You see no "..." here.
+        ! What do you want to examine?
     """)
 
 
@@ -59,7 +59,7 @@ async def test_a_mistyped_command_gets_a_suggestion_and_is_not_run(stage):
         > lok
         ! Did you mean `look`?
         > dig Cellar
-        ! Did you mean `@dig`?
+        ! Did you mean `@dig Cellar`?
         > nroth
         ! Did you mean `north`?
         > s hello
@@ -129,6 +129,8 @@ async def test_matching(stage):
         > x #10
         ! You see no "#10" here.
         > whisper Eliza hello
+        ! Eliza is not here.
+        > whisper Zed hello
         ! Nobody of that name is here.
     """)
 
@@ -341,6 +343,6 @@ async def test_a_tour_of_the_classic_commands(stage):
 async def test_a_command_that_takes_nothing_refuses_a_sentence(stage):
     bare = [entry.name for entry in stage.hub.registry.commands.values() if not entry.usage]
     assert {"inventory", "quit"} <= set(bare)
-    for word in ("I", *bare):
+    for word in bare:
         reply = await stage.session().send(f"{word} go north")
         assert not reply.ok and "takes nothing after it" in reply.output

@@ -186,6 +186,8 @@ async def test_looking_through_exits(build):
         > unlock north
         ! The way north has no keyhole.
         > examine cobweb
+        Cobwebs everywhere.
+        > take cobweb
         ! That is only part of the scenery.
     """)
 

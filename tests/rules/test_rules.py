@@ -57,10 +57,10 @@ async def test_rules_as_people_type_them(build, rules):
 
 async def test_a_verb_is_in_help_examine_and_menus_within_reach(build):
     stage = await build({"items/Orb.md": poke("Require not sore: Enough.", "Set sore to true")})
-    await stage.play("> help\nnearby: poke\n> x orb\nYou could try: poke Orb\n> poke hall\n! Usage: poke Orb")
+    await stage.play("> help\nnearby: poke\n> x orb\nYou could try: poke Orb\n> poke moon\n! see no")
     assert "poke Orb" in menu(stage, "Cy")
     assert not stage["Orb"].props, "drawing up a menu changes nothing"
-    await stage.play("Cy> poke\nDone.\n> n\n> poke orb\n! There is no command")
+    await stage.play("Cy> poke\nDone.\n> n\n> poke orb\n! You see no \"orb\"")
     assert "poke Orb" not in menu(stage, "Cy")
 
 
@@ -69,9 +69,9 @@ async def test_a_verb_is_live_on_save(tmp_path, starter):
         path = starter / "items" / "Guest Book.md"
         path.write_text(path.read_text() + '- When someone types "sniff it": Tell: Mildew.\n')
         async with asyncio.timeout(60):
-            while not (reply := await stage.session().send("sniff book")).ok:
+            while (output := await stage.do("sniff book")).startswith("You smell the Guest Book."):
                 await asyncio.sleep(0.05)
-        assert reply.output == "Mildew."
+        assert output == "Mildew."
 
 
 async def test_blanks_in_a_verb(build):

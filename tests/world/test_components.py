@@ -130,7 +130,7 @@ async def test_a_mirror_hears_no_whisper_and_nothing_from_a_shut_box(stage):
         > close chest
         > say lid down
         > talk to mirror Hello?
-        ! Nobody of that name is here.
+        ! Mirror is not here.
         Mirror> say Let me out.
         ! You are shut away
         """)
@@ -202,8 +202,6 @@ async def test_a_boat_is_entered_rowed_and_left(stage):
         Yard
         > leave
         A yard.
-        > leave
-        ! There is no command `leave`.
         > where Bo
         Bo is in Boat.
         """)
@@ -216,7 +214,7 @@ async def test_those_aboard_are_carried_but_nobody_ends_up_inside_themselves(sta
         Bo> board boat
         > take boat
         > enter boat
-        ! There is no command `enter`.
+        ! You know of no open way from here to Boat.
         > @tp Bo
         ! Boat goes wherever Ada goes.
         > @tp Boat -> Boat

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -15,7 +14,6 @@ from miniworld.errors import Refusal, UserError
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.location import OPPOSITES, spell_out
 from miniworld.world.objects import WorldObject
-from miniworld.world.perception import visible_exits
 from miniworld.world.text import one_line
 from miniworld.world.transaction import Input, Transaction
 from miniworld.world.watcher import actor_of
@@ -129,7 +127,7 @@ def match_command(registry: Registry, actor: WorldObject, verb: str, args: str) 
 
 
 def _unmatched(tx: Transaction, registry: Registry, actor: WorldObject, line: str) -> tuple[Command, str]:
-    """Asks each fallback what the line means, and refuses it with a hint if none knows."""
+    """Asks each fallback what the line means, and refuses it if none knows."""
     # A rule's line is left out: a fallback could turn it into a command that no rule may run.
     if (actor.id, line) == (tx.input.actor, tx.input.line):
         for hook in registry.at(fallback):
@@ -138,9 +136,4 @@ def _unmatched(tx: Transaction, registry: Registry, actor: WorldObject, line: st
     verb = parse(line).verb
     if verbs := registry.verbs_near(actor, verb):
         raise Incomplete("Usage: " + ", or ".join(dict.fromkeys(near.synopsis for near in verbs)))
-    known = [word for entry in registry.available_to(actor) for word in (entry.name, *entry.aliases)]
-    known += visible_exits(actor)
-    verb = verb[:40]
-    close = [f"@{verb}"] if f"@{verb}" in known else difflib.get_close_matches(verb, known, 1, 0.65)
-    hint = f"Did you mean `{close[0]}`?" if close else "Type `help` for the commands, or `say` it aloud."
-    raise UnknownVerb(f"There is no command `{verb}`. {hint}")
+    raise UnknownVerb(f"There is no command `{verb[:40]}`.")

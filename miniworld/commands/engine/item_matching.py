@@ -3,27 +3,56 @@
 import re
 from collections.abc import Sequence
 
+from miniworld.commands.engine.loose_matching import loose_matches, ordinal, singular
 from miniworld.commands.engine.matching import best_matches, plain, the_one, unpunctuated
 from miniworld.commands.engine.refusals import NotFound
+from miniworld.commands.engine.scenery import scenery
 from miniworld.errors import Refusal
 from miniworld.language.lexicon import plural
 from miniworld.world.components.item import Item
 from miniworld.world.goods import named, original_of
 from miniworld.world.objects import WorldObject
-from miniworld.world.perception import is_dark
+from miniworld.world.perception import in_reach, is_dark
 
-_AMOUNT = re.compile(r"(\d{1,3}(?:,\d{3}){1,4}|\d{1,15}|an?|one) +(?:of +)?(.+)", re.IGNORECASE | re.ASCII)
+_COUNTING = (
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+)
+NUMBERS = {"a": 1, "an": 1, "twenty": 20, "thirty": 30} | {word: n for n, word in enumerate(_COUNTING, 1)}
+_AMOUNT = re.compile(rf"(?ai)(\d{{1,3}}(?:,\d{{3}}){{1,4}}|\d{{1,15}}|{'|'.join(NUMBERS)}) +(?:of +)?(.+)")
+_ALL = re.compile(
+    r"(?i)(?:all|everything|every|both)(?: of)?(?P<kind> .+?)??"
+    r"(?: (?:except(?: for)?|but(?: not)?|apart from|other than|besides) (?P<but>.+))?"
+)
+_ANY_KIND = re.compile(r"(?i)(?:the |my )?(?:things?|items?|stuff|else|here|it|this|that)")
 _MISREADABLE = re.compile(
     r"^(?:all|everything|me|myself|self|here)$|^(?:\d|#|an? |one |up |at )|\|", re.IGNORECASE
 )
 _JOINT = re.compile(r" (?:to|in|into|inside|on|onto|from|out of|with) ", re.IGNORECASE)
 
 
-def means_everything(words: str) -> bool:
-    return unpunctuated(words).casefold() in ("all", "everything")
-
-
 def matches(words: str, pool: Sequence[WorldObject], *, exact: bool = False) -> list[WorldObject]:
+    """Those that the words name, and failing that those that they mean loosely or by an ordinal."""
+    found = name_matches(words, pool, exact=exact)
+    if found or exact:
+        return found
+    if counted := ordinal(unpunctuated(words)):
+        index, name = counted
+        return (name_matches(name, pool) or loose_matches(name, pool))[index:][:1]
+    return loose_matches(words, pool)
+
+
+def name_matches(words: str, pool: Sequence[WorldObject], *, exact: bool = False) -> list[WorldObject]:
     """Like `best_matches`, but plurals fit too."""
     if found := best_matches(words, pool, exact=exact):
         return found
@@ -42,16 +71,42 @@ def pick(words: str, pool: Sequence[WorldObject]) -> WorldObject | None:
     return the_one(list(firsts.values()))
 
 
+def pick_several(
+    actor: WorldObject, words: str, pool: Sequence[WorldObject], everything: Sequence[WorldObject]
+) -> list[WorldObject] | None:
+    """Reads `all`, `all except the lamp`, `both keys` or `keys`. None if the words mean one thing at most."""
+    words = unpunctuated(words)
+    wanted = _ALL.fullmatch(words)
+    if not wanted:
+        last = words.rpartition(" ")[2].casefold()
+        is_plural = not name_matches(words, pool) and singular(last) != last
+        found = loose_matches(words, pool) if is_plural else []
+        return found if len(found) > 1 else None
+    kind = (wanted["kind"] or "").strip()
+    if (kind or wanted["but"]) and name_matches(words, pool, exact=True):
+        return None
+    found = matches(kind, pool) if kind else []
+    if kind and not found and not _ANY_KIND.fullmatch(kind):
+        return None
+    spared, reach, but = [], in_reach(actor), wanted["but"] or ""
+    for name in [but] if matches(but, reach) else filter(None, re.split(r",? (?:and|or) |, ", but)):
+        if not (meant := matches(name, reach)):
+            raise unseen(actor, name)
+        spared += meant
+    return [thing for thing in found or everything if thing not in spared]
+
+
 def pick_amount(words: str, pool: Sequence[WorldObject]) -> tuple[WorldObject, int] | None:
     """Reads `lamp`, `coins` or `3 coins`."""
     counted = _AMOUNT.fullmatch(words)
-    if not counted or (counted[1][0].isdigit() and matches(words, pool, exact=True)):
-        obj = pick(re.sub(r"(?i)^all (?:of )?", "", words), pool)
+    is_an_article = counted and NUMBERS.get(counted[1].lower()) == 1
+    if not counted or (not is_an_article and name_matches(words, pool, exact=counted[1][0].isdigit())):
+        obj = pick(words, pool)
         return (obj, Item(obj).count) if obj else None
     obj = pick(counted[2], pool) or pick(counted[2].removesuffix("s"), pool)
     if obj is None:
         return None
-    amount = int(counted[1].replace(",", "")) if counted[1][0].isdigit() else 1
+    amount = int(counted[1].replace(",", "")) if counted[1][0].isdigit() else NUMBERS[counted[1].lower()]
     if not 0 < amount <= Item(obj).count:
         if Item(obj).is_stack or not amount:
             raise Refusal(f"Name a number from 1 to {Item(obj).count:,}.")
@@ -72,8 +127,7 @@ def unseen(actor: WorldObject, words: str) -> Refusal:
     room = actor.room
     if room and is_dark(room):
         return NotFound("It is too dark to see.", words)
-    named = "|".join(map(re.escape, (plain(words), plural(plain(words)))))
-    if room and re.search(rf"\b(?:{named})\b", room.description.casefold()):
+    if scenery(actor, words):
         return NotFound("That is only part of the scenery.", words)
     return NotFound(f'You see no "{words[:80]}" here.', words)
 

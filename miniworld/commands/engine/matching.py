@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
-from miniworld.commands.engine.refusals import Ambiguous
+from miniworld.commands.engine.refusals import Ambiguous, NotFound
 from miniworld.errors import Refusal
 from miniworld.typography import name_key
 from miniworld.world.components.actor import Actor
@@ -115,7 +115,7 @@ def find_anywhere(
 ) -> WorldObject:
     found = match_anywhere(actor, words, types)
     if found is None:
-        raise Refusal(f'There is no {listing(types, "or")} called "{words}".')
+        raise NotFound(f'There is no {listing(types, "or")} called "{words}".', words)
     return found
 
 

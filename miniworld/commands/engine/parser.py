@@ -24,8 +24,7 @@ class Parsed(NamedTuple):
 def parse(line: str) -> Parsed:
     if len(line) > MAX_LINE:
         raise Refusal(f"That line has {len(line):,} characters; the limit is {MAX_LINE:,}.")
-    body, *reasons = (part.replace("\\|", "|").strip() for part in _BAR.split(clean(line), maxsplit=1))
-    reason = reasons[0] if reasons else ""
+    body, reason = split_reason(line)
     if shortcut := _SHORTCUTS.get(plain_marks(body[:1])):
         # People close the quote that they opened, and do not mean to say it.
         closed = plain_marks(body[0] + body[-1]) == '""' and plain_marks(body).count('"') == 2
@@ -35,6 +34,13 @@ def parse(line: str) -> Parsed:
     if arrow := _ARROW.search(verb):
         verb, args = verb[: arrow.start()], body[arrow.start() :]
     return Parsed(name_key(verb), args, reason)
+
+
+def split_reason(line: str) -> tuple[str, str]:
+    if "|" not in line:
+        return clean(line).strip(), ""
+    body, *reasons = (part.replace("\\|", "|").strip() for part in _BAR.split(clean(line), maxsplit=1))
+    return body, reasons[0] if reasons else ""
 
 
 def split_arrow(args: str) -> tuple[str, str | None]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from bisect import insort
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
@@ -18,6 +18,7 @@ from miniworld.world.facts import Fact, Truth
 from miniworld.world.fields import PLAYER, ROLES
 from miniworld.world.objects import WorldObject
 from miniworld.world.transaction import Transaction
+from miniworld.world.world import World
 
 if TYPE_CHECKING:
     from miniworld.commands.engine.call import Call
@@ -154,6 +155,8 @@ reaction = HookPoint[Callable[[Transaction, "Registry"], None]]()
 verb_source = HookPoint[Callable[[WorldObject, str], Iterable[Command]]]()
 # Drops moves from those that a character is offered.
 sieve = HookPoint[Callable[["Registry", WorldObject, Moves], Moves]]()
+# Gives every word that is a verb somewhere in the world.
+verb_words = HookPoint[Callable[[World], Container[str]]]()
 # Is given a sent line that matches no command. Returns a command and its arguments, or None to pass.
 fallback = HookPoint[Callable[["Registry", WorldObject, str], tuple[Command, str] | None]]()
 
@@ -170,6 +173,7 @@ class Registry:
         self._by_word: dict[str, Command] = {}
         # The built-in words that give way to a world's verb, to an exit and to a program's command.
         self.yielding: set[str] = set()
+        self._built_in: set[Run] = set()
 
     @classmethod
     def of_packages(cls, *packages: str) -> Registry:
@@ -182,6 +186,7 @@ class Registry:
             for declaration in found + [*declared_in(package, Job), *declared_in(package, Hook)]:
                 registry.add(declaration)
         registry.yielding = registry._by_word.keys() - RESERVED
+        registry._built_in = {entry.run for entry in registry.commands.values()}
         return registry
 
     def add(self, new: Command | Job | Hook[Any]) -> None:
@@ -217,6 +222,9 @@ class Registry:
         if others := [other for other in (old.name, *old.aliases) if other != word]:
             kept = self.commands[others[0]] = replace(old, name=others[0], aliases=tuple(others[1:]))
             self._by_word.update(dict.fromkeys(others, kept))
+
+    def is_built_in(self, entry: Command) -> bool:
+        return entry.run in self._built_in
 
     def reserved(self, word: str) -> Command | None:
         """The command of this word, unless it would give way to anything else of that name."""

@@ -11,10 +11,10 @@ from miniworld.commands.engine.deeds import DEEDS, Deed, attempt, done
 from miniworld.commands.engine.item_matching import (
     halves,
     matches,
-    means_everything,
     not_held,
     pick,
     pick_amount,
+    pick_several,
     unseen,
 )
 from miniworld.commands.engine.matching import company, match_anywhere
@@ -90,10 +90,11 @@ def _each(call: Call, things: Sequence[WorldObject], act: Handling, nothing: str
 
 
 def _with_held(call: Call, words: str, act: Handling, *, but: WorldObject | None = None) -> None:
-    if means_everything(words):
-        things = [thing for thing in things_in(call.actor) if thing is not but]
+    held = exposed_in(call.actor)
+    everything = [thing for thing in things_in(call.actor) if thing is not but]
+    if (things := pick_several(call.actor, words, held, everything)) is not None:
         _each(call, things, act, "You are carrying nothing for that.")
-    elif found := pick_amount(words, exposed_in(call.actor)):
+    elif found := pick_amount(words, held):
         act(*found)
     else:
         raise not_held(words)
@@ -179,7 +180,7 @@ def _taking(cast: Cast) -> Iterator[Action]:
 def take(call: Call) -> None:
     """Pick something up, or take it out of a container.
 
-    `take lantern`, `take 3 coins from chest`, `take all`.
+    `take lantern`, `take 3 coins from chest`, `take all except the anvil`.
     """
     actor, words, pool = call.actor, call.required(), _takeable(call.actor)
     loose = _portable(lying_about(actor))
@@ -196,9 +197,9 @@ def take(call: Call) -> None:
             raise Refusal("Your hands are full. Drop something first.")
         _hand_over(call, "take.from" if source and source.has(Item) else "take", thing, amount, actor, source)
 
-    if means_everything(words):
-        outermost = [thing for thing in loose if thing.location not in loose]
-        _each(call, outermost, act, "You see nothing to take.")
+    outermost = [thing for thing in loose if thing.location not in loose]
+    if (things := pick_several(actor, words, pool, outermost)) is not None:
+        _each(call, things, act, "You see nothing to take.")
     elif found := pick_amount(
         words, _portable(pool) if matches(words, _portable(pool), exact=True) else pool
     ):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from miniworld.commands.engine.call import Call
-from miniworld.commands.engine.matching import best_matches, find_anywhere
+from miniworld.commands.engine.matching import best_matches, company, find_anywhere
 from miniworld.commands.engine.registry import command
 from miniworld.commands.engine.rights import Right
 from miniworld.commands.looking.occupation import busy_with
@@ -14,7 +14,7 @@ from miniworld.world.fields import CHARACTER
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import exits_of
 from miniworld.world.rights import may_enter
-from miniworld.world.text import counted
+from miniworld.world.text import counted, listing
 
 _MOST_ROWS = 100
 
@@ -41,8 +41,17 @@ def _narrowed(call: Call, objects: Sequence[WorldObject]) -> tuple[Sequence[Worl
 
 @command("who", "[<name>]", category="query", rights=Right.BODILESS | Right.LOOKUP)
 def who(call: Call) -> None:
-    """List the characters of this world, and where they are."""
+    """List the characters of this world, and where they are.
+
+    `who here` names only those in this room.
+    """
     everyone = call.world.all_with(Thinker)
+    if call.args.casefold() == "here" and not best_matches(call.args, everyone):
+        names = [other.name for other in company(call.actor)]
+        call.reply(
+            f"{listing(names)} {'are' if names[1:] else 'is'} here." if names else "You are alone here."
+        )
+        return
     shown, rest = _narrowed(call, everyone)
     rows = [
         f"  {other.label}, {'you' if other is call.actor else Thinker(other).mind}, "

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.cast import Cast
 from miniworld.commands.engine.deeds import Deed, Verb, done
-from miniworld.commands.engine.item_matching import pick, unseen
+from miniworld.commands.engine.item_matching import name_matches, pick, unseen
 from miniworld.commands.engine.matching import best_matches, company, exit_called, match_exit, match_near
-from miniworld.commands.engine.registry import Action, Move, command
+from miniworld.commands.engine.registry import Action, Move, Registry, command
 from miniworld.commands.engine.rights import Right
+from miniworld.commands.engine.scenery import Scenery, scenery
 from miniworld.commands.looking.occupation import busy_with
 from miniworld.commands.looking.shapes import Scene, ShownScene, Thing
 from miniworld.errors import Refusal
@@ -132,12 +133,16 @@ def _appearance(viewer: WorldObject, obj: WorldObject) -> str:
     return " ".join(filter(None, [obj.description, state])) or "You see nothing special."
 
 
-def _noticed(call: Call, obj: WorldObject) -> None:
-    """Lists the object's own verbs, and lets its rules add to what was seen."""
-    verbs = [verb for verb in call.registry.verbs_near(call.actor) if isinstance(verb, Verb)]
+def own_verbs_hint(registry: Registry, actor: WorldObject, obj: WorldObject) -> str:
+    verbs = [verb for verb in registry.verbs_near(actor) if isinstance(verb, Verb)]
     usages = dict.fromkeys(verb.synopsis for verb in verbs if verb.holder is obj and not verb.synonym)
-    if usages:
-        call.reply("You could try: " + ", ".join(usages))
+    return "You could try: " + ", ".join(usages) if usages else ""
+
+
+def noticed(call: Call, obj: WorldObject) -> None:
+    """Lists the object's own verbs, and lets its rules add to what was seen."""
+    if hint := own_verbs_hint(call.registry, call.actor, obj):
+        call.reply(hint)
     done(call, Deed("look", call.actor, obj))
 
 
@@ -148,9 +153,8 @@ def _look_through(call: Call, name: str) -> None:
     call.reply((way.get("description") or f"That way lies {beyond.name}.") + locked)
 
 
-def _sight(call: Call, words: str) -> WorldObject | str:
-    """An object, or the name of an exit."""
-    actor = call.actor
+def sight_of(actor: WorldObject, words: str) -> WorldObject | str | Scenery:
+    """An object, the name of an exit, or a noun from the prose."""
     if spell_out(words) in OPPOSITES:
         if name := exit_called(actor, words):
             return name
@@ -159,9 +163,11 @@ def _sight(call: Call, words: str) -> WorldObject | str:
     found = (
         (match_near(actor, words) if words.casefold() in ("me", "myself", "self", "here") else None)
         or (None if best_matches(words, reach, exact=True) else exit_called(actor, words))
-        or pick(words, [*reach, actor])
+        or (pick(words, [*reach, actor]) if name_matches(words, [*reach, actor]) else None)
         or match_near(actor, words)
         or match_exit(actor, words)
+        or pick(words, reach)
+        or scenery(actor, words)
     )
     if found is None:
         raise unseen(actor, words)
@@ -176,14 +182,16 @@ def look(call: Call) -> None:
     """
     first, _, rest = call.args.partition(" ")
     words = rest.strip() if rest and first.casefold() in ("at", "in", "inside", "into", "to") else call.args
-    sight = _sight(call, words) if words and words.casefold() != "around" else None
+    sight = sight_of(call.actor, words) if words and words.casefold() != "around" else None
     if isinstance(sight, str):
         _look_through(call, sight)
+    elif isinstance(sight, Scenery):
+        call.reply(sight.text)
     elif sight is None or sight is call.actor.room:
         show_room(call)
     else:
         call.reply(f"{sight.name}\n{_appearance(call.actor, sight)}")
-        _noticed(call, sight)
+        noticed(call, sight)
 
 
 def _examining(cast: Cast) -> Iterator[Action]:
@@ -207,9 +215,12 @@ def examine(call: Call) -> None:
 
     Others see you do it, and you remember what you saw. It lists what else you could do with it.
     """
-    obj = _sight(call, call.required())
+    obj = sight_of(call.actor, call.required())
     if isinstance(obj, str):
         _look_through(call, obj)
+        return
+    if isinstance(obj, Scenery):
+        call.tx.narrate("examine", call.actor, {"description": obj.text, "target": obj.name})
         return
     values = {"description": _appearance(call.actor, obj), "target": named(obj)}
     message = "examine.self" if obj is call.actor else "read" if call.command.name == "read" else "examine"
@@ -219,7 +230,7 @@ def examine(call: Call) -> None:
     for index, (memory, owners) in enumerate(memories[known:], known):
         if len(memory.text) > _LONGEST_MEMORY:
             memories[index] = Remembered(memory._replace(text=memory.text[:_LONGEST_MEMORY] + "…"), owners)
-    _noticed(call, obj)
+    noticed(call, obj)
 
 
 @command("read", "<thing>", category="items", rights=Right.HANDLING, overridable=True)

@@ -4,18 +4,23 @@ from __future__ import annotations
 
 import asyncio
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from typing import Any
 
+from miniworld.commands.dialogue.dialogue import Dialogue
+from miniworld.commands.dialogue.parts import Part
 from miniworld.commands.engine.inputs import LINE, TICK, Outcome, apply_input
 from miniworld.commands.engine.registry import Registry
 from miniworld.daemons.hub import Daemon, Hub, Viewer
 from miniworld.daemons.world_keeper.clock import WorldClock
 from miniworld.errors import UserError
 from miniworld.world.clock import from_datetime
+from miniworld.world.components.actor import Actor
 from miniworld.world.transaction import Input, Transaction
+from miniworld.world.watcher import actor_of
 
 _TICK_SECONDS = 0.5
 _INTERNAL_FAULT = "Miniworld itself failed there ({error}). The details are in .miniworld/logs/."
@@ -78,18 +83,39 @@ class WorldKeeper(Daemon):
         self, kind: str, *, actor: int | None = None, line: str = "", data: Mapping[str, Any] | None = None
     ) -> Outcome:
         """Applies, journals and delivers one input. A refusal is in the outcome, never raised."""
-        hub = self.hub
         # Only lines count, so that the dice do not depend on when an edit or a tick arrived.
         self._inputs += kind == LINE
+        return self._apply(kind, actor, data, line)
+
+    def understand(
+        self, dialogue: Dialogue, actor: int, parts: Sequence[Part], data: Mapping[str, Any] | None = None
+    ) -> tuple[Outcome, Sequence[Part]]:
+        """Applies the first command in what someone typed, however they worded it, and gives the rest."""
+        self._inputs += 1  # Once for all of its readings, so that none is a second throw of the dice.
+        hub, apply = self.hub, partial(self._apply, LINE, actor, data)
+        sender = hub.world.get(actor) or actor_of(hub.world, Input(LINE, 0, actor=actor, data=data))
+        try:
+            if sender is None or not sender.has(Actor):
+                return apply(parts[0].line), ()
+            return dialogue.step(hub.registry, sender, parts, apply)
+        except Exception as error:
+            hub.log.exception("Could not read a line")
+            return self._fault(Input(LINE, hub.world.clock, actor=actor, line=parts[0].line), error), ()
+
+    def _fault(self, input: Input, error: Exception) -> Outcome:
+        """It has been rolled back, and one faulty command must not end everybody's world."""
+        return Outcome(Transaction(self.hub.world, input), refusal=_INTERNAL_FAULT.format(error=repr(error)))
+
+    def _apply(self, kind: str, actor: int | None, data: Mapping[str, Any] | None, line: str) -> Outcome:
+        hub = self.hub
         at = self.clock.now()
         seed = hash((self._seed, self._inputs, hub.world.next_event)) & (2**48 - 1)
         input = Input(kind, at, seed, actor, line, data, self.id_base())
         try:
             outcome = apply_input(hub.world, hub.registry, input, self.journal)
         except Exception as error:
-            # It has been rolled back, and one faulty command must not end everybody's world.
             hub.log.exception("Could not apply a %s", kind)
-            return Outcome(Transaction(hub.world, input), refusal=_INTERNAL_FAULT.format(error=repr(error)))
+            return self._fault(input, error)
         if outcome.left_a_mark:
             for listener in hub.listeners:
                 try:

@@ -19,6 +19,10 @@ class Meanings:
         self._loaded = loaded
         self._vectors: OrderedDict[str, array[float]] = OrderedDict()
 
+    @property
+    def is_ready(self) -> bool:
+        return self._loaded() is not None
+
     async def likeness(self, line: str, others: Sequence[str]) -> list[float]:
         """The cosine between the line and each of the others; all 0 if there is no embedder to ask."""
         vectors = await self.vectors([line, *others]) if others else None

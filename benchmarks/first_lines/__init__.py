@@ -1,0 +1,1 @@
+"""How many of a new user's first lines do what was meant."""

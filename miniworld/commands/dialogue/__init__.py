@@ -1,0 +1,1 @@
+"""Turns what people really type into plain commands. Start at `dialogue.py`."""

@@ -1,0 +1,110 @@
+"""Reads where `go` is meant to lead: back, out, upstairs, or to a room that is far off."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from miniworld.commands.engine.item_matching import matches
+from miniworld.commands.engine.matching import best_matches, exit_called, match_exit, the_one
+from miniworld.commands.maps.survey import Survey
+from miniworld.commands.movement import passable_exits
+from miniworld.errors import Refusal
+from miniworld.world.beliefs.recollection import beliefs_of
+from miniworld.world.components.location import OPPOSITES, Location, spell_out
+from miniworld.world.components.memory import Memories
+from miniworld.world.components.thinker import Thinker
+from miniworld.world.graph import breadth_first
+from miniworld.world.objects import WorldObject
+from miniworld.world.perception import in_reach, visible_exits
+from miniworld.world.rights import is_wizard
+
+_ALSO_CALLED = [
+    (re.compile(r"\b(north|south)[ -](east|west)\b"), r"\1\2"),
+    (re.compile(r"\b(north|south|east|west|up|down)(?:wards?|stairs|ern)\b"), r"\1"),
+    (re.compile(r"^(in|out)(?:side|doors)$"), r"\1"),
+]
+_ON_THE_WAY = re.compile(
+    r"^(?:(?:back|over|on|off|straight|further|to|towards?|into|in|inside|through|thru|along|across|via|for|"
+    r"out of|out|outside|up|down|onto) )+"
+)
+_BACK = re.compile(
+    r"back(?:wards?)?(?: again| the way i came| to where i was)?|(?:to )?(?:the )?(?:previous|last) room"
+)
+_ONWARD = re.compile(r"(?:straight )?(?:forwards?|ahead|on|onwards?|straight)|keep (?:going|walking)")
+
+#: Each step is the room to be in, and the exit to take from it.
+Route = list[tuple[WorldObject, str]]
+
+
+def _knowledge(actor: WorldObject) -> Callable[[WorldObject], bool]:
+    """A person knows what their map shows, and an agent where it has been."""
+    if Thinker(actor).is_person:
+        return Survey(actor.world, actor, wizard=is_wizard(actor)).knows
+    visited = beliefs_of(actor).visited
+    return lambda room: room.id in visited or room is actor.room
+
+
+def _route(actor: WorldObject, goal: WorldObject, knows: Callable[[WorldObject], bool]) -> Route:
+    came_by: dict[WorldObject, tuple[WorldObject, str]] = {}
+
+    def known_ways(room: WorldObject) -> Iterator[tuple[str, WorldObject]]:
+        for way, beyond in passable_exits(actor, room).items():
+            if beyond is goal or knows(beyond):
+                came_by.setdefault(beyond, (room, way))
+                yield way, beyond
+
+    start = actor.room
+    if start is None or not any(room is goal for room, _, _ in breadth_first([start], known_ways)):
+        raise Refusal(f"You know of no open way from here to {goal.name}.")
+    route: Route = []
+    while goal is not start:
+        route.append(came_by[goal])
+        goal = route[-1][0]
+    return route[::-1]
+
+
+def _came_from(actor: WorldObject) -> WorldObject | None:
+    own = (memory.act for memory in reversed(Memories(actor).recent) if memory.source == actor.id)
+    arrival = next((act for act in own if act and act.verb == "arrive"), None)
+    return (
+        actor.world.get(arrival.other) if arrival and actor.room and arrival.room == actor.room.id else None
+    )
+
+
+def _unnamed_way(actor: WorldObject, words: str) -> str | None:
+    """Find the way that `out`, `in` or `onward` can only mean."""
+    exits, behind = visible_exits(actor), _came_from(actor)
+    back = [name for name, way in exits.items() if behind and way["to"] == behind.id]
+    onward = [name for name in exits if name not in back]
+    if words == "out":
+        outward = [name for name, way in exits.items() if actor.world.objects[way["to"]].location is not actor.room]
+        return next((name for name in outward if name in back or len(outward) == 1), None)
+    return onward[0] if len(onward) == 1 and (words == "in" or _ONWARD.fullmatch(words)) else None
+
+
+def route_meant(actor: WorldObject, args: str) -> Route:
+    """Give no steps if the words mean no place that the actor knows."""
+    room, words = actor.room, args.casefold()
+    if room is None or not words:
+        return []
+    for pattern, usual in _ALSO_CALLED:
+        words = pattern.sub(usual, words)
+    if _BACK.fullmatch(words) and not exit_called(actor, words):
+        behind = _came_from(actor)
+        if behind is None or behind is room:
+            raise Refusal("You do not remember coming here from anywhere.")
+        direct = [name for name, way in visible_exits(actor).items() if way["to"] == behind.id]
+        return [(room, direct[0])] if direct else _route(actor, behind, _knowledge(actor))
+    place = re.sub(r" (?:door|exit|room|again)$", "", whole := _ON_THE_WAY.sub("", words))
+    for name in dict.fromkeys((words, whole, place)):
+        if way := match_exit(actor, name) or _unnamed_way(actor, name):
+            return [(room, way)]
+    knows = _knowledge(actor)
+    rooms = [known for known in actor.world.all_with(Location) if knows(known)]
+    if goal := the_one(best_matches(whole, rooms, exact=True) or best_matches(place, rooms, exact=True)):
+        return [(room, f"to #{room.id}")] if goal is room else _route(actor, goal, knows)
+    first, _, rest = words.removeprefix("back ").removeprefix("the ").partition(" ")
+    # `go north along the road` is north, while `go up the tree` is about the tree.
+    if spell_out(first) in OPPOSITES and not matches(whole, in_reach(actor)):
+        way = exit_called(actor, first) if not rest.startswith("to ") or first not in ("up", "in") else None
+        return [(room, way)] if way else []
+    return []

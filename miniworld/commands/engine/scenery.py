@@ -1,0 +1,46 @@
+"""Nouns that are only in the prose: of the room, or of what can be seen in it."""
+
+from typing import NamedTuple
+
+from miniworld.commands.engine.loose_matching import content_words, noun_phrase, singular
+from miniworld.language.lexicon import classes
+from miniworld.language.words import STOP_WORDS, sentences
+from miniworld.language.words import words as words_in
+from miniworld.world.objects import WorldObject
+from miniworld.world.perception import in_reach, is_dark
+
+_MOST_SENTENCES = 3
+# Any place has these, whether or not its author says so.
+_EVERYWHERE = ("floor", "ground", "air")
+_TOO_GENERAL = ("room", "place", "area", "way", "thing", "one")
+
+
+class Scenery(NamedTuple):
+    #: As it reads in a sentence: `the oak desk`.
+    name: str
+    #: The sentences that speak of it.
+    text: str
+
+
+def _could_be_a_noun(word: str) -> bool:
+    is_telling = len(word) > 1 and word not in STOP_WORDS and word not in _TOO_GENERAL
+    return is_telling and (not classes(word) or "noun" in classes(word))
+
+
+def scenery(actor: WorldObject, words: str) -> Scenery | None:
+    """Prose that holds all of the words goes first, and then any that holds the last of them."""
+    room, typed = actor.room, noun_phrase(words)
+    if not room or not typed or not _could_be_a_noun(typed[-1]) or is_dark(room):
+        return None
+    prose = [sentences(obj.description) for obj in (room, *in_reach(actor), actor)]
+    is_qualified = len(typed) < 4 and all(classes(word) & {"adj", "noun", "verb"} for word in typed[:-1])
+    for wanted in dict.fromkeys((typed, typed[-1:] if is_qualified else typed)):
+        # Of a thing's prose, `red book` must be there in full: the book may well be a blue one.
+        for lines in prose if wanted == typed else prose[:1]:
+            if found := [line for line in lines if set(wanted) <= set(content_words(line))]:
+                spelt = {singular(word.casefold()): word.lower() for word in reversed(words_in(found[0]))}
+                name = " ".join(spelt.get(word, word) for word in wanted)
+                return Scenery(f"the {name}", " ".join(found[:_MOST_SENTENCES]))
+    if typed[-1] in _EVERYWHERE:
+        return Scenery(f"the {typed[-1]}", actor.world.text("text:scenery.plain"))
+    return None

@@ -1,0 +1,1 @@
+"""What players try anywhere: the standard verbs and socials, searching and waiting."""
