@@ -60,7 +60,7 @@ async def test_a_verb_is_in_help_examine_and_menus_within_reach(build):
     await stage.play("> help\nnearby: poke\n> x orb\nYou could try: poke Orb\n> poke moon\n! see no")
     assert "poke Orb" in menu(stage, "Cy")
     assert not stage["Orb"].props, "drawing up a menu changes nothing"
-    await stage.play("Cy> poke\nDone.\n> n\n> poke orb\n! You see no \"orb\"")
+    await stage.play('Cy> poke\nDone.\n> n\n> poke orb\n! You see no "orb"')
     assert "poke Orb" not in menu(stage, "Cy")
 
 

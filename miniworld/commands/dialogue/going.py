@@ -76,7 +76,9 @@ def _unnamed_way(actor: WorldObject, words: str) -> str | None:
     back = [name for name, way in exits.items() if behind and way["to"] == behind.id]
     onward = [name for name in exits if name not in back]
     if words == "out":
-        outward = [name for name, way in exits.items() if actor.world.objects[way["to"]].location is not actor.room]
+        outward = [
+            name for name, way in exits.items() if actor.world.objects[way["to"]].location is not actor.room
+        ]
         return next((name for name in outward if name in back or len(outward) == 1), None)
     return onward[0] if len(onward) == 1 and (words == "in" or _ONWARD.fullmatch(words)) else None
 

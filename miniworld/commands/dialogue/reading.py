@@ -18,7 +18,7 @@ from miniworld.commands.engine.item_matching import matches
 from miniworld.commands.engine.loose_matching import PREPOSITIONS, noun_phrase
 from miniworld.commands.engine.matching import best_matches, company
 from miniworld.commands.engine.parser import compose, parse, split_reason
-from miniworld.commands.engine.refusals import Ambiguous, Incomplete, NotFound, Unclear, UnknownVerb
+from miniworld.commands.engine.refusals import Ambiguous, Incomplete, NotFound, Unclear
 from miniworld.commands.engine.registry import Command, Registry
 from miniworld.commands.engine.rights import Right
 from miniworld.commands.engine.scenery import scenery
@@ -252,7 +252,8 @@ class Reading:
         ):
             return True
         if refused is None or not isinstance(refused.cause, NotFound | Incomplete):
-            return speech.reads_as_speech(body)
+            verb = parse(self.part.line).verb
+            return speech.reads_as_speech(body) and (verb == "i" or not self.registry.find(verb))
         # `I take the lamp` is an order though there is no lamp, and `I feel tired` is none.
         verb = tidied(body).partition(" ")[0].casefold()
         is_an_order = (self.registry.find(verb) or verb == "grab") and isinstance(refused.cause, NotFound)
