@@ -44,6 +44,8 @@ class Decision:
     bookmark: Bookmark | None = None
     #: What the agent has made up its mind to, such as a promise. Each is applied as an input, after the line.
     resolves: tuple[Resolve, ...] = ()
+    #: Is told at the commit whether the line was accepted, so that a plan can go on or be made again.
+    on_outcome: Callable[[bool], None] = lambda accepted: None
 
 
 @dataclass
@@ -54,6 +56,10 @@ class Attempt:
     flaw: str = ""
     #: The line by which it looked something up, in place of acting.
     looked_up: str = ""
+
+
+async def _no_model(agent: WorldObject) -> None:
+    return None
 
 
 @dataclass
@@ -68,6 +74,8 @@ class Means:
     finder: Finder
     understanding: Understanding = field(default_factory=Understanding)
     seat: Seat | None = None
+    #: Gives the model that an agent would get, without loading it; None if there is none to be had.
+    model_for: Callable[[WorldObject], Awaitable[Model | None]] = _no_model
     #: Shows a waiting person the answer as it is written.
     show_draft: OnText | None = None
     #: Every call so far, so that each is accounted for even if a later one fails.

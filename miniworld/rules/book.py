@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from miniworld.rules.errors import RuleError
 from miniworld.rules.grammar import Sentence, read_rules
+from miniworld.rules.phrases import read_phrase
 from miniworld.world.fields import CHARACTER, ITEM, ROOM
 from miniworld.world.goods import is_copy
 from miniworld.world.link_forms import label_of, target_of
@@ -52,6 +53,16 @@ class Book:
         names = {rule.slots["property"] for rule in self._triggers if "property" in rule.slots}
         steps = (step for rule in self._triggers for step in rule.walk())
         return names.union(*(expression.names() for step in steps for expression in step.expressions()))
+
+    @cached_property
+    def can_be_won(self) -> bool:
+        return any(step.kind == "win" for rule in self._triggers for step in rule.walk())
+
+    @cached_property
+    def verbs(self) -> set[str]:
+        """The first word of every way to type a rule's verb."""
+        wordings = (text for rule in self._triggers if rule.kind == "verb" for text in rule.slots["quotes"])
+        return {read_phrase(text).verb for text in wordings}
 
     def rules_of(self, holder: WorldObject, kind: str) -> list[Rule]:
         """Its own first, then those of its prototypes."""

@@ -7,6 +7,7 @@ from random import Random
 
 import pytest
 
+from miniworld.commands.engine.deeds import USES
 from miniworld.commands.engine.inputs import LINE, apply_input, run_line
 from miniworld.daemons.world_keeper.daemon import standard_registry
 from miniworld.rules.foresight.actions import actions_of
@@ -70,7 +71,7 @@ def verify(actor, action, seen):
         for effect in action.effects:
             seen[effect.aspect] += 1
             if effect.aspect == Aspect.USED:
-                assert tx.scratch["used verb"]
+                assert tx.scratch[USES]
             elif effect.relation == PLUS:
                 assert truth.value(effect) == before[effect] + effect.value, (action, effect)
             else:

@@ -116,6 +116,13 @@ def _lids(cast: Cast, verb: str, before: str, after: str, weight: float) -> Iter
             )
 
 
+def _opening(cast: Cast) -> Iterator[Action]:
+    yield from _lids(cast, "open", CLOSED, OPEN, 0.8)
+    for action in _lids(cast, "open", LOCKED, OPEN, 0):
+        (deed,) = action.deeds
+        yield action._replace(deeds=(deed._replace(kind="unlock"), deed._replace(thing=None)))
+
+
 def _locks(cast: Cast, verb: str, weight: float) -> Iterator[Action]:
     actor, locking = cast.actor, verb == "lock"
     yield from _lids(cast, verb, *((CLOSED, LOCKED) if locking else (LOCKED, CLOSED)), weight)
@@ -136,7 +143,7 @@ def _locks(cast: Cast, verb: str, weight: float) -> Iterator[Action]:
     "<thing>",
     category="items",
     rights=Right.HANDLING,
-    actions=lambda cast: _lids(cast, "open", CLOSED, OPEN, 0.8),
+    actions=_opening,
     overridable=True,
 )
 def open_thing(call: Call) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import chain, takewhile
 
 from miniworld.commands.engine.deeds import USES
+from miniworld.commands.engine.inputs import LINE
 from miniworld.commands.engine.registry import Registry, reaction
 from miniworld.commands.pursuing.closing import fulfil, release
 from miniworld.language.words import gist
@@ -45,7 +46,11 @@ def _tick(tx: Transaction) -> None:
         return
     start, tx.scratch[_TICKED] = tx.scratch.get(_TICKED, 0), len(tx.events)
     events = tx.events[start:]
-    acted = tx.input.actor if events or tx.scratch.get(USES) or tx.input.kind.startswith("goal.") else None
+    # A rule may answer a deed without a word, so a line counts even where it left no new event.
+    did = tx.events and tx.input.kind == LINE
+    acted = (
+        tx.input.actor if did or events or tx.scratch.get(USES) or tx.input.kind.startswith("goal.") else None
+    )
     involved = dict.fromkeys([acted, *(id for event in events for id in (event.actor, event.target))])
     for character in filter(None, map(tx.world.get, involved)):
         own = [event for event in events if event.actor == character.id]

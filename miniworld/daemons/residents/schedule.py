@@ -16,9 +16,11 @@ from miniworld.daemons.residents.log import TurnRecord
 from miniworld.daemons.residents.turn import OUTRUN, Turns
 from miniworld.daemons.world_keeper.clock import WorldClock
 from miniworld.minds.hearing import unanswered
+from miniworld.minds.policies.planning import PLAN
 from miniworld.minds.society.influences import next_alarm
 from miniworld.world.components.thinker import AGENT, NPC, PERSON, Thinker
 from miniworld.world.objects import WorldObject
+from miniworld.world.pursuits import pursuits_of
 
 #: World seconds between the steps of a route, and before an npc answers an agent.
 _STRIDE = 3.0
@@ -86,6 +88,10 @@ class Schedule:
             return 0
         if self._turns.mind_of(agent).destination is not None:
             return min(_STRIDE, thinker.think_interval)
+        if record and record.source == PLAN:
+            # An errand is run at a walking pace, and a wish of its own at its usual one, alone or not.
+            promised = any(pursuit.asker for pursuit in pursuits_of(agent))
+            return min(_STRIDE, thinker.think_interval) if promised else thinker.think_interval
         alone = not any(
             not Thinker(other).is_person or self._weaver.is_attended(other.id) for other in company(agent)
         )

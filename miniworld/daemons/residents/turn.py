@@ -17,9 +17,11 @@ from miniworld.daemons.world_keeper.daemon import WorldKeeper
 from miniworld.minds.hearing import from_person, unanswered
 from miniworld.minds.mind import Exchange, Mind
 from miniworld.minds.observation import Observation, observe
+from miniworld.minds.planning.intentions import forget_closed_goals
 from miniworld.minds.policies import standard_policies
 from miniworld.minds.policy import Decision, Means, Preview
 from miniworld.models.protocol import Model, ModelError, Priority, Seat
+from miniworld.models.stations import Station
 from miniworld.world.components.rules import Contestant
 from miniworld.world.components.thinker import AGENT, Thinker
 from miniworld.world.objects import WorldObject
@@ -36,7 +38,8 @@ class Turns:
         self._keeper, self._weaver, self._shoggoth = keeper, weaver, shoggoth
         self._config = keeper.hub.config
         self._seed = secrets.randbits(31) if self._config.seed is None else self._config.seed
-        self.means = means
+        self.means = replace(means, model_for=self._model_for)
+        self._surveyed: list[Station] | None = None
         self.policies = standard_policies()
         self.opened_at = 0
         self.minds: dict[int, Mind] = {}
@@ -91,6 +94,15 @@ class Turns:
         return from_person(agent, unanswered(agent, self.mind_of(agent)))
 
     # Deciding
+
+    async def _model_for(self, agent: WorldObject) -> Model | None:
+        pool = self._shoggoth.pool
+        if self._surveyed is None and not pool.stations:
+            self._surveyed = await self._shoggoth.stations()
+        stations = pool.stations or self._surveyed or []
+        return next(
+            filter(None, (station.foreseen(Thinker(agent).model or None) for station in stations)), None
+        )
 
     async def _decide(self, agent: WorldObject, means: Means, record: TurnRecord) -> _Decided:
         """Ask each policy that these means serve, until one decides."""
@@ -157,11 +169,14 @@ class Turns:
             answered = observed.addressed if observed.person_waits else None
             mind.heard_up_to = (answered.id if answered else None) or observed.last_event
         if not decision.line:
+            decision.on_outcome(True)
             self._resolve(agent, decision)
+            forget_closed_goals(agent, mind)
             return
 
         before = agent.world.next_event - 1
         outcome = self._keeper.apply(LINE, actor=agent.id, line=decision.line)
+        decision.on_outcome(outcome.ok)
         if outcome.ok:
             self._resolve(agent, decision)
 
@@ -190,6 +205,7 @@ class Turns:
         if (only_looked or not reply.ok) and asked and asked != mind.second_try:
             # The person still has no answer, so it gets one more turn for that.
             mind.heard_up_to, mind.second_try = heard_before, asked
+        forget_closed_goals(agent, mind)
         mind.keep(Exchange(decision.line, reply.ok, before, events[-1].number if events else before, shown))
 
     def _resolve(self, agent: WorldObject, decision: Decision) -> None:

@@ -35,7 +35,7 @@ _TRIES = 4
 _ERRAND_ROOMS, _LEAST_EAGERNESS = 2, 0.15
 
 
-def _due(agent: WorldObject) -> tuple[Goal, Occasion] | None:
+def due_appointment(agent: WorldObject) -> tuple[Goal, Occasion] | None:
     """The appointment that it is time for. A promise comes before a habit."""
     due = [
         (goal, occasion)
@@ -67,7 +67,7 @@ async def pursue_goals(moment: Moment) -> None:
     for goal in islice(shown, _GOALS[moment.small]):
         text = fill(moment.world.text("text:cue.own-goal"), {"goal": goal.text})
         moment.know("goals", shorten(text, _TOKENS[moment.small]), stable=True)
-    if due := _due(agent):
+    if due := due_appointment(agent):
         goal, occasion = due
         if agent.room is occasion.room:
             # While the goal is open, whoever left would only be drawn back.
@@ -140,7 +140,7 @@ def _seek_a_listener(moment: Moment, news: News) -> None:
     """Urges a walk to someone nearby who has not heard. Each telling takes the edge off."""
     agent = moment.agent
     eagerness = news.importance**2 * 0.6 ** sum(telling.kind == "said" for telling in news.tellings)
-    if eagerness < _LEAST_EAGERNESS or (moment.uses("goals") and _due(agent)):
+    if eagerness < _LEAST_EAGERNESS or (moment.uses("goals") and due_appointment(agent)):
         return
     for room, _, _ in takewhile(lambda way: way[2] <= _ERRAND_ROOMS, reachable(agent)):
         residents = (other for other in room.occupants if not Thinker(other).is_person)

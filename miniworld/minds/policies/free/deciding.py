@@ -10,6 +10,7 @@ from miniworld.minds.mind import Bookmark
 from miniworld.minds.moment import Moment
 from miniworld.minds.observation import Observation
 from miniworld.minds.policies.choosing import policy_for
+from miniworld.minds.policies.free.planner_tool import consult, tool_line
 from miniworld.minds.policies.free.prompt import free_prompt, usable_commands
 from miniworld.minds.policies.free.reading import command_in, typed_line
 from miniworld.minds.policy import Decision, Means, Preview, policy
@@ -72,12 +73,20 @@ async def free(observed: Observation, means: Means) -> Decision | None:
         attempt = await means.ask(prompt)
         line = typed_line(attempt.reply, moment, registry)
         command = command_in(line, agent, registry)
-        if command and Right.LOOKUP in command.rights and lookups:
+        tool = tool_line(attempt.reply.text, agent.name) if moment.uses("goals") else ""
+        found = await consult(tool, observed, means) if tool else None
+        if isinstance(found, Decision):
+            attempt.looked_up = tool
+            return replace(found, bookmark=bookmark)
+        if found and not lookups:
+            return Decision(error="The model only looked things up.", bookmark=bookmark)
+        if found or (command and Right.LOOKUP in command.rights and lookups):
             lookups -= 1
-            attempt.looked_up = line
-            _, args, _ = parse(line)
-            recalls = command.name == "recall" and args
-            found = await means.recall(agent, args) if recalls else try_line(registry, agent, line)[1]
+            line = attempt.looked_up = tool or line
+            if found is None:
+                _, args, _ = parse(line)
+                recalls = command and command.name == "recall" and args
+                found = await means.recall(agent, args) if recalls else try_line(registry, agent, line)[1]
             found = moment.discretion.without_secrets(found)
             share = moment.model.room // 8 // allowed
             cue = moment.words("text:cue.looked-up" if lookups else "text:cue.looked-up-enough")

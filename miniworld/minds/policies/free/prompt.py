@@ -18,6 +18,7 @@ from miniworld.world.goals import OPEN, goals_of
 from miniworld.world.rights import may_open_exits
 
 _MOST_TOKENS, _SMALL_MODEL_TOKENS = 1024, 100
+_TOOLS = ("text:plan.tool.how", "text:plan.tool.pursue")
 _MOST_VERBS, _MOST_GOALS = 30, 12
 # Not a whisper, which may be meant for someone other than the person who is shown the draft.
 _SPEECH = re.compile(r"\s*(?:say|talk to [^|]*?->) +([^|\n]*)")
@@ -26,7 +27,9 @@ _SPEECH = re.compile(r"\s*(?:say|talk to [^|]*?->) +([^|\n]*)")
 def free_prompt(moment: Moment, registry: Registry) -> Prompt:
     sections = persona(moment) | {"goals": "\n".join(_goals(moment))}
     profile = "\n".join(filter(None, sections.values()))
-    commands = "\n".join(map(_entry, usable_commands(moment, registry)))
+    # A model with little room has none to spare for the planner, which answers it all the same.
+    tools = _TOOLS if moment.uses("goals") and not _is_cramped(moment) else ()
+    commands = "\n".join([*map(_entry, usable_commands(moment, registry)), *map(moment.words, tools)])
     system = introduced(moment, "prompt:turn-free", profile, commands=commands)
     if commands not in system:  # A vault's own template may have no place for them.
         system += f"\n\n{commands}"
@@ -62,11 +65,15 @@ def usable_commands(moment: Moment, registry: Registry) -> list[Command]:
         if actor.has_role(entry.role)
         and (entry.rights & worldly or not entry.rights & (Right.OWN | Right.HOST | Right.BODILESS))
     ]
-    if moment.small or moment.model.room < 4096:
+    if _is_cramped(moment):
         return [
             entry for entry in commands if entry.offers or entry.actions or entry.name in ("help", "recall")
         ]
     return commands
+
+
+def _is_cramped(moment: Moment) -> bool:
+    return moment.small or moment.model.room < 4096
 
 
 def _entry(command: Command) -> str:

@@ -1,0 +1,189 @@
+"""What to try when no known steps meet a wish: leads first, then whatever has not been seen or tried."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from miniworld.minds.planning.aims import state_of
+from miniworld.minds.planning.effort import Effort
+from miniworld.minds.planning.outlook import Outlook
+from miniworld.minds.planning.search import Sketch
+from miniworld.minds.planning.situation import HAS, PLACE, STATE
+from miniworld.minds.planning.steps import Means, Step
+from miniworld.world.components.item import LIDLESS, OPEN
+from miniworld.world.facts import Aspect, Fact
+from miniworld.world.wishes import Wish, WishKind
+
+#: How often a step is tried for what it might bring: a sure one, one that rests on dice, and a recipe.
+_TRIES, _CHANCY_TRIES, _BATCHES = 1, 8, 12
+#: People move about, so each room is tried for them this often.
+_ROUNDS = 2
+#: In steps, how much less promising a second look is than a first, and a box when a room is what is sought.
+_SECOND_LOOK, _BESIDE_THE_POINT = 4, 8
+_DEEPEST_RECIPE = 8
+_BUILT_IN = ("go", "take", "drop", "give", "put", "open", "close", "lock", "unlock", "examine")
+
+
+class Curiosity:
+    def __init__(self, wish: Wish, outlook: Outlook, means: Means, effort: Effort, sketch: Sketch) -> None:
+        self._wish, self._outlook, self._means, self._effort = wish, outlook, means, effort
+        self._beliefs, self._start, self._actor = outlook.beliefs, means.start, outlook.actor.id
+        self._playing = wish.kind == WishKind.WIN
+        self._steps = [step for step in means.steps if step.line and not outlook.wins(step)]
+        #: The things, kinds of thing, people and rooms that are wanted and out of reach.
+        self.lacking = dict.fromkeys(self._unfound())
+        self._recipes: list[Step] = []
+        for _ in range(_DEEPEST_RECIPE):
+            self.lacking |= dict.fromkeys(_lacking(sketch))
+            recipes = [step for step in self._steps if self._makes(step)]
+            if len(recipes) == len(self._recipes):
+                break
+            self._recipes, sketch = recipes, Sketch(means, recipes)
+
+    def _unfound(self) -> Iterator[int]:
+        wish, start = self._wish, self._start
+        for name in (wish.thing, wish.place, wish.person):
+            if name and name.id is not None and not self._is_found(name.id):
+                yield name.id
+        # Those that are known of may be out of reach, or too few.
+        kind = wish.thing.id if wish.thing and wish.kind in (WishKind.BRING, WishKind.PUT) else None
+        if kind is not None and not start.holds(Fact(HAS, self._actor, kind, wish.amount, ">=")):
+            yield kind
+
+    def _is_found(self, kind: int) -> bool:
+        known = (id for id in self._start.setting.of_kind(kind) if id in self._beliefs.perceived)
+        return any(id in self._start.setting.rooms or self._start.room(id) for id in known)
+
+    def rounds(self) -> Iterator[list[Step]]:
+        """Yield lists of endings, the most promising first. Within a list the nearest is best."""
+        yield [*self._recipes, *self._leads()]
+        yield [*self._unseen(), *(self._diversions() if self._playing else self._second_looks())]
+        yield [*self._pockets(), *self._long_shots(), *self._second_looks()]
+        if any(id in self._start.setting.people for id in self.lacking):
+            walks = (step for step in self._steps if step.verb == "go" and step.target != self._start.here)
+            yield [step for step in walks if self._entries(step.target) < _ROUNDS]
+
+    def _entries(self, room: int | None) -> int:
+        taken = self._effort.taken.items()
+        return sum(times for (line, target), times in taken if target == room and line.startswith("go "))
+
+    def _is_untried(self, step: Step) -> bool:
+        return self._effort.taken[step.key] < (_CHANCY_TRIES if step.chancy else _TRIES)
+
+    def _yields(self, step: Step) -> Iterator[int]:
+        """Yield what a rule would make or fetch in this step, as opposed to what the step itself handles."""
+        for aspect, subject, detail, value, _ in step.effects:
+            if aspect == HAS and isinstance(detail, int) and isinstance(value, int | float) and value > 0:
+                yield detail
+            elif (
+                aspect == PLACE and subject != step.thing and value not in (None, self._start.place(subject))
+            ):
+                yield subject
+
+    def _makes(self, step: Step) -> bool:
+        return self._effort.taken[step.key] < _BATCHES and any(
+            id in self.lacking for id in self._yields(step)
+        )
+
+    def _look_in(self, place: int) -> Step | None:
+        """Give the state in which a room's or a container's contents are in view."""
+        if place in self._start.setting.rooms:
+            there = Fact(Aspect.ROOM, self._actor, None, place)
+            return state_of(there, *self._means.lighting(place))
+        if (lid := self._start.get((STATE, place, "container"))) and place in self._beliefs.perceived:
+            near = Fact(Aspect.REACHES, self._actor, place)
+            return state_of(near, Fact(STATE, place, "container", LIDLESS if lid == LIDLESS else OPEN))
+        return None
+
+    def _leads(self) -> Iterator[Step]:
+        """Yield a look in each place where something that is lacking was said to be."""
+        for id in self.lacking:
+            while (place := self._start.place(id)) is not None and id not in self._beliefs.perceived:
+                if look := self._look_in(place):
+                    yield replace(look, target=id)
+                    break
+                if place == id or id in self._beliefs.around(place):
+                    break
+                id = place
+
+    def _unseen(self) -> Iterator[Step]:
+        beliefs, setting = self._beliefs, self._start.setting
+        wish = self._wish
+        placed = (id for id in self.lacking if self._start.place(id) not in (None, *beliefs.perceived))
+        seeks_a_place = not self._playing and (not (wish.thing or wish.words) or any(placed))
+        for room in sorted(setting.rooms - beliefs.searched.keys()):
+            if look := self._look_in(room):
+                yield look
+        for box in self._outlook.cast:
+            if (
+                box.id not in beliefs.searched
+                and box.id not in setting.rooms
+                and (look := self._look_in(box.id))
+            ):
+                yield replace(look, cost=_BESIDE_THE_POINT if seeks_a_place else 0)
+        for room in sorted(beliefs.familiar & setting.rooms):
+            yield replace(state_of(Fact(Aspect.ROOM, self._actor, None, room)), cost=_SECOND_LOOK)
+        yield from (step for step in self._steps if self._is_untried(step) and self._uncovers(step))
+
+    def _uncovers(self, step: Step) -> bool:
+        """Tell whether the step would show something new. A resident does not make things on a whim."""
+        beliefs = self._beliefs
+        for aspect, subject, detail, value, _ in step.effects:
+            if aspect == Aspect.EXIT_HIDDEN and not value and detail not in beliefs.ways.get(subject, ()):
+                return True
+            if aspect == STATE and detail == "hidden" and not value and self._start.place(subject) is None:
+                return True
+            if aspect == Aspect.ROOM and subject == self._actor and value not in self._start.setting.rooms:
+                return True
+        return self._playing and any(not self._is_found(id) for id in self._yields(step))
+
+    def _diversions(self) -> Iterator[Step]:
+        """Yield what a player of a game does in passing: pockets whatever is loose, and tries each verb."""
+        for step in self._steps:
+            if not self._effort.taken[step.key]:
+                if step.verb == "take" and self._actor not in self._start.around(step.thing):
+                    if not self._start.hands_are_full():
+                        yield replace(step, cost=0)
+                elif step.verb not in _BUILT_IN and self._changes_a_thing(step):
+                    yield step
+
+    def _changes_a_thing(self, step: Step) -> bool:
+        """What only changes its user, as a drink does, is better kept until it is needed."""
+        spends = any(effect.relation == "+" and effect.aspect == Aspect.PROPERTY for effect in step.effects)
+        own = any(
+            effect.subject == self._actor and effect.aspect == Aspect.PROPERTY for effect in step.effects
+        )
+        return bool(step.effects or step.eventful) and not (spends and own)
+
+    def _second_looks(self) -> Iterator[Step]:
+        for place, seen in sorted(self._beliefs.searched.items()):
+            if seen.number < self._effort.began and not seen.in_sight and (look := self._look_in(place)):
+                yield replace(look, cost=_SECOND_LOOK)
+
+    def _pockets(self) -> Iterator[Step]:
+        """Yield a close look at each person, which shows what they carry, and at whatever rewards one."""
+        people = self._start.setting.people
+        if (
+            any(id not in people and id not in self._start.setting.rooms for id in self.lacking)
+            or self._playing
+        ):
+            looks = (step for step in self._steps if step.verb == "examine" and step.target in people)
+            yield from (step for step in looks if not self._effort.taken[step.key])
+
+    def _long_shots(self) -> Iterator[Step]:
+        """Yield the steps whose results nobody can foresee, and those that bring anything new at all."""
+        for step in self._steps:
+            if step.verb not in _BUILT_IN and self._is_untried(step):
+                if (step.eventful and not self._effort.taken[step.key]) or self._playing:
+                    yield step
+                elif not (self._wish.thing and self._wish.thing.id is not None) and self._wish.thing:
+                    yield from [step] if any(not self._is_found(id) for id in self._yields(step)) else []
+
+
+def _lacking(sketch: Sketch) -> Iterator[int]:
+    for fact in sketch.ways:
+        counted = fact.aspect == HAS and fact.relation == ">=" and fact.value != 1
+        unmet = (fact not in sketch.costs or counted) and not sketch.means.holds_now(fact)
+        if unmet and fact.aspect in (HAS, Aspect.REACHES) and isinstance(fact.detail, int):
+            yield fact.detail

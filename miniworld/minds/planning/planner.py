@@ -1,0 +1,165 @@
+"""Makes a plan for one wish: steps that meet it, or else steps that look for a way, or else the obstacle."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from miniworld.commands.engine.registry import Registry
+from miniworld.minds.planning.aims import endings_of, known_as, state_of
+from miniworld.minds.planning.curiosity import Curiosity
+from miniworld.minds.planning.effort import Effort, Plan
+from miniworld.minds.planning.outlook import Outlook, situation_of
+from miniworld.minds.planning.search import Sketch, search
+from miniworld.minds.planning.situation import PLACE
+from miniworld.minds.planning.steps import Means, Step
+from miniworld.minds.planning.wording import (
+    last_obstacle,
+    phrase,
+    plain_obstacle,
+    seeking,
+    with_reasons,
+)
+from miniworld.rules.foresight.conditions import perils_of
+from miniworld.world.beliefs.beliefs import Belief, Beliefs
+from miniworld.world.components.memory import Memories
+from miniworld.world.components.thinker import Thinker
+from miniworld.world.facts import Aspect, Fact
+from miniworld.world.goods import named, original_of
+from miniworld.world.keeping import is_kept_from
+from miniworld.world.objects import WorldObject
+from miniworld.world.wishes import Wish, WishKind
+
+#: A goal is given up after so many steps, and a game after so many.
+MOST_STEPS, MOST_STEPS_OF_A_GAME = 200, 1000
+#: In steps, how much it weighs to have to ask; in world seconds, how long an answer is waited for.
+_ASKING_COST, _PATIENCE = 6, 180
+#: A peril is thought about within so many points and such a share of its limit, and is seen to with so
+#: many points to spare.
+_PERIL_NEAR, _PERIL_SHARE, _PERIL_MARGIN = 24, 0.6, 10
+
+
+async def plan_for(
+    actor: WorldObject, wish: Wish, registry: Registry, beliefs: Beliefs, effort: Effort, purpose: str
+) -> Plan:
+    """Plan from these beliefs, which are revised in place. `purpose` is the reason of the last steps."""
+    world = actor.world
+    effort.revise(beliefs)
+    _take_the_hint(wish, beliefs, effort, actor)
+    if obstacle := plain_obstacle(actor, wish, beliefs, registry):
+        return Plan(obstacle=obstacle)
+    if effort.taken.total() >= (MOST_STEPS_OF_A_GAME if wish.kind == WishKind.WIN else MOST_STEPS):
+        return Plan(obstacle=phrase(world, "too-long"))
+    basis, perils = _basis(beliefs), _perils_near(actor, registry)
+    if (kept := effort.plan) and kept.basis == basis and not perils and _still_works(kept, actor, beliefs):
+        return kept
+
+    wanted = [obj for name in (wish.thing, wish.place, wish.person) for obj in known_as(name, beliefs, world)]
+    outlook = Outlook(actor, registry, beliefs, wanted)
+    outlook.steps = [step for step in (*outlook.steps, *_requests(wish, outlook)) if effort.allows(step)]
+    endings = endings_of(wish, outlook, registry)
+    if endings is None:
+        return Plan()
+    means = Means(outlook.start, (step for step in outlook.steps if not outlook.wins(step)))
+
+    def plan(steps: list[Step], purpose: str, *, searching: bool = False) -> Plan:
+        planned = with_reasons(world, outlook.start, steps, purpose)
+        return Plan(planned, searching=searching, arrived=not planned, basis=basis)
+
+    for peril, left in perils:
+        relief = peril._replace(value=outlook.start.value(peril)).negated()
+        steps = await search(Sketch(means, [state_of(relief)]))
+        if steps and left <= len(steps) + _PERIL_MARGIN:
+            return plan(steps, phrase(world, "peril", name=peril.detail), searching=True)
+
+    sketch = Sketch(means, [ending for ending in endings if effort.allows(ending)])
+    if (steps := await search(sketch)) is not None:
+        return plan(steps, purpose)
+    if _awaits_the_world(wish, endings, sketch):
+        return Plan()
+    for hopes in Curiosity(wish, outlook, means, effort, sketch).rounds():
+        fresh = [hope for hope in hopes if hope.line or not all(map(means.holds_now, hope.needs))]
+        steps = await search(Sketch(means, fresh))
+        if steps and any(step.line or step.is_request for step in steps):
+            return plan(steps, seeking(wish, outlook, sketch, steps), searching=True)
+    if wish.kind == WishKind.WIN and any(sketch.allows(_within_its_power(end, outlook)) for end in endings):
+        return Plan()
+    return Plan(obstacle=last_obstacle(wish, outlook, sketch, effort))
+
+
+def _basis(beliefs: Beliefs) -> object:
+    placed = (id for (aspect, id, _), belief in beliefs.facts.items() if aspect == PLACE and belief.value)
+    return frozenset(placed), frozenset(beliefs.searched), sum(map(len, beliefs.ways.values()))
+
+
+def _still_works(plan: Plan, actor: WorldObject, beliefs: Beliefs) -> bool:
+    steps = [planned.step for planned in plan.steps]
+    lit = (effect.subject for step in steps for effect in step.effects if effect.detail == "light")
+    situation = situation_of(actor, beliefs, lit)
+    for step in steps:
+        if step.is_request or not all(map(situation.holds, step.needs)):
+            return False
+        situation = situation.after(step.effects)
+    # A plan that ends in a state, such as being with someone, may end in the wrong place once they move.
+    return plan.searching or steps[-1].verb != "go"
+
+
+def _take_the_hint(wish: Wish, beliefs: Beliefs, effort: Effort, actor: WorldObject) -> None:
+    """Believe the place that the wish gives for its thing, until that place has been seen into since."""
+    thing, source = wish.thing.id if wish.thing else None, wish.source.id if wish.source else None
+    if thing is None or source is None or source in beliefs.around(thing):
+        return
+    looked, known = beliefs.searched.get(source), beliefs.where(thing)
+    if not any(seen and seen.number >= effort.began for seen in (looked, known)):
+        beliefs.place(thing, source, Belief(None, actor.world.clock, effort.began, teller=actor.id))
+
+
+def _requests(wish: Wish, outlook: Outlook) -> Iterator[Step]:
+    """Yield a request for each thing that someone is thought to carry, unless it has been made in vain."""
+    actor, world, start = outlook.actor, outlook.world, outlook.start
+    for holder in (obj for obj in outlook.cast if obj.id in start.setting.people):
+        can_answer = Thinker(holder).uses_model or Thinker(holder).is_person
+        if not can_answer or (wish.kind == WishKind.BRING and wish.person and wish.person.fits(holder)):
+            continue
+        for thing in filter(None, map(world.get, outlook.beliefs.contents(holder.id))):
+            if not is_kept_from(actor, thing) and not _asked_in_vain(actor, holder, thing):
+                yield Step(
+                    "",
+                    phrase(world, "asking", holder=holder.name, thing=named(thing, 1)),
+                    (Fact(Aspect.REACHES, actor.id, holder.id),),
+                    (Fact(PLACE, thing.id, None, actor.id),),
+                    _ASKING_COST,
+                    holder.id,
+                    thing.id,
+                )
+
+
+def _asked_in_vain(actor: WorldObject, holder: WorldObject, thing: WorldObject) -> bool:
+    kinds = (thing.id, original_of(thing).id)
+    for memory in reversed(Memories(actor).recent):
+        if (act := memory.act) and act.thing in kinds and {memory.source, memory.to} == {actor.id, holder.id}:
+            if act.verb in ("request", "promise"):
+                return actor.world.clock - (memory.at or 0) > _PATIENCE
+            return act.verb in ("decline", "promise_broken") and memory.source == holder.id
+    return False
+
+
+def _perils_near(actor: WorldObject, registry: Registry) -> list[tuple[Fact, float]]:
+    """List the perils that are drawing near, each with how far off it is."""
+    found = []
+    for peril in perils_of(registry, actor):
+        now, limit = actor.props.get(str(peril.detail), 0), peril.value
+        if isinstance(now, int | float) and isinstance(limit, int | float) and not peril.admits(now):
+            near = min(_PERIL_NEAR, abs(limit) * _PERIL_SHARE or _PERIL_NEAR)
+            found += [(peril, abs(limit - now))] if abs(limit - now) <= near else []
+    return found
+
+
+def _within_its_power(ending: Step, outlook: Outlook) -> list[Fact]:
+    return [need for need in ending.needs if need[:2] != (Aspect.PROPERTY, outlook.world.root.id)]
+
+
+def _awaits_the_world(wish: Wish, endings: list[Step], sketch: Sketch) -> bool:
+    """Tell whether all that is missing is a state of the world itself, such as night, that no step makes."""
+    missing = sketch.missing()
+    unmade = all(fact[:2] == (Aspect.PROPERTY, 0) and not sketch.ways[fact] for fact in missing)
+    return wish.kind == WishKind.CONDITION and bool(endings and missing) and unmade
