@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Sequence
 
 from miniworld.commands.dialogue import advice, speech
-from miniworld.commands.dialogue.parts import Origin, Part, chained, means_again
+from miniworld.commands.dialogue.parts import Origin, Part, chained, means_again, takes_free_text
 from miniworld.commands.dialogue.pronouns import Told
 from miniworld.commands.dialogue.questions import Question
 from miniworld.commands.dialogue.reading import LONGEST_COMMANDS, Apply, Reading
@@ -95,10 +95,20 @@ class Dialogue:
             outcome.refusal = None
             outcome.tx.output.append("Very well.")
             return outcome
-        if asked.is_open and reading.command_of(reading.body) and reading.attempt(reading.body).ok:
-            return reading.attempt(reading.body)
+        if asked.is_open and self._is_no_answer(reading, asked):
+            return None
         body = asked.answered(reading.registry, reading.actor, reading.body) if reading.body else None
         return [Part(compose(body, reading.reason), Origin.CHAINED), *asked.rest] if body else None
+
+    def _is_no_answer(self, reading: Reading, asked: Question) -> bool:
+        """Tell a command from the words to say, whisper or think, which may begin like one."""
+        body, command = reading.body, reading.command_of(reading.body)
+        is_public = parse(asked.before).verb not in ("whisper", "think")
+        if not body[:1].isalnum() or (is_public and speech.private_command_like(reading.registry, body)):
+            return True
+        if command is None:
+            return False
+        return is_public or takes_free_text(command) or not isinstance(reading.attempt(body).cause, Unclear)
 
     def _understand(self, reading: Reading) -> Outcome | list[Part]:
         """Give the outcome, or the commands to read in its place."""

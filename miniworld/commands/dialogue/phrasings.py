@@ -196,7 +196,8 @@ def _with_plain_verb(actor: WorldObject, text: str) -> Iterator[str]:
     """Read `picks up the cup`, `take a look` and `give the rope a pull` by the verbs that they stand for."""
     vocabulary = vocabulary_of(actor.world)
     verb, _, rest = text.partition(" ")
-    wordings = [text, *(f"{lemma} {rest}".strip() for lemma in _plain_verbs(verb.lower()))]
+    lemmas = lexicon.lemmas(verb.lower()) if lexicon.is_third_person(verb.lower()) else []
+    wordings = [text, *(f"{lemma} {rest}".strip() for lemma in lemmas if lemma in vocabulary.by_wording)]
     if light := _LIGHT_VERB.fullmatch(text):
         wordings.append(f"{_NOUNS_OF_VERBS.get(light[1].lower(), light[1])}{light[2]}")
     if giving := _GIVING_A_VERB.fullmatch(text):
@@ -208,10 +209,6 @@ def _with_plain_verb(actor: WorldObject, text: str) -> Iterator[str]:
             yield wording
         if read := vocabulary.read(wording):
             yield f"{read[0].name} {read[1]}".strip()
-
-
-def _plain_verbs(word: str) -> list[str]:
-    return lexicon.lemmas(word) if lexicon.is_third_person(word) else []
 
 
 def questions(actor: WorldObject, body: str) -> list[str]:

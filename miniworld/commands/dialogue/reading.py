@@ -187,7 +187,17 @@ class Reading:
         if speech.is_set_phrase(body) and self.part.origin is Origin.TYPED:
             return None
         asks = body.rstrip().endswith("?") and company(actor)
-        return self.reread(questions(actor, body) if asks else forms(actor, body))
+        asked = questions(actor, body)
+        return self.reread(
+            asked if asks else [form for form in forms(actor, body) if form in asked or self._may_mean(form)]
+        )
+
+    def _may_mean(self, form: str) -> bool:
+        """Keep guesses from building and managing, and `I quit` or `I plan to stay` from being commands."""
+        command = self.registry.find(parse(compose(form)).verb)
+        if command is None or not self._may_reread(command):
+            return command is None
+        return not _OF_ONESELF.match(self.body) or Right.BY_RULES in command.rights or command.name == "think"
 
     def as_name(self) -> Outcome | None:
         """Read a name by itself as looking at that thing, turning to that person or going there."""
