@@ -49,6 +49,8 @@ class Mind:
     exchanges: deque[Exchange] = field(default_factory=lambda: deque(maxlen=400))
     #: The number of the last event that it had a chance to answer.
     heard_up_to: int = 0
+    #: The number of the last event whose tone it has read.
+    felt_up_to: int = 0
     #: The number of the last event in which someone turned to it without a word.
     beckoned: int = 0
     #: The number of the last question that it was given a second turn to answer.

@@ -4,6 +4,7 @@ from miniworld.storage.markdown.memories import format_memory, parse_memories
 from miniworld.world.components.memory import Memories
 from miniworld.world.events import Memory
 from miniworld.world.regard import feeling_facts, regard
+from tests.fakes.understanding import Told, reading
 
 
 async def test_passing_a_thing_back_and_forth_earns_nothing_more(hamlet):
@@ -87,3 +88,19 @@ def test_valence_is_kept_in_memory_files_and_is_optional():
     first, second, third = parse_memories(text, "1970-01-01.md").memories
     assert (first.valence, second.valence, third.valence) == (-2, 3, 0)
     assert (second.text, third.text) == ("I was born at sea.", "Salt. (valence:: high)")
+
+
+async def test_insults_lower_regard_and_an_apology_mends_a_little(play):
+    tones = {"Sorry.": "apology", "You oaf.": "insult", "Fine work.": "compliment"}
+    async with play() as stage:
+        stage.residents.taker.means.understanding = Told(
+            {line: reading(tone) for line, tone in tones.items()}
+        )
+        values = []
+        for line in ("Sorry.", "You oaf.", "You oaf.", "Sorry.", "Sorry.", "Fine work.", "Fine work."):
+            await stage.do(f"talk to Ada {line}")
+            await stage.residents.step(stage["Ada"])
+            values.append(regard(stage["Ada"], stage["Pat"]))
+        assert values == [0, -2, -4, -3, -3, -2, -2]
+        assert regard(stage["Bo"], stage["Pat"]) == 0
+        assert "Pat insulted Ada. Have Ada scold Pat" in stage.model.requests[1].messages[-1].content

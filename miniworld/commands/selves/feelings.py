@@ -1,6 +1,9 @@
 """What residents make of the gifts and thefts that they witness, and of the tone of what is said to them."""
 
-from miniworld.commands.engine.registry import Registry, reaction
+from collections.abc import Mapping
+from typing import Any
+
+from miniworld.commands.engine.registry import Registry, job, reaction
 from miniworld.language.feelings import pleasantness
 from miniworld.world.components.item import Item
 from miniworld.world.components.memory import Memories
@@ -8,9 +11,23 @@ from miniworld.world.components.thinker import Thinker
 from miniworld.world.events import Event
 from miniworld.world.goods import named
 from miniworld.world.objects import WorldObject
-from miniworld.world.regard import AMENDS, GIFT, THEFT, THEFT_SEEN, feel, merits
+from miniworld.world.regard import AMENDS, BROKEN_PROMISE, GIFT, INSULT, THEFT, THEFT_SEEN, feel, merits
 from miniworld.world.text import fill
 from miniworld.world.transaction import Transaction
+
+TAKEN, APOLOGY = "line.taken", "apology"
+
+
+@job(TAKEN)
+def take_a_line(tx: Transaction, data: Mapping[str, Any]) -> None:
+    """Count what a line was understood to be. An apology counts only where there is something to forgive."""
+    hearer, speaker = tx.world.get(tx.input.actor), tx.world.get(data["speaker"])
+    if hearer is None or speaker is None:
+        return
+    if data["deed"] != APOLOGY:
+        feel(tx, hearer, speaker, data["deed"])
+    elif any(merits(hearer, speaker, wrong) for wrong in (INSULT, BROKEN_PROMISE, THEFT)):
+        feel(tx, hearer, speaker, AMENDS, what=tx.world.text("text:amends.apologised"))
 
 
 @reaction(order=35)

@@ -20,6 +20,7 @@ from miniworld.minds.observation import Observation, observe
 from miniworld.minds.planning.intentions import forget_closed_goals
 from miniworld.minds.policies import standard_policies
 from miniworld.minds.policy import Decision, Means, Preview
+from miniworld.minds.society.taking import taken_to_heart
 from miniworld.models.protocol import Model, ModelError, Priority, Seat
 from miniworld.models.stations import Station
 from miniworld.world.components.rules import Contestant
@@ -59,6 +60,8 @@ class Turns:
             return None
 
         means = replace(self.means, attempts=record.attempts)
+        for taken in () if rehearsal else await taken_to_heart(agent, mind, means.understanding):
+            self._keeper.apply(taken.job, actor=agent.id, data=taken.data)
         decided = await self._decide(agent, means, record)
         if not decided:
             if not rehearsal:
