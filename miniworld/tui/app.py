@@ -17,7 +17,7 @@ from miniworld.tui.side_screen import SideScreen
 from miniworld.tui.themes import DARK, LIGHT
 
 _WIDTHS = [(0, "-narrow"), (64, "-medium"), (116, "-wide")]
-_HEIGHTS = [(0, "-short"), (30, "-middling"), (36, "-tall")]
+_HEIGHTS = [(0, "-short"), (36, "-tall")]
 # The listener yields after this many messages, so that a flood of them cannot hold up the keyboard.
 _MESSAGES_AT_A_TIME = 50
 

@@ -121,6 +121,8 @@ class HomeScreen(Screen[None]):
                 if recap := (await recap_view.fetch(self._session))["text"]:
                     self.story.tell(narration.note(recap, apart=True))
             self.story.tell(self._narrator.reply(await self._session.send("look"), echoed=False))
+        elif not self.story.text:
+            self.story.tell(narration.note("You are watching. What happens will appear here."))
 
     # From the world
 
@@ -162,7 +164,7 @@ class HomeScreen(Screen[None]):
         if (before["wizard"], before["paused"]) != (status["wizard"], status["paused"]):
             self.refresh_bindings()
         if not self.has_class("-narrow"):
-            self._place_panel.map.show(await map_view.fetch(self._session, most=_ROOMS_ON_SMALL_MAP))
+            self._place_panel.show_map(await map_view.fetch(self._session, most=_ROOMS_ON_SMALL_MAP))
         # Checked each time, since a session that has reconnected begins afresh.
         if status["detail"] != self._preferences.detail and (status["me"] or status["wizard"]):
             await self._session.send(f"detail {self._preferences.detail}")
@@ -222,7 +224,8 @@ class HomeScreen(Screen[None]):
             self.post_message(self.EditAsked(data["edit"]))
         else:
             self._last_actor = data.get("turn", {}).get("actor_id", self._last_actor)
-            self.story.tell(self._narrator.reply(reply, echoed=echoed, width=self.story.width))
+            tell = self.story.tell if "scene" in data else self.story.tell_from_the_top
+            tell(self._narrator.reply(reply, echoed=echoed, width=self.story.width))
 
     async def on_click(self, event: events.Click) -> None:
         meta = event.style.meta

@@ -28,6 +28,12 @@ class MapView(Widget):
     def cells(self) -> dict[int, tuple[int, int]]:
         return self._drawing.cells
 
+    @property
+    def least_rows(self) -> int:
+        """The rows that it would take at its smallest scale, with one on each side for unexplored exits."""
+        ys, scale = [y for _, y in self.cells.values()], self._scales[-1]
+        return (max(ys) - min(ys) + 1) * (scale.height + scale.down) + 1 if ys else 0
+
     def show(self, survey: Chart, marked: int | None = None) -> None:
         """Draws the `map` view, with a heavy wall round the marked room."""
         if self._shown == (survey, marked):

@@ -105,7 +105,7 @@ class MindScreen(SideScreen):
 
     def action_try(self) -> None:
         if self._mind:
-            self.run_worker(self._try(), group="trial", exclusive=True)
+            self.run_worker(self._try, group="trial", exclusive=True)
 
     async def _try(self) -> None:
         self._trial = "Thinking…"

@@ -41,7 +41,7 @@ class ModelPicker(ModalScreen[str | None]):
         yield frame
 
     def on_mount(self) -> None:
-        self.run_worker(self._fetch())
+        self.run_worker(self._fetch)
 
     async def _fetch(self) -> None:
         try:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
@@ -12,6 +13,7 @@ from textual.widgets import Static
 from miniworld.commands.looking.shapes import Way
 from miniworld.commands.maps.drawing import SMALL, TINY, shorten
 from miniworld.sessions.protocol import Message
+from miniworld.sessions.views.maps import Chart
 from miniworld.sessions.views.places import Person, Surroundings
 from miniworld.sessions.views.status import Status
 from miniworld.tui.map_view import MapView
@@ -23,6 +25,9 @@ _LEVEL_INKS = {"ok": "faint", "busy": "soft", "warning": "lamp", "error": "bad"}
 _PART_ORDER = ("memory", "model", "queue")
 # Of the screen's rows.
 _SHARE_FOR_PEOPLE = 0.42
+# In the place panel: the columns beside its text, the blank rows between its parts, the rows that the map
+# keeps before the description gets any, and the fewest in which a part of the description is shown.
+_PADDING, _GAPS, _ROWS_FOR_MAP, _WORTH_SCROLLING = 2, 2, 11, 6
 _DOT = Span("  ·  ", "rule")
 
 
@@ -34,11 +39,17 @@ class Sheet(VerticalScroll, can_focus=False):
     """Text that scrolls by the wheel, and never takes the keyboard."""
 
     def __init__(self, *, id: str | None = None) -> None:
-        self._text = Static(markup=False)
+        self._text, self._content = Static(markup=False), Content("")
         super().__init__(self._text, id=id)
 
     def show(self, text: Content, *, layout: bool = True) -> None:
+        self._content = text
         self._text.update(text, layout=layout)
+
+    def rows_at(self, width: int) -> int:
+        """Count the rows that its text takes, if it wraps."""
+        plain = self._content.plain
+        return len(Text(plain).wrap(self.app.console, width)) if plain else 0
 
 
 class PlacePanel(Vertical):
@@ -46,12 +57,13 @@ class PlacePanel(Vertical):
         super().__init__()
         self._shown: object = None
         self._room: int | None = None
+        self._is_watched_room = False
         self._description, self._ways = Sheet(id="description"), Sheet(id="ways")
         self._things = Sheet(id="things")
-        self.map = MapView(SMALL, TINY)
+        self._map = MapView(SMALL, TINY)
 
     def compose(self) -> ComposeResult:
-        yield from (self._description, self._ways, self._things, self.map)
+        yield from (self._description, self._ways, self._things, self._map)
 
     def show(self, place: Surroundings, *, watching: bool) -> None:
         shown = ({**place, "people": None, "more": None}, watching)
@@ -62,7 +74,7 @@ class PlacePanel(Vertical):
         self._description.show(
             content(emphasised([Span(place["description"], "soft")], place.get("emphasis")))
         )
-        self.set_class(watching and place["id"] is not None, "-watched-room")
+        self._is_watched_room = watching and place["id"] is not None
         self.set_class(place["id"] is None, "-whole-world")
         if place["id"] != self._room:
             self._room = place["id"]
@@ -76,6 +88,29 @@ class PlacePanel(Vertical):
             sheet.show(lines(rows))
             sheet.display = bool(rows)
         self.border_subtitle = f"score {place['score']:,}" if place.get("score") else ""
+
+        self._share_rows()
+
+    def show_map(self, chart: Chart) -> None:
+        self._map.show(chart)
+        self._share_rows()
+
+    def on_resize(self) -> None:
+        self._share_rows()
+
+    def _share_rows(self) -> None:
+        """Give the description what the map can spare. The story has it too, unless the room is watched."""
+        width, height = self.size.width - _PADDING, self.size.height
+        if width <= 0:
+            return
+        listed = sum(sheet.rows_at(width) for sheet in (self._ways, self._things))
+        spare = height - listed - min(self._map.least_rows, _ROWS_FOR_MAP) - _GAPS
+        wanted = self._description.rows_at(width)
+        rows = wanted if wanted <= spare else 0
+        if not rows and (self._is_watched_room or spare >= _WORTH_SCROLLING):
+            rows = min(wanted, max(spare, height // 3))
+        self._description.display = rows > 0
+        self._description.styles.max_height = rows
 
     @staticmethod
     def _exits(exits: Sequence[Way], watching: bool) -> Iterator[list[Span]]:
@@ -147,7 +182,9 @@ class PeoplePanel(Sheet):
         state = next((word for word, holds in states.items() if holds), "")
         width = max(self.size.width - 3, 8)
         spare = max(width - cell_len(person["name"]) - 2, width // 2)
-        aside = state or shorten(person["room"].removeprefix("The ") if everywhere else doing, spare)
+        room = shorten(person["room"].removeprefix("The "), spare) if everywhere else ""
+        spare -= cell_len(room) + 3 * bool(room)
+        aside = state or " · ".join(filter(None, [shorten(doing, spare) if spare > 10 else "", room]))
         name = shorten(person["name"], width - cell_len(aside) - bool(aside))
         mark = "◌ " if person["thinking"] else "○ " if person["away"] else "● "
         return [

@@ -75,6 +75,15 @@ class Story(ScrollView, can_focus=False):
         dropped = self._forget(len(self._paragraphs) - limit + _SLACK) if len(self._paragraphs) > limit else 0
         self._settle(self.scroll_y - dropped)
 
+    def tell_from_the_top(self, paragraphs: Iterable[Paragraph]) -> None:
+        """As `tell`, but what is too long for the screen, such as the help, is shown from its beginning."""
+        first, was_following = self._first + len(self._paragraphs), self._following
+        self.tell(paragraphs)
+        top = bisect_left(self._rows, (first, 0))
+        if was_following and top < self.max_scroll_y:
+            self._following = False
+            self._settle(top)
+
     def show_draft(self, speaker: int, paragraph: Paragraph | None) -> None:
         if paragraph:
             self._drafts[speaker] = paragraph

@@ -143,6 +143,10 @@ async def test_a_guest_walks_talks_and_leaves(tab, inn):
 
     await tab.type("help")
     await tab.until(f"{marked}.some((one) => one.innerText == 'help <command>')")
+    first = "[...document.querySelectorAll('#story > .typed')].at(-1).nextSibling"
+    assert await tab.evaluate(
+        f"{first}.getBoundingClientRect().top >= story.getBoundingClientRect().top - 40"
+    )
     await tab.type("@teleport Lane")
     await tab.shows("Only a builder", "#story")
     await inn.do("@teleport Pat -> Mews")

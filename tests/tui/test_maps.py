@@ -62,7 +62,7 @@ def test_any_tangle_is_drawn_with_no_room_on_another_and_no_ragged_row(tangle, s
 
 async def test_a_players_map_holds_only_what_they_found_and_is_kept(starter):
     async with open_world(starter) as stage:
-        await stage.do("@set Moss mind -> player")
+        await stage.play("> @set Moss mind -> player\n> @set Moss found ->")
         assert "Lobby" not in await stage.do("map", "Moss")
         await stage.do("west", "Moss")
     async with open_world(starter) as stage:

@@ -28,3 +28,11 @@ async def test_the_side_has_people_with_their_doings_things_exits_and_a_map(size
         await desk.pilot.click(offset=desk.find("north  Yard"))
         await desk.sees("Wet cobbles.", "south  Hall", "Nobody but you.")
         assert not desk.shows("**")
+
+
+async def test_help_that_is_longer_than_the_screen_is_shown_from_its_beginning(tmp_path):
+    bell = '---\nlocation: Hall\n---\nBrass.\n\n## Rules\n- When someone types "ring it"\n  - Tell: Dong.\n'
+    vault = write_files(tmp_path, {**FILES, "items/Bell.md": bell})
+    async with open_world(vault) as stage, sitting_at(stage.session(), (80, 24)) as desk:
+        await desk.type("help", "`ring Bell`", "↓ more")
+        await desk.type("ring bell", "Dong.")

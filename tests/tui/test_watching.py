@@ -190,6 +190,7 @@ async def test_each_level_of_detail(stage):
     ],
 )
 async def test_completion_offers_only_what_the_typist_could_use(stage, by, line, start, options):
+    await stage.do("@set Eliza found ->")
     assert await stage.session(by).view("completions", line=line) == {"start": start, "options": options}
 
 

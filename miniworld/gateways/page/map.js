@@ -3,7 +3,7 @@
 import { $, button, disc, element, keyed, redraw, shortName, tinted } from "./elements.js";
 
 // The least and the most pixels for a room with its share of the corridors.
-const CELL_WIDTH = [100, 210], CELL_HEIGHT = [64, 140];
+const CELL_WIDTH = [86, 210], CELL_HEIGHT = [64, 140];
 const MARGIN = 6;
 // Rooms at least this high have large figures, with names.
 const ROOMY = 76;
@@ -127,7 +127,8 @@ export class WorldMap {
     this.#placeBubbles();
     const busiest = rooms.reduce((best, room) => (room.people.length > best.people.length ? room : best));
     if (this.#centred === null || (marked ?? this.#centred) !== this.#centred) {
-      this.#bringIntoSight(marked ?? busiest.id, this.#centred === null ? "instant" : "auto");
+      const loudest = [...this.#bubbles.values()].at(-1)?.room;
+      this.#bringIntoSight(marked ?? loudest ?? busiest.id, this.#centred === null ? "instant" : "auto");
       this.#centred = marked ?? busiest.id;
     }
   }
@@ -182,17 +183,24 @@ export class WorldMap {
     const gone = new Set(this.#figures.keys());
     for (const room of this.#shown.rooms) {
       const [x, y] = centres.get(room.id), count = room.people.length;
-      const step = Math.min(isRoomy ? 54 : 25, (roomWidth - (isRoomy ? 44 : 30)) / Math.max(count - 1, 1));
+      const spacing = (abreast, size) => Math.min(isRoomy ? 54 : 25, (roomWidth - size - 12) / Math.max(abreast - 1, 1));
+      // A crowd that would overlap is drawn smaller, in two rows if the room is high enough.
+      const isPacked = spacing(count, isRoomy ? 30 : 22) < (isRoomy ? 31 : 16);
+      const abreast = isPacked && isRoomy ? Math.ceil(count / 2) : count;
+      const step = isPacked ? Math.min(25, spacing(abreast, isRoomy ? 22 : 12)) : spacing(count, isRoomy ? 30 : 22);
       // By id, so that nobody changes places without having moved.
       [...room.people].sort((one, other) => one.id - other.id).forEach((one, at) => {
         const figure = this.#figures.get(one.id) ?? { element: tinted(element("div", "figure"), one.id) };
         const made = figure.element;
         redraw(made, [one.name, one.you], () => [disc(one), element("span", "name", one.you ? "you" : shortName(one.name))]);
         Object.assign(figure, { room: room.id, name: shortName(one.name) });
-        figure.at = [x + (at - (count - 1) / 2) * step, y + (isRoomy ? 4 : 9)];
+        const isBehind = at >= abreast, inRow = isBehind ? count - abreast : abreast;
+        const drop = !isRoomy ? 9 : !isPacked ? 4 : isBehind ? 23 : -1;
+        figure.at = [x + ((at % abreast) - (inRow - 1) / 2) * step, y + drop];
         made.style.translate = `${figure.at[0]}px ${figure.at[1]}px`;
         Object.assign(made.dataset, { id: one.id, room: room.id });
-        const states = { you: one.you, away: one.away, thinking: this.#shown.thinking.has(one.id), crowded: step < 44 };
+        const thinking = this.#shown.thinking.has(one.id);
+        const states = { you: one.you, away: one.away, thinking, nameless: step < 44, packed: isPacked };
         for (const [state, holds] of Object.entries(states)) made.classList.toggle(state, holds);
         if (!made.isConnected) this.#crowd.append(made);
         this.#figures.set(one.id, figure);

@@ -3,8 +3,8 @@
 import { $, element, emphasised, speaker, tinted } from "./elements.js";
 
 const MOST_PARAGRAPHS = 2000;
-// Columns that a printed map needs at its full size.
-const WIDE_MAP = 560;
+// In pixels: what a printed map needs at its full size, and how near the end counts as being there.
+const WIDE_MAP = 560, NEAR_END = 40;
 
 // Splits a line of speech at its opening quote; null if it has none.
 export function spoken({ kind, text }) {
@@ -41,7 +41,7 @@ export class Story {
     let top = 0;
     this.#log.onscroll = () => {
       const { scrollHeight, scrollTop, clientHeight } = this.#log;
-      const atEnd = scrollHeight - scrollTop - clientHeight < 40;
+      const atEnd = scrollHeight - scrollTop - clientHeight < NEAR_END;
       if (atEnd || scrollTop < top) this.#following = atEnd;
       if (atEnd) $("latest").hidden = true;
       top = scrollTop;
@@ -123,7 +123,9 @@ export class Story {
     const [before, ...after] = special ? `\n${output}\n`.split(`\n${special}\n`) : [output];
     const plain = (text) => this.#answer(text.replace(/^\n+|\n+$/g, ""), ok ? "" : "refused", prose);
     const middle = !after.length ? [] : data.scene ? this.#scene(data.scene, prose) : [this.#picture(data.map)];
-    this.#show(...plain(before), ...middle, ...plain(after.join("\n")));
+    const paragraphs = [...plain(before), ...middle, ...plain(after.join("\n"))];
+    this.#show(...paragraphs);
+    if (!data.scene && paragraphs.length) this.#readFrom(paragraphs[0]);
     this.#ownSpeech.clear();
   }
 
@@ -131,6 +133,14 @@ export class Story {
   arrival({ id, name, description, emphasis }) {
     this.#room = id;
     this.#show(element("h2", "", name), element("p", "", ...emphasised(description, emphasis)));
+  }
+
+  // An answer that is longer than the story is high, such as the help, is shown from its beginning.
+  #readFrom(first) {
+    const above = this.#log.getBoundingClientRect().top - first.getBoundingClientRect().top;
+    if (!this.#following || above < NEAR_END) return;
+    this.#following = $("latest").hidden = false;
+    this.#log.scrollTop -= above + 8;
   }
 
   #speech(event) {
