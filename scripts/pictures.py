@@ -2,7 +2,8 @@
 
 python -m scripts.pictures --llm ollama --model smollm2:1.7b
 
-Every word that a resident says in them is the model's. It needs `rsvg-convert` and the Fira Code font.
+Every word that a resident says in them is the model's. It needs Chromium, `rsvg-convert` and the
+Fira Code font.
 """
 
 import argparse
@@ -14,11 +15,15 @@ import time
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from miniworld.config import Config
+from miniworld.gateways.server import Doors, serving
+from miniworld.gateways.venue import Venue
 from miniworld.tui.app import MiniworldApp
 from miniworld.tui.preferences import Preferences
-from tests.support import ROOT, copy_world, open_world
+from tests.gateways import browser
+from tests.support import ROOT, Stage, copy_world
 
-SIZE = (132, 38)
+SIZE = (120, 40)
 PATIENCE = 600
 # It drops leading spaces, and does not stretch a run of text to its cells, so the font must fit them.
 FOR_LIBRSVG = {
@@ -28,8 +33,8 @@ FOR_LIBRSVG = {
 
 
 class Camera:
-    def __init__(self, pilot, stage, folder):
-        self.pilot, self.app, self.folder = pilot, pilot.app, folder
+    def __init__(self, pilot, stage, url, folder):
+        self.pilot, self.app, self.url, self.folder = pilot, pilot.app, url, folder
         self.turns = []
         stage.runtime.residents.observers.append(self.turns.append)
 
@@ -60,17 +65,38 @@ class Camera:
         subprocess.run(["rsvg-convert", "--output", target], input=picture.encode(), check=True)
         print(target)
 
+    async def shoot_page(self):
+        """As a spectator sees it, at a desk and on a phone."""
+        with (
+            tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile,
+            browser.launched(Path(profile)) as address,
+        ):
+            async with browser.driving(address) as chromium:
+                for name, size, scheme in (
+                    ("page", browser.DESKTOP, "dark"),
+                    ("phone", browser.PHONE, "light"),
+                ):
+                    tab = await chromium.open(self.url, size, scale=1.5)
+                    await tab.prefer(scheme)
+                    await tab.click("Just watch")
+                    await tab.until("!!document.querySelector('.figure')")
+                    (self.folder / f"{name}.png").write_bytes(await tab.picture())
+
 
 @asynccontextmanager
 async def filming(world, arguments, *, watch):
     settings = {name: getattr(arguments, name) for name in ("llm", "model", "host", "seed")}
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["MINIWORLD_CONFIG_DIR"] = scratch
-        async with open_world(copy_world(world, Path(scratch) / world), live=True, **settings) as stage:
+        async with (
+            Venue(copy_world(world, Path(scratch) / world), Config.load(settings)) as venue,
+            serving(venue, Doors(port=0, telnet_port=0, spectators=True)) as served,
+        ):
+            stage = Stage(venue.runtime)
             session = stage.runtime.seat(None, wizard=True) if watch else stage.session()
             app = MiniworldApp(session, Preferences(welcomed=True))
             async with app.run_test(size=SIZE) as pilot:
-                yield Camera(pilot, stage, arguments.out)
+                yield Camera(pilot, stage, served.url, arguments.out)
                 print(app.home.story.text)
 
 
@@ -89,6 +115,7 @@ async def household(arguments):
         await camera.until(lambda: len(camera.turns) >= arguments.turns or time.monotonic() > enough)
         await camera.shoot("watch")
         await camera.type("@pause")
+        await camera.shoot_page()
         await camera.shoot("mind", "f2", "right")
         await camera.pilot.press("escape")
         camera.app.action_switch_theme()

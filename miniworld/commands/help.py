@@ -39,7 +39,10 @@ def _overview(categories: dict[str, list[Command]]) -> str:
 def _own_verbs(available: Iterable[Command]) -> str:
     """List the verbs that the world's author wrote and that work here, as they are typed."""
     verbs = {verb.synopsis: verb for verb in available if isinstance(verb, Verb) and not verb.synonym}
-    rows = [f"  `{usage}`  {verb.summary}" for usage, verb in islice(verbs.items(), _MOST_OWN_VERBS)]
+    rows = [
+        f"  `{usage}`  {verb.summary}" if verb.explained else f"  `{usage}`"
+        for usage, verb in islice(verbs.items(), _MOST_OWN_VERBS)
+    ]
     if rest := list(verbs.values())[_MOST_OWN_VERBS:]:
         rows.append(f"  and {len(rest):,} more: `help {rest[0].category}`")
     return "\n".join(["This world's own verbs, here and now:", *rows]) if rows else ""

@@ -197,6 +197,7 @@ def verbs_near(actor: WorldObject, word: str) -> Iterator[Verb]:
                 accepts=partial(_accepts, holder, phrase, reach),
                 holder=holder,
                 synonym=index > 0,
+                explained=any(step.kind == "help" for step in rule.trigger.steps),
             )
             if not index:
                 seen.add(likeness)

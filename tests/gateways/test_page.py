@@ -50,7 +50,7 @@ def size(request):
 @pytest.fixture
 async def tab(inn, chromium, size):
     """The page's door. The page must ask nothing of other hosts, and meet no error."""
-    opened = await chromium.open(inn.url, size)
+    opened = await chromium.open(inn.url, size, script=HAND_CLOCK)
     await opened.shows("Just watch")
     yield opened
     assert chromium.requested and all(url.startswith(inn.url) for url in chromium.requested)
@@ -99,6 +99,7 @@ async def test_a_spectator_sees_the_world_live_and_nothing_private(tab, inn):
 
     await inn.play("> up\n> say In private.")
     inn.runtime.keeper.pass_time(3 * 3600)
+    await tab.evaluate("now = 3000")
     await tab.shows("12:0", "#clock")
     everything = await tab.evaluate("document.body.textContent")
     assert "for you alone" not in everything and "In private" not in everything
@@ -152,6 +153,11 @@ async def test_a_guest_walks_talks_and_leaves(tab, inn):
     await inn.do("@teleport Pat -> Mews")
     seen = await tab.shows("Straw.")
     assert "memory ok" not in seen and "`help" not in seen
+
+    await stands_in(tab, inn["Pat"], inn["Mews"])
+    await tab.evaluate("new Promise((done) => setTimeout(done, 600))")  # Past the time of a double click.
+    await tab.click("Hall", "#map")
+    await stands_in(tab, inn["Pat"], inn["Hall"])
 
     await tab.type("whisper Ada a secret", enter=False)
     await tab.click("Leave")

@@ -104,7 +104,7 @@ async def test_scrollback_holds_still_reflows_and_copies_whole_lines(stage, monk
 async def test_a_reply_is_provisional_until_it_applies_and_f2_says_why(starter):
     model = ScriptedModel(answer="The bees are cross today.")
     model.gate.clear()
-    async with open_world(starter, live=True) as stage, sitting_at(stage.session(), (120, 40)) as desk:
+    async with open_world(starter, live=True) as stage, sitting_at(stage.session(), (120, 60)) as desk:
         await stage.runtime.shoggoth.reconnect([model])
         await desk.type("north")
         await desk.type("say Eliza, how are the bees?", "thinking…")

@@ -40,6 +40,8 @@ class Verb(Command):
     holder: WorldObject | None = None
     # Whether it is only another way to type the one before.
     synonym: bool = False
+    # Whether its author wrote its help.
+    explained: bool = False
 
 
 # Sees each deed beforehand, and may raise `Refusal`.

@@ -136,7 +136,10 @@ async function fetchViews(mine) {
   Object.assign(mine, { status, place });
   if (chosen && plan.rooms[0]?.id !== chosen.id) return keepTo(null);
   showStatus(status);
-  panel.show(place, { playing: mine.playing, room: chosen && { ...plan.rooms[0], description: plan.description, emphasis: plan.emphasis } });
+  const room = chosen && { ...plan.rooms[0], description: plan.description, emphasis: plan.emphasis };
+  // Which model the residents think with, or that they rest.
+  const footnote = status.parts.model?.level === "ok" && status.parts.model.text;
+  panel.show(place, { playing: mine.playing, room, footnote });
   map.show(plan.rooms, chosen?.id ?? place.id, new Set(place.people.filter((one) => one.thinking).map((one) => one.id)));
   // Somebody else can move a player, and `select` and `@watch` move their eyes.
   const isSettled = !mine.unanswered && replies === mine.replies && replies > 0;

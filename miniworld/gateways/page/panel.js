@@ -27,13 +27,13 @@ export class Panel {
   }
 
   // `room` is the one that a spectator has chosen on the map, with its description.
-  show(place, { playing, room }) {
+  show(place, { playing, room, footnote }) {
     const everywhere = place.id === null;
     const people = place.people.filter((one) => !one.you && (!room || one.room === room.name))
       .map((one) => ({ ...one, doing: this.#doing(one) }));
     const about = room ?? (everywhere && { name: "", description: place.description, emphasis: place.emphasis });
     const holdings = [["Things", place.things], ["You carry", place.inventory ?? []]].filter(([, things]) => things.length);
-    redraw($("panel"), [people, place.more, everywhere, about, holdings, playing, place.score], () => [
+    redraw($("panel"), [people, place.more, everywhere, about, holdings, playing, place.score, footnote], () => [
       element("h2", "", room ? room.name : everywhere ? "Who is where" : "Who is here"),
       ...(room?.description ? [element("p", "about", ...emphasised(room.description, room.emphasis))] : []),
       people.length
@@ -45,6 +45,7 @@ export class Panel {
           keyed(button("chip", (click) => this.#on.examine(thing, click), thingName(thing)), thing.id))))),
       ...(place.score ? [element("p", "faint", `Score: ${place.score.toLocaleString()}`)] : []),
       ...(!room && about?.description ? [element("p", "about", ...emphasised(about.description, about.emphasis))] : []),
+      ...(footnote ? [element("p", "faint footnote", footnote)] : []),
     ]);
     redraw($("exits"), place.exits, () => place.exits.map((way) => keyed(
       button("chip", (click) => this.#on.walk(way, click), element("span", "way", way.name),
