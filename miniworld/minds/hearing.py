@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from itertools import islice, takewhile
 
-from miniworld.commands.engine.matching import company, plain
+from miniworld.commands.engine.calling import named_in
+from miniworld.commands.engine.matching import company
 from miniworld.minds.mind import Mind
 from miniworld.minds.society.conversation import Stage
-from miniworld.minds.words.novelty import SPOKEN, words_of
+from miniworld.minds.words.novelty import SPOKEN
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import AGENT, Thinker
 from miniworld.world.events import Memory
@@ -64,8 +65,7 @@ def _meant_for(agent: WorldObject, speaker: WorldObject, memory: Memory, earlier
     if not Thinker(speaker).is_person:
         return False
     thinkers = [listener for listener in listeners if Thinker(listener).uses_model]
-    said = words_of(plain(memory.words))
-    if named := [other for other in thinkers if words_of(plain(other.name)) <= said]:
+    if named := named_in(memory.words, thinkers):
         return agent in named
     present = {other.id for other in thinkers}
     for before in earlier:

@@ -1,3 +1,4 @@
+import pytest
 import wcwidth
 
 from miniworld.gateways.telnet.screen import Screen
@@ -30,6 +31,19 @@ async def test_input_as_clients_send_it(inn):
         await bea.view("room")
     said = [message["text"] for message in await hears(bea, "bad") if message["type"] == "event"]
     assert said == [f'Pat says, "{words}"' for words in ("café", "bare", "typo", "bad \ufffd")]
+
+
+@pytest.mark.parametrize("asks", [True, False], ids=["it asks", "it accepts"])
+@pytest.mark.parametrize(("charset", "words"), [("LATIN1", "Grüß dich, Haÿ"), ("GBK", "你好，李白")])
+async def test_a_negotiated_character_set_is_read_and_written(inn, charset, words, asks):
+    pat, bea = await inn.telnet("Pat"), await inn.connect("Bea")
+    pat.writer.write(b"\xff\xfb\x2a")  # IAC WILL CHARSET
+    choice = b"\x01;NONSUCH;" if asks else b"\x02"
+    pat.writer.write(b"\xff\xfa\x2a" + choice + charset.encode() + b"\xff\xf0")
+    spelt = words.encode(charset).replace(b"\xff", b"\xff\xff")
+    pat.writer.write(b"say " + spelt + b" end\r\n")
+    assert (await hears(bea, "end"))[-1]["text"] == f'Pat says, "{words} end"'
+    assert spelt in await pat.reader.readuntil(b" end")
 
 
 async def test_text_fits_the_window_as_it_changes(inn):

@@ -8,12 +8,11 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Any, cast
 
-import telnetlib3
-
 from miniworld.commands.engine.parser import MAX_LINE
 from miniworld.errors import UserError
 from miniworld.gateways.admission.visit import Visit
 from miniworld.gateways.gate import Gate, LockedOut, address_of
+from miniworld.gateways.telnet.charsets import Negotiator
 from miniworld.gateways.telnet.screen import BOLD, DIM, RED, Screen, shows_colour
 from miniworld.sessions.protocol import Message
 from miniworld.sessions.views.characters import recap_view
@@ -30,9 +29,9 @@ async def open_telnet(gate: Gate, host: str, port: int) -> asyncio.Server:
     logging.getLogger("telnetlib3").setLevel(logging.CRITICAL)
 
     def door() -> asyncio.Protocol:
-        protocol = telnetlib3.TelnetServer(
-            shell=lambda reader, writer: _Caller(gate, reader, writer).attend(),
-            # Bytes in and out: the text is always UTF-8, whatever a client's settings claim.
+        protocol: Any = Negotiator(
+            shell=lambda reader, writer: _Caller(gate, protocol, reader, writer).attend(),
+            # Bytes in and out: a client's settings do not decide their meaning, only what it negotiates.
             encoding=False,
             line_mode=True,
             connect_maxwait=0.3,
@@ -48,7 +47,8 @@ async def open_telnet(gate: Gate, host: str, port: int) -> asyncio.Server:
 
 
 class _Caller:
-    def __init__(self, gate: Gate, reader: Any, writer: Any) -> None:
+    def __init__(self, gate: Gate, negotiator: Negotiator, reader: Any, writer: Any) -> None:
+        self._negotiator = negotiator
         self._gate = gate
         self._reader = reader
         self._writer = writer
@@ -76,7 +76,7 @@ class _Caller:
 
     def _write(self, text: str) -> None:
         if text and not self._transport.is_closing():
-            self._writer.write(text.encode(errors="replace"))
+            self._writer.write(self._negotiator.encode(text))
 
     def _say(self, text: str, style: str = "") -> None:
         if not self._transport.is_closing():
@@ -94,9 +94,11 @@ class _Caller:
 
     async def _read_lines(self) -> AsyncIterator[str | None]:
         """None stands for a line that was too long, of which nothing is kept."""
-        decoder = codecs.getincrementaldecoder("utf-8")("replace")
-        rest, too_long = "", False
+        codec, rest, too_long = "", "", False
         while data := await self._reader.read(4096):
+            if codec != self._negotiator.codec:
+                codec = self._negotiator.codec
+                decoder = codecs.getincrementaldecoder(codec)("replace")
             *lines, rest = _LINE_END.split(rest + decoder.decode(data).replace("\0", ""))
             for line in lines:
                 if too_long or len(line) > MAX_LINE:

@@ -6,8 +6,11 @@ from itertools import takewhile
 
 from miniworld.commands.engine.inputs import match_command
 from miniworld.commands.engine.item_matching import handle
-from miniworld.commands.engine.parser import compose, parse
+from miniworld.commands.engine.parser import compose, parse, split_reason
 from miniworld.commands.engine.registry import Command, Registry
+from miniworld.commands.engine.rights import Right
+from miniworld.commands.everyday.standard import standard_verb
+from miniworld.commands.everyday.vocabulary import vocabulary_of
 from miniworld.errors import Refusal
 from miniworld.minds.observation import Observation
 from miniworld.minds.words import speech
@@ -33,8 +36,19 @@ def command_in(line: str, agent: WorldObject, registry: Registry) -> Command | N
         return None
     command, rest = match_command(registry, agent, verb, args) or (None, "")
     if command is None:
-        return next((near for near in registry.verbs_near(agent) if near.name == verb), None)
+        near = (near for near in registry.verbs_near(agent) if near.name == verb)
+        return next(near, None) or _in_other_words(line, agent, registry)
     return None if rest and not command.usage else command
+
+
+def _in_other_words(line: str, agent: WorldObject, registry: Registry) -> Command | None:
+    """Give the deed that a line such as `grab the tongs` or `wave` stands for. With a capital it is prose."""
+    read = vocabulary_of(agent.world).read(split_reason(line)[0]) if line[:1].islower() else None
+    if read is None:
+        return None
+    standard = standard_verb.function(registry, agent, read[0].name)
+    command = registry.find(read[0].name) or (standard[0] if standard else None)
+    return command if command and Right.LOOKUP not in command.rights else None
 
 
 def typed_line(reply: Completion, observed: Observation, registry: Registry) -> str:
