@@ -14,7 +14,7 @@ from miniworld.commands.dialogue.speech import (
     reads_as_speech,
 )
 from miniworld.commands.dialogue.wordings import mentioned
-from miniworld.commands.engine.inputs import try_line
+from miniworld.commands.engine.inputs import match_command, try_line
 from miniworld.commands.engine.loose_matching import name_words
 from miniworld.commands.engine.matching import company
 from miniworld.commands.engine.parser import compose, parse
@@ -85,6 +85,8 @@ def mended_verb(registry: Registry, actor: WorldObject, body: str) -> Question |
     lines = [f"{word} {args}".strip() for word in _slips(registry, actor, verb)][:8] if verb else []
     # What `@` commands do is not to be tried, even in a transaction that is taken back.
     sound = [line for line in lines if line[0] != "@" and try_line(registry, actor, compose(line))[0]]
+    if verb[:1] == "@" and not lines and called_first(body[1:], company(actor)):
+        lines = [f"talk to {body[1:]}"]
     exact = [line for line in lines if parse(line).verb == f"@{verb}"]
     if lexicon.classes(verb):
         # Any words at all make sense after `say`, so that such a line works shows nothing.
@@ -107,13 +109,27 @@ def calls_the_absent(actor: WorldObject, body: str) -> str | None:
     return absent(actor, body) if is_a_name and not is_set_phrase(body) else None
 
 
+def what_else(registry: Registry, actor: WorldObject, line: str) -> str:
+    """Name a thing's own verbs, where a built-in command would not do what was asked with it."""
+    verb, args, _ = parse(line)
+    found = match_command(registry, actor, verb, args)
+    if not found or found[0] not in (registry.find("open"), registry.find("take")):
+        return ""
+    things = mentioned(actor, args)
+    return own_verbs_hint(registry, actor, things[0]) if len(things) == 1 else ""
+
+
 def unspoken(registry: Registry, actor: WorldObject, body: str) -> Question | None:
     """Refuse a line that may hold what was meant to stay private."""
     name = private_command_like(registry, body)
     if name is None or not (reads_as_speech(body) or called_first(body, company(actor))):
         return None
+    return Question(not_spoken(name))
+
+
+def not_spoken(name: str) -> str:
     meant = "a command" if name == "@" else f"`{name}`"
-    return Question(f"That may have been meant as {meant}, so it was not spoken. {_ALOUD}")
+    return f"That may have been meant as {meant}, so it was not spoken. {_ALOUD}"
 
 
 def no_such_verb(registry: Registry, actor: WorldObject, form: str) -> str:

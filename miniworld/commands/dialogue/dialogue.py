@@ -54,7 +54,11 @@ class Dialogue:
             if outcome:
                 reading.already_tried(outcome)
             outcome, rest = self._read(reading, rest, asked)
-        self._history.append(Told(self._lines, outcome))
+        line = outcome.tx.input.line
+        # `go back` and `go forward` mean another way each time.
+        is_relative = line is not part.line and not rest and not asked and line.startswith("go ")
+        is_relative = is_relative and not means_again(part.line)
+        self._history.append(Told(self._lines, outcome, part.line if is_relative else line))
         return outcome, rest
 
     def _read(
@@ -119,7 +123,7 @@ class Dialogue:
         if outcome := reading.as_typed():
             return outcome
         if means_again(body):
-            lines = (told.outcome.tx.input.line for told in reversed(self._history))
+            lines = (told.line for told in reversed(self._history))
             last = next((line for line in lines if not means_again(split_reason(line)[0])), None)
             if last is None:
                 raise Refusal("There is nothing to do again.")

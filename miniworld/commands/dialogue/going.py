@@ -4,18 +4,22 @@ import re
 from collections.abc import Callable, Iterator
 
 from miniworld.commands.engine.item_matching import matches
-from miniworld.commands.engine.matching import best_matches, exit_called, match_exit, the_one
+from miniworld.commands.engine.loose_matching import content_words, noun_phrase
+from miniworld.commands.engine.matching import best_matches, company, exit_called, match_exit, the_one
+from miniworld.commands.engine.scenery import scenery
 from miniworld.commands.maps.survey import Survey
 from miniworld.commands.movement import passable_exits
 from miniworld.errors import Refusal
 from miniworld.world.beliefs.recollection import beliefs_of
+from miniworld.world.components.actor import Actor
 from miniworld.world.components.location import OPPOSITES, Location, spell_out
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import Thinker
+from miniworld.world.goods import named
 from miniworld.world.graph import breadth_first
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import in_reach, visible_exits
-from miniworld.world.rights import is_wizard
+from miniworld.world.rights import is_wizard, may_enter
 
 _ALSO_CALLED = [
     (re.compile(r"\b(north|south)[ -](east|west)\b"), r"\1\2"),
@@ -27,7 +31,8 @@ _ON_THE_WAY = re.compile(
     r"out of|out|outside|up|down|onto) )+"
 )
 _BACK = re.compile(
-    r"back(?:wards?)?(?: again| the way i came| to where i was)?|(?:to )?(?:the )?(?:previous|last) room"
+    r"back(?:wards?)?(?: again| in(?:side|doors)?| out(?:side)?| the way i came| to where i was)?|"
+    r"(?:to )?(?:the )?(?:previous|last) room"
 )
 _ONWARD = re.compile(r"(?:straight )?(?:forwards?|ahead|on|onwards?|straight)|keep (?:going|walking)")
 
@@ -83,6 +88,30 @@ def _unnamed_way(actor: WorldObject, words: str) -> str | None:
     return onward[0] if len(onward) == 1 and (words == "in" or _ONWARD.fullmatch(words)) else None
 
 
+def _room_of(actor: WorldObject, name: str, knows: Callable[[WorldObject], bool]) -> WorldObject | None:
+    """Find where someone is, as `where` would tell a person."""
+    found = best_matches(name, actor.world.all_with(Actor), exact=True) if Thinker(actor).is_person else []
+    room = found[0].room if len(found) == 1 else None
+    return room if room and room is not actor.room and knows(room) and may_enter(actor, room) else None
+
+
+def _way_described(actor: WorldObject, words: str) -> str | None:
+    """Find the way to what the prose puts in a direction: `There is a shop to the west`."""
+    exits, wanted = visible_exits(actor), set(noun_phrase(words))
+    seen = [name for name, way in exits.items() if wanted <= set(content_words(way.get("description", "")))]
+    if wanted and len(seen) == 1:
+        return seen[0]
+    prose = scenery(actor, words)
+    for clause in re.split(r"[.;]| and ", prose.text) if prose else ():
+        typed = content_words(clause)
+        ways = [word for word in typed if word in exits and word not in ("in", "out", "up", "down")]
+        if wanted & set(typed) and (
+            way := ways[0] if ways else "ahead" in typed and _unnamed_way(actor, "ahead")
+        ):
+            return way
+    return None
+
+
 def route_meant(actor: WorldObject, args: str) -> Route:
     """Give no steps if the words mean no place that the actor knows."""
     room, words = actor.room, args.casefold()
@@ -102,11 +131,26 @@ def route_meant(actor: WorldObject, args: str) -> Route:
             return [(room, way)]
     knows = _knowledge(actor)
     rooms = [known for known in actor.world.all_with(Location) if knows(known)]
-    if goal := the_one(best_matches(whole, rooms, exact=True) or best_matches(place, rooms, exact=True)):
+    goal = the_one(best_matches(whole, rooms, exact=True) or best_matches(place, rooms, exact=True))
+    if goal := goal or _room_of(actor, whole, knows):
         return [(room, f"to #{room.id}")] if goal is room else _route(actor, goal, knows)
     first, _, rest = words.removeprefix("back ").removeprefix("the ").partition(" ")
     # `go north along the road` is north, while `go up the tree` is about the tree.
     if spell_out(first) in OPPOSITES and not matches(whole, in_reach(actor)):
         way = exit_called(actor, first) if not rest.startswith("to ") or first not in ("up", "in") else None
         return [(room, way)] if way else []
-    return []
+    way = None if matches(whole, in_reach(actor)) else _way_described(actor, whole)
+    return [(room, way)] if way else []
+
+
+def close_at_hand(actor: WorldObject, args: str) -> str | None:
+    """Read going up to someone as turning to them, and going up to something as a closer look."""
+    words = _ON_THE_WAY.sub("", args.casefold())
+    if best_matches(words, company(actor), exact=True):
+        return f"talk to {words}"
+    found, prose = matches(words, in_reach(actor)), scenery(actor, words)
+    if (found or prose) and re.match(r"(?i)(?:(?:over|up|back) )?(?:to|towards?) ", args):
+        return f"examine {words}"
+    if (found or prose) and re.match(r"(?i)(?:in|into|inside|through) ", args):
+        raise Refusal(f"You cannot go {args.split()[0].lower()} {prose.name if prose else named(found[0])}.")
+    return None

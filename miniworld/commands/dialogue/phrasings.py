@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from miniworld.commands.engine.matching import company
+from miniworld.commands.engine.matching import best_matches, company
 from miniworld.commands.everyday.vocabulary import vocabulary_of
 from miniworld.language import lexicon
 from miniworld.typography import plain_marks
@@ -17,7 +17,12 @@ _LEAD_IN = re.compile(
 )
 # With nobody else here these can only be addressed to the world itself.
 _ASKING = re.compile(r"(?i)^(?:(?:can|could|may|should|shall) (?:i|we)|(?:can|could|would) you|let['’]?s) ")
-_TAIL = re.compile(r"(?i)(?:,? (?:please|pls|plz|now|again|first|too|instead|for me|thanks|some more))+$")
+_TAIL = re.compile(
+    r"(?i)(?:,? (?:please|pls|plz|now|again|first|too|instead|for me|thanks|some more|once|twice|a few times|"
+    r"a bit|a little|for a (?:bit|while|moment)|as well|in (?:more )?detail|up close|"
+    r"(?:that )?i(?:['’]m| am) (?:carrying|holding)|(?:to see|to find out|because|so that|so i) .+))+$"
+)
+_WITH_WORDS = re.compile(r"(?i)(?:say|shout|yell|reply|answer|whisper|tell|think|note|emote) \S")
 _MANNER = re.compile(r"(?i)(?:^|(?<= ))(?:very |more )?(\w{3,}ly|closer|harder)(?: |$)")
 _CONTRACTIONS = [
     (re.compile(r"(?i)^(who|what|where|how)['’]?s\b"), r"\1 is"),
@@ -29,6 +34,8 @@ _HERE = rf"(?:here|around|about|nearby|there|in here|around here|with me|here wi
 _MINE = r"(?:my |the )?(?:inventory|inv|items|things|stuff|bag|backpack|pack|pockets?|belongings)"
 _SHOW = r"(?:(?:show|list|display|view|see|check|open|get|give|print|read|tell|what is|what are)(?: me)? )"
 _WAYS = r"(?:exits|an exit|the exit|directions|ways(?: out)?|way out)"
+_BUILDING = "(?:shop|store|house|building|inn|church|cave)"
+_WHEREABOUTS = "on|in|inside|under|by|near|at|beside|behind|above|next to"
 _ASKED = [
     (rf"where am i(?: now| exactly)?|where are we|where is (?:this|here|{_PLACE})", "look"),
     (rf"what (?:is|is there|else is|is in) (?:{_HERE}|{_PLACE})|what (?:place|room) is this", "look"),
@@ -98,7 +105,8 @@ _ASKED = [
     (r"help (?:with|on|about|for) (.+)", r"help \1"),
     (r"q|log ?(?:out|off)|(?:quit|exit|leave|end) (?:the )?game", "quit"),
     (r"(?:start|begin|play|start (?:the )?game|new game)", "look"),
-    (r"(?:find|locate|look for|search for) (.+)", r"where \1"),
+    (r"(?:where is|find|locate|look for|search for) (.+)", r"where \1"),
+    (r"look around for (.+)", r"search for \1"),
     (r"(?:find|locate|look for|hunt for|seek) (.+)", r"search for \1"),
 ]  # fmt: skip
 # What a resident could answer better, if one is here.
@@ -139,6 +147,12 @@ _DONE = [
     ),
     (r"throw (.+?) to (.+)", r"give \1 to \2"),
     (r"(?:throw|leave) (.+)", r"drop \1"),
+    (r"(?:put|take) (.+?) (?:up )?(?:to|against) (?:my|your|the) ear", r"listen to \1"),
+    (r"(?:turn on|switch on|start|play with) (.+)|(?:turn|switch) (.+) on", r"use \1\2"),
+    (r"shake (.+?)(?:['’]s)? hand", r"handshake \1"),
+    (r"stop following(.*)", r"unfollow\1"),
+    (r"write my name", "write"),
+    (r'say ["“](.+)["”]', r"say \1"),
     (r"remove (.+)", r"take \1"),
     (r"(give|show) (.+?) back to (.+)", r"\1 \2 to \3"),
     (r"(open|unlock|lock) (.+?) using (.+)", r"\1 \2 with \3"),
@@ -150,16 +164,17 @@ _DONE = [
     (r"descend(?: .+)?|downstairs", "go down"),
     (r"(?:enter|board|come in|come into|cross|follow) (.+)", r"go \1"),
     (r"enter|inside|come in", "go in"),
-    (r"(?:leave|exit|depart|escape|flee)(?: here| (?:the|this) \w+(?: \w+)?| room)?|outside", "go out"),
+    (rf"(?:leave|exit|depart|escape|flee)(?: here| {_PLACE}| (?:the |this )?{_BUILDING})?|outside", "go out"),
     (r"(?:leave|exit) (?:by |through |via |to |for )?(.+)", r"go \1"),
     (r"back|b|return|retreat|turn back|come back|turn around|backtrack", "go back"),
     (r"(?:return|back|come back|come) (to .+)|(to .+)", r"go \1\2"),
     (r"(forwards?|ahead|onwards?|keep going|keep walking|(?:north|south)[ -](?:east|west))", r"go \1"),
+    (rf"((?:look|examine|read|open|search|take) (?:at )?.+?) (?:{_WHEREABOUTS}) .+", r"\1"),
     (r"shout (?:to |at )?(.+)", r"say \1"),
     (r"(?:reply|answer|respond|exclaim|state)(?: with)? (.+)", r"say \1"),
 ]  # fmt: skip
 _TO_THE_ONE_HERE = [
-    (r"talk|talk (?:to|with) (?:someone|somebody|anyone|the person|person)", "talk to {}"),
+    (r"talk(?: to| with)?", "talk to {}"),
     (r"(ask|tell|talk) ((?:about|for) .+)", r"\1 {} \2"),
     (r"ask ((?:who|what|where|when|why|how|if|whether) .+)", r"ask {} \1"),
     (r"(give|show) ((?:(?! to ).)+)", r"\1 \2 to {}"),
@@ -175,7 +190,13 @@ def tidied(body: str) -> str:
     """Give the line without what only makes it polite, or a sentence."""
     text = " ".join(body.split()).lstrip("/!>").strip("*`_()[]<> ").rstrip(".!?。…, ")
     text = re.sub(r"^(\w+)[:,] ", r"\1 ", text)
-    return _TAIL.sub("", _LEAD_IN.sub("", f"{text} ").strip())
+    text = _LEAD_IN.sub("", f"{text} ").strip()
+    # What is to be said or kept stays whole.
+    return _ending_as(body, text) if _WITH_WORDS.match(text) else _TAIL.sub("", text)
+
+
+def _ending_as(body: str, text: str) -> str:
+    return text + body[len(body.rstrip(".!?。…")) :]
 
 
 def _without_manner(text: str) -> str:
@@ -228,7 +249,7 @@ def forms(actor: WorldObject, body: str) -> list[str]:
     """Give the lines to try in place of this one, which is itself among them if it needs no tidying."""
     others = company(actor)
     text = tidied(body if others else _ASKING.sub("", tidied(body)))
-    text = _without_manner(text) or text
+    text = text if _WITH_WORDS.match(text) else _without_manner(text) or text
     if not text:
         return []
     wordings = list(dict.fromkeys([text, *_with_plain_verb(actor, text)]))
@@ -236,4 +257,8 @@ def forms(actor: WorldObject, body: str) -> list[str]:
     if len(others) == 1:
         table = _DONE + [(pattern, plain.format(f"#{others[0].id}")) for pattern, plain in _TO_THE_ONE_HERE]
     rewritten = [plain for wording in wordings for plain in _rewritten(table, wording)]
-    return list(dict.fromkeys([*questions(actor, body), *wordings, *rewritten]))
+    leaving = re.fullmatch(r"(?i)(?:leave|exit) (.+)", text)
+    if leaving and actor.room and best_matches(leaving[1], [actor.room], exact=True):
+        rewritten.insert(0, "go out")
+    quoted_first = sorted([*wordings, *rewritten], key=lambda form: bool(re.match(r'(?i)say ["“]', form)))
+    return list(dict.fromkeys([*questions(actor, body), *quoted_first]))

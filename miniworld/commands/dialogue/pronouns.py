@@ -8,8 +8,8 @@ from typing import NamedTuple
 from miniworld.commands.dialogue.wordings import mentioned
 from miniworld.commands.engine.inputs import Outcome
 from miniworld.commands.engine.item_matching import handle
-from miniworld.commands.engine.loose_matching import PREPOSITIONS
-from miniworld.commands.engine.matching import company
+from miniworld.commands.engine.loose_matching import PREPOSITIONS, loose_matches
+from miniworld.commands.engine.matching import best_matches, company
 from miniworld.commands.engine.parser import parse
 from miniworld.commands.engine.scenery import scenery
 from miniworld.world.components.actor import Actor
@@ -26,6 +26,10 @@ PRONOUN = re.compile(
     r"(?![\w'’-])"
 )
 LISTENER = re.compile(r"(?i)^((?:to |with )?)(him|her|them)\b")
+_ANYBODY = re.compile(
+    r"(?i)(?:(?:the|this|that) )?(?:old |young )?(?:person|man|woman|lady|guy|girl|boy|kid|child|stranger|"
+    r"npc|shopkeeper|owner|someone|somebody)"
+)
 _PEOPLE, _SEVERAL = ("him", "her"), ("them", "these", "those")
 
 
@@ -34,6 +38,8 @@ class Told(NamedTuple):
 
     number: int
     outcome: Outcome
+    #: What `again` would send.
+    line: str
 
 
 def _involved(actor: WorldObject, outcome: Outcome) -> Iterator[WorldObject | str]:
@@ -44,10 +50,10 @@ def _involved(actor: WorldObject, outcome: Outcome) -> Iterator[WorldObject | st
     handled = (event.act.thing for event in own if event.act)
     yield from filter(None, map(world.get, (*gained, *handled, *(event.target for event in own))))
     if not any(event.words or event.secret for event in own if event.kind != "reason"):
-        args = parse(tx.input.line).args[:200]
-        named = mentioned(actor, args)
+        verb, args, _ = parse(tx.input.line)
+        named = mentioned(actor, args[:200])
         yield from named
-        if not named and (prose := scenery(actor, re.sub(r"^(?:at|to|in|on) ", "", args))):
+        if not named and verb != "go" and (prose := scenery(actor, re.sub(r"^(?:at|to|in|on) ", "", args))):
             yield prose.name
 
 
@@ -83,6 +89,20 @@ def _things(actor: WorldObject, history: Sequence[Told], *, several: bool) -> li
         ]:
             return [people[0]]
     return []
+
+
+def with_listener_named(actor: WorldObject, args: str) -> str:
+    """Put a name in place of `the freckled woman`, or of `the stranger` where only one is here."""
+    present, found = company(actor), re.match(r"(?i)(to |with )?(.*)", args, re.DOTALL)
+    lead, words = (found[1] or "", found[2].split(" ")) if found else ("", [])
+    spans = [" ".join(words[:count]) for count in range(min(len(words), 4), 0, -1)]
+    if any(best_matches(span.rstrip(",:"), present) for span in spans):
+        return args
+    for span in spans:
+        meant = present if _ANYBODY.fullmatch(span) else loose_matches(span.rstrip(",:"), present)
+        if len(meant) == 1:
+            return f"{lead}#{meant[0].id}{args[len(lead) + len(span) :]}"
+    return args
 
 
 def with_names(actor: WorldObject, args: str, history: Sequence[Told], *, listener_only: bool) -> str:

@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterator, Sequence
 
 from miniworld.commands import requests
 from miniworld.commands.dialogue import advice, speech
-from miniworld.commands.dialogue.going import route_meant
+from miniworld.commands.dialogue.going import close_at_hand, route_meant
 from miniworld.commands.dialogue.parts import Origin, Part, listed, takes_free_text
 from miniworld.commands.dialogue.phrasings import forms, questions, tidied
-from miniworld.commands.dialogue.pronouns import PRONOUN, Told, with_names
+from miniworld.commands.dialogue.pronouns import PRONOUN, Told, with_listener_named, with_names
 from miniworld.commands.dialogue.questions import Question, what_is_missing, which_one
 from miniworld.commands.dialogue.reported import SPEAKING, as_direct_speech
 from miniworld.commands.dialogue.wordings import own_wording
 from miniworld.commands.engine.deeds import Verb
 from miniworld.commands.engine.inputs import LINE, Outcome, match_command
-from miniworld.commands.engine.item_matching import matches
+from miniworld.commands.engine.item_matching import matches, not_held
 from miniworld.commands.engine.loose_matching import PREPOSITIONS, noun_phrase
 from miniworld.commands.engine.matching import best_matches, company
 from miniworld.commands.engine.parser import compose, parse, split_reason
@@ -36,6 +36,7 @@ Apply = Callable[[str], Outcome]
 #: A longer line can be speech, and is not looked through for commands.
 LONGEST_COMMANDS = 500
 _ADDRESSING = ("talk", "ask", "tell", "whisper")
+_IN_PUBLIC = ("say", "talk", "emote")
 _ACTED = re.compile(r"(?i)(?:[/!]?me|/em(?:ote)?) (.+)|\*([^*]+)\*")
 _ASKS_WHO = re.compile(r"(?i)(?:is|are|am|was|were|else|the|can|could|will|would|should|all) ")
 _OF_ONESELF = re.compile(r"(?i)(?:i|i['’]\w+|im|let me)\b")
@@ -67,8 +68,17 @@ class Reading:
                 and (body, self.part.origin) != (self.body, Origin.TYPED)
             ):
                 return self.refuse(f"{command.name} works only when it is typed by itself.")
+            if command and body != self.body and (withheld := self._withheld(command)):
+                return self.refuse(withheld)
             self._tried[body] = self.apply(line)
         return self._tried[body]
+
+    def _withheld(self, command: Command) -> str:
+        """Say why a guess may not be spoken or acted out, as `quietly tell Moss …` may not."""
+        if command.name not in _IN_PUBLIC or self.registry.find(parse(self.part.line).verb):
+            return ""
+        name = speech.private_command_like(self.registry, self.body.lstrip("/"))
+        return advice.not_spoken(name) if name and name != "@" else ""
 
     def already_tried(self, outcome: Outcome) -> None:
         self._tried[self.body] = outcome
@@ -94,9 +104,8 @@ class Reading:
             return self.attempt(self.body)
         if verb in ("tell", "ask") and speech.is_set_phrase(self.body):
             return None
-        if verb == "who" and args and not matches(args, self.actor.world.all_with(Thinker)):
-            is_a_sentence = _ASKS_WHO.match(args) or lexicon.lemmas(args.split()[0]) or args.endswith("?")
-            return None if is_a_sentence else self.attempt(self.body)
+        if self._asks_who(self.body):
+            return None
         sharpened = self._sharpened(self.body)
         if sharpened != self.body:
             # A world's verb may have the pronoun among its own words.
@@ -111,6 +120,17 @@ class Reading:
         is_final = isinstance(command, Verb) or (takes_free_text(command) and command.name != "talk")
         return outcome if outcome.ok or is_final or not self._may_reread(command) else None
 
+    def _asks_who(self, body: str) -> bool:
+        """Tell `who are you` from `who Moss`, both of which the engine takes for a name to look up."""
+        verb, args, _ = parse(compose(body))
+        if verb != "who" or not args or matches(args, self.actor.world.all_with(Thinker)):
+            return False
+        first = args.split()[0]
+        return (
+            bool(_ASKS_WHO.match(args) or lexicon.is_third_person(first) or lexicon.is_past(first))
+            or "?" in args
+        )
+
     def _may_reread(self, command: Command) -> bool:
         return command.role == "player" and Right.HOST not in command.rights and command.name[0] != "@"
 
@@ -120,6 +140,7 @@ class Reading:
         command = self.command_of(body)
         if verb in _ADDRESSING:
             args = with_names(self.actor, args, self._history, listener_only=True)
+            args = args if verb == "whisper" else with_listener_named(self.actor, args)
         elif not (command and takes_free_text(command)) and PRONOUN.search(args) and verb != "go":
             is_a_name = len(args.split()) > 1 and matches(args, in_reach(self.actor), exact=True)
             args = args if is_a_name else with_names(self.actor, args, self._history, listener_only=False)
@@ -146,6 +167,8 @@ class Reading:
             verb, args, _ = parse(compose(form))
             if verb == "go" and (route := route_meant(actor, args)):
                 yield [Part(f"go {way}", Origin.WALKED, room.id) for room, way in route]
+            elif verb == "go" and (near := close_at_hand(actor, args)):
+                yield [Part(near)]
         if not _ACTED.fullmatch(self.body):  # `*sits by the fire*` is better in its own words.
             yield from (
                 [Part(form)] for form in standard if parse(compose(form)).verb in names_in(actor.world)
@@ -163,6 +186,8 @@ class Reading:
                     )
                 outcome = self.attempt(first.line)
                 is_the_worlds = isinstance(self.command_of(first.line), Verb)
+                if outcome.ok and first.line.startswith("think ") and _OF_ONESELF.match(self.body):
+                    outcome.tx.output.append(self.actor.world.text("text:think.unheard.note"))
                 if outcome.ok or is_the_worlds or first.origin is not Origin.TYPED:
                     self.more = [part._replace(line=compose(part.line)) for part in more]
                     self.part = self.part._replace(origin=first.origin) if more else self.part
@@ -197,6 +222,8 @@ class Reading:
         command = self.registry.find(parse(compose(form)).verb)
         if command is None or not self._may_reread(command):
             return command is None
+        if self._asks_who(form):
+            return False
         return not _OF_ONESELF.match(self.body) or Right.BY_RULES in command.rights or command.name == "think"
 
     def as_name(self) -> Outcome | None:
@@ -275,6 +302,8 @@ class Reading:
         """Reword a refusal of the wording, and keep any question that it asks."""
         registry, actor = self.registry, self.actor
         if not isinstance(outcome.cause, Unclear):
+            if outcome.refusal and (hint := advice.what_else(registry, actor, outcome.tx.input.line)):
+                outcome.refusal += f" {hint}"
             return outcome
         line = outcome.tx.input.line
         cause, body = outcome.cause, split_reason(line)[0]
@@ -294,6 +323,8 @@ class Reading:
             question = what_is_missing(registry, actor, line)
             if not question and verb[0] != "@" and (away := advice.absent(actor, args)):
                 question = Question(away)
+            elif not question and verb in ("put", "give", "show") and noun_phrase(args):
+                question = Question(str(not_held(args)))
         if not question and registry.find(verb):
             question = advice.unspoken(registry, actor, self.body) or Question(outcome.output)
         question = question or advice.mended_verb(registry, actor, self.body)

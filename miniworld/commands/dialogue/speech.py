@@ -8,7 +8,7 @@ from miniworld.commands.engine.matching import best_matches
 from miniworld.commands.engine.registry import Registry
 from miniworld.language import lexicon
 from miniworld.language.grammar import tagged
-from miniworld.language.words import UNSPACED_SCRIPTS
+from miniworld.language.words import UNSPACED_SCRIPTS, sentences
 from miniworld.typography import plain_marks
 from miniworld.world.objects import WorldObject
 
@@ -25,6 +25,7 @@ _SAYING = re.compile(
     r"listen,|not (?:really|yet|sure|much|now|at all|bad|today|me|quite|exactly|a problem)|"
     r"have a (?:good|nice|great|lovely)|(?:tell|ask|call) (?:me|us)|sounds (?:good|great|like|fun|nice)|"
     r"follow (?:me|us)|come (?:with|here)|help (?:me|us) \w+|"
+    r"stop(?: it| that)?(?=[!.,]|$)|stay (?:here|there|put)|lead (?:on|the way)|explain|"
     r"looks (?:good|great|like|nice)|welcome(?=[!.,]|$| back| to))(?![\w-])"
 )
 _INTERJECTION = re.compile(
@@ -74,6 +75,8 @@ def reads_as_speech(body: str) -> bool:
     if not text[:1].isalpha():
         return False
     if is_set_phrase(text) or is_question(body) or _INTERJECTION.match(text) or _OTHER_SCRIPT.match(text):
+        return True
+    if any(map(reads_as_speech, sentences(text)[1:3])):
         return True
     first, *rest = tagged(text)
     if not any(token.part != "mark" for token in rest):

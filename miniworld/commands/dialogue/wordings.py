@@ -9,9 +9,11 @@ from miniworld.commands.engine.item_matching import handle, matches
 from miniworld.commands.engine.loose_matching import PREPOSITIONS, content_words, name_words
 from miniworld.commands.engine.parser import parse
 from miniworld.commands.engine.registry import Registry
+from miniworld.commands.engine.reserved import RESERVED
 from miniworld.commands.engine.scenery import scenery
 from miniworld.commands.everyday.vocabulary import vocabulary_of
 from miniworld.world.components.actor import Actor
+from miniworld.world.components.item import Item
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import in_reach
 
@@ -39,7 +41,10 @@ def _fitted(actor: WorldObject, verb: Verb, args: str, named: list[WorldObject])
     before, it, after = verb.usage.partition(holder.name) if holder.name else (verb.usage, "", "")
     spelt_out = set(content_words(_BLANK.sub("", f"{before} {after}"))).difference(PREPOSITIONS)
     typed = set(content_words(args)).union(*map(name_words, named))
-    if not spelt_out <= typed or (it and holder not in named):
+    # `tie the rope` will do for `tie rope to it`, and `boil the kettle` for the kettle's `make tea`.
+    is_understood = holder in named or (bool(spelt_out) and len(nouns) == 1)
+    is_its_purpose = named == [holder] and len(nouns) == 1 and holder.has(Item) and verb.name not in RESERVED
+    if not (spelt_out <= typed or is_its_purpose) or (it and not is_understood):
         return None
     spare = [obj for obj in named if obj is not holder and not name_words(obj) & spelt_out]
     usage = verb.usage
@@ -57,7 +62,9 @@ def _fitted(actor: WorldObject, verb: Verb, args: str, named: list[WorldObject])
     done_to = matches(nouns[0], reach) if nouns else []
     if any(obj.has(Actor) for obj in spare) or (done_to and all(obj in spare for obj in done_to)):
         return None
-    return len(spelt_out) + bool(it), f"{verb.name} {before}{it and handle(holder, reach)}{after}".strip()
+    return len(spelt_out & typed) + (
+        holder in named
+    ), f"{verb.name} {before}{it and handle(holder, reach)}{after}".strip()
 
 
 def _candidates(registry: Registry, actor: WorldObject, form: str) -> Iterator[tuple[int, str]]:
@@ -70,11 +77,13 @@ def _candidates(registry: Registry, actor: WorldObject, form: str) -> Iterator[t
     near = [verb for verb in registry.verbs_near(actor) if isinstance(verb, Verb)]
     for synonyms, words in readings:
         named = mentioned(actor, words)
-        alike = [verb for verb in near if verb.name in synonyms or _is_phrasal(verb, synonyms)]
+        # In `pour water on the tree`, the tree's own verb is the noun.
+        inner = content_words(words)[:1] if _nouns(words)[1:] and word not in RESERVED else ()
+        alike = [verb for verb in near if verb.name in (*synonyms, *inner) or _is_phrasal(verb, synonyms)]
         for verb in alike[:_MOST_TRIED]:
             if verb.name in synonyms and verb.accepts and verb.accepts(actor, words):
                 yield _MOST_TRIED, f"{verb.name} {words}".strip()
-            elif fitted := _fitted(actor, verb, words, named):
+            elif fitted := _fitted(actor, verb, _nouns(words)[1] if verb.name in inner else words, named):
                 yield fitted
 
 

@@ -34,6 +34,7 @@ _ALL = re.compile(
     r"(?i)(?:all|everything|every|both)(?: of)?(?P<kind> .+?)??"
     r"(?: (?:except(?: for)?|but(?: not)?|apart from|other than|besides) (?P<but>.+))?"
 )
+_ARTICLE = re.compile(r"(?i)^(?:the|an?|some|my) (?=.)")
 _ANY_KIND = re.compile(r"(?i)(?:the |my )?(?:things?|items?|stuff|else|here|it|this|that)")
 _MISREADABLE = re.compile(
     r"^(?:all|everything|me|myself|self|here)$|^(?:\d|#|an? |one |up |at )|\|", re.IGNORECASE
@@ -129,7 +130,7 @@ def unseen(actor: WorldObject, words: str) -> Refusal:
         return NotFound("It is too dark to see.", words)
     if scenery(actor, words):
         return NotFound("That is only part of the scenery.", words)
-    return NotFound(f'You see no "{words[:80]}" here.', words)
+    return NotFound(f'You see no "{_ARTICLE.sub("", words)[:80]}" here.', words)
 
 
 def not_held(words: str) -> Refusal:

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import takewhile
 
 from miniworld.language.lexicon import lemmas
 from miniworld.language.words import plain_words
+from miniworld.world.components.actor import Actor
 from miniworld.world.objects import WorldObject
 
 PREPOSITIONS = [
@@ -79,6 +81,12 @@ def name_words(obj: WorldObject) -> set[str]:
     return {word for name in (obj.name, *obj.aliases) for word in content_words(name)}
 
 
+def _kind_of_person(description: str) -> set[str]:
+    """Of `A quick, freckled woman with soil on her cuffs`, the words before `with`."""
+    opening = re.split(r"[.;:]", description, maxsplit=1)[0]
+    return set(takewhile(lambda word: word not in (*PREPOSITIONS, "who"), content_words(opening)))
+
+
 def _index(found: re.Match[str]) -> int:
     return int(found[1] or found[3] or _PLACES[found[2].lower()]) - 1
 
@@ -109,5 +117,6 @@ def loose_matches(words: str, pool: Sequence[WorldObject]) -> list[WorldObject]:
         lambda obj: (
             typed[-1] in (own := name_words(obj)) and wanted <= {*own, *content_words(obj.description)}
         ),
+        lambda obj: obj.has(Actor) and wanted <= _kind_of_person(obj.description),
     ]
     return next((found for fits in tests if (found := [obj for obj in pool if fits(obj)])), [])

@@ -1,8 +1,10 @@
 """Nouns that are only in the prose: of the room, or of what can be seen in it."""
 
+import re
 from typing import NamedTuple
 
 from miniworld.commands.engine.loose_matching import content_words, noun_phrase, singular
+from miniworld.commands.engine.matching import best_matches
 from miniworld.language.lexicon import classes
 from miniworld.language.words import STOP_WORDS, sentences
 from miniworld.language.words import words as words_in
@@ -12,7 +14,18 @@ from miniworld.world.perception import in_reach, is_dark
 _MOST_SENTENCES = 3
 # Any place has these, whether or not its author says so.
 _EVERYWHERE = ("floor", "ground", "air")
-_TOO_GENERAL = ("room", "place", "area", "way", "thing", "one")
+_TOO_GENERAL = (
+    "room",
+    "place",
+    "area",
+    "way",
+    "thing",
+    "one",
+    "everything",
+    "nothing",
+    "somebody",
+    "someone",
+)
 
 
 class Scenery(NamedTuple):
@@ -32,7 +45,11 @@ def scenery(actor: WorldObject, words: str) -> Scenery | None:
     room, typed = actor.room, noun_phrase(words)
     if not room or not typed or not _could_be_a_noun(typed[-1]) or is_dark(room):
         return None
-    prose = [sentences(obj.description) for obj in (room, *in_reach(actor), actor)]
+    seen = [room, *in_reach(actor), actor]
+    if owned := re.fullmatch(r"(.+?)['’]s (.+)", words):
+        owners = best_matches(owned[1], seen)
+        seen, typed = (owners, noun_phrase(owned[2]) or typed) if owners else (seen, typed)
+    prose = [sentences(obj.description) for obj in seen]
     is_qualified = len(typed) < 4 and all(classes(word) & {"adj", "noun", "verb"} for word in typed[:-1])
     for wanted in dict.fromkeys((typed, typed[-1:] if is_qualified else typed)):
         # Of a thing's prose, `red book` must be there in full: the book may well be a blue one.

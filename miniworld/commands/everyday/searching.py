@@ -4,6 +4,7 @@ import re
 
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.item_matching import matches, unseen
+from miniworld.commands.engine.matching import match_exit
 from miniworld.commands.engine.registry import command
 from miniworld.commands.engine.rights import Right
 from miniworld.commands.engine.scenery import Scenery, scenery
@@ -32,6 +33,8 @@ def _findings(call: Call, words: str) -> str:
     actor, text = call.actor, call.world.text
     if found := matches(words, in_reach(actor)):
         return " ".join(_whereabouts(actor, obj) for obj in found)
+    if way := match_exit(actor, words):
+        return f"The way there is {way}."
     prose = scenery(actor, words)
     return prose.text if prose else text("text:search.not-found")
 

@@ -8,7 +8,7 @@ import re
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.item_matching import halves, pick, unseen
 from miniworld.commands.engine.loose_matching import PREPOSITIONS
-from miniworld.commands.engine.matching import exit_called, unpunctuated
+from miniworld.commands.engine.matching import exit_called, plain, unpunctuated
 from miniworld.commands.engine.parser import parse
 from miniworld.commands.engine.registry import Command, Registry, fallback
 from miniworld.commands.engine.rights import Right
@@ -30,7 +30,7 @@ _ALONE, _THING, _SOMEONE, _SELF = _FORMS = ("alone", "thing", "someone", "self")
 _ENDINGS = ("actor", "refusal", "reply")
 _RIGHTS = {VERB: Right.HANDLING, SOCIAL: Right.BY_RULES, META: Right.BODILESS}
 _PREPOSITION = "|".join(PREPOSITIONS)
-_LEADING = re.compile(rf"(?i)^(?:(?:{_PREPOSITION})(?: of)?(?: |$))+")
+_LEADING = re.compile(rf"(?i)^(?:(?:{_PREPOSITION}|next)(?: of)?(?: |$))+")
 _NOBODY = re.compile(r"(?i)|here|there|back|about|a (?:bit|little|while)|(?:the )?room|every(?:one|body)|all")
 _FIRST_SENTENCE = re.compile(r"You (\w+)([^.!]*[.!])")
 
@@ -58,7 +58,7 @@ def _subject(actor: WorldObject, words: str) -> WorldObject | str | None:
 def _read_subject(call: Call) -> WorldObject | str | None:
     """Of `hit the door with the axe`, the door. Both must be here."""
     actor, words = call.actor, _LEADING.sub("", unpunctuated(call.args))
-    if _NOBODY.fullmatch(words):
+    if _NOBODY.fullmatch(words) or plain(words) == plain(call.room.name):
         return None
     # `dance with me` is said to someone else.
     if (found := _subject(actor, words)) and (found is not actor or not _LEADING.match(call.args)):
@@ -115,5 +115,7 @@ def standard_verb(registry: Registry, actor: WorldObject, line: str) -> tuple[Co
     family = names_in(actor.world).get(verb)
     if family is None or not has_form(actor.world, verb) or (family == META and args):
         return None
+    if not args and registry.verbs_near(actor, verb):
+        return None  # It is the world's verb, short of its noun.
     usage = "<thing>" if has_form(actor.world, verb, _THING) else "<someone>"
     return Command(verb, _perform, "", family, usage, rights=_RIGHTS[family]), args
