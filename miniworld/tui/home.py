@@ -3,9 +3,8 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 
-from textual import events
+from textual import events, work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
@@ -109,8 +108,7 @@ class HomeScreen(Screen[None]):
             await self.fetch()
             await self._set_the_scene()
         self._opened.set()
-        # Not yet called, since a worker that is cancelled before it starts never awaits its coroutine.
-        self.run_worker(self._keep_fresh)
+        self._keep_fresh()
 
     async def _set_the_scene(self) -> None:
         if not self._preferences.welcomed:
@@ -143,6 +141,7 @@ class HomeScreen(Screen[None]):
             case "changed":
                 self._stale.set()
 
+    @work
     async def _keep_fresh(self) -> None:
         while True:
             with suppress(TimeoutError):
@@ -194,7 +193,7 @@ class HomeScreen(Screen[None]):
     def on_line_input_entered(self, event: LineInput.Entered) -> None:
         self.story.follow()
         if event.line:
-            self.run_worker(partial(self._send, event.line, echoed=True), description="a typed line")
+            self._send(event.line, echoed=True)
 
     def on_line_input_offered(self, event: LineInput.Offered) -> None:
         self._status_line.offer(event.options, event.chosen)
@@ -202,8 +201,9 @@ class HomeScreen(Screen[None]):
     def action_run(self, line: str) -> None:
         """Sends a line that was not typed. A slow one, such as a dream, holds up nothing else."""
         self.story.follow()
-        self.run_worker(partial(self._send, line, echoed=False), description="a line")
+        self._send(line, echoed=False)
 
+    @work(description="a line")
     async def _send(self, line: str, *, echoed: bool) -> None:
         await self._opened.wait()  # A line typed ahead belongs after the opening scene.
         if echoed:

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
@@ -105,8 +106,9 @@ class MindScreen(SideScreen):
 
     def action_try(self) -> None:
         if self._mind:
-            self.run_worker(self._try, group="trial", exclusive=True)
+            self._try()
 
+    @work(group="trial", exclusive=True)
     async def _try(self) -> None:
         self._trial = "Thinking…"
         self._draw()

@@ -1,5 +1,6 @@
 """Choosing among the installed models."""
 
+from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
@@ -41,8 +42,9 @@ class ModelPicker(ModalScreen[str | None]):
         yield frame
 
     def on_mount(self) -> None:
-        self.run_worker(self._fetch)
+        self._fetch()
 
+    @work
     async def _fetch(self) -> None:
         try:
             found = await models_view.fetch(self._session)

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from textual import work
 from textual.binding import Binding
 from textual.screen import Screen
 
@@ -32,8 +33,9 @@ class SideScreen(Screen[str | None]):
         raise NotImplementedError
 
     def on_mount(self) -> None:
-        self.run_worker(self._keep_fresh)
+        self._keep_fresh()
 
+    @work
     async def _keep_fresh(self) -> None:
         reported = ""
         while True:
