@@ -48,7 +48,7 @@ def _in_words(record: TurnRecord) -> str:
         happened = f"({record.actor} does nothing. {record.error})"
     elif not record.ok:
         happened = f"({record.actor} tries `{record.command}`. {record.output})"
-    elif record.seen and not record.command.startswith(("think ", "note ", "whisper ")):
+    elif record.seen and not record.command.startswith(("think ", "note ", "plan ", "whisper ")):
         happened = record.seen.partition("\n")[0]
     else:
         happened = f"{record.actor}: {record.command}"

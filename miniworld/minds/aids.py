@@ -8,6 +8,7 @@ AIDS = {
     "recall": "Older memories that fit the moment enter the prompt.",
     "lore": "Lore that fits the moment enters the prompt.",
     "goals": "Goals enter the prompt and the menu, and appointments are made and kept.",
+    "wants": "A resident picks goals of its own, stops work to talk, and handles things only for a goal.",
     "sharing": "News that someone present has not heard comes to mind.",
     "dreaming": "Idle time is spent turning memories into insights.",
 }

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from miniworld.commands.engine.deeds import USES
 from miniworld.commands.engine.registry import Registry, reaction
 from miniworld.rules.book import book_of
+from miniworld.rules.phrases import IT
 from miniworld.rules.verbs import phrases_of
 from miniworld.world.components.item import Item
 from miniworld.world.components.location import Location
@@ -23,6 +24,13 @@ _SATED = 0.25
 def verbs_of(obj: WorldObject) -> list[str]:
     """List the first word of each of its markdown verbs."""
     return [phrases_of(rule)[0].verb for rule in book_of(obj.world).rules_of(obj, "verb")]
+
+
+def first_wording(obj: WorldObject, verb: str, called: str) -> str:
+    """Give a verb as its builder put it, such as `play the Drum Kit`."""
+    phrases = (phrases_of(rule)[0] for rule in book_of(obj.world).rules_of(obj, "verb"))
+    parts = next((phrase.parts for phrase in phrases if phrase.verb == verb), (IT,))
+    return " ".join([verb, *(called if part == IT else part for part in parts)])
 
 
 def remedy(source: WorldObject, need: str) -> Wish | None:

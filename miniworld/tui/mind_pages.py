@@ -12,7 +12,11 @@ from miniworld.world.text import counted
 
 Rows = Iterable[Sequence[Span]]
 _GAUGE = 12
-_SOURCES = {"rule": "by a rule, with no model asked", "route": "a step of a walk already chosen"}
+_SOURCES = {
+    "plan": "a step of a plan, with no model asked",
+    "rule": "by a rule, with no model asked",
+    "route": "a step of a walk already chosen",
+}
 
 
 def _page(parts: Iterable[tuple[Sequence[Span], Rows]]) -> Content:

@@ -1,12 +1,16 @@
 """Reads the `## Routines` section: goals that come round again."""
 
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from miniworld.language.times import DAY, When, read_when
+from miniworld.world import conditions
 from miniworld.world.components.needs import Needy, split_period
 from miniworld.world.goals import OPEN, Goal, goals_in
 from miniworld.world.objects import WorldObject
+from miniworld.world.wishes import Wish
+from miniworld.world.world import World
 
 _TIME_BEGINS = re.compile(r",?\s+(?:every|each|daily|on|at)\b", re.IGNORECASE)
 
@@ -19,6 +23,12 @@ class Routine(NamedTuple):
     #: Seconds between one time and the next, or else the hour that it keeps. With neither, it is never due.
     period: float | None
     when: When | None
+
+    def wish(self, world: World) -> Wish | None:
+        """Give what its `Done when` says. Without a usable one, the words are understood each time."""
+        with suppress(conditions.BadCondition):
+            return conditions.read(self.entry.condition, world) if self.entry.condition else None
+        return None
 
     def pressure(self, character: WorldObject) -> float:
         """How pressing it is now: it is due from 1."""

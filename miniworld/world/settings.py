@@ -37,7 +37,7 @@ _SPAN = Setting(lambda value: 0 if read_number(value) == 0 else read_seconds(val
 _TEXT = Setting(lambda value: value if isinstance(value, str) else None, "a word or two")
 
 SETTINGS = {
-    **dict.fromkeys(("menu", "novelty", "recall", "lore", "goals", "sharing", "dreaming"), _SWITCH),
+    **dict.fromkeys(("menu", "novelty", "recall", "lore", "goals", "wants", "sharing", "dreaming"), _SWITCH),
     **dict.fromkeys(("carry_limit", "max_score", "quota"), _number()),
     **dict.fromkeys(("autosave", "step"), _SPAN),
     "residents_win": _SWITCH,

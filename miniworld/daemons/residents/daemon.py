@@ -25,6 +25,7 @@ from miniworld.minds.recall.lore import add_lore
 from miniworld.minds.recall.voice import add_voice
 from miniworld.minds.society.influences import INFLUENCES
 from miniworld.minds.understanding.service import Understanding
+from miniworld.minds.wants.influence import mind_own_business
 from miniworld.models.protocol import ModelError
 from miniworld.models.stations import Station
 from miniworld.world.components.thinker import Thinker
@@ -49,7 +50,7 @@ class Residents(Daemon):
     ) -> None:
         super().__init__(hub)
         self._keeper, self._weaver, self._shoggoth, self._dreamer = keeper, weaver, shoggoth, dreamer
-        self.influences = [librarian.add_recalled, add_lore, *INFLUENCES, add_voice]
+        self.influences = [librarian.add_recalled, add_lore, *INFLUENCES, mind_own_business, add_voice]
         self.taker = Turns(
             keeper,
             weaver,

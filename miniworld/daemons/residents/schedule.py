@@ -17,7 +17,9 @@ from miniworld.daemons.residents.turn import OUTRUN, Turns
 from miniworld.daemons.world_keeper.clock import WorldClock
 from miniworld.minds.hearing import unanswered
 from miniworld.minds.policies.planning import PLAN
+from miniworld.minds.policies.wanting import WANT
 from miniworld.minds.society.influences import next_alarm
+from miniworld.minds.wants.duties import next_duty
 from miniworld.world.components.thinker import AGENT, NPC, PERSON, Thinker
 from miniworld.world.objects import WorldObject
 from miniworld.world.pursuits import pursuits_of
@@ -88,10 +90,11 @@ class Schedule:
             return 0
         if self._turns.mind_of(agent).destination is not None:
             return min(_STRIDE, thinker.think_interval)
-        if record and record.source == PLAN:
-            # An errand is run at a walking pace, and a wish of its own at its usual one, alone or not.
+        if record and (record.source == PLAN or record.urge == WANT):
+            # An errand is run at a walking pace, and a wish of its own at two steps to a thought.
             promised = any(pursuit.asker for pursuit in pursuits_of(agent))
-            return min(_STRIDE, thinker.think_interval) if promised else thinker.think_interval
+            stride = min(_STRIDE, thinker.think_interval)
+            return stride if promised else max(stride, thinker.think_interval / 2) * self._slowdown()
         alone = not any(
             not Thinker(other).is_person or self._weaver.is_attended(other.id) for other in company(agent)
         )
@@ -100,8 +103,8 @@ class Schedule:
         else:
             self._idle_turns.pop(agent.id, None)
         back_off: int = min(2 ** self._idle_turns.get(agent.id, 0), _MOST_BACK_OFF)
-        interval = thinker.think_interval * (_QUIET_SLOWDOWN if self._is_quiet() else 1)
-        alarm = next_alarm(agent)
+        interval = thinker.think_interval * self._slowdown()
+        alarm = min(filter(None, (next_alarm(agent), next_duty(agent))), default=None)
         longest = math.inf if alarm is None else alarm - agent.world.clock
         return max(interval, min(interval * back_off, longest))
 
@@ -147,6 +150,9 @@ class Schedule:
         """Tell cheaply, so that talk among guests wakes nothing."""
         character = self._hub.world.get(id)
         return character is not None and character.fields.get("mind") != PERSON
+
+    def _slowdown(self) -> float:
+        return _QUIET_SLOWDOWN if self._is_quiet() else 1
 
     def _is_quiet(self) -> bool:
         limit = self._hub.config.quiet_after * 60

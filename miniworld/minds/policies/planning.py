@@ -7,6 +7,7 @@ from miniworld.minds.planning.intentions import Intention, intention, pursuits_i
 from miniworld.minds.policies.choosing import policy_for
 from miniworld.minds.policy import Decision, Means, policy
 from miniworld.minds.society.influences import due_appointment
+from miniworld.minds.wants.balance import would_rather_talk
 from miniworld.world.components.thinker import FREE
 
 PLAN = "plan"
@@ -24,7 +25,7 @@ async def follow_plan(observed: Observation, means: Means) -> Decision | None:
         return None
     if model and policy_for(agent, mind, model).name == FREE:
         pursuits = [pursuit for pursuit in pursuits if pursuit.goal.text in mind.entrusted]
-    elif model and due_appointment(agent):
+    elif model and (due_appointment(agent) or would_rather_talk(observed)):
         pursuits = [pursuit for pursuit in pursuits if pursuit.asker]
     intended = await intention(observed, means.registry, pursuits)
     return decision_for(observed, intended) if intended else None

@@ -131,6 +131,13 @@ async def share_news(moment: Moment) -> None:
         _seek_a_listener(moment, items[0])
 
 
+def has_news_for(agent: WorldObject, listeners: Iterable[WorldObject]) -> bool:
+    """Tell whether it has news that is worth stopping to tell one of these."""
+    items = news_of(agent) if aid_on(agent.world, "sharing") else []
+    fresh = (news for news in items if not _is_here_and_now(news, agent))
+    return any(_keenest_wish(agent, news, listeners)[0] >= _LEAST_EAGERNESS for news in fresh)
+
+
 def _is_here_and_now(news: News, agent: WorldObject) -> bool:
     occasion = news.occasion
     return occasion is not None and occasion.room is agent.room and occasion.start <= agent.world.clock

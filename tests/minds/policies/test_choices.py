@@ -31,7 +31,8 @@ async def test_every_turn_is_legal_and_varied_and_has_a_reason(play, village, bi
     assert [record.output or record.error for record in records if not record.ok and record.command] == []
     assert all(record.reason and record.calls <= 2 for record in records if record.calls and record.ok)
     verbs = Counter(map(verb, records))
-    assert {"talk", "go", "examine", "emote", "think", "take"} <= set(verbs)
+    assert {"talk", "go", "examine", "emote", "think", "plan"} <= set(verbs)
+    assert not {"take", "drop"} & {verb(record) for record in records if record.source == "model"}
     assert max(verbs.values()) < 0.65 * len(records)
 
 

@@ -24,7 +24,7 @@ _ERRORS = {
 }
 
 
-def _prompt(moment: Moment, menu: list[Option], means: Means, *, again: bool = False) -> MenuPrompt:
+def menu_prompt(moment: Moment, menu: list[Option], means: Means, *, again: bool = False) -> MenuPrompt:
     if moment.scripted:
         return script_prompt(moment, menu, again=again)
     return chat_prompt(moment, menu, means.registry, again=again)
@@ -39,27 +39,31 @@ def _purpose(moment: Moment, option: Option, prompt: MenuPrompt) -> Purpose:
 async def _preview(observed: Observation, means: Means, model: Model) -> Preview:
     moment = await moment_of(observed, means, model)
     fitting = options(moment, means.registry)
-    prompt = _prompt(moment, draw(moment, fitting), means) if fitting else None
+    prompt = menu_prompt(moment, draw(moment, fitting), means) if fitting else None
     return Preview(moment, prompt, list(dict.fromkeys(option.move.phrase for option in fitting)))
 
 
 @policy("model", order=90, uses_model=True, preview=_preview)
 async def guided(observed: Observation, means: Means) -> Decision | None:
     moment = await moment_of(observed, means)
-    menu = draw(moment, options(moment, means.registry))
+    return await choose(moment, means, draw(moment, options(moment, means.registry)))
+
+
+async def choose(moment: Moment, means: Means, menu: list[Option], *, once: bool = False) -> Decision | None:
+    """Have the model pick from the menu and find the words. With `once`, a poor reply gets no second try."""
     if not menu:
         return None
     # Garbled news is still speech, and a person would rather hear a repeat than nothing.
     passable = ("", "garbled", "repeat") if moment.person_waits else ("", "garbled")
     usable: Choice | None = None
     for again in (False, True):
-        prompt = _prompt(moment, menu, means, again=again)
+        prompt = menu_prompt(moment, menu, means, again=again)
         attempt = await means.ask(prompt)
         choice = prompt.read(attempt.reply)
         flaw = attempt.flaw = await flaw_in(moment, attempt.reply, choice, means.meanings)
         usable = choice if flaw in passable else usable
         # An empty reply means a model or a setting at fault, which asking again would not mend.
-        if flaw in ("", "empty") or again:
+        if flaw in ("", "empty") or again or once:
             break
         if flaw in ("repeat", "untrue") and not (moment.person_waits or (flaw == "untrue" and menu[0].urge)):
             # It has nothing new to say, so it does something else.
