@@ -16,6 +16,7 @@ from miniworld.minds.moment import Moment
 from miniworld.minds.recall.excerpts import cut_down, for_prompt, for_reader
 from miniworld.minds.recall.relevance import is_helpful, just_met, query_of, would_betray
 from miniworld.minds.recall.search import BATCH, Found, Recall
+from miniworld.minds.understanding.service import Understanding
 from miniworld.minds.words.meaning import Meanings
 from miniworld.models.reader.client import Reader
 from miniworld.storage.disk.files import Folder, Stamp
@@ -62,7 +63,11 @@ class Librarian(Daemon):
         self.meanings = Meanings(
             lambda: self.recall.embedder if self.recall.space or self.reader.is_ready else None
         )
-        self.finder = Finder(self.reader, self.meanings, self._evidence, waits=not hub.live)
+        patience = PATIENCE if hub.live else None
+        self.understanding = Understanding(lambda: self.recall.embedder, hub.log, patience)
+        self.finder = Finder(
+            self.reader, self.meanings, self.understanding, self._evidence, waits=not hub.live
+        )
         self._stale: dict[int, None] = {}
         self._have_searched: set[int] = set()
         self._has_work = asyncio.Event()

@@ -15,7 +15,7 @@ FIGURES = dict(zip(_NUMBERS.split(), map(str, (*range(21), *range(30, 101, 10), 
 # They carry a question's grammar, and its answer need not have them.
 _LIGHT = stems(
     """get happen kind sort type thing ever still really exactly else many much know currently recently
-    usually now today anywhere anyone someone yet already think tell"""
+    usually now today anywhere anyone someone yet already think tell according"""
 )
 _DAYS = {name.lower() for name in (*calendar.day_name, *calendar.month_name[1:])}
 _TIMES = stems(
@@ -55,7 +55,9 @@ def needs_of(question: str) -> Needs:
         word = token.host
         if not terms(word) or token.part in ("mark", "preposition") or terms(word) <= _LIGHT:
             continue
-        if token.before.word and question[token.start].isupper():
+        if word in _DAYS or token.part == "number":
+            sense.append(word)  # A fact may be dated in other words, or by when it was heard.
+        elif token.before.word and question[token.start].isupper():
             if names and question[token.before.start].isupper() and token.before.word == token.before.host:
                 names[-1] += f" {word}"
             else:
@@ -80,6 +82,8 @@ def _attribute(tokens: tuple[Token, ...]) -> list[Token]:
         or tokens[1].lemma != "be"
     ):
         return []
+    if tokens[-2].part == "preposition":
+        return []  # `What is the postman afraid of?`
     phrase: list[Token] = []
     for token in tokens[2:]:
         if token.word == "called" or (token.part == "preposition" and token.word not in ("of", "for")):
@@ -100,6 +104,13 @@ def _is_in_a_noun_phrase(token: Token) -> bool:
         before.before.part == "determiner" and before.part == "open" and before.can_be("adj")
     )
     return is_a_noun and follows_an_adjective and not (before.can_be("noun") and token.can_be("verb"))
+
+
+def has_another_owner(question: str, passage: str) -> bool:
+    """Tell whether one speaks of `Bo's sister`, and the other only of `Al's sister`."""
+    asked, stated = (re.findall(r"(\w+)['’]s (\w+)", text.lower()) for text in (question, passage))
+    owners = [(owner, {other for other, its in stated if its == thing}) for owner, thing in asked]
+    return any(others and owner not in others for owner, others in owners)
 
 
 def _has_a_figure(text: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from miniworld.language import lexicon
-from miniworld.language.grammar import Token, tagged
+from miniworld.language.grammar import NOTHING, Token, tagged
 from miniworld.language.meaning import understand
 from miniworld.language.retelling import i_as, you_as
 from miniworld.language.words import gist, sentences
@@ -91,6 +91,27 @@ class Question:
 
     def with_names(self, text: str) -> str:
         return i_as(self.asker, you_as(self.hearer, text))
+
+    @property
+    def is_asked(self) -> bool:
+        """Whether it asks at all, even if it was typed without a question mark."""
+        if re.search(r"(?i)[?？]|\b(?:tell|remind) me\b", self.line):
+            return True
+        first = next(iter(tagged(self.core)), NOTHING)
+        is_inverted = first.part in ("auxiliary", "modal") and first.after.part in (
+            "subject",
+            "determiner",
+            "name",
+        )
+        # `When it rains, we stay in.` and `What a day!` ask nothing.
+        is_left_open = self.line.rstrip()[-1:] not in ".!" or first.after.has_tense
+        return is_left_open and (
+            first.host in _ASKING or (is_inverted and first.word not in ("do", "have")) or self._asks_you
+        )
+
+    @property
+    def _asks_you(self) -> bool:
+        return bool(re.match(r"(?i)(?:do|have) (?:you|I|we)\b", self.core))
 
     @property
     def is_polar(self) -> bool:

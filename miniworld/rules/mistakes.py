@@ -39,21 +39,24 @@ class Mistake(NamedTuple):
     warning: bool = False
 
 
+def properties_of(world: World) -> set[str]:
+    """Every name that a condition can read and find a value under."""
+    stated = (folded(key) for id in world.having("props") for key in world.objects[id].fields["props"])
+    rules = (rule for id in world.having("rules") for rule in read_rules(world.objects[id].fields["rules"]))
+    steps = (step for rule in rules for step in rule.walk() if step.kind in ("set", "add", "subtract"))
+    return {*SUBJECTS, *FACTS, *stated, *(step.slots["property"] for step in steps)}
+
+
 class _Reviewer:
     def __init__(self, world: World, registry: Registry, sources: list[WorldObject]) -> None:
         self.world, self.registry = world, registry
-        self.properties = {*SUBJECTS, *FACTS}
-        self.properties.update(
-            folded(key) for id in world.having("props") for key in world.objects[id].fields["props"]
-        )
+        self.properties = properties_of(world)
         self.timers: set[str] = set()
         self.awaited: set[str] = set()
         for step in (
             step for obj in sources for rule in read_rules(obj.fields["rules"]) for step in rule.walk()
         ):
-            if step.kind in ("set", "add", "subtract"):
-                self.properties.add(step.slots["property"])
-            elif step.kind == "start":
+            if step.kind == "start":
                 self.timers.add(step.slots["timer"])
             elif step.kind == "timer":
                 self.awaited.add(step.slots["timer"])

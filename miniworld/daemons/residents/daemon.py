@@ -24,7 +24,6 @@ from miniworld.minds.policy import Means
 from miniworld.minds.recall.lore import add_lore
 from miniworld.minds.recall.voice import add_voice
 from miniworld.minds.society.influences import INFLUENCES
-from miniworld.minds.understanding.service import Understanding
 from miniworld.minds.wants.influence import mind_own_business
 from miniworld.models.protocol import ModelError
 from miniworld.models.stations import Station
@@ -34,8 +33,6 @@ from miniworld.world.text import counted, listing
 
 #: A run ends once this many world seconds have passed with nobody able to act.
 _DEAD_CALM = 3600.0
-# In a live world, the seconds that a line waits to be understood while the embedder loads.
-_EMBEDDER_PATIENCE = 45.0
 
 
 class Residents(Daemon):
@@ -57,9 +54,7 @@ class Residents(Daemon):
             shoggoth,
             Means(hub.registry, self.influences, librarian.meanings, librarian.recalled, librarian.finder),
         )
-        self.understanding = self.taker.means.understanding = Understanding(
-            lambda: librarian.recall.embedder, hub.log, _EMBEDDER_PATIENCE if hub.live else None
-        )
+        self.understanding = self.taker.means.understanding = librarian.understanding
         self._schedule = Schedule(hub, keeper.clock, weaver, self.taker, self._attend_to_caller)
         self.suspended = self._schedule.suspended
         self.note_presence = self._schedule.note_presence

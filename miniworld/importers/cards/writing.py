@@ -61,7 +61,9 @@ def write_card(character: WorldObject) -> dict[str, Any]:
             "miniworld": ours | {key: own[key] for key in ("think_interval", "restlessness") if key in own},
         },
     }
-    own_lore = (lore for lore in lore_of(character.world) if lore.characters and lore.is_for(character))
+    # A card has no guards, so a secret in it would be told to anyone.
+    told = (lore for lore in lore_of(character.world) if not lore.is_secret)
+    own_lore = (lore for lore in told if lore.characters and lore.is_for(character))
     if entries := list(map(_entry, own_lore)):
         data["character_book"] = {"name": character.name, "entries": entries, "extensions": {}}
     return {"spec": "chara_card_v2", "spec_version": "2.0", "data": data}

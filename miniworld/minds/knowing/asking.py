@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from itertools import dropwhile, islice
 
 from miniworld.commands.engine.matching import company
-from miniworld.language.asked_for import terms
-from miniworld.language.grammar import tagged
+from miniworld.language.asked_for import needs_of, terms
 from miniworld.language.meaning import understand
 from miniworld.language.questions import Question
 from miniworld.language.retelling import i_as, you_as
 from miniworld.minds.knowing.discretion import Discretion
 from miniworld.minds.observation import Observation
+from miniworld.minds.understanding.shapes import Kind, Reading
 from miniworld.world.components.memory import Memories
 from miniworld.world.events import Memory
 from miniworld.world.objects import WorldObject
@@ -65,17 +65,16 @@ def _asks(words: str, agent: WorldObject, is_typed: bool) -> bool:
     """A person often leaves out the question mark, and a model does not."""
     if not is_typed:
         return words.rstrip().endswith(("?", "？"))
-    opening = tagged(Question(words, agent.name, "").core)[0]
-    is_inverted = opening.part in ("auxiliary", "modal") and opening.after.part in (
-        "subject",
-        "determiner",
-        "name",
-    )
-    return (
-        understand(words, agent.name).sounds_like_a_question or is_inverted or opening.word.startswith("wh")
-    )
+    return Question(words, agent.name, "").is_asked
 
 
-async def is_of_fact(asked: Asked) -> bool:
-    meaning = understand(asked.question.line)
-    return meaning.asks_for_a_fact and not meaning.is_about_the_hearer
+def is_of_fact(asked: Asked, reading: Reading) -> bool:
+    """Tell a question that has a true answer from one that asks for an opinion, or only makes talk."""
+    question, needs = asked.question, needs_of(asked.question.resolved)
+    if reading.kind == Kind.QUESTION:
+        return True
+    if not reading.is_read:
+        meaning = understand(question.line)
+        return not meaning.is_about_the_hearer and (meaning.asks_for_a_fact or bool(needs.things))
+    # The tagger takes some questions about others for small talk, and improvising there is inventing.
+    return asked.agent.name not in question.resolved and bool(needs.names or needs.things)

@@ -1,18 +1,23 @@
 """What makes a line unfit to be spoken as the answer, or as an admission that there is none."""
 
 import re
-from itertools import takewhile
 
 from miniworld.language.asked_for import FIGURES, terms
 from miniworld.language.grammar import tagged
-from miniworld.language.words import gist, plain_words, sentences
+from miniworld.language.words import gist, has_ended, plain_words, sentences
 
 _ADMITS = re.compile(
     r"(?i)(?:n['’]t|\bnot|\bnever|cannot) (?:\w+ ){0,2}"
     r"(?:know|sure|certain|recall|remember|heard|say|tell|told)\b"
     r"|\bno (?:idea|clue)\b|\b(?:nobody|no one) (?:has |ever )*told"
 )
-_DEFERS = re.compile(r"(?i)\b(?:ask|asking|(?:might|may|would|could) know|find out)\b")
+_DEFERS = re.compile(
+    r"(?i)\b(?:ask|asking|might(?=[.!])|find out"
+    r"|(?:might|may|would|could) (?:know|tell|be able|remember|help))\b"
+)
+_JOINT = re.compile(
+    r"(?<=[.!?])(?= [A-Z])|(?=[,;] (?:but|and|which|who|so|though|a|an|the) )|(?<!,)(?= but )"
+)
 _OWN = re.compile(r"(?i)\b(my|your) (\w+)")
 
 
@@ -27,23 +32,30 @@ def inventions(line: str, given: str) -> list[str]:
     return found
 
 
-def up_to_an_invention(line: str, given: str) -> str:
-    """Keep the first sentence, and those after it until one has a name or a figure from nowhere."""
-    first, *rest = sentences(line) or [""]
-    return " ".join((first, *takewhile(lambda part: not inventions(part, given), rest)))
+def without_embroidery(line: str, given: str, most_new: int) -> str:
+    """Keep a line up to the first clause with a name or a figure from nowhere, or much else that is new."""
+    known, kept = terms(given), ""
+    for part in _JOINT.split(line):
+        is_aside = part.endswith("?") and kept[-1:] in ".!?"
+        is_new = (
+            len({word for word in plain_words(part) if gist(word) and not terms(word) <= known}) > most_new
+            and not is_aside
+        )
+        if len(gist(kept)) and (is_new or inventions(f"{kept}{part}", given)):
+            return kept if has_ended(kept) else f"{kept}."
+        kept += part
+    return line
 
 
 def up_to_a_guess(line: str, given: str) -> str:
-    """Keep an admission, less the `but I think…` that a small model likes to add."""
-    kept = []
-    for part in sentences(line):
-        clause, *rest = re.split(r",? (?:but|though|although)\b|;", part, maxsplit=1)
-        if kept and not (admits(clause) or _DEFERS.search(clause) or not gist(clause)):
-            break
-        if rest and not _DEFERS.search(rest[0]):
-            return " ".join((*kept, f"{clause}."))
-        kept.append(part)
-    return up_to_an_invention(" ".join(kept), given)
+    """Keep an admission and whom to ask, less the `but I think…` that a small model likes to add."""
+    kept = ""
+    for part in _JOINT.split(line):
+        is_sound = _DEFERS.search(part) or not gist(part) - gist(given)
+        if admits(kept) and (not is_sound or inventions(f"{kept}{part}", given)):
+            return kept if has_ended(kept) else f"{kept}."
+        kept += part
+    return line
 
 
 def so_far_faithful(draft: str, given: str) -> str:

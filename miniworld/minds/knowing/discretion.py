@@ -11,6 +11,7 @@ from miniworld.rules.confiding import may_tell
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.objects import WorldObject
 from miniworld.world.secrets import Secret, secrets_of
+from miniworld.world.text import one_line
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,17 @@ class Discretion:
             else len(common) > 1 and common <= stems
             for own, common in self._marks
         )
+
+    @property
+    def summary(self) -> str:
+        """Each secret with its guard and its cover story, for a wizard."""
+        lines = []
+        for secret in (*self.open, *self.shut):
+            state = "would be told to" if secret in self.open else "kept from"
+            lines.append(f"- {one_line(secret.text)} ({state} those here)")
+            lines.append(f"  Told when: {secret.guard}" if secret.guard else "  Never told")
+            lines += [f"  Cover story: {secret.cover}"] if secret.cover else []
+        return "\n".join(lines)
 
     def without_secrets(self, text: str) -> str:
         return "\n".join(line for line in text.split("\n") if not self.would_tell(line))

@@ -10,7 +10,7 @@ from functools import lru_cache, partial
 
 from miniworld.commands.looking.scenes import label, scene
 from miniworld.language.meaning import understand
-from miniworld.language.questions import leans_on_the_last, stated_of
+from miniworld.language.questions import Question, leans_on_the_last, stated_of
 from miniworld.language.retelling import i_as, you_as
 from miniworld.language.words import gist, has_ended, sentences
 from miniworld.minds.society.mood import mood_facts
@@ -31,6 +31,7 @@ _LONGEST = 70  # tokens
 _MOST_CARRIED = 12
 # A line break inside a sentence, and not before an item of a list or a `Name: value` line.
 _WRAPPED = re.compile(r"(?<![\n:])[ \t]*\n(?![ \t]*(?:\n|[-*+#] |\d+[.)] |[\w ]{1,24}:))[ \t]*")
+_CALLED = re.compile(r"^(?:Hey|Hi|Hello|Thanks|Wow|Oh|Yeah|Yes),? ([A-Z][a-z]+)[,.!]|, ([A-Z][a-z]+)[.!?]")
 _SAID_BY = re.compile(r'([^"“]{1,60}?) (?:says|said|asks|whispers)\b[^"“]*["“]')
 # Beliefs say where these have left things and people, and do not go stale as the deeds do.
 _MOVES = ("arrive", "leave")
@@ -225,16 +226,22 @@ def remembered(agent: WorldObject, memory: Memory) -> Iterator[Known]:
         return
     teller = speaker.name if speaker else typed[1] if typed else ""
     if speaker is not agent and teller != "You":
-        hearer = (world.get(memory.to) or agent).name
+        # A line typed by hand does not show who else was there to be `you`.
+        is_overheard = typed and not speaker and " you" not in typed[0]
+        hearer = "" if is_overheard else (world.get(memory.to) or agent).name
         yield from (Known(line, Source.HEARD, when, teller) for line in _told(memory.words, teller, hearer))
 
 
 @lru_cache(maxsize=4096)
 def _told(words: str, teller: str, hearer: str) -> tuple[str, ...]:
     """Give a speech's statements in runs that are short enough to read, with names for `I` and `you`."""
+    called = _CALLED.search(words)
+    hearer = hearer or (called[1] or called[2] if called else "someone")
     runs = [""]
     for point in understand(words, hearer).points:
-        if not understand(point).sounds_like_a_question or (point[-1] in ".!" and understand(point).claim):
+        point = opening(re.sub(rf", {re.escape(hearer)}(?=[,.!]| -)", "", point))
+        is_a_cry = point.endswith("!") and len(gist(point) - gist(hearer)) < 2 and len(point.split()) < 5
+        if not (is_a_cry or Question(point, hearer, teller).is_asked):
             line = shorten(i_as(teller, you_as(hearer, point)), _LONGEST)
             runs += [""] * (count_tokens(runs[-1] + line) > _LONGEST)
             runs[-1] = f"{runs[-1]} {line}".strip()

@@ -15,15 +15,15 @@ from typing import NamedTuple
 
 from miniworld.language.asked_for import terms
 from miniworld.language.grammar import tagged
-from miniworld.language.questions import leans_on_the_last
 from miniworld.language.words import gist, sentences
 from miniworld.minds.aids import aid_on
 from miniworld.minds.knowing import facts
-from miniworld.minds.knowing.asking import Asked
+from miniworld.minds.knowing.asking import Asked, is_of_fact
 from miniworld.minds.knowing.facts import Known, Source
 from miniworld.minds.knowing.fitting import Fit, answers_as_a_whole, fit_of, worth_of
 from miniworld.minds.knowing.topics import asks_for_a_thing, nearest_topic
 from miniworld.minds.recall.lore import known_lore
+from miniworld.minds.understanding.service import Understanding
 from miniworld.minds.words.meaning import Meanings
 from miniworld.models.reader.client import Reader
 from miniworld.storage.index.records import Hit
@@ -41,9 +41,11 @@ _SHORT_LISTED = 0.5
 #: In the ranker's log-odds: the least for a fact to be read, and how far behind the best it may be.
 _BEARS, _WITHIN_REACH = -5.0, 6.0
 #: On the scale of `worth_of`: an answer that needs no second opinion, and how much worse a newer one may be.
-_BEYOND_DOUBT, _AS_GOOD = 24.0, 14.0
+_BEYOND_DOUBT, _AS_GOOD = 24.0, 10.0
 #: How like one of a topic's examples a question must be to be answered from it at once, or as a last resort.
 _SAME_QUESTION, _LIKE_QUESTION = 0.88, 0.72
+
+_PERSONAL = (Source.SELF, Source.GOAL, Source.FEELING, Source.SECRET)
 
 Search = Callable[[WorldObject, str], Awaitable[list[Hit]]]
 
@@ -57,6 +59,13 @@ class Finding(NamedTuple):
     near: tuple[Known, ...] = ()
     #: False if only words were compared, which often miss a fact that is there.
     is_sure: bool = True
+    #: False for an opinion or small talk, which needs no fact.
+    is_of_fact: bool = True
+
+    @property
+    def is_unknown(self) -> bool:
+        """Whether the only true answer is that the character does not know."""
+        return self.fact is None and self.is_sure and self.is_of_fact
 
 
 class _Ranked(NamedTuple):
@@ -71,8 +80,11 @@ class _Answer(NamedTuple):
 
 
 class Finder:
-    def __init__(self, reader: Reader, meanings: Meanings, search: Search, *, waits: bool) -> None:
+    def __init__(
+        self, reader: Reader, meanings: Meanings, understanding: Understanding, search: Search, *, waits: bool
+    ) -> None:
         self._reader, self._meanings, self._search = reader, meanings, search
+        self._understanding = understanding
         # Where time stands still between inputs, an answer must not depend on how long a download took.
         self._waits = waits
 
@@ -82,6 +94,20 @@ class Finder:
             await self._reader.prepare(wait=False)
 
     async def find(self, asked: Asked) -> Finding:
+        reading = await self._understanding.read(asked.question.line)
+        found = await self._find(asked)
+        if (
+            not is_of_fact(asked, reading)
+            and found.fact
+            and found.fact.source not in _PERSONAL
+            and not found.answer
+        ):
+            found = found._replace(
+                fact=None, answer=""
+            )  # What another said of the weather is not her opinion.
+        return found._replace(is_of_fact=found.is_of_fact and is_of_fact(asked, reading))
+
+    async def _find(self, asked: Asked) -> Finding:
         if _is_english(asked):
             await self._reader.prepare(wait=self._waits)
         if asked.question.source_of is not None:
@@ -92,7 +118,7 @@ class Finder:
         found = await self._find_fact(asked)
         if found.fact or likeness < _LIKE_QUESTION:
             return found
-        return found._replace(fact=of_topic, is_sure=found.is_sure and of_topic is not None)
+        return found._replace(fact=of_topic, is_of_fact=of_topic is not None)
 
     def _can_read(self, asked: Asked) -> bool:
         return self._reader.is_ready and _is_english(asked)
@@ -102,7 +128,7 @@ class Finder:
         wanted = question.topic or question.resolved
         if question.refers_back:
             if question.is_polar and not gist(question.core):
-                return Finding(is_sure=False)  # Such as `Are you sure?`, which is about the talk itself.
+                return Finding(is_of_fact=False)  # Such as `Are you sure?`, which is about the talk itself.
             wanted, context = question.following(asked.before), " ".join(asked.before)
         ranked = await self._ranked(asked, wanted, context)
         if not self._can_read(asked):
@@ -173,7 +199,8 @@ class Finder:
             for span in await self._reader.read(question, [passage]):
                 if (worth := worth_of(span, question, passage, fit, rank)) is not None:
                     answers = sorted(
-                        [*answers, _Answer(worth, fact, span.text)], key=lambda each: -each.worth
+                        [*answers, _Answer(worth, _around(fact, span.text), span.text)],
+                        key=lambda each: -each.worth,
                     )
         if not answers:
             whole = (
@@ -186,7 +213,7 @@ class Finder:
         for other in answers[1:]:
             if other.worth > answers[0].worth - _AS_GOOD and _replaces(other.fact, best.fact, question):
                 best = other
-        return Finding(_around(best.fact, best.words), best.words)
+        return Finding(best.fact, best.words)
 
     async def _find_source(self, asked: Asked, about: str) -> Finding:
         """Answer `Who told you that?`"""
@@ -259,12 +286,8 @@ def _is_english(asked: Asked) -> bool:
 
 
 def _around(fact: Known, answer: str) -> Known:
-    """Keep only the sentence that has the answer, and any that it leans on."""
-    parts = sentences(fact.text)
-    at = next((at for at, part in enumerate(parts) if answer in part), None)
-    if at is None:
-        return fact
-    return replace(fact, text=" ".join(parts[at - (at > 0 and leans_on_the_last(parts[at])) : at + 1]))
+    """Keep only the sentence that has the answer. Given two, a small model says the first."""
+    return replace(fact, text=next((part for part in sentences(fact.text) if answer in part), fact.text))
 
 
 def _take_whole(asked: Asked, wanted: str, fitting: Sequence[Known]) -> Finding:

@@ -6,7 +6,7 @@ The reader alone gives up on `What scares you?` beside `afraid of`, and takes a 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from miniworld.language.asked_for import fits_the_kind, needs_of, terms
+from miniworld.language.asked_for import fits_the_kind, has_another_owner, needs_of, terms
 from miniworld.language.words import words
 from miniworld.minds.words.meaning import Meanings
 from miniworld.models.reader.client import Span
@@ -18,6 +18,8 @@ _SAME_THING, _SAME_SENSE = 0.55, 0.45
 _SURE, _LIKELY, _POSSIBLE = 6.0, 0.0, -12.0
 #: The ranker's log-odds at which a fact plainly bears on a question, and at which it says the same.
 _PLAINLY_BEARS, _SAYS_THE_SAME = 1.5, 7.5
+#: A fact with so many of a long question's words is read, whatever it lacks.
+_MANY_WORDS = 3
 
 
 class Fit(NamedTuple):
@@ -37,7 +39,7 @@ class Fit(NamedTuple):
 
 async def fit_of(question: str, passage: str, meanings: Meanings) -> Fit:
     needs, present = needs_of(question), terms(passage)
-    if any(not terms(name) & present for name in needs.names):
+    if any(not terms(name) & present for name in needs.names) or has_another_owner(question, passage):
         return Fit(0, 0)
     offered = [word for word in dict.fromkeys(words(passage.lower())) if terms(word) - terms(question)]
 
@@ -45,7 +47,8 @@ async def fit_of(question: str, passage: str, meanings: Meanings) -> Fit:
         missing = (word for word in wanted if not terms(word) <= present)
         return min([max(await meanings.likeness(word, offered), default=0) for word in missing], default=1)
 
-    return Fit(await least(needs.things), await least(needs.sense))
+    is_mostly_there = len(terms(" ".join((*needs.things, *needs.sense))) & present) >= _MANY_WORDS
+    return Fit(max(await least(needs.things), _SAME_THING * is_mostly_there), await least(needs.sense))
 
 
 def worth_of(span: Span, question: str, passage: str, fit: Fit, rank: float) -> float | None:

@@ -13,7 +13,19 @@ from miniworld.world.components.thinker import Thinker
 from miniworld.world.fields import ITEM
 from miniworld.world.objects import WorldObject
 
-_TOPICS = ("pockets", "identity", "looks", "goal", "mood", "regard", "room", "company", "time", "asker")
+_TOPICS = (
+    "pockets",
+    "identity",
+    "looks",
+    "goal",
+    "mood",
+    "regard",
+    "secret",
+    "room",
+    "company",
+    "time",
+    "asker",
+)
 
 
 async def nearest_topic(asked: Asked, meanings: Meanings) -> tuple[float, Known | None]:
@@ -62,6 +74,11 @@ def _fact_of(topic: str, asked: Asked, other: WorldObject | None) -> Known | Non
             return _joined(mood_facts(agent), Source.FEELING)
         case "regard":
             return _joined(_regard(agent, other) if other else [], Source.FEELING)
+        case "secret":
+            told = [
+                text for secret, text in asked.discretion.sayable(agent) if secret in asked.discretion.open
+            ]
+            return _joined(list(facts.statements(" ".join(told))[:1]), Source.SECRET)
         case "room":
             return facts.whereabouts(agent)
         case "company":

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from miniworld.commands.engine.matching import company
-from miniworld.minds.knowing.asking import asked_in, is_of_fact
+from miniworld.minds.knowing.asking import asked_in
 from miniworld.minds.knowing.discretion import Discretion
 from miniworld.minds.observation import Observation
 from miniworld.minds.policies.guided.answers import answer, intent_for
@@ -18,7 +18,7 @@ async def answering(observed: Observation, means: Means) -> Decision | None:
     if not (asker and is_guided(observed, means) and (asked := asked_in(observed, in_whispers=True))):
         return None
     found = await means.finder.find(asked)
-    if not (found.fact or (found.is_sure and await is_of_fact(asked))):
+    if not (found.fact or found.is_unknown):
         return None  # An opinion or small talk, which is answered in character like any remark.
     moment = await moment_of(observed, means)
     intent = intent_for(moment, asked, found, asker)

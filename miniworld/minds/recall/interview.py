@@ -3,7 +3,7 @@
 from miniworld.language.questions import Question
 from miniworld.language.retelling import as_said
 from miniworld.minds.knowing import facts
-from miniworld.minds.knowing.asking import Asked, is_of_fact
+from miniworld.minds.knowing.asking import Asked
 from miniworld.minds.knowing.discretion import Discretion
 from miniworld.minds.knowing.finding import Finding
 from miniworld.minds.mind import Mind
@@ -33,7 +33,7 @@ async def interview(means: Means, asked: Asked, found: Finding, interviewer: Wor
     """Give the answer, or nothing if the model found no fit words."""
     character, listener = asked.agent, interviewer or asked.agent
     moment = await moment_of(observe(character, Mind(), 0, lambda id: True), means)
-    is_known_or_not = found.fact or ((found.is_sure or not found.near) and await is_of_fact(asked))
+    is_known_or_not = found.fact or found.is_unknown or (found.is_of_fact and not found.near)
     if is_known_or_not and "prompt:interview" not in character.world.root.fields:
         intent = intent_for(moment, asked, found, listener)
         return (await answer(moment, means, intent, asked, found)).words

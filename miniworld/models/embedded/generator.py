@@ -16,6 +16,7 @@ from miniworld.models.drafts import StreamedText
 from miniworld.models.embedded import int8
 from miniworld.models.embedded.cache import PromptCaches
 from miniworld.models.embedded.sampling import Constraints, Sampler
+from miniworld.models.embedded.widening import widen_on_use
 from miniworld.models.protocol import Completion, Model, ModelCall, ModelError, too_long
 from miniworld.models.reasoning import shows_reasoning
 
@@ -38,10 +39,15 @@ class Generator:
         report(f"Loading {name.rpartition('/')[2]}")
         transformers.logging.disable_progress_bar()
         self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        stored = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False).dtype
+        # Without int8 to write with, every token would pay for the widening.
+        widens = (stored, dtype) == (torch.bfloat16, torch.float32) and int8.is_possible()
         network = transformers.AutoModelForCausalLM.from_pretrained(
-            folder, dtype=dtype, use_safetensors=True, trust_remote_code=False
+            folder, dtype=stored if widens else dtype, use_safetensors=True, trust_remote_code=False
         )
         self._network = network.to(self._device).eval().requires_grad_(False)
+        if widens:
+            widen_on_use(network)
         eight_bits = self._device == "cpu" and int8.speed_up(network)
         # transformers renamed this argument during version 5.
         accepted = inspect.signature(network.forward).parameters

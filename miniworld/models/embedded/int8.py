@@ -18,13 +18,15 @@ _MOST_TOKENS = 8
 _MOST_PARAMETERS = 4e9
 
 
-def speed_up(network: Any) -> bool:
-    """Changes the network in place, where torch has a vectorised kernel for this. Returns whether it did."""
+def is_possible() -> bool:
+    """Tell whether torch has a vectorised kernel for this."""
     vectorised = sys.platform != "win32" and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
-    if (
-        not (vectorised and hasattr(torch, "_weight_int8pack_mm"))
-        or network.num_parameters() > _MOST_PARAMETERS
-    ):
+    return vectorised and hasattr(torch, "_weight_int8pack_mm")
+
+
+def speed_up(network: Any) -> bool:
+    """Changes the network in place, where that is possible. Returns whether it did."""
+    if not is_possible() or network.num_parameters() > _MOST_PARAMETERS:
         return False
     for layer in network.modules():
         if type(layer) is torch.nn.Linear and layer.in_features % 32 == 0:  # The kernel assumes aligned rows.

@@ -3,9 +3,10 @@
 from typing import TypedDict
 
 from miniworld.commands.building.proposals import awaiting_answer
-from miniworld.commands.engine.matching import best_matches, the_one
+from miniworld.commands.engine.matching import best_matches, company, the_one
 from miniworld.commands.selves.recap import recap_for
 from miniworld.errors import UserError
+from miniworld.minds.knowing.discretion import Discretion
 from miniworld.sessions.services import Services
 from miniworld.sessions.viewpoint import Viewpoint
 from miniworld.sessions.views.declaring import Text, view
@@ -45,6 +46,8 @@ async def portrait_view(services: Services, viewer: Viewpoint, *, id: int = 0) -
     at = next((at for at, other in enumerate(minds) if other.id == id), 0)
     declared = [field for field in minds[at].declared.values() if field.kind is Kind.SECTION]
     sections = {"Profile": "", **{field.heading: minds[at].get(field) for field in declared}}
+    if secrets := Discretion.of(minds[at], company(minds[at])).summary:
+        sections["Secrets"] = secrets
     return {
         "id": minds[at].id,
         "sections": {**sections, "Profile": Thinker(minds[at]).profile},

@@ -3,12 +3,13 @@
 from contextlib import suppress
 from typing import TypedDict
 
-from miniworld.commands.engine.matching import best_matches, the_one
+from miniworld.commands.engine.matching import best_matches, company, the_one
 from miniworld.commands.looking.shapes import Named
 from miniworld.commands.requests import Impersonate
 from miniworld.daemons.hub import Answer, Viewer
 from miniworld.daemons.residents.log import TurnSummary
 from miniworld.errors import UserError
+from miniworld.minds.knowing.discretion import Discretion
 from miniworld.minds.policies.choosing import policy_for
 from miniworld.minds.prompt import as_text, perception
 from miniworld.minds.words.wording import count_tokens
@@ -61,7 +62,10 @@ async def impersonate(services: Services, request: Impersonate, viewer: Viewer |
     agent = services.world.get(request.agent)
     if viewer is None or not viewer.is_wizard or agent is None:
         raise UserError("Only a wizard who types the command may look into a mind.")
-    return Answer(_as_report(await _describe(services, agent, wait=True)), {"mind": agent.id})
+    report = _as_report(await _describe(services, agent, wait=True))
+    if secrets := Discretion.of(agent, company(agent)).summary:
+        report = f"{agent.name}'s secrets:\n{secrets}\n\n{report}"
+    return Answer(report, {"mind": agent.id})
 
 
 async def _describe(services: Services, agent: WorldObject, *, wait: bool = False) -> MindReport:

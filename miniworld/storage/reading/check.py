@@ -12,6 +12,7 @@ from miniworld.storage.markdown.layout import MEMORIES, is_mapped
 from miniworld.storage.markdown.memories import read_memories
 from miniworld.storage.reading.goal_faults import goal_faults
 from miniworld.storage.reading.misfiled import misfiled_in
+from miniworld.storage.reading.secret_faults import secret_faults
 from miniworld.storage.reading.unmet import unmet_in
 from miniworld.storage.sharing.copies import original_of_memories
 from miniworld.storage.sharing.sheets import CHANGES
@@ -125,6 +126,7 @@ def faults_across_files(catalog: Catalog, registry: Registry) -> list[Fault]:
     found.update(unmet_in(catalog))
     found.update(goal_faults(catalog))
     found.update(_in_rules(catalog, registry))
+    found.update(secret_faults(catalog))
     return sorted(found)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from miniworld.commands.engine.inputs import try_line
 from miniworld.commands.engine.parser import parse
 from miniworld.commands.engine.rights import Right
-from miniworld.minds.knowing.asking import asked_in, is_of_fact
+from miniworld.minds.knowing.asking import asked_in
 from miniworld.minds.mind import Bookmark
 from miniworld.minds.moment import Moment
 from miniworld.minds.observation import Observation
@@ -47,7 +47,7 @@ async def _add_evidence(moment: Moment, means: Means) -> None:
     for fact in dict.fromkeys(filter(None, (found.fact, *found.near))):
         cue = "text:cue.learnt" if fact.teller else "text:cue.evidence"
         moment.know("evidence", moment.words(cue, fact=fact.text, teller=fact.teller))
-    if found.is_sure and not found.fact and await is_of_fact(asked):
+    if found.is_unknown:
         moment.know("evidence", moment.words("text:cue.no-evidence"))
     moment.knowledge += passing
 

@@ -2,22 +2,30 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from miniworld.language.retelling import as_said
-from miniworld.language.words import sentences
+from miniworld.language.words import has_ended, sentences
 from miniworld.minds.knowing import checking
 from miniworld.minds.knowing.asking import Asked
+from miniworld.minds.knowing.facts import Source
 from miniworld.minds.knowing.finding import Finding, who_might_know
 from miniworld.minds.moment import Moment
 from miniworld.minds.policies.guided.voicing import Intent, Voiced, voice
 from miniworld.minds.policy import Means
 from miniworld.minds.words.wording import shorten
+from miniworld.world.goods import opening
 from miniworld.world.objects import WorldObject
 
 _QUESTION_TOKENS = 60
+_RAMBLING = 14  # words
+#: How often an admission is begun so as to name who might know. A small model never does so unaided.
+_POINTS_TO_ANOTHER = 0.6
 #: On its last try the model is given so many words of the fact to begin with.
 _WORDS_TO_BEGIN = 3
+#: The words of its own that a clause may add, for a small model and for a large one. More are invention.
+_MOST_NEW = {True: 1, False: 5}
 
 
 def intent_for(moment: Moment, asked: Asked, found: Finding, listener: WorldObject) -> Intent:
@@ -32,8 +40,10 @@ async def answer(moment: Moment, means: Means, intent: Intent, asked: Asked, fou
     if voiced.flaw not in ("", "empty"):
         openings = intent.openings
         if found.fact:
-            fact = as_said(sentences(found.fact.text)[-1], moment.agent.name, asked.question.asker)
-            openings = [" ".join(fact.split()[:-1][:_WORDS_TO_BEGIN]).rstrip(",:")]
+            fact = sentences(_to_be_said(asked, found))[-1]
+            openings = (
+                [start] if (start := " ".join(fact.split()[:-1][:_WORDS_TO_BEGIN]).rstrip(",:")) else []
+            )
         again = moment.words("text:cue.keep-to-it" if found.fact else "text:cue.do-not-guess")
         voiced = await voice(
             moment,
@@ -43,11 +53,21 @@ async def answer(moment: Moment, means: Means, intent: Intent, asked: Asked, fou
     return voiced._replace(words="") if voiced.flaw else voiced
 
 
+def _to_be_said(asked: Asked, found: Finding) -> str:
+    """Give the fact as the agent would put it. Of someone's rambling, that is only the words that answer."""
+    assert found.fact
+    text = found.fact.text
+    rambles = found.fact.source is Source.HEARD and len(text.split()) > _RAMBLING
+    if rambles and found.answer and found.answer != found.fact.teller:
+        text = opening(found.answer) + "." * (not has_ended(found.answer))
+    return as_said(text, asked.agent.name, asked.question.asker)
+
+
 def _telling(moment: Moment, asked: Asked, found: Finding, listener: WorldObject) -> Intent:
     assert found.fact
     question, names = asked.question, (asked.agent.name, asked.question.asker)
-    fact, wanted = as_said(found.fact.text, *names), as_said(found.answer, *names)
-    given = " ".join((question.line, *names, found.fact.teller))
+    fact, wanted = _to_be_said(asked, found), as_said(found.answer, *names)
+    given = " ".join((question.line, *names, found.fact.teller, found.fact.text))
 
     async def check(words: str) -> str:
         if asked.discretion.would_tell(words) and not asked.discretion.would_tell(fact):
@@ -60,9 +80,11 @@ def _telling(moment: Moment, asked: Asked, found: Finding, listener: WorldObject
     return Intent(
         moment.words("prompt:answer", facts=fact, asker=question.asker, question=put),
         listener,
-        cue=moment.words("text:cue.recall"),
+        cue=moment.words("text:cue.tell", listener=question.asker),
+        # Told `You come from Ayr`, a small model is apt to say where it comes from itself.
+        openings=[first for first in fact.split()[:1] if first in ("You", "Your")],
         check=check,
-        trim=lambda words: checking.up_to_an_invention(words, f"{fact} {given}"),
+        trim=lambda words: checking.without_embroidery(words, f"{fact} {given}", _MOST_NEW[moment.small]),
         shows=lambda draft: checking.so_far_faithful(draft, f"{fact} {given}"),
         tries=1,
         reason=moment.words("text:cue.answering", listener=question.asker),
@@ -78,12 +100,19 @@ def _admitting(moment: Moment, asked: Asked, found: Finding, listener: WorldObje
 
     hint = moment.words("text:cue.might-know", other=other) if other else ""
     put = shorten(question.as_put, _QUESTION_TOKENS)
-    openings = [opening.strip() for opening in moment.words("text:cue.admissions").split("|")]
+    is_personal = not other and bool(re.search(r"(?i)\byour?\b", question.core))
+    cue = "text:cue.admissions-of-self" if is_personal else "text:cue.admissions"
+    openings = [opening.strip() for opening in moment.words(cue).split("|")]
+    openings = moment.random.sample(openings, min(len(openings), 2))
+    if other and moment.random.random() < _POINTS_TO_ANOTHER:
+        openings = [
+            moment.words("text:cue.admission-and-hint", opening=each, other=other) for each in openings
+        ]
     return Intent(
         moment.words("prompt:answer-unknown", asker=question.asker, question=put, hint=hint).strip(),
         listener,
-        cue=moment.words("text:cue.recall"),
-        openings=moment.random.sample(openings, min(len(openings), 2)),
+        cue=moment.words("text:cue.tell", listener=question.asker),
+        openings=openings,
         check=check,
         trim=lambda words: checking.up_to_a_guess(words, given),
         shows=lambda draft: checking.so_far_faithful(draft, " ".join((given, *openings))),
