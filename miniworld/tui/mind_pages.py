@@ -6,12 +6,13 @@ from textual.content import Content
 
 from miniworld.daemons.residents.log import TurnSummary
 from miniworld.sessions.views.mind import MindReport
+from miniworld.sessions.views.purpose import Purpose
 from miniworld.tui.spans import Span, lines
 from miniworld.world.goods import opening
 from miniworld.world.text import counted
 
 Rows = Iterable[Sequence[Span]]
-_GAUGE = 12
+_GAUGE, _STEPS_SHOWN = 12, 8
 _SOURCES = {
     "plan": "a step of a plan, with no model asked",
     "rule": "by a rule, with no model asked",
@@ -68,6 +69,26 @@ def turns(mind: MindReport, trial: TurnSummary | str | None) -> Content:
     return _page(parts) if parts else lines(_or_none([], "No turns yet. Press t to try one."))
 
 
+def _purpose(purpose: Purpose) -> Iterator[tuple[Sequence[Span], Rows]]:
+    goal = [[Span(purpose["goal"])]] if purpose["goal"] else []
+    title = [*_title("Goal"), Span(f"  {purpose['origin']}", "faint")]
+    due = [[Span("due: ", "faint"), Span("; ".join(purpose["due"]), "soft")]] if purpose["due"] else []
+    yield title, [*_or_none(goal, "None at the moment."), *due]
+
+    steps, rows = purpose["steps"], []
+    for step in steps[:1]:
+        rows += [[Span("● ", "good"), Span(step["line"])], [Span(f"  ↳ {step['reason']}", "lamp", "italic")]]
+    rows += [[Span(f"○ {step['line']}", "soft")] for step in steps[1:_STEPS_SHOWN]]
+    if steps[_STEPS_SHOWN:]:
+        rows.append([Span(f"  and {counted(len(steps) - _STEPS_SHOWN, 'more step')}", "faint")])
+    if purpose["caveat"]:
+        rows.append([Span(purpose["caveat"], "faint", "italic")])
+    if purpose["rests_on"]:
+        rows.append([Span("rests on: ", "faint"), Span(purpose["rests_on"], "way")])
+    if rows:
+        yield [*_title("Plan"), Span("  ● the next step" * bool(steps), "faint")], rows
+
+
 def now(mind: MindReport) -> Content:
     recalled = (
         [Span("     " if item["score"] is None else f"{item['score']:.2f} ", "way"), Span(item["text"])]
@@ -78,6 +99,7 @@ def now(mind: MindReport) -> Content:
     moves += [[Span(f"○ {move}", "faint")] for move in others]
     return _page(
         [
+            *_purpose(mind["purpose"]),
             (_title("Policy"), [[Span(opening(mind["policy"]) + ".")]]),
             (_title("Perceives"), [[Span(mind["perception"])]]),
             (_title("Recalls"), _or_none(recalled, "Nothing older comes to mind.")),

@@ -29,7 +29,9 @@ KEYS = {
     "map.rooms.exits": "name to to_id",
     "map.rooms.people": "id name you",
     "mermaid": "text",
-    "mind": "id legal mind model moves name perception policy profile prompt recalled sections turns",
+    "mind": "id legal mind model moves name perception policy profile prompt purpose recalled sections turns",
+    "mind.purpose": "caveat due goal origin rests_on steps",
+    "mind.purpose.steps": "line reason",
     "mind.recalled": "score text",
     "mind.sections": "name text tokens",
     "mind.turns": (
@@ -97,6 +99,7 @@ async def test_the_keys_of_every_view(starter):
                 await stage.do(line)
             await view("mind", who="Eliza")
             await stage.do("@step Eliza")
+            stage.world.put(stage["Eliza"].id, "goals", "- Go in\n  - Done when: be in The Lobby")
             await view("mind", who="Eliza")
             for name in ("room", "surroundings", "map", "portrait", "mermaid", "commands", "state"):
                 await view(name)

@@ -47,6 +47,12 @@ FIXED_VIEWS = {
     "mind": {
         "id": 6, "name": "李白", "model": "smollm2:360m", "profile": "You are 李白, a poet.",
         "policy": "guided, for a 0.36B model",
+        "purpose": {
+            "goal": "Fish the moon out of the pond", "origin": "picked for a routine", "caveat": "",
+            "steps": [{"line": "take Net", "reason": "to fish for the moon"},
+                      {"line": "go east", "reason": "to fish for the moon"}],
+            "rests_on": "The Net is in 茶室 (in sight)", "due": ["wine"],
+        },
         "perception": f"茶室\nZoë and {COUNTESS} are here.",
         "prompt": "[system]\nYou are 李白, a poet.",
         "sections": [
@@ -102,7 +108,7 @@ async def test_screens(size, tmp_path, snapshot):
             desk.home.receive({"type": "draft", "actor": "李白", "actor_id": 6, "text": ""})
             await shoot("map", "f3", showing=["Map · 4 rooms", "● Zoë"])
             await desk.go_back()
-            await shoot("mind", "f2", showing=["· why", "0.82"])
+            await shoot("mind", "f2", showing=["· why", "rests on"])
             await shoot("prompt", "right", showing=["27 tokens"])
             await desk.go_back()
             await desk.type("@edit")

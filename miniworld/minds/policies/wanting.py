@@ -72,7 +72,8 @@ async def _preview(observed: Observation, means: Means, model: Model) -> Preview
         return None
     menu = affairs.speech or _goal_menu(affairs.moment, affairs.offered)
     prompt = menu_prompt(affairs.moment, menu, means)
-    return Preview(affairs.moment, prompt, prompt.moves)
+    fitting = (option.move.phrase for option in (*menu, *options(affairs.moment, means.registry)))
+    return Preview(affairs.moment, prompt, list(dict.fromkeys(fitting)))
 
 
 @policy("model", order=85, uses_model=True, preview=_preview)

@@ -18,6 +18,7 @@ from miniworld.models.protocol import USUAL_CONTEXT, Model, ModelError, Seat
 from miniworld.sessions.services import Services
 from miniworld.sessions.viewpoint import Viewpoint
 from miniworld.sessions.views.declaring import view
+from miniworld.sessions.views.purpose import Purpose, as_lines, purpose_of
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.objects import WorldObject
 
@@ -38,6 +39,7 @@ class MindReport(Named):
     model: str | None
     #: Which policy it plays on, and why.
     policy: str
+    purpose: Purpose
     profile: str
     perception: str
     prompt: str
@@ -82,6 +84,7 @@ async def _describe(services: Services, agent: WorldObject, *, wait: bool = Fals
         "mind": Thinker(agent).mind,
         "model": model.name if model else None,
         "policy": str(policy_for(agent, moment.mind, moment.model)),
+        "purpose": await purpose_of(moment, services.hub.registry),
         "profile": Thinker(agent).profile,
         "perception": perception(moment),
         "prompt": as_text(prompt.request) if prompt else "",
@@ -123,6 +126,7 @@ def _as_report(mind: MindReport) -> str:
     return "\n\n".join(
         [
             f"{name} perceives:\n{mind['perception']}",
+            as_lines(mind["purpose"]),
             f"Policy: {mind['policy']}.",
             f"Moves that fit now: {', '.join(mind['legal']) or 'none'}" + menu * bool(mind["moves"]),
             f"The prompt, about {tokens} tokens, for {model}.{unused}\n\n{mind['prompt']}",
