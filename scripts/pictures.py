@@ -20,11 +20,11 @@ from miniworld.gateways.server import Doors, serving
 from miniworld.gateways.venue import Venue
 from miniworld.tui.app import MiniworldApp
 from miniworld.tui.preferences import Preferences
+from miniworld.world.components.thinker import Thinker
 from tests.gateways import browser
 from tests.support import ROOT, Stage, copy_world
 
 SIZE = (120, 40)
-PATIENCE = 600
 # It drops leading spaces, and does not stretch a run of text to its cells, so the font must fit them.
 FOR_LIBRSVG = {
     "<svg ": '<svg xml:space="preserve" ',
@@ -35,28 +35,39 @@ FOR_LIBRSVG = {
 class Camera:
     def __init__(self, pilot, stage, url, folder):
         self.pilot, self.app, self.url, self.folder = pilot, pilot.app, url, folder
-        self.turns = []
-        stage.runtime.residents.observers.append(self.turns.append)
+        self.residents = stage.runtime.residents
+        # Turns are played one by one, so that a slow machine makes the same story as a fast one.
+        self.residents.pause()
+        self.stage = stage
 
     async def type(self, line):
         self.app.home.input.put(line)
         await self.pilot.press("enter")
         await self.pilot.pause(0.3)
 
-    async def until(self, happened):
-        async with asyncio.timeout(PATIENCE):
-            while not happened():
-                await asyncio.sleep(0.1)
+    async def play(self, turns, seconds):
+        enough = time.monotonic() + seconds
+        for _ in range(turns):
+            turn = await self.residents.step()
+            print(turn and turn.summary()["command"], flush=True)
+            if time.monotonic() > enough:
+                break
+
+    def hold_still(self):
+        """Have the world run again, as it would for a reader, with nobody taking a turn."""
+        for agent in self.stage.world.all_with(Thinker):
+            self.residents.suspend(agent)
+        self.residents.resume()
 
     async def ask(self, line):
         await self.type(line)
-        story = self.app.home.story
-        await self.until(lambda: "Eliza says" in story.text.rpartition("You say")[2])
+        await self.residents.step(self.stage["Eliza"])
 
     async def shoot(self, name, *keys):
         for key in keys:
             await self.pilot.press(key)
             await self.pilot.pause(1)
+        await self.app.home.fetch()
         await self.pilot.pause(0.5)
         picture = self.app.export_screenshot(simplify=True)
         for before, after in FOR_LIBRSVG.items():
@@ -85,7 +96,7 @@ class Camera:
 
 @asynccontextmanager
 async def filming(world, arguments, *, watch):
-    settings = {name: getattr(arguments, name) for name in ("llm", "model", "host", "seed")}
+    settings = {name: getattr(arguments, name) for name in ("llm", "model", "host", "seed", "timeout")}
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["MINIWORLD_CONFIG_DIR"] = scratch
         async with (
@@ -105,16 +116,16 @@ async def starter(arguments):
         await camera.type("north")
         await camera.ask("say Hello Eliza. What are you working on?")
         await camera.ask("say Eliza, who left the wet footprints in the lobby?")
+        camera.hold_still()
         await camera.shoot("home")
 
 
 async def household(arguments):
     async with filming("household", arguments, watch=True) as camera:
         await camera.type("@reasons on")
-        enough = time.monotonic() + arguments.seconds
-        await camera.until(lambda: len(camera.turns) >= arguments.turns or time.monotonic() > enough)
+        await camera.play(arguments.turns, arguments.seconds)
+        camera.hold_still()
         await camera.shoot("watch")
-        await camera.type("@pause")
         await camera.shoot_page()
         await camera.shoot("mind", "f2", "right")
         await camera.pilot.press("escape")
@@ -130,8 +141,9 @@ def main():
     parser.add_argument("--model")
     parser.add_argument("--host")
     parser.add_argument("--seed", type=int)
-    parser.add_argument("--turns", type=int, default=16, help="turns that the household is given")
-    parser.add_argument("--seconds", type=float, default=170, help="or this long, if that comes first")
+    parser.add_argument("--timeout", type=float, default=900, help="seconds that one model call may take")
+    parser.add_argument("--turns", type=int, default=30, help="turns that the household is given")
+    parser.add_argument("--seconds", type=float, default=600, help="or this long, if that comes first")
     parser.add_argument("--only", choices=scenes)
     parser.add_argument("--out", type=Path, default=ROOT / "docs" / "images")
     arguments = parser.parse_args()
