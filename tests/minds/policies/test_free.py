@@ -105,6 +105,14 @@ async def test_it_reads_makes_finishes_and_drops(large, village):
         assert [(goal.text, goal.state) for goal in goals_of(stage["Ada"])] == [("Pay.", "x"), ("Flee.", "-")]
 
 
+async def test_a_new_goal_leaves_the_start_of_the_prompt_as_it_was(large):
+    async with large("plan Pay the smith.", "@finish-goal 1", "look") as stage:
+        await steps(stage, 3)
+        before, during, after = (request.messages for request in stage.model.requests[:3])
+        assert before[0] == during[0] == after[0]
+        assert "Your goal 1: Pay the smith." in during[-1].content
+
+
 async def test_a_builder_describes_and_connects_what_it_digs(large):
     join = "@exit down to Cellar"
     async with large("@dig Cellar -> Cold, and full of apples.", join, join, "down") as stage:

@@ -25,7 +25,7 @@ _SPEECH = re.compile(r"\s*(?:say|talk to [^|]*?->) +([^|\n]*)")
 
 
 def free_prompt(moment: Moment, registry: Registry) -> Prompt:
-    sections = persona(moment) | {"goals": "\n".join(_goals(moment))}
+    sections = persona(moment)
     profile = "\n".join(filter(None, sections.values()))
     # A model with little room has none to spare for the planner, which answers it all the same.
     tools = _TOOLS if moment.uses("goals") and not _is_cramped(moment) else ()
@@ -38,6 +38,8 @@ def free_prompt(moment: Moment, registry: Registry) -> Prompt:
     now = {
         "scene": perception(moment),
         "moves": "\n".join(_moves_here(moment, registry)),
+        # Goals change often, and a change to the system message costs the server its whole cache.
+        "goals": "\n".join(_goals(moment)),
         **passing(moment),
         "on its mind": "\n".join(filter(None, (*_urges(moment), last_word(moment)))),
     }
