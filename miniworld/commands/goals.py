@@ -7,6 +7,7 @@ from miniworld.commands.engine.matching import find_anywhere
 from miniworld.commands.engine.registry import Move, Registry, command, reaction
 from miniworld.commands.engine.rights import Right
 from miniworld.commands.pursuing.closing import abandon, fulfil
+from miniworld.commands.requests import ListGoals
 from miniworld.errors import Refusal
 from miniworld.world import conditions, goals
 from miniworld.world.clock import to_datetime
@@ -19,7 +20,7 @@ from miniworld.world.fields import CHARACTER
 from miniworld.world.goals import DONE, DROPPED, OPEN, Goal, appointments_of, goals_of
 from miniworld.world.objects import WorldObject
 from miniworld.world.occasions import Occasion, called_off_in, occasion_in
-from miniworld.world.pursuits import condition_of, wish_of
+from miniworld.world.pursuits import condition_of, ungrounded, wish_of
 from miniworld.world.regard import warmth
 from miniworld.world.rights import may_read_mind, may_rewrite, require_rewrite
 from miniworld.world.text import one_line
@@ -88,7 +89,11 @@ def list_goals(call: Call) -> None:
     A wizard can name anyone. Goals are the `## Goals` section of a character's file.
     """
     character = whose_mind(call, call.args)
-    call.reply(goals_listed(character, own=character is call.actor))
+    # A model that looks goals up is answered at once, and cannot wait for them to be understood.
+    if Thinker(call.actor).is_person and Thinker(character).uses_model and ungrounded(character):
+        call.request(ListGoals(character.id))
+    else:
+        call.reply(goals_listed(character, own=character is call.actor))
 
 
 def goals_listed(character: WorldObject, *, own: bool) -> str:

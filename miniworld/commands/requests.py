@@ -22,6 +22,12 @@ class Interview(Request):
     question: str
 
 
+class ListGoals(Request):
+    """Has a resident understand its new goals, and then lists them."""
+
+    character: int
+
+
 class MemoryStatus(Request):
     asker: int
     character: int | None

@@ -5,7 +5,7 @@ A policy puts them in its decision, and the jobs of `commands/pursuing/jobs.py` 
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from miniworld.world.goals import Goal
@@ -14,7 +14,7 @@ from miniworld.world.wishes import Wish
 
 GROUND, ADOPT, GIVE_UP, ACHIEVE = "goal.ground", "goal.adopt", "goal.give_up", "goal.achieve"
 ASK, PROMISE, DECLINE, RELEASE = "favour.ask", "favour.promise", "favour.decline", "favour.release"
-HEAR_OF = "favour.hear_of"
+HEAR_OF, WONDER = "favour.hear_of", "favour.wonder"
 
 
 class Resolve(NamedTuple):
@@ -51,8 +51,13 @@ def promise(asker: WorldObject, wish: Wish) -> Resolve:
     return Resolve(PROMISE, {"other": asker.id, "wish": wish.as_data()})
 
 
-def decline(asker: WorldObject, wish: Wish | None) -> Resolve:
-    return Resolve(DECLINE, {"other": asker.id, "wish": wish and wish.as_data()})
+def decline(asker: WorldObject, wish: Wish | None, obstacle: str = "") -> Resolve:
+    return Resolve(DECLINE, {"other": asker.id, "wish": wish and wish.as_data(), "obstacle": obstacle})
+
+
+def wonder(asker: WorldObject, candidates: Sequence[WorldObject]) -> Resolve:
+    """Let the asker know which things a request could mean."""
+    return Resolve(WONDER, {"other": asker.id, "things": [each.id for each in candidates]})
 
 
 def release(goal: Goal) -> Resolve:

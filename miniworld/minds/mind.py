@@ -4,6 +4,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from miniworld.minds.dealings import Dealings
 from miniworld.minds.planning.effort import Effort
 from miniworld.minds.society.conversation import Conversations
 from miniworld.world.events import Memory
@@ -60,6 +61,7 @@ class Mind:
     #: What it has tried for each open goal, and the goals that a free model has left to the planner.
     efforts: dict[str, Effort] = field(default_factory=dict)
     entrusted: set[str] = field(default_factory=set)
+    dealings: Dealings = field(default_factory=Dealings)
     #: Which of its latest turns with a model came to no command, and the turn until which it is helped.
     fumbles: deque[bool] = field(default_factory=lambda: deque(maxlen=_FUMBLES_AMONG))
     helped_until: int = 0

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from miniworld.world import conditions
 from miniworld.world.components.identity import Identity
+from miniworld.world.components.memory import Memories
 from miniworld.world.components.society import Society
 from miniworld.world.conditions import NOTHING, BadCondition
 from miniworld.world.goals import OPEN, Goal, goals_of
 from miniworld.world.objects import WorldObject
 from miniworld.world.wishes import Wish, WishKind
+
+_SINCE_A_PROMISE = 4
 
 
 class Pursuit(NamedTuple):
@@ -73,6 +77,14 @@ def pursuits_of(character: WorldObject) -> list[Pursuit]:
     errands = [each for each in found if each.asker and not each.is_standing]
     standing = [each for each in found if each.asker and each.is_standing]
     return errands + (standing or [each for each in found if not each.asker])
+
+
+def has_just_promised(character: WorldObject) -> bool:
+    """Tell whether the last thing that it did was to take on an errand."""
+    latest = islice(reversed(Memories(character).recent), _SINCE_A_PROMISE)
+    own = next((memory for memory in latest if memory.source == character.id), None)
+    has_errand = any(each.asker and not each.is_standing for each in all_pursuits(character))
+    return bool(has_errand and own and own.act and own.act.verb == "promise")
 
 
 def ungrounded(character: WorldObject) -> list[Goal]:

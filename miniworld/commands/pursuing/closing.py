@@ -22,7 +22,7 @@ from miniworld.world.wishes import Named, Wish, WishKind
 #: Talk must not grow a file without end: so many promises may be open, and so many stay after they close.
 MOST_PROMISES = 6
 _LONGEST_WORDS = 240
-_PLACINGS = (WishKind.BE, WishKind.WAIT, WishKind.FOLLOW)
+PLACINGS = (WishKind.BE, WishKind.WAIT, WishKind.FOLLOW)
 
 
 def open_goal(character: WorldObject, text: str) -> Goal:
@@ -43,15 +43,17 @@ def add_goal(
     tx.set(character, Society.goals, goals.with_goal(Society(character).goals, one_line(words), notes))
 
 
-def tell_of(tx: Transaction, kind: str, actor: WorldObject, asker: WorldObject, wish: Wish | None) -> bool:
+def tell_of(
+    tx: Transaction, kind: str, actor: WorldObject, asker: WorldObject, wish: Wish | None, why: str = ""
+) -> bool:
     """Narrate a step in the life of a promise, and tell whether the asker was there to know of it."""
     world, present = tx.world, asker.room is actor.room
     names = (wish.thing, wish.place or wish.person) if wish else (None, None)
     thing, other = (world.get(name.id) if name else None for name in names)
-    values = {"thing": named(thing, wish.amount) if thing and wish else ""}
+    values = {"thing": named(thing, wish.amount) if thing and wish else "", "why": why}
     if wish:
         values |= {"task": conditions.as_task(wish, world), "yours": conditions.as_task(wish, world, asker)}
-    amount, message = wish.amount if wish else 1, kind if present else f"{kind}.away"
+    amount, message = wish.amount if wish else 1, kind if present else f"{kind.partition('.')[0]}.away"
     tx.narrate(message, actor, values, target=asker, thing=thing, other=other or asker, amount=amount)
     return present
 
@@ -61,7 +63,7 @@ def make_promise(tx: Transaction, character: WorldObject, asker: WorldObject, wi
     for earlier in all_pursuits(character):
         if earlier.asker is asker and earlier.wish == wish:
             return
-        if earlier.asker and earlier.wish.kind in _PLACINGS and wish.kind in _PLACINGS:
+        if earlier.asker and earlier.wish.kind in PLACINGS and wish.kind in PLACINGS:
             release(tx, character, earlier.goal)
     if sum(each.asker is not None for each in all_pursuits(character)) >= MOST_PROMISES:
         raise Refusal(f"You have {MOST_PROMISES} promises to keep already.")
@@ -73,7 +75,7 @@ def make_promise(tx: Transaction, character: WorldObject, asker: WorldObject, wi
         if leader_of(leader) is character:
             stop_following(tx, leader)
         start_following(tx, character, leader)
-    elif wish.kind in _PLACINGS and leader is None and Walker(character).following:
+    elif wish.kind in PLACINGS and leader is None and Walker(character).following:
         stop_following(tx, character)
 
 

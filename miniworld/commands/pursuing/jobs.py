@@ -16,8 +16,10 @@ from miniworld.world.beliefs.telling import tell_whereabouts
 from miniworld.world.components.society import Society
 from miniworld.world.conditions import NOTHING, BadCondition
 from miniworld.world.goals import OPEN, goals_of
+from miniworld.world.goods import named
 from miniworld.world.objects import WorldObject
 from miniworld.world.pursuits import all_pursuits, may_pursue
+from miniworld.world.text import listing
 from miniworld.world.transaction import Transaction
 from miniworld.world.wishes import Named, Wish, WishKind
 
@@ -81,7 +83,16 @@ def agree(tx: Transaction, data: _Data) -> None:
 @job(resolves.DECLINE)
 def decline(tx: Transaction, data: _Data) -> None:
     wish = Wish.from_data(data["wish"]) if data["wish"] else None
-    closing.tell_of(tx, "decline", _character(tx), _existing(tx, data["other"]), wish)
+    message = "decline.unable" if data["obstacle"] else "decline" if wish else "decline.vague"
+    closing.tell_of(tx, message, _character(tx), _existing(tx, data["other"]), wish, data["obstacle"])
+
+
+@job(resolves.WONDER)
+def wonder(tx: Transaction, data: _Data) -> None:
+    character, asker = _character(tx), _existing(tx, data["other"])
+    things = listing((named(_existing(tx, id), 1) for id in data["things"]), "or")
+    if asker.room is character.room:
+        tx.narrate("wonder", character, {"things": things}, target=asker, remembered=False)
 
 
 @job(resolves.RELEASE)

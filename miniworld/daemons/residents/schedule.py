@@ -22,7 +22,7 @@ from miniworld.minds.society.influences import next_alarm
 from miniworld.minds.wants.duties import next_duty
 from miniworld.world.components.thinker import AGENT, NPC, PERSON, Thinker
 from miniworld.world.objects import WorldObject
-from miniworld.world.pursuits import pursuits_of
+from miniworld.world.pursuits import has_just_promised, pursuits_of
 
 #: World seconds between the steps of a route, and before an npc answers an agent.
 _STRIDE = 3.0
@@ -88,7 +88,7 @@ class Schedule:
         thinker = Thinker(agent)
         if record and record.error == OUTRUN:
             return 0
-        if self._turns.mind_of(agent).destination is not None:
+        if self._turns.mind_of(agent).destination is not None or has_just_promised(agent):
             return min(_STRIDE, thinker.think_interval)
         if record and (record.source == PLAN or record.urge == WANT):
             # An errand is run at a walking pace, and a wish of its own at two steps to a thought.

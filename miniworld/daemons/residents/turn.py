@@ -10,15 +10,21 @@ import time
 from dataclasses import replace
 
 from miniworld.commands.engine.inputs import LINE
+from miniworld.commands.goals import goals_listed
+from miniworld.commands.requests import ListGoals
 from miniworld.daemons.event_weaver import EventWeaver
+from miniworld.daemons.hub import Answer, Viewer
 from miniworld.daemons.residents.log import TurnRecord
 from miniworld.daemons.shoggoth.daemon import Shoggoth
 from miniworld.daemons.world_keeper.daemon import WorldKeeper
+from miniworld.errors import UserError
 from miniworld.minds.hearing import from_person, unanswered
 from miniworld.minds.mind import Exchange, Mind
 from miniworld.minds.observation import Observation, observe
 from miniworld.minds.planning.intentions import forget_closed_goals
 from miniworld.minds.policies import standard_policies
+from miniworld.minds.policies.favours.errands import owes_words
+from miniworld.minds.policies.favours.taking_in import taken_in
 from miniworld.minds.policy import Decision, Means, Preview
 from miniworld.minds.society.taking import taken_to_heart
 from miniworld.models.protocol import Model, ModelError, Priority, Seat
@@ -47,6 +53,7 @@ class Turns:
         #: Agents who have a model's attention, and whether a person is waiting for each.
         self.composing: dict[int, bool] = {}
         self._struggling: dict[int, str] = {}
+        keeper.hub.serve(ListGoals, self._list_goals)
 
     async def take(
         self, agent: WorldObject, *, can_think: bool = True, rehearsal: bool = False
@@ -62,11 +69,14 @@ class Turns:
         means = replace(self.means, attempts=record.attempts)
         for taken in () if rehearsal else await taken_to_heart(agent, mind, means.understanding):
             self._keeper.apply(taken.job, actor=agent.id, data=taken.data)
+        if not rehearsal:
+            await self.take_in(agent)
         decided = await self._decide(agent, means, record)
         if not decided:
             if not rehearsal:
                 mind.destination = None  # Whatever it was walking to has been given up.
-            if rehearsal or (can_think and (Thinker(agent).mind == AGENT or unanswered(agent, mind))):
+            has_cause = Thinker(agent).mind == AGENT or unanswered(agent, mind) or owes_words(agent)
+            if rehearsal or (can_think and has_cause):
                 decided = await self._decide_with_model(agent, means, record, rehearsal)
         if not decided:
             return None
@@ -84,6 +94,17 @@ class Turns:
         return record
 
     # Observing
+
+    async def take_in(self, agent: WorldObject) -> None:
+        """Have it understand its new goals, and what it has been told of where things are."""
+        async for resolve in taken_in(agent, self.mind_of(agent), self.means.understanding):
+            self._keeper.apply(resolve.job, actor=agent.id, data=resolve.data)
+
+    async def _list_goals(self, request: ListGoals, viewer: Viewer | None) -> Answer:
+        if (character := self._keeper.hub.world.get(request.character)) is None:
+            raise UserError("That character is no longer in the world.")
+        await self.take_in(character)
+        return Answer(goals_listed(character, own=False))
 
     def mind_of(self, agent: WorldObject) -> Mind:
         if agent.id not in self.minds:

@@ -8,6 +8,7 @@ from miniworld.minds.moment import Influence, Moment, Urge
 from miniworld.minds.routes import reachable
 from miniworld.minds.society.mood import mood_line
 from miniworld.minds.society.news import News, news_of, stated
+from miniworld.minds.society.promises import mind_promises
 from miniworld.minds.society.topics import fresh_deed
 from miniworld.minds.words.wording import shorten
 from miniworld.world.clock import to_datetime
@@ -177,4 +178,4 @@ def _wish_to_tell(agent: WorldObject, news: News, listener: WorldObject) -> floa
     return news.importance**2 * readiness * _BY_WARMTH[warmth(agent, listener)] * 0.5**tries
 
 
-INFLUENCES: tuple[Influence, ...] = (pursue_goals, regard_company, share_news)
+INFLUENCES: tuple[Influence, ...] = (pursue_goals, regard_company, share_news, mind_promises)

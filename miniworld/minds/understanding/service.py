@@ -48,7 +48,7 @@ class Understanding:
     ) -> None:
         """`patience` is how many seconds a line waits for the embedder to load; None for no limit."""
         self._embedder, self._log, self._patience = embedder, log or logging.getLogger(__name__), patience
-        self._meanings = Meanings(self._tagger)
+        self.meanings = Meanings(self._tagger)
         self._kept: OrderedDict[tuple[str, bool], tuple[Reading, ...]] = OrderedDict()
         self._retry_at = 0.0
         self._warned = ""
@@ -66,7 +66,7 @@ class Understanding:
         seat: Seat | None = None,
     ) -> Understood:
         """Understand a spoken line. `pending` is the speaker's last, if the hearer asked "which one?"."""
-        referents = Referents(self._meanings, hearer, speaker, _tidied(words))
+        referents = Referents(self.meanings, hearer, speaker, _tidied(words))
         readings = await self._readings(referents, seat, is_goal=False)
         if not readings[0].is_read:
             return Understood(is_read=False)
@@ -76,7 +76,7 @@ class Understanding:
 
     async def goal(self, character: WorldObject, text: str, seat: Seat | None = None) -> Understood:
         """Understand a goal. One that was read and has no wishes cannot be grounded."""
-        referents = Referents(self._meanings, character, character, _tidied(text))
+        referents = Referents(self.meanings, character, character, _tidied(text))
         readings = await self._readings(referents, seat, is_goal=True)
         if not readings[0].is_read:
             return Understood(is_read=False)

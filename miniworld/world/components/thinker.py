@@ -43,6 +43,14 @@ class Thinker(Component):
         set_by=WIZARD,
         inherited=True,
     )
+    helpfulness = Field[float | None](
+        Kind.NUMBER,
+        None,
+        "How readily they do favours, from 0 to 1, where their profile is not to decide.",
+        bounds=(0, 1),
+        set_by=WIZARD,
+        inherited=True,
+    )
     model = Field(Kind.TEXT, "", "An installed model that they prefer.", set_by=WIZARD, inherited=True)
     policy = Field(
         Kind.CHOICE, AUTO, "How much help their model gets.", choices=POLICIES, set_by=WIZARD, inherited=True

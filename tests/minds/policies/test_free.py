@@ -233,8 +233,12 @@ async def test_the_premise_reaches_every_prompt_without_what_is_meant_for_player
     world.write_text(world.read_text() + "The river has stopped.\n\nType `north` to begin.\n")
     async with play(billions=billions) as stage:
         await stage.take(12)
-    prompts = [as_text(request) for request in stage.model.requests]
-    assert all("The river has stopped." in prompt and "to begin" not in prompt for prompt in prompts)
+    # To have a goal's words read for their meaning is no turn in the world.
+    reading = stage.world.text("prompt:understand")[:30]
+    prompts = [text for request in stage.model.requests if reading not in (text := as_text(request))]
+    assert prompts and all(
+        "The river has stopped." in prompt and "to begin" not in prompt for prompt in prompts
+    )
 
 
 @pytest.mark.parametrize(("context", "first_kept"), [(4096, False), (32768, True)])

@@ -10,6 +10,7 @@ from miniworld.minds.mind import Bookmark
 from miniworld.minds.moment import Moment
 from miniworld.minds.observation import Observation
 from miniworld.minds.policies.choosing import policy_for
+from miniworld.minds.policies.favours.showing import show_requests
 from miniworld.minds.policies.free.planner_tool import consult, tool_line
 from miniworld.minds.policies.free.prompt import free_prompt, usable_commands
 from miniworld.minds.policies.free.reading import command_in, typed_line
@@ -35,6 +36,7 @@ async def _moment(observed: Observation, means: Means, model: Model) -> Moment |
     # The prompt lists them all, with their numbers.
     moment.knowledge = [item for item in moment.knowledge if item.name != "goals"]
     await _add_evidence(moment, means)
+    await show_requests(means.understanding, moment)
     return moment
 
 

@@ -7,6 +7,7 @@ from miniworld.minds.policies.guided.choice import Choice
 from miniworld.minds.policies.guided.menu import legal_moves
 from miniworld.minds.society.accuracy import misreports
 from miniworld.minds.words import novelty
+from miniworld.minds.words.honesty import claims_a_promise_kept
 from miniworld.minds.words.meaning import Meanings
 from miniworld.models.protocol import Completion
 from miniworld.world.components.memory import Memories
@@ -29,6 +30,8 @@ async def flaw_in(moment: Moment, reply: Completion, choice: Choice | None, mean
     option = choice.option
     listener = option.listener if option and moment.in_english else None
     if listener and misreports(moment.agent, listener, choice.words, inventive=not moment.small):
+        return "untrue"
+    if listener and claims_a_promise_kept(moment.agent, choice.words):
         return "untrue"
     if option and option.is_speech and option.urge:
         news = gist(option.urge.text)

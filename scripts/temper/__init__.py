@@ -1,0 +1,1 @@
+"""Trains the weights of `miniworld/minds.policies.favours/temper.py`."""
