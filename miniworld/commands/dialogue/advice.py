@@ -30,7 +30,7 @@ from miniworld.world.objects import WorldObject
 from miniworld.world.perception import in_reach, visible_exits
 
 _ALOUD = "To say it aloud, begin with `say`."
-_LONGEST_ECHO = 60
+_LONGEST_ECHO, _LONGEST_MENDED = 60, 2_000
 
 
 def _did_you_mean(lead: str, line: str) -> Question:
@@ -80,7 +80,7 @@ def _slips(registry: Registry, actor: WorldObject, verb: str) -> Iterator[str]:
 
 def mended_verb(registry: Registry, actor: WorldObject, body: str) -> Question | None:
     """Suggest the command that was mistyped. A real word is taken for a slip only if the line then works."""
-    verb, args, _ = parse(compose(body))
+    verb, args, _ = parse(compose(body[:_LONGEST_MENDED]))
     verb = verb[:40].rstrip(".,:!?")
     lines = [f"{word} {args}".strip() for word in _slips(registry, actor, verb)][:8] if verb else []
     # What `@` commands do is not to be tried, even in a transaction that is taken back.
@@ -93,6 +93,8 @@ def mended_verb(registry: Registry, actor: WorldObject, body: str) -> Question |
         lines = exact or [line for line in sound if args and parse(line).verb not in ("say", "pose", "emote")]
     elif not exact:
         lines = sound or lines
+    if lines and len(body) > _LONGEST_MENDED:
+        return Question(f"There is no command `{verb}`. Did you mean `{parse(lines[0]).verb}`?")
     return _did_you_mean(f"There is no command `{verb}`.", lines[0]) if lines else None
 
 

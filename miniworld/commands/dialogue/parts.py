@@ -19,6 +19,7 @@ from miniworld.world.perception import in_reach
 
 MOST_PARTS = 20
 _AGAIN = ("again", "g", "repeat", "do it again", "do that again", "once more", "same again", "try again")
+_TOO_MANY = f"That line has too many commands; the limit is {MOST_PARTS}."
 _FREE_TEXT = re.compile(r"<(?:text|thought|action|goal|query|title|words)>")
 _BREAK = re.compile(
     r"(?i)(?P<firm>(?<!\bmr)(?<!\bmrs)(?<!\bdr)(?<!\bst)(?<!\d)[.;!。]+\s*(?:(?:and )?then,? |and )?"
@@ -82,7 +83,9 @@ def chained(registry: Registry, actor: WorldObject, body: str) -> list[str]:
     """Give the line's commands, or none unless it is several commands and nothing else."""
     parts: list[str] = []
     start, breaks = 0, [found for found in _BREAK.finditer(body) if found.end() < len(body)]
-    for index, found in enumerate(breaks):
+    if len(breaks) > 2 * MOST_PARTS and begins_like_a_command(registry, actor, body[: breaks[0].start()]):
+        raise Refusal(_TOO_MANY)
+    for index, found in enumerate(breaks[: 2 * MOST_PARTS]):
         before = body[start : found.start()].strip()
         after = body[found.end() : breaks[index + 1].start() if breaks[index + 1 :] else None].strip()
         if _keeps_the_rest(registry, actor, before):
@@ -99,7 +102,7 @@ def chained(registry: Registry, actor: WorldObject, body: str) -> list[str]:
     if not parts or not begins_like_a_command(registry, actor, parts[0]):
         return []
     if len(parts) >= MOST_PARTS:
-        raise Refusal(f"That line has {len(parts) + 1} commands; the limit is {MOST_PARTS}.")
+        raise Refusal(_TOO_MANY)
     return [*parts, body[start:].strip()]
 
 
@@ -114,6 +117,8 @@ def listed(actor: WorldObject, form: str) -> list[str]:
     ends = [len(left) for left, _ in halves(args, "in|into|inside|on|onto|to|from|out of|off|with")]
     missing = ""
     for end in (len(args), *reversed(ends)):
+        if matches(args[:end], reach, exact=True):
+            return []
         names = [name.strip() for name in _IN_A_LIST.split(args[:end]) if name.strip()]
         bare = [re.sub(r"(?i)^(?:\d+|an?|one|two|three|all)(?: of)? ", "", name) for name in names]
         unknown = [name for name in bare if not (matches(name, reach) or scenery(actor, name))]

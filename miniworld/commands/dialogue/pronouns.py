@@ -30,6 +30,7 @@ _ANYBODY = re.compile(
     r"(?i)(?:(?:the|this|that) )?(?:old |young )?(?:person|man|woman|lady|guy|girl|boy|kid|child|stranger|"
     r"npc|shopkeeper|owner|someone|somebody)"
 )
+_MOST_PRONOUNS = 3
 _PEOPLE, _SEVERAL = ("him", "her"), ("them", "these", "those")
 
 
@@ -111,12 +112,16 @@ def with_names(actor: WorldObject, args: str, history: Sequence[Told], *, listen
 
     def name(found: re.Match[str]) -> str:
         word = found[0].lower().split()[0]
+        if best_matches(word, reach, exact=True):  # As in Cousin It, or Her Majesty.
+            return found[0]
         meant = [] if word in _PEOPLE else _things(actor, history, several=word in _SEVERAL)
         if not meant and word in (*_PEOPLE, "them") and (person := _person(actor, history)):
             meant = [person]
         return " and ".join(obj if isinstance(obj, str) else handle(obj, reach) for obj in meant) or found[0]
 
     if not listener_only:
-        return PRONOUN.sub(name, args)
-    person = _person(actor, history) if LISTENER.match(args) else None
+        return PRONOUN.sub(name, args, count=_MOST_PRONOUNS)
+    listener = LISTENER.match(args)
+    is_a_pronoun = listener and not best_matches(listener[2], reach, exact=True)
+    person = _person(actor, history) if is_a_pronoun else None
     return LISTENER.sub(rf"\1#{person.id}", args) if person else args

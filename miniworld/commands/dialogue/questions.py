@@ -15,7 +15,8 @@ from miniworld.commands.everyday.standard import has_form
 from miniworld.commands.everyday.vocabulary import names_in
 from miniworld.world.goods import named
 from miniworld.world.objects import WorldObject
-from miniworld.world.perception import in_reach
+from miniworld.world.perception import exposed_in, in_reach
+from miniworld.world.text import listing
 
 _YES = ("y", "yes", "yeah", "yep", "yes please", "ok", "sure")
 _NO = ("no", "nope", "nothing", "neither", "none", "never mind", "nevermind", "cancel", "nobody")
@@ -128,9 +129,13 @@ def what_is_missing(registry: Registry, actor: WorldObject, line: str) -> Questi
         tail = "" if later else usage[first.end() :]
         text = f"{asking} do you want to {lead.strip()}{' to' * (name == 'whisper')}{tail}?"
         return Question(text, lead, tail, is_open=first[1] in _FREE)
-    given = matches(re.sub(r"(?i)^(?:to|with) | (?:to|in|on)$|\s*(?:->|[,:])$", "", args), in_reach(actor))
-    if not later or len(given) != 1:
+    words = re.sub(r"(?i)^(?:to|with) | (?:to|in|on)$|\s*(?:->|[,:])$", "", args)
+    given = matches(words, exposed_in(actor)) if first[1] == "thing" else []
+    given = given or matches(words, in_reach(actor))
+    if not later or not given:
         return None
+    if given[1:]:
+        return which_one(f"Which one do you mean: {listing((obj.label for obj in given[:6]), 'or')}?", line, given)
     obj, second = given[0], later[0]
     joint = usage[first.end() : second.start()]
     if second[1] in _FREE:

@@ -17,13 +17,14 @@ from miniworld.commands.engine.inputs import LINE, Outcome, match_command
 from miniworld.commands.engine.item_matching import matches, not_held
 from miniworld.commands.engine.loose_matching import PREPOSITIONS, noun_phrase
 from miniworld.commands.engine.matching import best_matches, company
-from miniworld.commands.engine.parser import compose, parse, split_reason
+from miniworld.commands.engine.parser import MAX_LINE, compose, parse, split_reason
 from miniworld.commands.engine.refusals import Ambiguous, Incomplete, NotFound, Unclear
 from miniworld.commands.engine.registry import Command, Registry
 from miniworld.commands.engine.rights import Right
 from miniworld.commands.engine.scenery import scenery
 from miniworld.commands.everyday.standard import has_form
 from miniworld.commands.everyday.vocabulary import SOCIAL, names_in
+from miniworld.commands.social import addressee
 from miniworld.errors import Refusal, UserError
 from miniworld.language import lexicon
 from miniworld.world.components.thinker import Thinker
@@ -38,7 +39,7 @@ LONGEST_COMMANDS = 500
 _ADDRESSING = ("talk", "ask", "tell", "whisper")
 _IN_PUBLIC = ("say", "talk", "emote")
 _ACTED = re.compile(r"(?i)(?:[/!]?me|/em(?:ote)?) (.+)|\*([^*]+)\*")
-_ASKS_WHO = re.compile(r"(?i)(?:is|are|am|was|were|else|the|can|could|will|would|should|all) ")
+_ASKS_WHO = re.compile(r"(?i)(?:is|are|am|was|were|else|can|could|will|would|should|all) ")
 _OF_ONESELF = re.compile(r"(?i)(?:i|i['’]\w+|im|let me)\b")
 _FOLLOWS_A_SOCIAL = re.compile(rf"(?i)(?:{'|'.join(PREPOSITIONS)})\b(?! loud| of)|.*\b(?:me|you|us)\b")
 
@@ -60,6 +61,8 @@ class Reading:
     def attempt(self, body: str) -> Outcome:
         if body not in self._tried:
             line = self.part.line if body == self.body else compose(body, self.reason)
+            if len(line) > MAX_LINE:
+                return self.refuse(f"That line is too long; the limit is {MAX_LINE:,} characters.")
             command = self.registry.find(parse(line).verb)
             # Doors keep guests from these by the line as it was sent.
             if (
@@ -125,11 +128,9 @@ class Reading:
         verb, args, _ = parse(compose(body))
         if verb != "who" or not args or matches(args, self.actor.world.all_with(Thinker)):
             return False
-        first = args.split()[0]
-        return (
-            bool(_ASKS_WHO.match(args) or lexicon.is_third_person(first) or lexicon.is_past(first))
-            or "?" in args
-        )
+        first, _, rest = args.partition(" ")
+        has_a_verb = _ASKS_WHO.match(args) or lexicon.is_third_person(first) or lexicon.is_past(first)
+        return bool(rest and has_a_verb) or "?" in args
 
     def _may_reread(self, command: Command) -> bool:
         return command.role == "player" and Right.HOST not in command.rights and command.name[0] != "@"
@@ -142,8 +143,7 @@ class Reading:
             args = with_names(self.actor, args, self._history, listener_only=True)
             args = args if verb == "whisper" else with_listener_named(self.actor, args)
         elif not (command and takes_free_text(command)) and PRONOUN.search(args) and verb != "go":
-            is_a_name = len(args.split()) > 1 and matches(args, in_reach(self.actor), exact=True)
-            args = args if is_a_name else with_names(self.actor, args, self._history, listener_only=False)
+            args = with_names(self.actor, args, self._history, listener_only=False)
         if verb in SPEAKING and body[0].isalpha() and (direct := as_direct_speech(self.actor, verb, args)):
             return direct
         return body if args == parse(compose(body)).args else f"{verb} {args}"
@@ -221,7 +221,7 @@ class Reading:
         """Keep guesses from building and managing, and `I quit` or `I plan to stay` from being commands."""
         command = self.registry.find(parse(compose(form)).verb)
         if command is None or not self._may_reread(command):
-            return command is None
+            return command is None or (Right.HOST in command.rights and not _OF_ONESELF.match(self.body))
         if self._asks_who(form):
             return False
         return not _OF_ONESELF.match(self.body) or Right.BY_RULES in command.rights or command.name == "think"
@@ -268,13 +268,14 @@ class Reading:
         called = speech.called_first(body, others)
         if called and refused and not called[1]:
             called = None
-        is_plain = bool(called) or speech.is_set_phrase(body) or speech.is_question(body)
+        called_last = addressee(actor, body) if "," in body and not refused else None
+        is_plain = bool(called or called_last) or speech.is_set_phrase(body) or speech.is_question(body)
         if not is_plain and not (Thinker(actor).is_person and self._is_a_remark(refused)):
             return None
         is_misaddressed = parse(self.part.line).verb in _ADDRESSING and not speech.is_set_phrase(body)
         if is_misaddressed or not body[:1].isalpha() or speech.private_command_like(self.registry, body):
             return None
-        listener = called[0] if called else others[0] if len(others) == 1 else None
+        listener = called[0] if called else others[0] if len(others) == 1 else called_last
         outcome = self.attempt(f"talk to #{listener.id} -> {body}" if listener else f"say {body}")
         if outcome.ok and not others and len(outcome.tx.output) == 1:
             outcome.tx.output.append(actor.world.text("text:say.alone.note"))
