@@ -1,9 +1,12 @@
 """What an agent carries from one turn to the next besides its memories. None of it needs saving."""
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from miniworld.commands.dialogue.dialogue import Dialogue
+from miniworld.commands.dialogue.parts import Part
 from miniworld.minds.dealings import Dealings
 from miniworld.minds.planning.effort import Effort
 from miniworld.minds.society.conversation import Conversations
@@ -56,6 +59,9 @@ class Mind:
     beckoned: int = 0
     #: The number of the last question that it was given a second turn to answer.
     second_try: int = 0
+    #: What its pronouns stand for, and the commands of its last line that are still to come.
+    dialogue: Dialogue = field(default_factory=Dialogue)
+    unfinished: Sequence[Part] = ()
     #: The room that it is walking to.
     destination: int | None = None
     #: What it has tried for each open goal, and the goals that a free model has left to the planner.

@@ -135,7 +135,9 @@ def what_is_missing(registry: Registry, actor: WorldObject, line: str) -> Questi
     if not later or not given:
         return None
     if given[1:]:
-        return which_one(f"Which one do you mean: {listing((obj.label for obj in given[:6]), 'or')}?", line, given)
+        return which_one(
+            f"Which one do you mean: {listing((obj.label for obj in given[:6]), 'or')}?", line, given
+        )
     obj, second = given[0], later[0]
     joint = usage[first.end() : second.start()]
     if second[1] in _FREE:

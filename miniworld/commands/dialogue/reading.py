@@ -88,7 +88,7 @@ class Reading:
 
     def refuse(self, text: str, cause: UserError | None = None) -> Outcome:
         world = self.actor.world
-        tx = Transaction(world, Input(LINE, world.clock, actor=self.actor.id, line=self.part.line))
+        tx = Transaction(world, Input(LINE, world.clock, actor=self.actor.id, line=self.part.line[:MAX_LINE]))
         return Outcome(tx, refusal=text, cause=cause)
 
     def command_of(self, body: str) -> Command | None:

@@ -120,7 +120,13 @@ def private_command_like(registry: Registry, body: str) -> str | None:
         return "whisper"
     for name in ("think", "note"):
         run_together = first.startswith(name) and not lexicon.classes(first)
-        if name in clauses or opening[:2] == ["i", name] or is_slip(first, name) or run_together or name in lexicon.lemmas(first):
+        if (
+            name in clauses
+            or opening[:2] == ["i", name]
+            or is_slip(first, name)
+            or run_together
+            or name in lexicon.lemmas(first)
+        ):
             return name
     builders = (
         word[1:]

@@ -81,6 +81,8 @@ def _candidates(registry: Registry, actor: WorldObject, form: str) -> Iterator[t
         inner = content_words(words)[:1] if _nouns(words)[1:] and word not in RESERVED else ()
         alike = [verb for verb in near if verb.name in (*synonyms, *inner) or _is_phrasal(verb, synonyms)]
         for verb in alike[:_MOST_TRIED]:
+            if not words and verb.usage:
+                continue  # A bare `push` is no reason to press whatever can be pressed.
             if verb.name in synonyms and verb.accepts and verb.accepts(actor, words):
                 yield _MOST_TRIED, f"{verb.name} {words}".strip()
             elif fitted := _fitted(actor, verb, _nouns(words)[1] if verb.name in inner else words, named):

@@ -88,7 +88,8 @@ class Schedule:
         thinker = Thinker(agent)
         if record and record.error == OUTRUN:
             return 0
-        if self._turns.mind_of(agent).destination is not None or has_just_promised(agent):
+        mind = self._turns.mind_of(agent)
+        if mind.destination is not None or mind.unfinished or has_just_promised(agent):
             return min(_STRIDE, thinker.think_interval)
         if record and (record.source == PLAN or record.urge == WANT):
             # An errand is run at a walking pace, and a wish of its own at two steps to a thought.

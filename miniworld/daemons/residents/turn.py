@@ -9,7 +9,8 @@ import secrets
 import time
 from dataclasses import replace
 
-from miniworld.commands.engine.inputs import LINE
+from miniworld.commands.dialogue.parts import Part
+from miniworld.commands.engine.inputs import LINE, Outcome
 from miniworld.commands.goals import goals_listed
 from miniworld.commands.requests import ListGoals
 from miniworld.daemons.event_weaver import EventWeaver
@@ -199,7 +200,7 @@ class Turns:
             return
 
         before = agent.world.next_event - 1
-        outcome = self._keeper.apply(LINE, actor=agent.id, line=decision.line)
+        outcome = self._send(agent, mind, decision.line, by_a_model=bool(record.attempts))
         decision.on_outcome(outcome.ok)
         if outcome.ok:
             self._resolve(agent, decision)
@@ -231,6 +232,16 @@ class Turns:
             mind.heard_up_to, mind.second_try = heard_before, asked
         forget_closed_goals(agent, mind)
         mind.keep(Exchange(decision.line, reply.ok, before, events[-1].number if events else before, shown))
+
+    def _send(self, agent: WorldObject, mind: Mind, line: str, *, by_a_model: bool) -> Outcome:
+        """Read a model's line as a person's, a command to a turn. The engine's own are plain already."""
+        parts, mind.unfinished = mind.unfinished, ()
+        if by_a_model:
+            parts = (Part(line),)
+        elif not parts or parts[0].line != line:
+            return self._keeper.apply(LINE, actor=agent.id, line=line)
+        outcome, mind.unfinished = self._keeper.understand(mind.dialogue, agent.id, parts)
+        return outcome
 
     def _resolve(self, agent: WorldObject, decision: Decision) -> None:
         for resolve in decision.resolves:

@@ -1,5 +1,7 @@
 """The standard verbs and socials, and `use`, `search` and `wait`."""
 
+import re
+
 from miniworld.commands.everyday.standard import has_form
 from miniworld.commands.everyday.vocabulary import vocabulary_of
 from tests.support import open_world
@@ -14,7 +16,7 @@ async def test_every_verb_answers_in_every_form(house):
         assert has_form(house.world, entry.name) != bool(house.hub.registry.find(entry.name)), entry.name
         for subject in ("", "bell", "Anna", "me") if has_form(house.world, entry.name) else ():
             reply = await house.runtime.session().send(f"{entry.name} {subject}")
-            assert reply.output and not {"{", "<"} & set(reply.output) and "failed" not in reply.output
+            assert reply.output and not re.search("{|Usage|failed", reply.output)
             assert not [text for text in house.heard("Bo") if {"you", "your"} & set(text.lower().split())]
 
 
