@@ -37,7 +37,7 @@ async def turn_of(stage, name, small=True):
 def gossip(body):
     """A `FakeServer` reply that passes news on word for word, and quotes its memory of a party when asked."""
     prompt = body.get("prompt") or "\n".join(message["content"] for message in body["messages"])
-    if news := re.search(r'You have heard this[^"\n]*"(.*?)"', prompt):
+    if news := re.search(r'(?:You have heard this|in your own words)[^"\n]*"(.*?)"', prompt):
         return f'"{news[1]}"' if body.get("format") else news[1]
     if not body.get("format"):
         remembered = re.search(r"[^\"\n]* party (?:in|at) [^\"\n]*", prompt)
