@@ -6,7 +6,7 @@ from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.matching import find_anywhere
 from miniworld.commands.engine.registry import Move, Registry, command, reaction
 from miniworld.commands.engine.rights import Right
-from miniworld.commands.pursuing.closing import abandon, fulfil
+from miniworld.commands.pursuing.closing import abandon, tick
 from miniworld.commands.requests import ListGoals
 from miniworld.errors import Refusal
 from miniworld.world import conditions, goals
@@ -57,7 +57,8 @@ def _condition(character: WorldObject, goal: Goal) -> str:
     if condition == NOTHING:
         return " (nothing shows when this is done, so it only colours talk)"
     try:
-        conditions.read(condition, character.world)
+        for stage in conditions.stages_of(condition):
+            conditions.read(stage, character.world)
     except BadCondition as fault:
         return f" (`{condition[:80]}` has no effect. {fault})" if goal.condition else ""
     promised = f"; promised to {goal.promised_to}" if goal.promised_to else ""
@@ -148,7 +149,7 @@ def _close(call: Call, state: str) -> Goal:
     elif goal.promised_to and (wish := wish_of(call.actor, goal)) and wish.kind not in _ON_ONES_WORD:
         raise Refusal("A promise is ticked by itself, once it is kept.")
     else:
-        fulfil(call.tx, call.actor, goal)
+        tick(call.tx, call.actor, goal)
     return goal
 
 

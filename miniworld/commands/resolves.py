@@ -22,9 +22,9 @@ class Resolve(NamedTuple):
     data: Mapping[str, Any]
 
 
-def ground(goal: Goal, wish: Wish | None) -> Resolve:
-    """Take a goal's words to mean this wish, or with None to mean nothing that can be checked."""
-    return Resolve(GROUND, {"goal": goal.text, "wish": wish and wish.as_data()})
+def ground(goal: Goal, *wishes: Wish) -> Resolve:
+    """Take a goal's words to mean these wishes in turn, or with none to mean nothing that can be checked."""
+    return Resolve(GROUND, {"goal": goal.text, "wishes": [wish.as_data() for wish in wishes]})
 
 
 def adopt(words: str, wish: Wish) -> Resolve:

@@ -43,6 +43,9 @@ _FORMS: dict[WishKind, tuple[str, ...]] = {
     WishKind.CONDITION: ("if {words}",),
 }
 _MUST_BE: dict[str, tuple[Capability, ...]] = {"person": (Actor,), "place": (Location, Item)}
+THEN = "; then "
+# Outside quotes, that is.
+_THEN = re.compile(r"""(?i)\s?; ?then (?=[^"]*+(?:"[^"]*+"[^"]*+)*+$)""")
 _BY_ID = re.compile(r"(?:.*\()?#([0-9]{1,18})\)?")
 _COUNTED = re.compile(r"([1-9][0-9]{0,8}) (.+)")
 _ARTICLE = re.compile(r"^(?:the|an?) ", re.IGNORECASE)
@@ -100,6 +103,11 @@ def _read(line: str, world: World) -> Wish:
                     fault = error
     openings = ", ".join(forms[0].split()[0].partition("|")[0] for forms in _FORMS.values())
     raise fault or BadCondition(f"It is in no known form. A condition begins with one of: {openings}.")
+
+
+def stages_of(line: str) -> list[str]:
+    """Split `have Lamp; then be in Cellar` into conditions that are met one after another."""
+    return _THEN.split(line)
 
 
 def as_task(wish: Wish, world: World, reader: WorldObject | None = None) -> str:

@@ -41,12 +41,22 @@ def condition_of(character: WorldObject, goal: Goal) -> str:
     return goal.condition or str(Society(character).understood.get(goal.text) or "")
 
 
-def wish_of(character: WorldObject, goal: Goal) -> Wish | None:
-    condition = condition_of(character, goal)
+def progress_key(goal: Goal) -> str:
+    """Give the key of `understood` that counts the stages met, while a goal of several is under way."""
+    return f"Stages met: {goal.text}"
+
+
+def wishes_left(character: WorldObject, goal: Goal) -> list[Wish]:
+    condition, met = condition_of(character, goal), Society(character).understood.get(progress_key(goal))
     if condition and condition != NOTHING:
         with suppress(BadCondition):
-            return conditions.read(condition, character.world)
-    return None
+            wishes = [conditions.read(stage, character.world) for stage in conditions.stages_of(condition)]
+            return wishes[met if isinstance(met, int) and 0 < met < len(wishes) else 0 :]
+    return []
+
+
+def wish_of(character: WorldObject, goal: Goal) -> Wish | None:
+    return next(iter(wishes_left(character, goal)), None)
 
 
 def asker_of(character: WorldObject, goal: Goal) -> WorldObject | None:

@@ -14,7 +14,20 @@ VAULT_KEYS = ("format", "types", "clock", "next_id", "next_event")
 IN_BODY = (Kind.PROSE, Kind.SECTION, Kind.SOURCE, Kind.SECTIONS)
 _TYPES = (ROOM, CHARACTER, ITEM, WORLD)
 # A room has a temperature, and a car a model.
-_EVERYDAY_WORDS = ("model", "temperature", "card", "found", "ending", "start", "player", "settings", "mode")
+_EVERYDAY_WORDS = (
+    "model",
+    "temperature",
+    "card",
+    "found",
+    "ending",
+    "start",
+    "player",
+    "settings",
+    "mode",
+    "following",
+    "understood",
+    "helpfulness",
+)
 
 
 def is_slip_for(typed: str, word: str) -> bool:

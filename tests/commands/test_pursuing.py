@@ -62,6 +62,7 @@ async def test_every_condition_reads_back_as_it_was_written(cottage_with):
         ("use ring on Bell", ["examine bell", "ring bell"]),
         ("use examine on Bell", ["ring bell", "examine bell"]),
         ('tell Tom that "The tide has turned"', ["say The tide has turned", "east", "say The tide turned!"]),
+        ("be in Yard; then have Rope; then be in Kitchen", ["east", "take rope", "west"]),
         ("find out where Rope is", ["examine bell", "east"]),
         ("if [[Bell]].rings is 2 and it has [[Spoon]]", ["ring bell", "ring bell"]),
     ],
@@ -82,7 +83,7 @@ async def test_words_are_grounded_once_and_afresh_when_edited_and_can_be_overrul
     async with cottage_with(with_goals("Ada", "- Get that line back.\n- Be happy.")) as stage:
         rope, happy = ungrounded(stage["Ada"])
         resolve(stage, "Ada", resolves.ground(rope, Wish(WishKind.HAVE, Named.of(stage["Rope"]))))
-        resolve(stage, "Ada", resolves.ground(happy, None))
+        resolve(stage, "Ada", resolves.ground(happy))
     assert path.read_text().endswith("## Goals\n- Get that line back.\n- Be happy.\n")
     async with open_world(tmp_path) as stage:
         assert not ungrounded(stage["Ada"])

@@ -13,7 +13,15 @@ from miniworld.world.components.thinker import Thinker
 from miniworld.world.goals import DONE, DROPPED, OPEN, Goal, goals_of
 from miniworld.world.goods import named, opening
 from miniworld.world.objects import WorldObject
-from miniworld.world.pursuits import Pursuit, all_pursuits, asker_of, wish_of
+from miniworld.world.pursuits import (
+    Pursuit,
+    all_pursuits,
+    asker_of,
+    condition_of,
+    progress_key,
+    wish_of,
+    wishes_left,
+)
 from miniworld.world.regard import BROKEN_PROMISE, FAVOUR, feel
 from miniworld.world.text import fill, one_line
 from miniworld.world.transaction import Transaction
@@ -80,6 +88,15 @@ def make_promise(tx: Transaction, character: WorldObject, asker: WorldObject, wi
 
 
 def fulfil(tx: Transaction, character: WorldObject, goal: Goal, finding: str = "") -> None:
+    """Go on to the goal's next stage, or tick it if it has no more."""
+    if (left := len(wishes_left(character, goal))) > 1:
+        met = len(conditions.stages_of(condition_of(character, goal))) - left + 1
+        tx.set_entry(character, Society.understood, progress_key(goal), met)
+    else:
+        tick(tx, character, goal, finding)
+
+
+def tick(tx: Transaction, character: WorldObject, goal: Goal, finding: str = "") -> None:
     pursuit = _close(tx, character, goal, DONE)
     if pursuit is None or (asker := pursuit.asker) is None:
         return
@@ -128,6 +145,8 @@ def _close(
     if reason := one_line(reason)[:_LONGEST_WORDS].rstrip("."):
         section = goals.with_note(section, goal, goals.GIVEN_UP, reason)
     tx.set(character, Society.goals, section)
+    if progress_key(goal) in Society(character).understood:
+        tx.set_entry(character, Society.understood, progress_key(goal), None)
     closed = [each for each in goals_of(character) if each.state != OPEN and each.promised_to]
     if len(closed) > MOST_PROMISES:
         tx.set(character, Society.goals, goals.without(section, closed[:-MOST_PROMISES]))

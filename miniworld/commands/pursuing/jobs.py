@@ -15,10 +15,10 @@ from miniworld.world import conditions
 from miniworld.world.beliefs.telling import tell_whereabouts
 from miniworld.world.components.society import Society
 from miniworld.world.conditions import NOTHING, BadCondition
-from miniworld.world.goals import OPEN, goals_of
+from miniworld.world.goals import goals_of
 from miniworld.world.goods import named
 from miniworld.world.objects import WorldObject
-from miniworld.world.pursuits import all_pursuits, may_pursue
+from miniworld.world.pursuits import all_pursuits, may_pursue, progress_key
 from miniworld.world.text import listing
 from miniworld.world.transaction import Transaction
 from miniworld.world.wishes import Named, Wish, WishKind
@@ -42,11 +42,13 @@ def ground(tx: Transaction, data: _Data) -> None:
     character = _character(tx)
     goal = closing.open_goal(character, data["goal"])
     try:
-        condition = conditions.written(Wish.from_data(data["wish"]), tx.world) if data["wish"] else ""
-        conditions.read(condition, tx.world)
+        stages = [conditions.written(Wish.from_data(wish), tx.world) for wish in data["wishes"]]
+        for stage in stages:
+            conditions.read(stage, tx.world)
     except BadCondition:
-        condition = NOTHING
-    current = {each.text for each in goals_of(character) if each.state == OPEN}
+        stages = []
+    condition = conditions.THEN.join(stages) or NOTHING
+    current = {key for each in goals_of(character) for key in (each.text, progress_key(each))}
     kept = {text: meant for text, meant in Society(character).understood.items() if text in current}
     tx.set(character, Society.understood, kept | {goal.text: condition})
 

@@ -10,6 +10,7 @@ from collections.abc import Callable
 
 from miniworld.language import lexicon
 from miniworld.language.grammar import tagged
+from miniworld.language.meaning import understand
 from miniworld.language.words import gist, plain_words, sentences
 from miniworld.world.objects import WorldObject
 from miniworld.world.pursuits import all_pursuits
@@ -65,6 +66,10 @@ def speaks_past(sentence: str, listener: str) -> bool:
             rf"\b(?:to|for|with|tell|give|ask|follow|bring) {name}\b|\b{name}(?:['’]s)? [a-z]", sentence
         )
     )
+
+
+def calls(sentence: str, name: str) -> bool:
+    return understand(sentence, name).unaddressed != sentence
 
 
 def kept_while(line: str, is_sound: Callable[[str], bool], most: int = _MOST_SENTENCES) -> str:

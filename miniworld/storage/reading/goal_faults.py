@@ -16,9 +16,9 @@ from miniworld.world.wishes import WishKind
 
 def _cause(character: WorldObject, condition: str) -> str:
     try:
-        wish = conditions.read(condition, character.world)
-        if wish.kind == WishKind.CONDITION:
-            holds(character, wish)
+        for stage in conditions.stages_of(condition):
+            if (wish := conditions.read(stage, character.world)).kind == WishKind.CONDITION:
+                holds(character, wish)
     except (BadCondition, RuleError) as error:
         return str(error)
     return ""

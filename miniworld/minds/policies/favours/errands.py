@@ -141,11 +141,12 @@ async def _ask_for_a_thing(observed: Observation, means: Means, intended: Intent
 
 async def _tell(moment: Moment, means: Means, pursuit: Pursuit, listener: WorldObject) -> Decision:
     message, sender = pursuit.wish.words, None if pursuit.is_report else pursuit.asker
-    if sender:
-        message = moment.words("text:goal.answered", teller=sender.name, words=i_as(sender.name, message))
+    message = i_as(sender.name, message) if sender else message
     message += "" if has_ended(message) else "."
-    key = "confess" if is_confession(moment.agent, pursuit) else "tell"
-    intent = intents.telling(moment, listener, message, pursuit.goal.aim, key=key)
+    key = "confess" if is_confession(moment.agent, pursuit) else "relay" if sender else "tell"
+    intent = intents.telling(
+        moment, listener, message, pursuit.goal.aim, key=key, sender=sender.name if sender else ""
+    )
     decision = await _say(moment, means, pursuit, intent)
     return replace(decision, resolves=(resolves.achieve(pursuit.goal),)) if decision.line else decision
 

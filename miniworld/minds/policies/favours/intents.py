@@ -22,6 +22,8 @@ from miniworld.world.wishes import Wish, WishKind
 _Test = Callable[[str], bool]
 #: The share of a message's words of substance that a telling must keep.
 _KEPT_OF_A_MESSAGE = 0.6
+#: How many such words of its own a sentence of a telling may add.
+_MOST_ADDED = 3
 _EXCUSE = re.compile(r",? (?:because|as|since) |\. ")
 # A small model would echo it in its answer.
 _PLEASE = re.compile(r"(?i),? *\bplease\b,?")
@@ -38,7 +40,7 @@ def _intent(
     }
     direction = "\n".join(moment.words(f"text:favour.{key}.{part}", **values) for part in ("facts", "order"))
     given = f"{direction} {Thinker(moment.agent).profile} {moment.agent.name}"
-    openings = moment.words(f"text:favour.{key}.openings")
+    openings = moment.words(f"text:favour.{key}.openings", **values)
     intent = Intent(
         direction.strip(),
         listener,
@@ -52,7 +54,8 @@ def _intent(
     def is_sound(sentence: str) -> bool:
         # Its first word has a capital anyway, and "All right" names nobody.
         is_invented = inventions(sentence[:1].lower() + sentence[1:], given)
-        return sound(sentence) and not (is_invented or honesty.speaks_past(sentence, listener.name))
+        is_astray = honesty.speaks_past(sentence, listener.name) or honesty.calls(sentence, moment.agent.name)
+        return sound(sentence) and not (is_invented or is_astray)
 
     def trim(words: str) -> str:
         # If the first sentence will not do, the words stay whole so that the inspector shows why.
@@ -167,19 +170,25 @@ def asking_about(moment: Moment, listener: WorldObject, question: str, goal: str
     return _intent(moment, "inquire", listener, bool, enough, question=question, goal=goal)
 
 
-def telling(moment: Moment, listener: WorldObject, message: str, goal: str, *, key: str = "tell") -> Intent:
-    """`key` is `tell`, `confess` for a failure, or `needless` for what is so already."""
+def telling(
+    moment: Moment, listener: WorldObject, message: str, goal: str, *, key: str = "tell", sender: str = ""
+) -> Intent:
+    """`key` is `tell`, `relay` for a sender's message, `confess` for a failure, or `needless`."""
     wanted = gist(message)
+    framing = gist(f"{listener.name} {moment.words(f'text:favour.{key}.openings', sender=sender)}")
 
     def sound(sentence: str) -> bool:
         """A small model goes on to make things up, which would then be taken for part of the message."""
-        return "?" not in sentence.replace("?", "", message.count("?")) and len(gist(sentence) - wanted) <= 3
+        return (
+            "?" not in sentence.replace("?", "", message.count("?"))
+            and len(gist(sentence) - wanted - framing) <= _MOST_ADDED
+        )
 
     def enough(words: str) -> bool:
         is_turned = any(map(honesty.denies, sentences(words))) != honesty.denies(message)
         return _keeps_to(words, message) and not is_turned
 
-    return _intent(moment, key, listener, sound, enough, message=message, goal=goal)
+    return _intent(moment, key, listener, sound, enough, message=message, goal=goal, sender=sender)
 
 
 def _keeps_to(words: str, message: str) -> bool:

@@ -33,7 +33,7 @@ async def _groundings(agent: WorldObject, understanding: Understanding) -> Async
         understood = await understanding.goal(agent, goal.aim)
         if not understood.is_read:
             return
-        yield resolves.ground(goal, understood.wish)
+        yield resolves.ground(goal, *understood.wishes)
 
 
 async def _hearsay(agent: WorldObject, mind: Mind, understanding: Understanding) -> AsyncIterator[Resolve]:
@@ -64,4 +64,4 @@ async def ground_by_asking(observed: Observation, means: Means) -> Decision | No
     understood = await means.understanding.goal(observed.agent, goal.aim, means.seat)
     if not understood.is_read:
         return Decision(heeds=False, on_outcome=lambda accepted: failures.update([goal.text]))
-    return Decision(heeds=False, resolves=(resolves.ground(goal, understood.wish),))
+    return Decision(heeds=False, resolves=(resolves.ground(goal, *understood.wishes),))

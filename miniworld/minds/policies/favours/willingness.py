@@ -11,7 +11,7 @@ from miniworld.commands.pursuing.ticking import is_met
 from miniworld.language import lexicon
 from miniworld.language.retelling import you_as_i
 from miniworld.minds.observation import Observation
-from miniworld.minds.planning.intentions import obstacle
+from miniworld.minds.planning.intentions import intention, obstacle
 from miniworld.minds.policies.favours.temper import unwilling_clauses
 from miniworld.minds.policy import Means
 from miniworld.minds.words.honesty import mentions
@@ -20,6 +20,7 @@ from miniworld.models.protocol import ChatMessage, ModelCall, ModelError
 from miniworld.models.typed import ask_for
 from miniworld.world.components.item import Item
 from miniworld.world.components.thinker import Thinker
+from miniworld.world.facts import Aspect
 from miniworld.world.goals import DONE, OPEN, goals_of
 from miniworld.world.goods import everything_in, named
 from miniworld.world.keeping import is_resident, will_part_with
@@ -70,7 +71,7 @@ async def verdict_on(observed: Observation, means: Means, asker: WorldObject, wi
         return Verdict(Answer.NO_NEED, _as_it_stands(agent, asker, wish))
     if hindrance := obstacle(observed, means.registry, wish):
         return Verdict(Answer.CANNOT, hindrance)
-    if wanted := _wanted(agent, asker, wish):
+    if wanted := _wanted(agent, asker, wish) or await _in_use(observed, means, asker, wish):
         return Verdict(Answer.WILL_NOT, words("needed", thing=named(wanted, 1)))
     if sum(each.asker is not None for each in all_pursuits(agent)) >= MOST_PROMISES:
         return Verdict(Answer.CANNOT, words("busy"))
@@ -109,6 +110,20 @@ def _wanted(agent: WorldObject, asker: WorldObject, wish: Wish) -> WorldObject |
         if spare < wish.amount and (is_open or (is_won and is_resident(asker))):
             return thing
     return None
+
+
+async def _in_use(observed: Observation, means: Means, asker: WorldObject, wish: Wish) -> WorldObject | None:
+    """Find it among what its present plan needs on the way, if it is a resident who asks."""
+    agent = observed.agent
+    thing = agent.world.get(wish.thing.id) if wish.thing and wish.kind in _PARTING else None
+    if thing is None or not is_resident(asker) or regard(agent, asker) >= CLOSE:
+        return None
+    intended = await intention(observed, means.registry)
+    steps = (
+        [planned.step for planned in intended.plan.steps] if intended and not intended.pursuit.asker else []
+    )
+    needs = (need for step in steps for need in step.needs if need.aspect in (Aspect.HAS, Aspect.HAS_KEY))
+    return thing if any((need.subject, need.detail) == (agent.id, thing.id) for need in needs) else None
 
 
 async def _reluctance(agent: WorldObject, means: Means, asker: WorldObject, wish: Wish) -> str:
