@@ -1,9 +1,13 @@
 """What an agent is in the middle of asking or being asked. None of it needs saving."""
 
+from __future__ import annotations
+
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from miniworld.minds.understanding.shapes import Understood
+if TYPE_CHECKING:
+    from miniworld.minds.understanding.shapes import Understood
 
 
 @dataclass

@@ -72,4 +72,4 @@ class Wish:
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> Wish:
         parts: dict[str, Any] = {k: Named(*v) if isinstance(v, list) else v for k, v in data.items()}
-        return cls(**parts | {"kind": WishKind(data["kind"])})
+        return cls(WishKind(parts.pop("kind")), **parts)

@@ -103,6 +103,12 @@ async def test_a_request_is_agreed_to_in_one_model_call_and_done(cottage, line, 
         assert [goal.state for goal in goals_of(stage["Ada"])] == ["x"]
 
 
+async def test_a_model_that_follows_instructions_words_its_answer_in_a_chat(cottage):
+    async with cottage(COTTAGE, '{"answer": false}', '"With pleasure, Vi." | to help', billions=3) as stage:
+        seen = await ask(stage, "Give me the spoon.")
+        assert 'Ada says to you, "With pleasure, Vi."' in seen and "gives you the Spoon" in seen
+
+
 async def test_amounts_verbs_and_messages(cottage):
     async with cottage() as stage:
         assert "gives you 2 Coins" in await ask(stage, "Give me two coins.")

@@ -20,7 +20,9 @@ async def show_requests(understanding: Understanding, moment: Moment) -> None:
     if policy_for(moment.agent, moment.mind, moment.model).name != FREE or not may_pursue(moment.agent):
         return
     asked = await request_in(moment, understanding, None)
-    for wish in asked.understood.wishes if asked and asked.understood.kind == Kind.REQUEST else ():
+    if asked is None or asked.understood.kind != Kind.REQUEST:
+        return
+    for wish in asked.understood.wishes:
         with suppress(BadCondition):
             task, condition = conditions.as_task(wish, moment.world), conditions.written(wish, moment.world)
             text = moment.words("text:favour.asked", asker=asked.asker.name, task=task, condition=condition)
