@@ -38,7 +38,8 @@ author remembers it. `\\|` is a literal bar. A line may have 16,000 characters.
 Nobody can write another's line. A quotation mark that could seem to end a speech becomes a single one, and an `emote`
 that has someone else speak or act is shown after `(As Tom tells it)`.
 
-If several things fit, you are asked which. A mistyped command gets a suggestion and is not run.
+These are the plain forms. [Playing](playing.md) has the looser ones: speech without `say`, pronouns, several commands
+to a line, and the standard verbs. A mistyped command gets a suggestion and is not run.
 `help <command>` gives examples. Things can have [verbs of their own](building.md), which `help` lists
 while they are within reach.
 

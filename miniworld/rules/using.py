@@ -36,7 +36,8 @@ def _required_by(rule: Rule) -> list[WorldObject | None]:
 def _verbs_for(call: Call, things: Sequence[WorldObject]) -> list[str]:
     """The lines of the verbs that involve all of the things. A thing's own go before those that need it."""
     rules, reach = rules_near(call.actor, "")
-    own, others = [], []
+    own: list[str] = []
+    others: list[str] = []
     for rule in rules:
         phrase, required = phrases_of(rule)[0], _required_by(rule)
         if WORDS in phrase.parts or phrase.verb == call.command.name:

@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Iterator
 
+from miniworld.commands.dialogue.parts import takes_free_text
 from miniworld.commands.dialogue.questions import Question
 from miniworld.commands.dialogue.slips import is_slip
 from miniworld.commands.dialogue.speech import (
@@ -15,13 +16,13 @@ from miniworld.commands.dialogue.speech import (
 )
 from miniworld.commands.dialogue.wordings import mentioned
 from miniworld.commands.engine.inputs import match_command, try_line
-from miniworld.commands.engine.loose_matching import name_words
+from miniworld.commands.engine.loose_matching import PREPOSITIONS, name_words
 from miniworld.commands.engine.matching import company
 from miniworld.commands.engine.parser import compose, parse
 from miniworld.commands.engine.registry import Registry, verb_words
 from miniworld.commands.engine.scenery import scenery
 from miniworld.commands.everyday.vocabulary import names_in
-from miniworld.commands.looking.scenes import own_verbs_hint
+from miniworld.commands.looking.scenes import COULD_TRY, own_verbs_hint
 from miniworld.language import lexicon
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.location import OPPOSITES
@@ -90,7 +91,8 @@ def mended_verb(registry: Registry, actor: WorldObject, body: str) -> Question |
     exact = [line for line in lines if parse(line).verb == f"@{verb}"]
     if lexicon.classes(verb):
         # Any words at all make sense after `say`, so that such a line works shows nothing.
-        lines = exact or [line for line in sound if args and parse(line).verb not in ("say", "pose", "emote")]
+        commands = {line: registry.find(parse(line).verb) for line in sound if args}
+        lines = exact or [line for line, entry in commands.items() if not (entry and takes_free_text(entry))]
     elif not exact:
         lines = sound or lines
     if lines and len(body) > _LONGEST_MENDED:
@@ -145,8 +147,9 @@ def no_such_verb(registry: Registry, actor: WorldObject, form: str) -> str:
         return away
     things = mentioned(actor, args)
     if near:
-        hint = "You could try: " + ", ".join(list(dict.fromkeys(entry.synopsis for entry in near))[:6])
+        hint = COULD_TRY + ", ".join(list(dict.fromkeys(entry.synopsis for entry in near))[:6])
     else:
         hint = own_verbs_hint(registry, actor, things[0]) if things else ""
-    refusal = f"You cannot {verb} {named(things[0])}." if things else f"`{verb}` does not apply here."
+    joint = next((f" {word}" for word in args.casefold().split()[:1] if word in PREPOSITIONS), "")
+    refusal = f"You cannot {verb}{joint} {named(things[0])}." if things else f"`{verb}` does not apply here."
     return f"{refusal} {hint or ('' if things else _ALOUD)}".strip()

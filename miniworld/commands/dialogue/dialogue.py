@@ -123,8 +123,8 @@ class Dialogue:
         if outcome := reading.as_typed():
             return outcome
         if means_again(body):
-            lines = (told.line for told in reversed(self._history))
-            last = next((line for line in lines if not means_again(split_reason(line)[0])), None)
+            sent = (told.line for told in reversed(self._history))
+            last = next((line for line in sent if not means_again(split_reason(line)[0])), None)
             if last is None:
                 raise Refusal("There is nothing to do again.")
             return [Part(last, Origin.CHAINED)]

@@ -120,9 +120,9 @@ def what_is_missing(registry: Registry, actor: WorldObject, line: str) -> Questi
     verb, args, _ = parse(line)
     name, usage = _usage_of(registry, actor, verb) or ("", "")
     usage = re.sub(r" ?\[.*", "", usage)
-    first, *later = [*_SLOT.finditer(usage)] or [None]
-    if first is None or "<title>" in usage:
+    if not _SLOT.search(usage) or "<title>" in usage:
         return None
+    first, *later = _SLOT.finditer(usage)
     lead = f"{name} {usage[: first.start()]}"
     if not args:
         asking = {"someone": "Whom", "exit": "Where"}.get(first[1], "What")

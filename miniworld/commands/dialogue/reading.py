@@ -24,6 +24,7 @@ from miniworld.commands.engine.rights import Right
 from miniworld.commands.engine.scenery import scenery
 from miniworld.commands.everyday.standard import has_form
 from miniworld.commands.everyday.vocabulary import SOCIAL, names_in
+from miniworld.commands.looking.scenes import COULD_TRY
 from miniworld.commands.social import addressee
 from miniworld.errors import Refusal, UserError
 from miniworld.language import lexicon
@@ -240,9 +241,9 @@ class Reading:
         outcome = self.reread([f"go to {words}"]) if len(words) > 3 else None
         if outcome and outcome.ok:
             return outcome
-        return (
-            self.attempt(f"examine {words}") if scenery(actor, words) and not lexicon.is_base(words) else None
-        )
+        prose = scenery(actor, words)
+        is_all_there = prose and noun_phrase(prose.name) == noun_phrase(words) and not lexicon.is_base(words)
+        return self.attempt(f"examine {words}") if is_all_there else None
 
     def as_gesture(self) -> Outcome | None:
         """Read `*waves*`, `/me bows` or `smile to myself` as an emote."""
@@ -336,7 +337,7 @@ class Reading:
         refusal = self.refuse(question.text, cause)
         refusal.tx.input = refusal.tx.input._replace(line=line)
         is_a_dead_end = not (question.before or question.suggestion or registry.find(verb))
-        if is_a_dead_end and len(self.body) <= LONGEST_COMMANDS:
+        if is_a_dead_end and COULD_TRY not in question.text and len(self.body) <= LONGEST_COMMANDS:
             refusal.tx.requests.append(requests.Suggest(actor.id, self.body, question.suggest))
         return refusal
 

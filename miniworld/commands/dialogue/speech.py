@@ -84,8 +84,10 @@ def reads_as_speech(body: str) -> bool:
     if first.part not in ("open", "verb", "imperative", "name"):
         return True
     if lexicon.is_base(first.word):
-        return rest[0].part in ("auxiliary", "modal") or (first.can_be("adj") and text[-1] in ".!")
-    return bool(lexicon.classes(first.word))
+        is_a_subject = rest[0].part in ("auxiliary", "modal") and len(rest) > 1
+        return is_a_subject or (first.can_be("adj") and text[-1] in ".!")
+    # In `weed the garden` the noun is being used as a verb.
+    return bool(lexicon.classes(first.word)) and not (first.can_be("noun") and rest[0].word in ("the", "a"))
 
 
 def is_put_to_a_hearer(body: str) -> bool:

@@ -50,7 +50,8 @@ def scenery(actor: WorldObject, words: str) -> Scenery | None:
         owners = best_matches(owned[1], seen)
         seen, typed = (owners, noun_phrase(owned[2]) or typed) if owners else (seen, typed)
     prose = [sentences(obj.description) for obj in seen]
-    is_qualified = len(typed) < 4 and all(classes(word) & {"adj", "noun", "verb"} for word in typed[:-1])
+    is_qualified = len(typed) < 4 and not re.search(r"(?i)\w (?:the|an?|some) ", words)
+    is_qualified = is_qualified and all(classes(word) & {"adj", "noun", "verb"} for word in typed[:-1])
     for wanted in dict.fromkeys((typed, typed[-1:] if is_qualified else typed)):
         # Of a thing's prose, `red book` must be there in full: the book may well be a blue one.
         for lines in prose if wanted == typed else prose[:1]:

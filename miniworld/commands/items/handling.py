@@ -131,7 +131,8 @@ def thing_and_person(call: Call) -> tuple[str, WorldObject]:
         cuts = range(min(len(typed) - 1, _LONGEST_NAME), 0, -1)
         cut = next((cut for cut in cuts if matches(" ".join(typed[:cut]), present, exact=True)), 1)
         words, name = " ".join(typed[cut:]).strip(), " ".join(typed[:cut])
-        if not words or (not matches(name, present) and matches(call.args, exposed_in(call.actor))):
+        is_a_thing = name.casefold() in ("the", "a", "my") or matches(call.args, exposed_in(call.actor))
+        if not words or (is_a_thing and not matches(name, present, exact=True)):
             call.refuse_usage()
     person = pick(name, present)
     if person is None:

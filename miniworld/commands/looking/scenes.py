@@ -24,6 +24,7 @@ from miniworld.world.objects import WorldObject
 from miniworld.world.perception import in_reach, is_dark, things_in, visible_exits
 from miniworld.world.text import listing
 
+COULD_TRY = "You could try: "
 _DARKNESS = "It is too dark to see. You would need a light."
 _DEEPEST_SHOWN = 4
 _MOST_BUSY = 5
@@ -136,7 +137,7 @@ def _appearance(viewer: WorldObject, obj: WorldObject) -> str:
 def own_verbs_hint(registry: Registry, actor: WorldObject, obj: WorldObject) -> str:
     verbs = [verb for verb in registry.verbs_near(actor) if isinstance(verb, Verb)]
     usages = dict.fromkeys(verb.synopsis for verb in verbs if verb.holder is obj and not verb.synonym)
-    return "You could try: " + ", ".join(usages) if usages else ""
+    return COULD_TRY + ", ".join(usages) if usages else ""
 
 
 def noticed(call: Call, obj: WorldObject) -> None:

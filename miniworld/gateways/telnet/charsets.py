@@ -26,7 +26,7 @@ def _codec(name: str) -> str | None:
     return None
 
 
-class Negotiator(telnetlib3.TelnetServer):
+class Negotiator(telnetlib3.TelnetServer):  # type: ignore[misc]
     codec = _USUAL
 
     def connection_made(self, transport: BaseTransport) -> None:
