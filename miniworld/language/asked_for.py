@@ -15,13 +15,19 @@ FIGURES = dict(zip(_NUMBERS.split(), map(str, (*range(21), *range(30, 101, 10), 
 # They carry a question's grammar, and its answer need not have them.
 _LIGHT = stems(
     """get happen kind sort type thing ever still really exactly else many much know currently recently
-    usually now today anywhere anyone someone yet already think tell according"""
+    usually now today anywhere anyone someone yet already tell according"""
 )
 _DAYS = {name.lower() for name in (*calendar.day_name, *calendar.month_name[1:])}
 _TIMES = stems(
     """today tomorrow yesterday tonight morning noon midday afternoon evening night midnight dawn dusk sunrise
     sunset hour minute day week weekend fortnight month year century spring summer autumn fall winter
     midwinter midsummer ago soon later early late last next every time age breakfast lunch supper dinner"""
+)
+
+_PLACING = re.compile(
+    r"(?i)\b(?:in|into|inside|at|on|to|from|by|near|under|beneath|below|over|above|behind|beside|between|across"
+    r"|along|around|outside|past|through|up|down|here|there|home|has|have"
+    r"|north|south|east|west|visit\w*|leaves? for)\b"
 )
 
 
@@ -126,12 +132,16 @@ def fits_the_kind(question: str, answer: str, sentence: str) -> bool:
     if re.match(r"when\b|what time\b", asked):
         is_a_clause = re.search(r"\b(?:when|after|before|until|while|during|once|on)\b", sentence)
         return is_a_date or _has_a_figure(answer) or bool(stems(answer) & _TIMES or is_a_clause)
+    if asked.startswith("where") and not _PLACING.search(sentence):
+        return False
     if re.match(r"where\b|who\b", asked):
         return not (is_a_date and found <= {*_DAYS, "on", "in"} - {"may", "june", "april"})
     if re.match(r"what (?:is|are) (?:there )?in(?:side)?\b", asked):
         return bool(re.search(r"(?i)\b(?:in|inside|within|full|(?:hold|held|contain|fill)\w*)\b", sentence))
     if asked.startswith("why"):
-        return bool(re.search(r"(?i)\b(?:because|since|so|as|to|for|after|due|when)\b|[.;:] ", sentence))
+        return bool(
+            re.search(r"(?i)\b(?:because|since|so|as|to(?= \w)|for|after|due|when)\b|[.;:] ", sentence)
+        )
     if re.search(r"\b(?:name|called|named)\b", asked):
         return not answer.islower() or bool(re.search(r"\b(?:name|call|known as)", sentence))
     return True

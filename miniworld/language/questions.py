@@ -119,6 +119,16 @@ class Question:
         return not self.topic and not any(token.host in _ASKING for token in tagged(self.core))
 
     @property
+    def is_for_the_hearer_to_decide(self) -> bool:
+        """Whether it seeks advice, or so asks after the hearer or the talk that `I don't know` is absurd."""
+        of_the_hearer = self.is_polar and re.match(
+            r"(?i)\S+ you (?!.*\b(?:seen?|know|heard?|remember|me[e]?t))", self.core
+        )
+        is_advice = re.search(r"(?i)\b(?:should|shall) (?:I|we)\b|\bwould you\b", self.core)
+        is_bare = not gist(self.core) and self.refers_back and (self.is_polar or self.core.startswith("Why"))
+        return bool(of_the_hearer or is_advice or is_bare)
+
+    @property
     def refers_back(self) -> bool:
         """Whether it makes sense only after what was last said, as `And where is that?` does."""
         tokens = tagged(self.core)

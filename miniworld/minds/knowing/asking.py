@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import dropwhile, islice
 
 from miniworld.commands.engine.matching import company
+from miniworld.language import lexicon
 from miniworld.language.asked_for import needs_of, terms
 from miniworld.language.meaning import understand
 from miniworld.language.questions import Question
@@ -71,10 +72,13 @@ def _asks(words: str, agent: WorldObject, is_typed: bool) -> bool:
 def is_of_fact(asked: Asked, reading: Reading) -> bool:
     """Tell a question that has a true answer from one that asks for an opinion, or only makes talk."""
     question, needs = asked.question, needs_of(asked.question.resolved)
+    if question.is_for_the_hearer_to_decide:
+        return False
     if reading.kind == Kind.QUESTION:
         return True
     if not reading.is_read:
         meaning = understand(question.line)
         return not meaning.is_about_the_hearer and (meaning.asks_for_a_fact or bool(needs.things))
+    nouns = [word for word in needs.sense if lexicon.classes(word) == {"noun"}]
     # The tagger takes some questions about others for small talk, and improvising there is inventing.
-    return asked.agent.name not in question.resolved and bool(needs.names or needs.things)
+    return asked.agent.name not in question.resolved and bool(needs.names or needs.things or nouns)

@@ -51,7 +51,7 @@ def up_to_a_guess(line: str, given: str) -> str:
     """Keep an admission and whom to ask, less the `but I think…` that a small model likes to add."""
     kept = ""
     for part in _JOINT.split(line):
-        is_sound = _DEFERS.search(part) or not gist(part) - gist(given)
+        is_sound = _DEFERS.search(part) or not (gist(part) - gist(given) or " but " in part)
         if admits(kept) and (not is_sound or inventions(f"{kept}{part}", given)):
             return kept if has_ended(kept) else f"{kept}."
         kept += part
@@ -78,7 +78,9 @@ def flaw_in_answer(line: str, fact: str, answer: str, given: str, *, is_polar: b
     if inventions(line, f"{fact} {given}"):
         return "invented"
     said, wanted = terms(line), terms(answer) or terms(fact)
-    is_there = len(said & wanted) >= min(len(wanted) * 0.6, 3) or (answer and answer.lower() in line.lower())
+    is_there = len(said & wanted) >= min(len(wanted) * 0.6, 3 if answer else 2) or (
+        answer and answer.lower() in line.lower()
+    )
     if (
         not is_there
         or (admits(line) and not admits(fact))

@@ -68,7 +68,7 @@ def statements(prose: str, title: str = "") -> tuple[str, ...]:
     found: list[str] = []
     anchor = ""
     for sentence in sentences(_WRAPPED.sub(" ", prose)):
-        sentence = shorten(one_line(sentence), _LONGEST)
+        sentence = shorten(one_line(sentence).lstrip("-*+#> "), _LONGEST)
         sentence += "" if has_ended(sentence) else "."
         if not gist(sentence):
             continue

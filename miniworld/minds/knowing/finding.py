@@ -13,9 +13,9 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from miniworld.language.asked_for import terms
+from miniworld.language.asked_for import needs_of, terms
 from miniworld.language.grammar import tagged
-from miniworld.language.words import gist, sentences
+from miniworld.language.words import gist, sentences, words
 from miniworld.minds.aids import aid_on
 from miniworld.minds.knowing import facts
 from miniworld.minds.knowing.asking import Asked, is_of_fact
@@ -45,7 +45,6 @@ _BEYOND_DOUBT, _AS_GOOD = 24.0, 10.0
 #: How like one of a topic's examples a question must be to be answered from it at once, or as a last resort.
 _SAME_QUESTION, _LIKE_QUESTION = 0.88, 0.72
 
-_PERSONAL = (Source.SELF, Source.GOAL, Source.FEELING, Source.SECRET)
 
 Search = Callable[[WorldObject, str], Awaitable[list[Hit]]]
 
@@ -94,52 +93,48 @@ class Finder:
             await self._reader.prepare(wait=False)
 
     async def find(self, asked: Asked) -> Finding:
-        reading = await self._understanding.read(asked.question.line)
-        found = await self._find(asked)
-        if (
-            not is_of_fact(asked, reading)
-            and found.fact
-            and found.fact.source not in _PERSONAL
-            and not found.answer
-        ):
-            found = found._replace(
-                fact=None, answer=""
-            )  # What another said of the weather is not her opinion.
-        return found._replace(is_of_fact=found.is_of_fact and is_of_fact(asked, reading))
-
-    async def _find(self, asked: Asked) -> Finding:
         if _is_english(asked):
             await self._reader.prepare(wait=self._waits)
         if asked.question.source_of is not None:
             return await self._find_source(asked, asked.question.source_of)
-        likeness, of_topic = await nearest_topic(asked, self._meanings)
-        if likeness >= _SAME_QUESTION and of_topic:
-            return Finding(of_topic, near=(of_topic,))
-        found = await self._find_fact(asked)
-        if found.fact or likeness < _LIKE_QUESTION:
+        topic = await nearest_topic(asked, self._meanings)
+        if topic.fact and topic.likeness >= _SAME_QUESTION and not topic.is_last_resort:
+            return Finding(topic.fact, near=(topic.fact,))
+        reading = await self._understanding.read(asked.question.line)
+        of_pockets = await asks_for_a_thing(asked, self._meanings)
+        wants_a_fact = of_pockets or is_of_fact(asked, reading)
+        found = (await self._find_fact(asked, wants_a_fact))._replace(is_of_fact=wants_a_fact)
+        if of_pockets and not found.fact:
+            return found._replace(fact=facts.carried(asked.agent))
+        if found.fact or topic.likeness < _LIKE_QUESTION:
             return found
-        return found._replace(fact=of_topic, is_of_fact=of_topic is not None)
+        return found._replace(fact=topic.fact, is_of_fact=topic.fact is not None, is_sure=True)
 
     def _can_read(self, asked: Asked) -> bool:
         return self._reader.is_ready and _is_english(asked)
 
-    async def _find_fact(self, asked: Asked) -> Finding:
+    async def _find_fact(self, asked: Asked, wants_a_fact: bool) -> Finding:
+        """Small talk is answered by a fact only if that is the character's own, and plainly to the point."""
         question, context = asked.question, ""
         wanted = question.topic or question.resolved
         if question.refers_back:
-            if question.is_polar and not gist(question.core):
-                return Finding(is_of_fact=False)  # Such as `Are you sure?`, which is about the talk itself.
             wanted, context = question.following(asked.before), " ".join(asked.before)
+        needs = needs_of(wanted)
+        if not (wants_a_fact or needs.things or needs.sense):
+            return Finding()
         ranked = await self._ranked(asked, wanted, context)
         if not self._can_read(asked):
-            return _by_words(asked, wanted, ranked)
+            return _by_words(
+                asked, wanted, [it for it in ranked if wants_a_fact or _is_her_own(it.fact, asked)]
+            )
         near = tuple(fact for rank, fact in ranked[:_READ] if rank > _BEARS)
         fits: dict[_Ranked, Fit] = {}
         for each in ranked:
             least = max([_BEARS, *(rank - _WITHIN_REACH for rank, _ in fits)])
             if each.rank > least and len(fits) < _READ:
                 fit = await fit_of(wanted, _passage(each.fact, wanted), self._meanings)
-                fits |= {each: fit} if fit.is_possible else {}
+                is_her_own = _is_her_own(each.fact, asked) and fit.suffices(each.rank)
+                fits |= {each: fit} if fit.is_possible and (wants_a_fact or is_her_own) else {}
         if question.topic or question.is_polar:
             found = _take_whole(
                 asked, wanted, [fact for (rank, fact), fit in fits.items() if fit.suffices(rank)]
@@ -281,6 +276,11 @@ def _replaces(other: Known, best: Known, question: str) -> bool:
     return other.source is Source.SECRET or bool(other.when and best.when and other.when > best.when)
 
 
+def _is_her_own(fact: Known, asked: Asked) -> bool:
+    is_her_deed = fact.source in (Source.SEEN, Source.NOTE) and fact.text.startswith(asked.agent.name)
+    return is_her_deed or fact.source in (Source.SELF, Source.GOAL, Source.FEELING, Source.SECRET)
+
+
 def _is_english(asked: Asked) -> bool:
     return bool(asked.agent.world.setting("language", "English").casefold() == "english")
 
@@ -293,7 +293,7 @@ def _around(fact: Known, answer: str) -> Known:
 def _take_whole(asked: Asked, wanted: str, fitting: Sequence[Known]) -> Finding:
     """Choose among facts that have all that is asked about, where the answer is no few words of one."""
     if not fitting:
-        return Finding(facts.carried(asked.agent) if asks_for_a_thing(asked) else None)
+        return Finding()
     if asked.question.topic:
         # Where something is says the least about it.
         return Finding(min(fitting, key=lambda fact: fact.source is Source.BELIEF))
@@ -312,4 +312,8 @@ def _by_words(asked: Asked, wanted: str, ranked: Sequence[_Ranked]) -> Finding:
     if not near or 2 * most < len(stems):
         return Finding(near=near[:_READ], is_sure=False)
     dated = [fact for fact in near if fact.when and near[0].when]
-    return Finding(max(dated, key=lambda fact: fact.when or (0, 0), default=near[0]), "", near[:_READ], False)
+    best = max(dated, key=lambda fact: fact.when or (0, 0), default=near[0])
+    # Only a fact with all of the question's words is surely the one, and its other words are then the answer.
+    is_sure = most == len(stems) > 1 and not asked.question.is_polar
+    rest = " ".join(word for word in words(best.text) if terms(word) - stems - asked.people)
+    return Finding(best, rest if is_sure and len(sentences(best.text)) == 1 else "", near[:_READ], is_sure)

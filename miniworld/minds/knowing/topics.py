@@ -1,6 +1,7 @@
 """Questions that share no words with their answers, such as `What do you do?`, and the facts for them."""
 
 import re
+from typing import NamedTuple
 
 from miniworld.language.asked_for import needs_of, terms
 from miniworld.language.words import plain_words
@@ -26,10 +27,18 @@ _TOPICS = (
     "time",
     "asker",
 )
+_HAVE_YOU = re.compile(r"(?i)(?:do you (?:\w+ )?have|have you (?:\w+ )?(?:got|an?y?))\b")
 
 
-async def nearest_topic(asked: Asked, meanings: Meanings) -> tuple[float, Known | None]:
-    """Give how like the nearest of the examples the question is, up to 1, and the fact of that topic."""
+class Topic(NamedTuple):
+    #: How like the nearest of its examples the question is, up to 1.
+    likeness: float
+    fact: Known | None
+    #: Whether something that was said would answer better, as a name that the asker gave would.
+    is_last_resort: bool
+
+
+async def nearest_topic(asked: Asked, meanings: Meanings) -> Topic:
     agent, question = asked.agent, asked.question.core
     examples = {
         example.strip(): topic
@@ -51,7 +60,7 @@ async def nearest_topic(asked: Asked, meanings: Meanings) -> tuple[float, Known 
         if person is not agent and person
         else next(iter(agent.world.named(asked.question.asker)), None)
     )
-    return like, _fact_of(topic, asked, other)
+    return Topic(like, _fact_of(topic, asked, other), topic == "asker")
 
 
 def _names(question: str, person: WorldObject) -> bool:
@@ -97,14 +106,15 @@ def _joined(lines: list[str], source: Source) -> Known | None:
     return Known(" ".join(lines), source) if lines else None
 
 
-def asks_for_a_thing(asked: Asked) -> bool:
+async def asks_for_a_thing(asked: Asked, meanings: Meanings) -> bool:
     """Tell `Have you a key?`, which her pockets answer, from `Have you a sister?`"""
-    wanted = terms(" ".join(needs_of(asked.question.resolved).things))
-    if not (
-        wanted
-        and re.search(
-            r"(?i)\b(?:do you (?:\w+ )?have|have you (?:\w+ )?(?:got|an?y?))\b", asked.question.core
-        )
-    ):
+    world, wanted = asked.agent.world, " ".join(needs_of(asked.question.resolved).things)
+    if not (wanted and _HAVE_YOU.match(asked.question.core)):
         return False
-    return any(wanted & terms(thing.name) for thing in asked.agent.world.of_type(ITEM))
+    if any(terms(wanted) & terms(thing.name) for thing in world.of_type(ITEM)):
+        return True
+    carried, other = [
+        max(await meanings.likeness(wanted, world.text(key).split(", ")), default=0)
+        for key in ("text:asks.things-carried", "text:asks.things-not-carried")
+    ]
+    return carried > other

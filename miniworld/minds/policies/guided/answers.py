@@ -25,7 +25,7 @@ _POINTS_TO_ANOTHER = 0.6
 #: On its last try the model is given so many words of the fact to begin with.
 _WORDS_TO_BEGIN = 3
 #: The words of its own that a clause may add, for a small model and for a large one. More are invention.
-_MOST_NEW = {True: 1, False: 5}
+_MOST_NEW = {True: 1, False: 6}
 
 
 def intent_for(moment: Moment, asked: Asked, found: Finding, listener: WorldObject) -> Intent:
@@ -58,7 +58,7 @@ def _to_be_said(asked: Asked, found: Finding) -> str:
     assert found.fact
     text = found.fact.text
     rambles = found.fact.source is Source.HEARD and len(text.split()) > _RAMBLING
-    if rambles and found.answer and found.answer != found.fact.teller:
+    if rambles and found.answer and found.answer in text and found.answer != found.fact.teller:
         text = opening(found.answer) + "." * (not has_ended(found.answer))
     return as_said(text, asked.agent.name, asked.question.asker)
 
@@ -76,6 +76,8 @@ def _telling(moment: Moment, asked: Asked, found: Finding, listener: WorldObject
             return "invented" if checking.inventions(words, f"{fact} {given}") else ""
         return checking.flaw_in_answer(words, fact, wanted, given, is_polar=question.is_polar)
 
+    # What she says of her own likes and aims is hers to colour.
+    is_of_the_heart = not found.answer and found.fact.source in (Source.SELF, Source.GOAL, Source.FEELING)
     put = shorten(question.as_put, _QUESTION_TOKENS)
     return Intent(
         moment.words("prompt:answer", facts=fact, asker=question.asker, question=put),
@@ -84,7 +86,9 @@ def _telling(moment: Moment, asked: Asked, found: Finding, listener: WorldObject
         # Told `You come from Ayr`, a small model is apt to say where it comes from itself.
         openings=[first for first in fact.split()[:1] if first in ("You", "Your")],
         check=check,
-        trim=lambda words: checking.without_embroidery(words, f"{fact} {given}", _MOST_NEW[moment.small]),
+        trim=lambda words: checking.without_embroidery(
+            words, f"{fact} {given}", _MOST_NEW[moment.small and not is_of_the_heart]
+        ),
         shows=lambda draft: checking.so_far_faithful(draft, f"{fact} {given}"),
         tries=1,
         reason=moment.words("text:cue.answering", listener=question.asker),
