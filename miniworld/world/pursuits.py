@@ -107,5 +107,5 @@ def ungrounded(character: WorldObject) -> list[Goal]:
         and not goal.condition
         and condition_of(character, goal) != NOTHING
         and wish_of(character, goal) is None
-        and goal.occasion(character) is None
+        and goal.when is None
     ]

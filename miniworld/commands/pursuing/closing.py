@@ -140,7 +140,8 @@ def _close(
     tx: Transaction, character: WorldObject, goal: Goal, state: str, reason: str = ""
 ) -> Pursuit | None:
     # Closing another may have moved its lines.
-    goal = open_goal(character, goal.text)
+    alike = [each for each in goals_of(character) if replace(each, line=goal.line) == goal]
+    goal = goal if goal in alike else next(iter(alike), None) or open_goal(character, goal.text)
     wish, section = wish_of(character, goal), goals.with_change(Society(character).goals, goal, state=state)
     if reason := one_line(reason)[:_LONGEST_WORDS].rstrip("."):
         section = goals.with_note(section, goal, goals.GIVEN_UP, reason)

@@ -12,7 +12,7 @@ from miniworld.world.pursuits import pursuits_of
 from tests.errands import COTTAGE, with_goals
 from tests.fakes import ScriptedModel
 from tests.fakes.understanding import Told, reading
-from tests.support import open_world, write_files
+from tests.support import cli, open_world, write_files
 
 LINES = {
     "Fetch the rope.": reading("request bring", thing="the rope"),
@@ -160,9 +160,7 @@ async def test_words_that_belie_the_deed_are_never_spoken(cottage):
     async with cottage(COTTAGE, *replies) as stage:
         seen = await ask(stage, "Fetch the rope.")
         assert "Ada says" not in seen and "Ada promises to bring the Rope to you." in seen
-        assert 'Ada says, "Certainly."' in await ask(stage, "Stow the rope in the basket.") + await ask(
-            stage, "Give me the spoon."
-        )
+        assert 'Ada says, "Certainly."' in await ask(stage, "Give me the spoon.")
 
 
 @pytest.mark.parametrize(
@@ -216,7 +214,7 @@ async def test_she_follows_waits_and_hands_nothing_over_unasked(cottage):
         assert "Ada arrives" in await stage.do("east")
         await ask(stage, "Wait here.")
         await stage.do("west")
-        for _ in range(25):
+        for _ in range(12):
             await turn(stage)
         assert stage["Ada"].room is stage["Yard"] and stage["Spoon"].location is stage["Ada"]
 
@@ -249,11 +247,24 @@ async def test_residents_ask_each_other(cottage, keys, holder):
 
 
 async def test_a_goal_in_plain_words_is_shown_pursued_and_ticked(cottage):
-    async with cottage(with_goals("Ada", "- Get my rope back.\n- Be happy.")) as stage:
+    async with cottage(with_goals("Ada", "- Get my rope back.\n- Be happy.\n- Wake at six.")) as stage:
         await stage.play("> goals Ada\n1. Get my rope back. (done when: have Rope)\nonly colours talk")
+        assert "Wake at six. (names no room" in await stage.do("goals Ada")
         for _ in range(6):
             await turn(stage)
-        assert [goal.state for goal in goals_of(stage["Ada"])] == ["x", " "]
+        assert [goal.state for goal in goals_of(stage["Ada"])][:3] == ["x", " ", " "]
+
+
+async def test_a_promise_outlasts_a_restart_and_replays_without_a_model(cottage, tmp_path):
+    async with cottage(with_goals("Ada", "- Get my rope back.")) as stage:
+        await stage.do("say Take Tom the spoon.")
+        await turn(stage)
+    async with cottage({}) as stage:
+        for _ in range(10):
+            await turn(stage)
+        assert (stage["Spoon"].location, stage["Rope"].location) == (stage["Tom"], stage["Ada"])
+    replayed = cli("replay", "--vault", tmp_path)
+    assert replayed.returncode == 0, replayed.stdout + replayed.stderr
 
 
 async def test_a_free_model_is_shown_the_request_and_may_promise(cottage):

@@ -46,7 +46,7 @@ class Intent:
     cue: str = ""
     #: Where the model can be held to a pattern, it chooses one of these to begin with.
     openings: Sequence[str] = ()
-    #: Where it can be so held, the line is a question that names each of these, in this order.
+    #: Where it can be so held, an opening goes on to ask for a choice among these, in this order.
     naming: Sequence[str] = ()
     #: Names what is wrong with the words, or gives nothing if they will do.
     check: Callable[[str], Awaitable[str]] | None = None
@@ -170,8 +170,7 @@ def _pattern(moment: Moment, intent: Intent) -> str:
         )
     if intent.naming and moment.in_english:
         names = "(,|,? or)( the)? ".join(map(literal, intent.naming))
-        opening = "|".join(map(literal, intent.openings)) or "[A-Z]"
-        body = rf"({opening}){LETTER}{{0,24}} {names}{LETTER}{{0,12}}[?]"
+        body = rf"({'|'.join(map(literal, intent.openings))})( the)? {names}(, [A-Za-z]+)?[?]"
     if intent.reason:
         return rf'{body}"\n'
     return rf'{body}" {literal(moment.words("text:cue.aim"))} to {REASON}\n'
