@@ -50,7 +50,7 @@ async def _affairs(observed: Observation, means: Means, model: Model) -> _Affair
     if not (step or offered):
         return None
     # With a step to take, the plan policy has let this turn go for the sake of talk.
-    talks = bool(step) or would_rather_talk(observed)
+    talks = bool(step or observed.addressed) or would_rather_talk(observed)
     # The guided policy must find the turn's chance unspent, if it comes to that.
     moment = await moment_of(replace(observed, random=copy(observed.random)), means, model)
     if offered and any(urge.line for urge in moment.urges):
@@ -82,7 +82,7 @@ async def mind_own_affairs(observed: Observation, means: Means) -> Decision | No
     if affairs is None:
         return None
     moment, speech, step, offered = affairs
-    said = await choose(moment, means, speech, once=not moment.addressed)
+    said = await choose(moment, means, speech, once=True)
     if said and said.line:
         return said
     return replace(step, heeds=True) if step else await _pick(moment, means, offered)
@@ -99,7 +99,6 @@ async def _pick(moment: Moment, means: Means, offered: list[Want]) -> Decision:
     want = offered[menu.index(chosen.option)]
     return Decision(
         compose(chosen.command, chosen.reason),
-        heeds=False,
         urge=WANT,
         resolves=(picked(want.words, want.wish, want.motive, want.routine),),
     )

@@ -67,7 +67,8 @@ async def pursue_goals(moment: Moment) -> None:
     shown = (g for g in goals_of(agent) if g.state == OPEN and not (moment.small and g.occasion(agent)))
     for goal in islice(shown, _GOALS[moment.small]):
         text = fill(moment.world.text("text:cue.own-goal"), {"goal": goal.text})
-        moment.know("goals", shorten(text, _TOKENS[moment.small]), stable=True)
+        # One that it picked changes too often for the cached start of a prompt.
+        moment.know("goals", shorten(text, _TOKENS[moment.small]), stable=not goal.motive)
     if due := due_appointment(agent):
         goal, occasion = due
         if agent.room is occasion.room:

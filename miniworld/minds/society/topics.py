@@ -35,6 +35,7 @@ _FRESH = 30
 _SUBJECT_TOKENS = 40
 #: Against 1 for a line of its own profile.
 _GOAL, _OF_THE_LISTENER, _GRUDGE, _CONFIDENCE, _OFFER, _SURROUNDINGS = 1.5, 3.0, 2.0, 2.0, 1.0, 0.08
+_ERRAND = 10.0
 
 
 class Topic(NamedTuple):
@@ -100,6 +101,9 @@ def _answer(moment: Moment, listener: WorldObject) -> Topic:
         return Topic(Purpose.QUARREL if going.purpose is Purpose.QUARREL else Purpose.ANSWER, going.subject)
     heard = gist(f"{moment.addressed.words if moment.addressed else ''} {listener.name}")
     own = [(Topic(Purpose.ANSWER, line), 10.0 ** len(gist(line) & heard)) for line in _profile(moment)]
+    own += [
+        (Topic(Purpose.ANSWER, line), _ERRAND * 3.0 ** len(gist(line) & heard)) for line in _errands(moment)
+    ]
     return _drawn(moment, own, worn=False) or Topic(Purpose.ANSWER, "")
 
 
@@ -109,6 +113,8 @@ def _openings(moment: Moment, listener: WorldObject) -> Iterator[tuple[Topic, fl
     for line in _profile(moment):
         purpose = Purpose.ASK if _WONDERING.match(line) else Purpose.TELL
         yield Topic(purpose, line), _OF_THE_LISTENER if gist(line) & called else 1.0
+    for line in _errands(moment):
+        yield Topic(Purpose.TELL, line), _ERRAND
     for line in _goals(moment):
         named = bool(gist(line) & called)
         if _WONDERING.match(line):
@@ -153,8 +159,15 @@ def _profile(moment: Moment) -> list[str]:
 
 def _goals(moment: Moment) -> list[str]:
     agent = moment.agent
-    wanted = (goal.text for goal in goals_of(agent) if goal.state == OPEN and not goal.occasion(agent))
+    own = (goal for goal in goals_of(agent) if goal.state == OPEN and not goal.motive)
+    wanted = (goal.text for goal in own if not goal.occasion(agent))
     return [line for line in wanted if not _NO_SUBJECT.search(line, 4)] if moment.uses("goals") else []
+
+
+def _errands(moment: Moment) -> list[str]:
+    """What it has picked to do, and is in the middle of."""
+    picked = (goal.text for goal in goals_of(moment.agent) if goal.state == OPEN and goal.motive)
+    return [moment.words("text:want.errand", goal=text[:1].lower() + text[1:]) for text in picked]
 
 
 def _surroundings(moment: Moment) -> list[str]:

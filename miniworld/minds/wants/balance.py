@@ -61,4 +61,4 @@ def is_at_leisure(observed: Observation) -> bool:
     bound = (
         Walker(agent).following or due_appointment(agent) or any(each.asker for each in pursuits_of(agent))
     )
-    return not (bound or observed.addressed or attends_to_a_visitor(observed))
+    return not (bound or observed.person_waits or attends_to_a_visitor(observed))
