@@ -12,9 +12,14 @@ from pathlib import Path
 
 from miniworld.world.goals import OPEN, goals_of
 from tests.puzzles import Puzzle, fewest_steps, is_done
-from tests.support import open_world, write_files
+from tests.support import Stage, open_world, write_files
 
 SHALLOWEST, DEEPEST, MOST_TURNS = 3, 10, 120
+KNOWN = {
+    "nothing": "Nothing known",
+    "rooms": "Every room seen, but no lid lifted",
+    "boxes": "Every room seen, and inside every box",
+}
 
 
 async def fewest_in(puzzle: Puzzle) -> int | None:
@@ -24,14 +29,26 @@ async def fewest_in(puzzle: Puzzle) -> int | None:
             return fewest_steps(stage["Ada"], stage.hub.registry, puzzle, DEEPEST)
 
 
-async def play(puzzle: Puzzle, *, toured: bool) -> tuple[bool, list[str], float]:
+async def tour(stage: Stage, puzzle: Puzzle) -> None:
+    for room in (*puzzle.rooms, puzzle.open_rooms[0]):
+        await stage.do(f"@teleport Ada -> {room}")
+
+
+async def play(puzzle: Puzzle, known: str) -> tuple[bool, list[str], float]:
     """Give whether the goal was reached, the lines, and the CPU seconds of the slowest turn."""
     with tempfile.TemporaryDirectory() as folder:
         vault = write_files(Path(folder), puzzle.files)
         async with open_world(vault, llm="off", embedder="off", seed=1) as stage:
             ada, lines, slowest = stage["Ada"], [], 0.0
-            for room in (*puzzle.rooms, puzzle.open_rooms[0]) if toured else ():
-                await stage.do(f"@teleport Ada -> {room}")
+            if known == "boxes":
+                boxes = {
+                    id: stage.world.put(id, "container", "open") for id in stage.world.having("container")
+                }
+                await tour(stage, puzzle)
+                for id, lid in boxes.items():
+                    stage.world.put(id, "container", lid)
+            if known != "nothing":
+                await tour(stage, puzzle)
             puzzle.set_goal(stage.world)
             while goals_of(ada)[0].state == OPEN and len(lines) < MOST_TURNS:
                 began = time.process_time()
@@ -49,15 +66,15 @@ async def main(first: int, worlds: int, verbose: bool) -> None:
         fewest = await fewest_in(puzzle := Puzzle(seed))
         if fewest is None or fewest < SHALLOWEST:
             continue
-        runs = [await play(puzzle, toured=toured) for toured in (False, True)]
+        runs = [await play(puzzle, known) for known in KNOWN]
         rows.append((fewest, runs))
         print(seed, puzzle.condition, fewest, *(len(lines) if done else "failed" for done, lines, _ in runs))
-        for (done, lines, _), toured in zip(runs, (False, True), strict=True):
-            if verbose and (not done or (toured and len(lines) > 1.5 * fewest)):
+        for (done, lines, _), known in zip(runs, KNOWN, strict=True):
+            if verbose and (not done or (known != "nothing" and len(lines) > 1.5 * fewest)):
                 print(*lines, "", sep="\n    ")
         if len(rows) == worlds:
             break
-    for index, title in enumerate(("Nothing known", "Every room seen once, no lid lifted")):
+    for index, title in enumerate(KNOWN.values()):
         reached = [(fewest, len(runs[index][1])) for fewest, runs in rows if runs[index][0]]
         ratios = [steps / fewest for fewest, steps in reached]
         print(

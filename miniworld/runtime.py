@@ -51,7 +51,9 @@ class Runtime:
         self.librarian = Librarian(hub, self.vault)
         self.budget = MemoryBudget(hub, self.shoggoth, self.librarian)
         self.dreamer = Dreamer(hub, self.keeper, self.shoggoth, self.librarian)
-        self.residents = Residents(hub, self.keeper, self.weaver, self.shoggoth, self.librarian, self.dreamer)
+        self.residents = Residents(
+            hub, self.keeper, self.weaver, self.shoggoth, self.librarian, self.dreamer, self.vault
+        )
         self.doorkeeper = Doorkeeper(hub)
         self._in_order = [
             self.vault, self.keeper, self.weaver, self.shoggoth,

@@ -86,6 +86,17 @@ async def test_beliefs_outlast_closing_the_vault_and_a_rule_s_move_leaves_them_t
         assert all("seen::" not in memory.text for memory in house.world.recent[house["Cy"].id])
 
 
+async def test_what_was_seen_longer_ago_than_ram_holds_is_read_from_the_files(tmp_path):
+    async with open_world(write_files(tmp_path, HOUSE), seed=1) as house:
+        await house.play("Cy> north\nCy> south")
+        for _ in range(house.world.recent_limit):
+            house.runtime.keeper.apply("line", actor=house["Ann"].id, line="emote hums.")
+    async with open_world(tmp_path, seed=1) as house:
+        house.world.put(house["Cy"].id, "goals", "- [ ] Dig\n  - Done when: have Spade")
+        assert place_of(house, "Spade") == "unknown"
+        assert (await house.runtime.residents.step(house["Cy"])).reason == "to pick up the Spade"
+
+
 def test_sightings_are_read_as_written_and_nonsense_is_passed_over():
     seen = (
         Sighting(4),

@@ -19,6 +19,7 @@ from miniworld.errors import Refusal, UserError
 from miniworld.storage.catalog import Record
 from miniworld.storage.disk.faults import Fault, Unreadable
 from miniworld.storage.markdown.document import Document
+from miniworld.storage.markdown.memories import in_order, read_recent
 from miniworld.storage.vault import DiskError, Vault
 from miniworld.world.events import Memory
 from miniworld.world.objects import WorldObject
@@ -101,6 +102,17 @@ class MarkdownVault(Daemon):
     def unsaved_memories(self, character: int) -> list[Memory]:
         """Those that may not be in the character's files yet."""
         return self.store.diary.unsaved_of(character)
+
+    async def saved_memories(self, character: int, limit: int) -> list[Memory]:
+        """Read the character's latest memories from its files, in a thread."""
+        folder, home = self.store.folder, self.memory_folder(character)
+        unsaved = self.unsaved_memories(character)
+        found = (
+            await asyncio.to_thread(lambda: read_recent(folder, in_order(folder.walk(home)), limit))
+            if home
+            else None
+        )
+        return list(dict.fromkeys([*(found.memories if found else ()), *unsaved]))
 
     async def save(self) -> int:
         """Returns how many files were written. Raises UserError, naming the file, if any could not be."""

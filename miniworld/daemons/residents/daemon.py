@@ -13,6 +13,7 @@ from miniworld.daemons.dreamer import Dreamer
 from miniworld.daemons.event_weaver import EventWeaver
 from miniworld.daemons.hub import Daemon, Hub
 from miniworld.daemons.librarian import Librarian
+from miniworld.daemons.markdown_vault.daemon import MarkdownVault
 from miniworld.daemons.residents.log import TurnLog, TurnRecord
 from miniworld.daemons.residents.schedule import Schedule
 from miniworld.daemons.residents.turn import Turns
@@ -27,12 +28,17 @@ from miniworld.minds.society.influences import INFLUENCES
 from miniworld.minds.wants.influence import mind_own_business
 from miniworld.models.protocol import ModelError
 from miniworld.models.stations import Station
+from miniworld.world.beliefs.recollection import lacks_older_memories, recollect
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.objects import WorldObject
 from miniworld.world.text import counted, listing
 
 #: A run ends once this many world seconds have passed with nobody able to act.
 _DEAD_CALM = 3600.0
+#: When a world opens, beliefs are worked out from so many of an agent's latest memories.
+_BELIEFS_REACH = 5000
+# In a live world, the seconds that a line waits to be understood while the embedder loads.
+_EMBEDDER_PATIENCE = 45.0
 
 
 class Residents(Daemon):
@@ -44,8 +50,10 @@ class Residents(Daemon):
         shoggoth: Shoggoth,
         librarian: Librarian,
         dreamer: Dreamer,
+        vault: MarkdownVault,
     ) -> None:
         super().__init__(hub)
+        self._vault = vault
         self._keeper, self._weaver, self._shoggoth, self._dreamer = keeper, weaver, shoggoth, dreamer
         self.influences = [librarian.add_recalled, add_lore, *INFLUENCES, mind_own_business, add_voice]
         self.taker = Turns(
@@ -223,6 +231,8 @@ class Residents(Daemon):
         can_think = self.hub.live or self.hub.config.llm != "off" or self._shoggoth.problem is None
         self._schedule.begin(agent)
         try:
+            if lacks_older_memories(agent):
+                recollect(agent, await self._vault.saved_memories(agent.id, _BELIEFS_REACH))
             record = await self.taker.take(agent, can_think=can_think)
         except BaseException as error:
             was_stopped = isinstance(error, ModelError | asyncio.CancelledError)

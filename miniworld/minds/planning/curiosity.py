@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 
 from miniworld.minds.planning.aims import state_of
@@ -11,15 +11,17 @@ from miniworld.minds.planning.outlook import Outlook
 from miniworld.minds.planning.search import Sketch
 from miniworld.minds.planning.situation import HAS, PLACE, STATE
 from miniworld.minds.planning.steps import Means, Step
-from miniworld.world.components.item import LIDLESS, OPEN
+from miniworld.world.components.actor import Actor
+from miniworld.world.components.item import LIDLESS, OPEN, Item
 from miniworld.world.facts import Aspect, Fact
+from miniworld.world.objects import WorldObject
 from miniworld.world.wishes import Wish, WishKind
 
 #: How often a step is tried for what it might bring: a sure one, one that rests on dice, and a recipe.
 _TRIES, _CHANCY_TRIES, _BATCHES = 1, 8, 12
 #: People move about, so each room is tried for them this often.
 _ROUNDS = 2
-#: In steps, how much less promising a second look is than a first, and a box when a room is what is sought.
+#: In steps, how much less promising a second look is than a first, and a box that nobody spoke of.
 _SECOND_LOOK, _BESIDE_THE_POINT = 4, 8
 _DEEPEST_RECIPE = 8
 _BUILT_IN = ("go", "take", "drop", "give", "put", "open", "close", "lock", "unlock", "examine")
@@ -33,13 +35,13 @@ class Curiosity:
         self._steps = [step for step in means.steps if step.line and not outlook.wins(step)]
         #: The things, kinds of thing, people and rooms that are wanted and out of reach.
         self.lacking = dict.fromkeys(self._unfound())
-        self._recipes: list[Step] = []
+        self.recipes: list[Step] = []
         for _ in range(_DEEPEST_RECIPE):
             self.lacking |= dict.fromkeys(_lacking(sketch))
             recipes = [step for step in self._steps if self._makes(step)]
-            if len(recipes) == len(self._recipes):
+            if len(recipes) == len(self.recipes):
                 break
-            self._recipes, sketch = recipes, Sketch(means, recipes)
+            self.recipes, sketch = recipes, Sketch(means, recipes)
 
     def _unfound(self) -> Iterator[int]:
         wish, start = self._wish, self._start
@@ -48,7 +50,7 @@ class Curiosity:
                 yield name.id
         # Those that are known of may be out of reach, or too few.
         kind = wish.thing.id if wish.thing and wish.kind in (WishKind.BRING, WishKind.PUT) else None
-        if kind is not None and not start.holds(Fact(HAS, self._actor, kind, wish.amount, ">=")):
+        if kind is not None and not start.holds(self._has(kind)):
             yield kind
 
     def _is_found(self, kind: int) -> bool:
@@ -57,12 +59,33 @@ class Curiosity:
 
     def rounds(self) -> Iterator[list[Step]]:
         """Yield lists of endings, the most promising first. Within a list the nearest is best."""
-        yield [*self._recipes, *self._leads()]
-        yield [*self._unseen(), *(self._diversions() if self._playing else self._second_looks())]
+        yield [*self.recipes, *self._leads()]
+        if self._playing:
+            yield [*self._new_rooms(), *self._new_boxes(), *self._uncoverings(), *self._diversions()]
+        elif self._seeks_a_thing():
+            yield [*self._new_rooms(), *self._new_boxes(), *self._uncoverings(), *self._second_looks()]
+        else:
+            yield [*self._new_rooms(), *self._second_looks(self._start.setting.rooms)]
+            if any(obj.has(Actor) for obj in self._lacking_objects()):
+                walks = (step for step in self._steps if step.verb == "go")
+                yield [step for step in walks if self._entries(step.target) < _ROUNDS]
+            # Only a key, or a hidden way, could be of any use now.
+            shut_out = self._start.setting.rooms - self._beliefs.visited.keys()
+            yield [*(self._new_boxes() if shut_out else ()), *self._uncoverings()]
+            return
         yield [*self._pockets(), *self._long_shots(), *self._second_looks()]
-        if any(id in self._start.setting.people for id in self.lacking):
-            walks = (step for step in self._steps if step.verb == "go" and step.target != self._start.here)
-            yield [step for step in walks if self._entries(step.target) < _ROUNDS]
+
+    def _lacking_objects(self) -> list[WorldObject]:
+        return [obj for id in self.lacking if (obj := self._outlook.world.get(id))]
+
+    def _seeks_a_thing(self) -> bool:
+        """Tell whether more is lacking than someone to find or a room to get to."""
+        objects, thing = self._lacking_objects(), self._wish.thing
+        by_name = thing is not None and thing.id is None
+        return by_name or not objects or any(obj.has(Item) for obj in objects)
+
+    def _has(self, kind: int) -> Fact:
+        return Fact(HAS, self._actor, kind, self._wish.amount, ">=")
 
     def _entries(self, room: int | None) -> int:
         taken = self._effort.taken.items()
@@ -80,6 +103,9 @@ class Curiosity:
                 aspect == PLACE and subject != step.thing and value not in (None, self._start.place(subject))
             ):
                 yield subject
+
+    def makes_the_thing(self, step: Step) -> bool:
+        return self._wish.thing is not None and self._wish.thing.id in self._yields(step)
 
     def _makes(self, step: Step) -> bool:
         return self._effort.taken[step.key] < _BATCHES and any(
@@ -107,24 +133,24 @@ class Curiosity:
                     break
                 id = place
 
-    def _unseen(self) -> Iterator[Step]:
-        beliefs, setting = self._beliefs, self._start.setting
-        wish = self._wish
-        placed = (id for id in self.lacking if self._start.place(id) not in (None, *beliefs.perceived))
-        seeks_a_place = not self._playing and (not (wish.thing or wish.words) or any(placed))
-        for room in sorted(setting.rooms - beliefs.searched.keys()):
-            if look := self._look_in(room):
-                yield look
-        for box in self._outlook.cast:
-            if (
-                box.id not in beliefs.searched
-                and box.id not in setting.rooms
-                and (look := self._look_in(box.id))
-            ):
-                yield replace(look, cost=_BESIDE_THE_POINT if seeks_a_place else 0)
-        for room in sorted(beliefs.familiar & setting.rooms):
+    def _new_rooms(self) -> Iterator[Step]:
+        unseen = sorted(self._start.setting.rooms - self._beliefs.searched.keys())
+        yield from filter(None, map(self._look_in, unseen))
+        # A room known only of old may be dark, yet hold someone, or a light.
+        for room in sorted(self._beliefs.familiar.intersection(unseen)):
             yield replace(state_of(Fact(Aspect.ROOM, self._actor, None, room)), cost=_SECOND_LOOK)
-        yield from (step for step in self._steps if self._is_untried(step) and self._uncovers(step))
+
+    def _new_boxes(self) -> Iterator[Step]:
+        """Yield a look in each. They can wait while what is sought was said to be somewhere not yet found."""
+        beliefs, start = self._beliefs, self._start
+        is_elsewhere = any(start.place(id) not in (None, *beliefs.perceived) for id in self.lacking)
+        for box in self._outlook.cast:
+            is_new = box.id not in beliefs.searched and box.id not in start.setting.rooms
+            if is_new and (look := self._look_in(box.id)):
+                yield replace(look, cost=_BESIDE_THE_POINT if is_elsewhere else 0)
+
+    def _uncoverings(self) -> Iterator[Step]:
+        return (step for step in self._steps if self._is_untried(step) and self._uncovers(step))
 
     def _uncovers(self, step: Step) -> bool:
         """Tell whether the step would show something new. A resident does not make things on a whim."""
@@ -156,29 +182,35 @@ class Curiosity:
         )
         return bool(step.effects or step.eventful) and not (spends and own)
 
-    def _second_looks(self) -> Iterator[Step]:
+    def _second_looks(self, among: Container[int] | None = None) -> Iterator[Step]:
+        effort = self._effort
+        # What was set going has had its time, and may have changed what was seen meanwhile.
+        settled = effort.hopeful_until if self._outlook.world.clock >= effort.hopeful_until else 0
         for place, seen in sorted(self._beliefs.searched.items()):
-            if seen.number < self._effort.began and not seen.in_sight and (look := self._look_in(place)):
+            stale = seen.number < effort.began or (seen.at or 0) < settled
+            if (
+                (among is None or place in among)
+                and stale
+                and not seen.in_sight
+                and (look := self._look_in(place))
+            ):
                 yield replace(look, cost=_SECOND_LOOK)
 
     def _pockets(self) -> Iterator[Step]:
-        """Yield a close look at each person, which shows what they carry, and at whatever rewards one."""
+        """Yield a close look at each person, which shows what they carry."""
         people = self._start.setting.people
-        if (
-            any(id not in people and id not in self._start.setting.rooms for id in self.lacking)
-            or self._playing
-        ):
-            looks = (step for step in self._steps if step.verb == "examine" and step.target in people)
-            yield from (step for step in looks if not self._effort.taken[step.key])
+        looks = (step for step in self._steps if step.verb == "examine" and step.target in people)
+        return (step for step in looks if not self._effort.taken[step.key])
 
     def _long_shots(self) -> Iterator[Step]:
-        """Yield the steps whose results nobody can foresee, and those that bring anything new at all."""
+        """Yield the verbs whose results nobody can foresee, and those that make a thing not yet met."""
+        # A thing that is wished for by name alone can be recognised only once it is seen.
+        by_name = self._wish.thing is not None and self._wish.thing.id is None
         for step in self._steps:
             if step.verb not in _BUILT_IN and self._is_untried(step):
-                if (step.eventful and not self._effort.taken[step.key]) or self._playing:
+                novel = by_name and any(not self._is_found(id) for id in self._yields(step))
+                if self._playing or novel or (step.eventful and not self._effort.taken[step.key]):
                     yield step
-                elif not (self._wish.thing and self._wish.thing.id is not None) and self._wish.thing:
-                    yield from [step] if any(not self._is_found(id) for id in self._yields(step)) else []
 
 
 def _lacking(sketch: Sketch) -> Iterator[int]:

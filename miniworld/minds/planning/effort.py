@@ -9,11 +9,14 @@ from typing import NamedTuple
 from miniworld.minds.planning.steps import Step
 from miniworld.world.beliefs.beliefs import Belief, Beliefs, Variable
 from miniworld.world.facts import Aspect
+from miniworld.world.wishes import Wish
 
 Key = tuple[str, int | None]
 
 #: A step that rests on dice is tried so often before something else is. No step is tried beyond the limits.
 _CHANCES, _MOST_REFUSALS, _MOST_REPEATS = 3, 6, 40
+#: In world seconds.
+_AFTERMATH = 120
 
 
 class Planned(NamedTuple):
@@ -42,7 +45,11 @@ class Plan:
 class Effort:
     #: The number of the event at which it began. What was last seen before then is worth a second look.
     began: int = 0
+    #: A goal's condition can be edited, and what was tried for the old one then counts for nothing.
+    wish: Wish | None = None
     plan: Plan | None = None
+    #: The world's time until which something that it set going, such as a timer, may yet bear fruit.
+    hopeful_until: float = 0
     taken: Counter[Key] = field(default_factory=Counter)
     refusals: Counter[Key] = field(default_factory=Counter)
     #: Steps that were refused, and are left alone until something else has been done.
@@ -79,6 +86,8 @@ class Effort:
                     self.stirred[value] = last_event
         if step.eventful or any(effect.detail == "hidden" for effect in step.effects):
             self.began = last_event
+        if step.eventful:
+            self.hopeful_until = now + _AFTERMATH
 
     def revise(self, beliefs: Beliefs) -> None:
         """Add what is expected, wherever nothing has been seen since."""

@@ -103,10 +103,9 @@ async def intention(
 
 async def intention_for(observed: Observation, registry: Registry, pursuit: Pursuit) -> Intention:
     agent, goal = observed.agent, pursuit.goal
-    effort, beliefs = (
-        observed.mind.efforts.get(goal.text) or Effort(agent.world.next_event),
-        beliefs_of(agent),
-    )
+    effort, beliefs = observed.mind.efforts.get(goal.text), beliefs_of(agent)
+    if effort is None or effort.wish != pursuit.wish:
+        effort = Effort(agent.world.next_event, pursuit.wish)
     purpose = (
         phrase(agent.world, "promised", goal=goal.aim, asker=pursuit.asker.name)
         if pursuit.asker

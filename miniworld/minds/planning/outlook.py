@@ -6,15 +6,17 @@ fits. Where anything is, and in what state, comes from beliefs.
 
 from __future__ import annotations
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
+from miniworld.commands.engine.cast import Cast
 from miniworld.commands.engine.registry import Action, Registry
 from miniworld.minds.planning.situation import PLACE, STATE, Setting, Situation
 from miniworld.minds.planning.steps import Step
-from miniworld.rules.foresight.actions import actions_of
+from miniworld.rules.foresight.actions import each_action
 from miniworld.world.beliefs.beliefs import Beliefs, Variable
 from miniworld.world.components.actor import Actor, Walker
 from miniworld.world.components.item import Carrier, Item
@@ -30,6 +32,7 @@ from miniworld.world.rights import may_enter
 #: A plan is made with the nearest rooms and things, and with whatever its aim names.
 _MOST_ROOMS, _MOST_THINGS, _MOST_HOLDABLE = 40, 120, 16
 _CHANCY_COST, _THEFT_COST = 2, 3
+_BETWEEN_PAUSES = 32
 _PARTING = ("drop", "give", "put")
 
 
@@ -45,7 +48,8 @@ def situation_of(actor: WorldObject, beliefs: Beliefs, lights: Iterable[int] = (
             kinds[kind.id].append(thing.id)
     for room, ways in beliefs.ways.items():
         stated = Location(obj).exits if (obj := world.get(room)) else {}
-        values.update(((Aspect.EXIT_HIDDEN, room, name), name not in ways) for name in stated)
+        for name in stated:
+            values.setdefault((Aspect.EXIT_HIDDEN, room, name), name not in ways)
     burning = [id for (_, id, name), value in values.items() if name == "light" and value is True]
     rooms = {*beliefs.visited, *(beyond for ways in beliefs.ways.values() for beyond in ways.values())}
     here = actor.room.id if actor.room else 0
@@ -66,17 +70,46 @@ def situation_of(actor: WorldObject, beliefs: Beliefs, lights: Iterable[int] = (
 
 
 class Outlook:
-    def __init__(
-        self, actor: WorldObject, registry: Registry, beliefs: Beliefs, wanted: list[WorldObject]
-    ) -> None:
-        """`wanted` are the perceived objects that the aim names."""
+    """Make one with `await Outlook.of(...)`."""
+
+    def __init__(self, actor: WorldObject, beliefs: Beliefs, wanted: list[WorldObject]) -> None:
         self.actor, self.beliefs, self.world = actor, beliefs, actor.world
         self.cast = self._cast(wanted)
-        actions = actions_of(registry, actor, self.cast, self._holdable(wanted))
-        steps = [step for action in actions if (step := self._step(action))]
-        self.steps = [*steps, *self._walks_beyond()] if actor.has(Walker) else steps
-        lit = (effect for step in steps for effect in step.effects if effect.detail == "light")
-        self.start = situation_of(actor, beliefs, (effect.subject for effect in lit))
+        self.steps: list[Step] = []
+        self.start: Situation
+
+    @classmethod
+    async def of(
+        cls, actor: WorldObject, registry: Registry, beliefs: Beliefs, wanted: list[WorldObject]
+    ) -> Outlook:
+        """`wanted` are the perceived objects that the aim names."""
+        outlook = cls(actor, beliefs, wanted)
+        if not await outlook._survey(registry, wanted, pausing=True):
+            outlook = cls(actor, beliefs, wanted)
+            await outlook._survey(registry, wanted, pausing=False)
+        return outlook
+
+    async def _survey(self, registry: Registry, wanted: list[WorldObject], *, pausing: bool) -> bool:
+        """List the steps. Give False if an object came or went during a pause, which spoils the list."""
+        cast, population = Cast(self.actor, self.cast), self.world.revisions["type"]
+        cast.holdable = self._holdable(wanted)
+        found: dict[Action, Step | None] = {}
+        for number, action in enumerate(each_action(registry, cast), 1):
+            found[action] = self._step(action)
+            # A rule's verb, which has no deeds, takes far longer to work out than a command.
+            if pausing and (number % _BETWEEN_PAUSES == 0 or not action.deeds):
+                await asyncio.sleep(0)
+                if self.world.revisions["type"] != population:
+                    return False
+        self.steps = [step for step in found.values() if step and (step.verb != "go" or self._can_walk)]
+        self.steps += self._walks_beyond() if self._can_walk else ()
+        lit = (effect for step in self.steps for effect in step.effects if effect.detail == "light")
+        self.start = situation_of(self.actor, self.beliefs, (effect.subject for effect in lit))
+        return True
+
+    @property
+    def _can_walk(self) -> bool:
+        return self.actor.has(Walker)
 
     def _cast(self, wanted: list[WorldObject]) -> list[WorldObject]:
         beliefs, here = self.beliefs, self.actor.room

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Iterator
 
 from miniworld.commands.engine.registry import Registry
@@ -54,7 +55,7 @@ async def plan_for(
         return kept
 
     wanted = [obj for name in (wish.thing, wish.place, wish.person) for obj in known_as(name, beliefs, world)]
-    outlook = Outlook(actor, registry, beliefs, wanted)
+    outlook = await Outlook.of(actor, registry, beliefs, wanted)
     outlook.steps = [step for step in (*outlook.steps, *_requests(wish, outlook)) if effort.allows(step)]
     endings = endings_of(wish, outlook, registry)
     if endings is None:
@@ -76,12 +77,18 @@ async def plan_for(
         return plan(steps, purpose)
     if _awaits_the_world(wish, endings, sketch):
         return Plan()
-    for hopes in Curiosity(wish, outlook, means, effort, sketch).rounds():
+    curiosity = Curiosity(wish, outlook, means, effort, sketch)
+    for hopes in curiosity.rounds():
+        await asyncio.sleep(0)
         fresh = [hope for hope in hopes if hope.line or not all(map(means.holds_now, hope.needs))]
         steps = await search(Sketch(means, fresh))
         if steps and any(step.line or step.is_request for step in steps):
+            if curiosity.makes_the_thing(steps[-1]):
+                return plan(steps, purpose)
             return plan(steps, seeking(wish, outlook, sketch, steps), searching=True)
     if wish.kind == WishKind.WIN and any(sketch.allows(_within_its_power(end, outlook)) for end in endings):
+        return Plan()
+    if world.clock < effort.hopeful_until:
         return Plan()
     return Plan(obstacle=last_obstacle(wish, outlook, sketch, effort))
 

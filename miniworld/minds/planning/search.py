@@ -13,17 +13,18 @@ from miniworld.minds.planning.situation import Situation
 from miniworld.minds.planning.steps import Means, Step, Way
 from miniworld.world.facts import Aspect, Fact
 
-#: Pairs of how much an undone part of the sketch counts for, and how many situations to try at that.
-#: The first finds a plan that is all but the shortest, and the second finds one among many more steps.
-_PASSES = ((1, 1200), (25, 2500))
-_BETWEEN_PAUSES = 50
+#: How many steps each undone deed of the sketch counts for. The first finds a plan that is all but the
+#: shortest. If that runs out of tries, the second finds some plan among many more.
+_URGENCIES = (1, 25)
+#: A try is one step held against one situation.
+_MOST_TRIES, _BETWEEN_PAUSES = 15_000, 300
 
 
 class Sketch:
     """What could ever bear on these endings, reckoned as if no step undid another's work."""
 
     def __init__(self, means: Means, endings: Sequence[Step]) -> None:
-        self.means = means
+        self.means, self.aims = means, endings
         #: Every fact that is wanted on the way, and the ways to it.
         self.ways: dict[Fact, list[Way]] = {}
         wanted = [need for ending in endings for need in ending.needs]
@@ -35,6 +36,7 @@ class Sketch:
         self.costs: dict[Fact, float] = {}
         self._best: dict[Fact, Way | None] = {}
         self._reckon()
+        #: Those of the aims that can be reached.
         self.endings = [ending for ending in endings if self.allows(ending.needs)]
 
     def allows(self, needs: Iterable[Fact]) -> bool:
@@ -64,13 +66,13 @@ class Sketch:
                     if result not in self.costs and self.allows(way.needs):
                         heapq.heappush(queue, (self._cost(way.needs, way.step), next(order), result, way))
 
-    def steps(self) -> list[Step]:
-        """List the steps that are worth trying: those that can be taken, and serve an ending that can."""
+    def steps(self, *, thorough: bool) -> list[Step]:
+        """List the steps that serve an ending. If `thorough`, also those that restore what now holds."""
         wanted = [need for ending in self.endings for need in ending.needs]
         seen: set[Fact] = set()
         found: dict[Step, None] = {}
         for need in wanted:
-            if need not in seen:
+            if need not in seen and (thorough or self._best[need]):
                 seen.add(need)
                 for way in (way for way in self.ways[need] if self.allows(way.needs)):
                     wanted += way.needs
@@ -110,56 +112,72 @@ class _Node(NamedTuple):
         return steps[::-1]
 
 
-def _by_room(steps: Iterable[Step], actor: int) -> defaultdict[object, list[Step]]:
-    """Sort steps by the room in which they must be taken, under None if it may be any."""
-    sorted_steps: defaultdict[object, list[Step]] = defaultdict(list)
-    for step in steps:
-        rooms = (need for need in step.needs if need[:2] == (Aspect.ROOM, actor) and need.relation == "==")
-        sorted_steps[next((need.value for need in rooms), None)].append(step)
-    return sorted_steps
+class _Index:
+    """Finds the steps that could be taken in a situation, without trying those that lie elsewhere."""
+
+    def __init__(self, start: Situation, steps: Iterable[Step]) -> None:
+        self._actor = actor = start.setting.actor
+        # Each step is filed under the room that it needs, or else under all that is around its object.
+        self._filed: defaultdict[object, list[Step]] = defaultdict(list)
+        for step in dict.fromkeys(steps):
+            own = [need for need in step.needs if need.subject == actor and need.relation == "=="]
+            rooms = [need.value for need in own if need.aspect == Aspect.ROOM]
+            objects = [need.detail for need in own if need.aspect == Aspect.REACHES and need.value is True]
+            for place in rooms[:1] or ([objects[0], *start.around(objects[0])] if objects else [actor]):
+                self._filed[place].append(step)
+
+    def near(self, situation: Situation) -> list[Step]:
+        moved = (id for aspect, id, _ in situation.changes if aspect == Aspect.PLACE)
+        places = (situation.here, self._actor, *moved)
+        return list(dict.fromkeys(step for place in places for step in self._filed.get(place, ())))
 
 
 async def search(sketch: Sketch) -> list[Step] | None:
     """Find steps that finish with one of the sketch's endings, or give None."""
     if not sketch.endings:
         return None
-    useful = sketch.steps()
-    for urgency, budget in _PASSES:
-        found, exhausted = await _best_first(sketch, useful, urgency, budget)
-        if found is not None or exhausted:
-            return found
+    plain, thorough = sketch.steps(thorough=False), sketch.steps(thorough=True)
+    for useful in (plain, thorough) if len(thorough) > len(plain) else (plain,):
+        for urgency in _URGENCIES:
+            found, exhausted = await _best_first(sketch, useful, urgency)
+            if found is not None:
+                return found
+            if exhausted:
+                break
     return None
 
 
-async def _best_first(
-    sketch: Sketch, useful: list[Step], urgency: float, budget: int
-) -> tuple[list[Step] | None, bool]:
+async def _best_first(sketch: Sketch, useful: list[Step], urgency: float) -> tuple[list[Step] | None, bool]:
     """Give the steps if they are found, and whether there was nothing left to try."""
     start, everything = sketch.means.start, sketch.means.steps
-    actor = start.setting.actor
-    steps = _by_room(dict.fromkeys([*useful, *(step for step in everything if step.verb == "go")]), actor)
-    drops = _by_room((step for step in everything if step.verb == "drop"), actor)
-    endings, order = _by_room(sketch.endings, actor), count(1)
+    steps = _Index(start, [*useful, *(step for step in everything if step.verb == "go")])
+    drops = _Index(start, (step for step in everything if step.verb == "drop"))
+    endings, order = _Index(start, sketch.endings), count(1)
     queue: list[tuple[float, int, _Node]] = [(0, 0, _Node(start, 0, sketch.outline()))]
-    done = set()
-    while queue and len(done) < budget:
+    done: set[object] = set()
+    tried = paused_at = 0
+    while queue and tried < _MOST_TRIES:
         node = heapq.heappop(queue)[2]
         if node.is_end:
             return node.path(), False
-        situation, here = node.situation, node.situation.here
+        situation = node.situation
         if (key := frozenset(situation.changes.items())) in done:
             continue
         done.add(key)
-        if len(done) % _BETWEEN_PAUSES == 0:
-            await asyncio.sleep(0)
-        for ending in (*endings[here], *endings[None]):
+        last_steps = endings.near(situation)
+        for ending in last_steps:
             if all(map(situation.holds, ending.needs)):
                 end = _Node(situation, node.cost + ending.cost, frozenset(), ending, node, is_end=True)
                 heapq.heappush(queue, (end.cost, next(order), end))
-        for step in (*steps[None], *steps[here], *(drops[here] if situation.hands_are_full() else ())):
+        options = steps.near(situation) + (drops.near(situation) if situation.hands_are_full() else [])
+        for step in options:
             if all(map(situation.holds, step.needs)):
                 undone = node.undone - {step.key}
                 new = _Node(situation.after(step.effects), node.cost + step.cost, undone, step, node)
                 heapq.heappush(queue, (new.cost + urgency * len(undone), next(order), new))
-    ends = [node for _, _, node in sorted(queue, key=lambda entry: entry[:2]) if node.is_end]
-    return (ends[0].path() if ends else None), not queue
+        tried += 1 + len(last_steps) + len(options)
+        if tried > paused_at + _BETWEEN_PAUSES:
+            paused_at = tried
+            await asyncio.sleep(0)
+    ends = [entry for entry in queue if entry[2].is_end]
+    return (min(ends)[2].path() if ends else None), not queue

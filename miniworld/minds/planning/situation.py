@@ -110,7 +110,7 @@ class Situation:
                 made = self.get((HAS, subject, detail)) or 0
                 return made > 0 or any(self._exposed_to(key) == subject for key in keys)
             case Aspect.WITHIN:
-                return detail in self.around(subject)
+                return any(place == detail for place in self.around(subject))
             case Aspect.LIT:
                 return self._is_lit()
             case Aspect.HAS_ROOM_FOR:

@@ -65,12 +65,14 @@ class Means:
         self.start, self.steps = start, list(steps)
         self._actor = start.setting.actor
         self._causes: defaultdict[tuple[Any, ...], list[tuple[Fact, Step]]] = defaultdict(list)
+        self._walks: defaultdict[object, list[Step]] = defaultdict(list)
         for step in self.steps:
             for effect in step.effects:
                 moves = effect.aspect == Aspect.ROOM
-                self._causes[(PLACE, effect.subject, None) if moves else effect.variable].append(
-                    (effect, step)
-                )
+                variable = (PLACE, effect.subject, None) if moves else effect.variable
+                self._causes[variable].append((effect, step))
+                if moves and effect.subject == self._actor:
+                    self._walks[effect.value].append(step)
 
     def ways_to(self, need: Fact) -> Iterator[Way]:
         aspect, subject, detail = need.variable
@@ -85,6 +87,8 @@ class Means:
                 yield Way((Fact(HAS, subject, detail, 1, ">="), *self._unpacked(detail)))
             case Aspect.HAS:
                 yield from self._ways_to_have(need)
+            case Aspect.ROOM if subject == self._actor and need.relation == "==":
+                yield from (Way(step.needs, step) for step in self._walks[need.value])
             case Aspect.ROOM if subject not in setting.people:
                 yield from (Way(step.needs, step) for _, step in self._causes[PLACE, subject, None])
             case Aspect.REACHES | Aspect.LIT | Aspect.WITHIN | Aspect.HAS_ROOM_FOR:
@@ -139,15 +143,8 @@ class Means:
 
     def _ways_to_have(self, need: Fact) -> Iterator[Way]:
         start, holder = self.start, need.subject
-        more = (
-            need.relation.startswith(">")
-            or (need.relation != "<=" and need.admits(10**9))
-            or (
-                need.relation == "=="
-                and isinstance(need.value, int | float)
-                and need.value > start.value(need)
-            )
-        )
+        short = isinstance(need.value, int | float) and need.value > start.value(need)
+        more = short if need.relation == "==" else not need.relation.startswith("<")
         for effect, step in self._causes[need.variable]:
             if (isinstance(effect.value, int | float) and effect.value > 0) == more:
                 yield Way(step.needs, step)

@@ -16,6 +16,8 @@ from miniworld.world.beliefs.beliefs import Beliefs
 from miniworld.world.components.actor import Walker
 from miniworld.world.components.item import LOCKED, Carrier, Item
 from miniworld.world.components.location import Location
+from miniworld.world.components.society import Society
+from miniworld.world.components.thinker import Thinker
 from miniworld.world.facts import Aspect
 from miniworld.world.goods import named, with_article
 from miniworld.world.keeping import is_kept_from, may_win, will_part_with
@@ -66,16 +68,32 @@ def _first_served(before: Situation, later: list[Step]) -> Step | None:
 
 
 def seeking(wish: Wish, outlook: Outlook, sketch: Sketch, steps: Sequence[Step]) -> str:
-    """Say what steps that only look for a way are for. What was never seen is named only by the wish."""
+    """Say what steps that only look for a way are for. They name nothing unheard of."""
     world, missing = outlook.world, {fact.aspect for fact in sketch.missing()}
     if name := unfound(wish, outlook):
         return phrase(world, "seeking", thing=spoken_of(name, world))
     if wish.kind != WishKind.WIN and missing & {Aspect.HAS_KEY, Aspect.LIT}:
         return phrase(world, "seeking-key" if Aspect.HAS_KEY in missing else "seeking-light")
+    if wish.kind != WishKind.WIN and (needed := next(_needed(outlook, sketch), None)):
+        if needed.id in outlook.beliefs.last_place or _speaks_of(outlook.actor, needed):
+            return phrase(world, "seeking", thing=named(needed, 1))
+        deed = next((ending.phrase for ending in sketch.aims if ending.line), "")
+        return phrase(world, "seeking-means", deed=deed) if deed else phrase(world, "seeking-way")
     last = next(step for step in reversed(steps) if step.line or step.is_request)
     if last.verb in ("go", "open") and (place := world.get(last.target)):
         return phrase(world, "exploring", place=named(place, 1))
     return phrase(world, "pocketing" if last.verb == "take" else "trying")
+
+
+def _speaks_of(actor: WorldObject, thing: WorldObject) -> bool:
+    """Tell whether the character's own profile or goals name the thing."""
+    return thing.name.casefold() in f"{Thinker(actor).profile}\n{Society(actor).goals}".casefold()
+
+
+def _needed(outlook: Outlook, sketch: Sketch) -> Iterator[WorldObject]:
+    for aspect, _, detail, *_ in sketch.missing():
+        if aspect in (HAS, Aspect.REACHES) and isinstance(detail, int) and (obj := outlook.world.get(detail)):
+            yield obj
 
 
 def plain_obstacle(actor: WorldObject, wish: Wish, beliefs: Beliefs, registry: Registry) -> str:
@@ -142,9 +160,10 @@ def _last_obstacles(wish: Wish, outlook: Outlook, sketch: Sketch, effort: Effort
     for deed in effort.barred.values():
         yield phrase(world, "refused", deed=deed)
     things = known_as(wish.thing, beliefs, world)
-    for id, holder in [(thing.id, holder) for thing in things for holder in start.around(thing.id)]:
-        if holder in start.setting.people and holder != outlook.actor.id:
-            yield phrase(world, "held", holder=world.objects[holder].name, thing=named(world.objects[id], 1))
+    for thing in things:
+        for holder in filter(None, map(world.get, start.around(thing.id))):
+            if holder.id in start.setting.people and holder is not outlook.actor:
+                yield phrase(world, "held", holder=holder.name, thing=named(thing, 1))
     for aspect, id, detail, *_ in sketch.missing():
         obj = world.get(id)
         if aspect == STATE and obj and start.get((STATE, id, "container")) == LOCKED:

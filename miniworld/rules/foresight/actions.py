@@ -13,6 +13,7 @@ from miniworld.commands.engine.rights import Right
 from miniworld.rules.authority import Authority
 from miniworld.rules.book import Rule, book_of
 from miniworld.rules.firing import Firing
+from miniworld.rules.foresight.conditions import crossing
 from miniworld.rules.foresight.course import REFUSED, Course
 from miniworld.rules.foresight.steps import MOST_COURSES, Foresight, only_narrates
 from miniworld.rules.phrases import IT, reading
@@ -29,22 +30,19 @@ from miniworld.world.transaction import Input, Transaction
 _WALKING = ("go", "leave", "enter")
 
 
-def actions_of(
-    registry: Registry,
-    actor: WorldObject,
-    objects: Iterable[WorldObject],
-    holdable: Iterable[WorldObject] | None = None,
-) -> list[Action]:
+def actions_of(registry: Registry, actor: WorldObject, objects: Iterable[WorldObject]) -> list[Action]:
     """Lists what the actor could do with these rooms, people and things, once its needs hold.
 
     Only their rules, the actor's and the world's are read. A line whose rules branch gives one action to
     a branch. Effects leave out what the world does by itself afterwards, on a timer or every turn, and
-    an unknown effect may undo the others. `holdable` narrows what might be dropped, given or stowed.
+    an unknown effect may undo the others.
     """
-    cast = Cast(actor, objects)
-    if holdable is not None:
-        cast.holdable = list(holdable)
-    return list(dict.fromkeys(_Survey(registry, cast).actions()))
+    return list(dict.fromkeys(each_action(registry, Cast(actor, objects))))
+
+
+def each_action(registry: Registry, cast: Cast) -> Iterator[Action]:
+    """Yields the same one by one, some of them twice. No object may be destroyed meanwhile."""
+    return _Survey(registry, cast).actions()
 
 
 class _Survey:
@@ -82,10 +80,21 @@ class _Survey:
                 yield from self._ways(Action(move, (), ()), [new for new in courses if new.end != REFUSED])
 
     def _ways(self, action: Action, courses: list[Course]) -> Iterator[Action]:
-        for course in courses:
+        for course in [*courses, *(new for old in courses for new in self._crossings(old))]:
             further = (rule for effect in course.effects for rule in self._set_off(effect, action))
             unfollowed = [self._unknown(rule) for rule in further if self._matters(rule)]
             yield action._replace(needs=course.needs, effects=(*course.effects, *dict.fromkeys(unfollowed)))
+
+    def _crossings(self, course: Course) -> Iterator[Course]:
+        """The course as it goes on when it carries a property over the limit that a rule waits for."""
+        for effect in (effect for effect in course.effects if effect.aspect == Aspect.PROPERTY):
+            subject = self._world.objects[effect.subject]
+            for rule in filter(self._matters, watchers_of(self._book, subject, folded(str(effect.detail)))):
+                deed = Deed("change", subject if subject.has(Actor) else self._actor, subject)
+                needs = crossing(Firing(self._tx, self._registry, rule, deed), effect)
+                if needs is not None:
+                    start = replace(course, needs=(*course.needs, *needs), end="")
+                    yield from (new for new in self._through(rule, deed, start) if new.end != REFUSED)
 
     def _amended(self, action: Action, course: Course) -> list[Course]:
         source = unknown(self._actor, action.move.line)
@@ -160,7 +169,7 @@ class _Survey:
         return (is_in(self._actor, holder) if holder.type == ROOM else reaches(self._actor, holder),)
 
     def _set_off(self, effect: Fact, action: Action) -> Iterator[Rule]:
-        """The rules that an effect may set off in its turn, which are not followed."""
+        """The rules that an effect may set off in its turn, which are not followed for certain."""
         subject = self._world.objects[effect.subject]
         if effect.aspect == Aspect.PROPERTY:
             yield from watchers_of(self._book, subject, folded(str(effect.detail)))

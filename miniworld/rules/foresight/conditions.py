@@ -1,4 +1,4 @@
-"""What a lone condition asks for, and the limits at which a character's own rules end its game."""
+"""What a lone condition asks for, and the limits that rules such as `When thirst reaches 40` wait for."""
 
 from collections.abc import Iterator
 
@@ -13,9 +13,11 @@ from miniworld.rules.foresight.course import REFUSED, Course
 from miniworld.rules.foresight.steps import Foresight
 from miniworld.rules.grammar import Sentence
 from miniworld.rules.scope import spelling
-from miniworld.world.facts import Aspect, Fact
+from miniworld.world.facts import PLUS, Aspect, Fact
 from miniworld.world.objects import WorldObject
 from miniworld.world.transaction import Input, Transaction
+
+_REACHED = {"reaches": ">=", "falls": "<=", "becomes": "=="}
 
 
 def _firing(registry: Registry, actor: WorldObject, rule: Rule) -> Firing:
@@ -32,6 +34,27 @@ def ways_to_meet(registry: Registry, actor: WorldObject, condition: Expression) 
     return [needs for needs in met if all(need.aspect != Aspect.UNKNOWN for need in needs)]
 
 
+def crossing(firing: Firing, effect: Fact) -> tuple[Fact, ...] | None:
+    """Give what must hold beforehand for the effect to set this rule off, or None if it never would."""
+    trigger, before = firing.rule.trigger, effect._replace(relation="==")
+    try:
+        if firing.object(trigger, "owner").id != effect.subject:
+            return None
+        if trigger.kind == "changes":
+            return () if effect.relation == PLUS else (before.negated(),)
+        limit = firing.value(trigger)
+    except RuleError:
+        return None
+    if not isinstance(limit, str | int | float) or set(trigger.slots["value"].names()) - {"true", "false"}:
+        return None
+    reached = before._replace(value=limit, relation=_REACHED[trigger.kind])
+    if effect.relation != PLUS:
+        return (reached.negated(),) if reached.admits(effect.value) else None
+    if isinstance(limit, str) or not isinstance(effect.value, int | float):
+        return None
+    return reached.negated(), reached._replace(value=limit - effect.value)
+
+
 def perils_of(registry: Registry, actor: WorldObject) -> Iterator[Fact]:
     """Yield each state of its own properties, such as `thirst >= 40`, at which a rule makes it lose."""
     for rule in book_of(actor.world).rules_of(actor, "threshold"):
@@ -43,4 +66,4 @@ def perils_of(registry: Registry, actor: WorldObject) -> Iterator[Fact]:
             except RuleError:
                 continue
             key = spelling(actor.props, trigger.slots["property"])
-            yield Fact(Aspect.PROPERTY, actor.id, key, limit, ">=" if trigger.kind == "reaches" else "<=")
+            yield Fact(Aspect.PROPERTY, actor.id, key, limit, _REACHED[trigger.kind])

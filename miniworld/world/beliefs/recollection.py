@@ -36,7 +36,8 @@ def _sum_of(character: WorldObject) -> _Sum:
         # Either so much has happened that the last one has left RAM, or the files have been read again.
         overrun = full and last is not None and (recent[0].id or 0) > (last.id or 0)
         if known is None or not overrun:
-            known = sums[character.id] = _Sum(Beliefs(character.id), lacks_older=full)
+            known = sums[character.id] = _Sum(Beliefs(character.id))
+        known.lacks_older = full
     for memory in reversed(new):
         known.beliefs.recall(memory)
         known.last = memory
@@ -73,9 +74,10 @@ def lacks_older_memories(character: WorldObject) -> bool:
 
 
 def recollect(character: WorldObject, memories: Iterable[Memory]) -> None:
-    """Work the beliefs out afresh, from these memories on disk and then those in RAM."""
+    """Work the beliefs out afresh, from those of these saved memories that have left RAM, and the rest."""
     beliefs, recent = Beliefs(character.id), Memories(character).recent
-    for memory in (*memories, *recent):
+    oldest = next((memory.id for memory in recent if memory.id is not None), 0)
+    for memory in (*(each for each in memories if (each.id or 0) < oldest), *recent):
         beliefs.recall(memory)
     character.world.caches.setdefault("beliefs", {})[character.id] = _Sum(
         beliefs, recent[-1] if recent else None

@@ -3,7 +3,7 @@
 import pytest
 
 from miniworld.minds.planning.intentions import intention
-from miniworld.world.goals import DONE, DROPPED
+from miniworld.world.goals import DONE, DROPPED, OPEN
 from tests.rules.helpers import poke, thing
 
 TOUR = "Ada> north\nAda> east\nAda> west\nAda> south"
@@ -81,6 +81,7 @@ async def test_things_are_made_by_a_rule_s_verb_and_only_as_many_coins_go_as_wer
     })  # fmt: skip
     stage.wish("bring Bun to Pat")
     assert (await stage.work())[-3:] == ["poke Oven", "take Bun", "give Bun to Pat"]
+    assert stage.records[-3].reason == "My wish"
     stage.wish("bring 2 Coin to Pat")
     assert await stage.work() == ["take Coin", "give 2 Coin to Pat"] and stage.goal().state == DONE
 
@@ -94,6 +95,36 @@ async def test_a_builder_s_own_condition_and_a_lever_whose_work_is_out_of_sight(
     await stage.play("Ada> north\nAda> south")
     stage.wish("if Pump.strokes is at least 2")
     assert await stage.work() == ["poke Lever", "go north", "go east", "poke Pump", "poke Pump"]
+
+
+async def test_a_rule_that_waits_for_a_count_is_planned_with(house):
+    winch = """
+        - When someone types "wind it"
+          - Add 1 to turns
+        - When turns reaches 3
+          - Open [[Cage]]
+    """
+    stage = await house({
+        "items/Winch.md": thing(winch),
+        "items/Cage.md": thing(container="locked"),
+        "items/Saw.md": thing(location="Cage"),
+    })  # fmt: skip
+    stage.wish("have Saw")
+    assert (await stage.work())[-4:] == ["wind Winch"] * 3 + ["take Saw"]
+
+
+async def test_what_was_set_going_is_given_time(house):
+    egg = """
+        - When someone types "warm it"
+          - Start hatching for 1 minute
+        - When hatching runs out
+          - Create [[Chick]]
+    """
+    stage = await house({"items/Egg.md": thing(egg), "items/Chick.md": thing(location=None)})
+    stage.wish("have Chick")
+    assert "warm Egg" in await stage.work() and stage.goal().state == OPEN
+    stage.runtime.keeper.pass_time(121)
+    assert (await stage.work())[-1] == "take Chick"
 
 
 async def test_a_refused_step_is_planned_around(house):
@@ -115,8 +146,8 @@ async def test_what_someone_else_carries_is_to_be_asked_for(house):
     assert (holder.name, saw.name, amount) == ("Pat", "Saw", 1)
 
 
-async def test_someone_who_has_moved_on_is_looked_for(house):
-    stage = await house({"items/Saw.md": thing(location="Ada")})
+async def test_someone_who_has_moved_on_is_looked_for_and_not_in_a_box(house):
+    stage = await house({"items/Saw.md": thing(location="Ada"), "items/Bin.md": thing(container="closed")})
     await stage.play("Ada> north\n> @teleport Shed")
     stage.wish("bring Saw to Pat")
     assert await stage.work() == ["go south", "go north", "go east", "give Saw to Pat"]

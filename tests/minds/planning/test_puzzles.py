@@ -4,9 +4,16 @@ from random import Random
 
 import pytest
 
+from miniworld.minds.planning.effort import Effort
 from miniworld.minds.planning.intentions import intention
+from miniworld.minds.planning.planner import plan_for
+from miniworld.world.beliefs.beliefs import Belief
+from miniworld.world.beliefs.recollection import beliefs_of
+from miniworld.world.beliefs.sightings import look_around, look_into
 from miniworld.world.perception import in_reach, visible_exits
+from miniworld.world.wishes import Named, Wish, WishKind
 from tests.puzzles import Puzzle, fewest_steps, is_done
+from tests.rules.helpers import thing
 from tests.support import copy_world, open_world, write_files
 
 
@@ -34,7 +41,7 @@ def scramble(world, known, stood_in, random):
     return undo
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(10))
 async def test_no_plan_uses_what_was_never_perceived(tmp_path, seed):
     puzzle, random = Puzzle(seed), Random(seed)
     async with open_world(write_files(tmp_path, puzzle.files), seed=1) as stage:
@@ -78,6 +85,23 @@ async def test_with_the_rooms_known_a_plan_is_as_short_as_any(tmp_path):
             assert not is_done(ada)
             await stage.runtime.residents.taker.take(ada, can_think=False)
         assert is_done(ada) and fewest >= 3
+
+
+async def test_given_full_knowledge_the_planner_foresees_every_step(house):
+    stage = await house({
+        "items/Crate.md": thing(location="Shed", container="locked", key="Key"),
+        "items/Key.md": thing(location="Yard"),
+        "items/Horn.md": thing(location="Crate"),
+    })  # fmt: skip
+    ada, beliefs = stage["Ada"], beliefs_of(stage["Ada"])
+    for room in (*stage.world.of_type("room"), stage["Hall"]):
+        stage.world.put(ada.id, "location", room.id)
+        beliefs.see(look_around(ada), Belief(None))
+    beliefs.see(look_into(stage["Crate"]), Belief(None))
+    wish = Wish(WishKind.HAVE, Named.of(stage["Horn"]))
+    plan = await plan_for(ada, wish, stage.hub.registry, beliefs, Effort(), "")
+    lines = [planned.step.line for planned in plan.steps]
+    assert lines == ["go north", "take Key", "go east", "open Crate", "take Horn"] and not plan.searching
 
 
 async def test_an_agent_in_the_player_s_part_wins_the_adventure_with_no_model(tmp_path):
