@@ -147,7 +147,9 @@ class Curiosity:
         for box in self._outlook.cast:
             is_new = box.id not in beliefs.searched and box.id not in start.setting.rooms
             if is_new and (look := self._look_in(box.id)):
-                yield replace(look, cost=_BESIDE_THE_POINT if is_elsewhere else 0)
+                # At home one looks round the rooms before turning out the cupboards.
+                at_home = _SECOND_LOOK if start.setting.rooms & beliefs.familiar else 0
+                yield replace(look, cost=_BESIDE_THE_POINT if is_elsewhere else at_home)
 
     def _uncoverings(self) -> Iterator[Step]:
         return (step for step in self._steps if self._is_untried(step) and self._uncovers(step))

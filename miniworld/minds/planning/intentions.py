@@ -107,7 +107,7 @@ async def intention_for(observed: Observation, registry: Registry, pursuit: Purs
     if effort is None or effort.wish != pursuit.wish:
         effort = Effort(agent.world.next_event, pursuit.wish)
     purpose = (
-        phrase(agent.world, "promised", goal=goal.aim, asker=pursuit.asker.name)
+        phrase(agent.world, "promised", goal=goal.aim.rstrip(".!"), asker=pursuit.asker.name)
         if pursuit.asker
         else goal.aim
     )
