@@ -108,7 +108,7 @@ async def test_it_reads_makes_finishes_and_drops(large, village):
 async def test_a_new_goal_leaves_the_start_of_the_prompt_as_it_was(large):
     async with large("plan Pay the smith.", "@finish-goal 1", "look") as stage:
         await steps(stage, 3)
-        before, during, after = (request.messages for request in stage.model.requests[:3])
+        before, during, after = [request.messages for request in stage.model.requests][:3]
         assert before[0] == during[0] == after[0]
         assert "Your goal 1: Pay the smith." in during[-1].content
 
