@@ -60,7 +60,8 @@ def mended_noun(registry: Registry, actor: WorldObject, line: str, words: str, r
     verb, args, _ = parse(line)
     if (builders := registry.find(f"@{verb}")) and Actor(actor).has_role(builders.role):
         return _did_you_mean(refusal, f"@{verb} {args}".strip())
-    return Question(refusal)
+    prose = scenery(actor, words)
+    return Question(f"{refusal} {prose.text}" if prose and verb != "go" else refusal)
 
 
 def _slips(registry: Registry, actor: WorldObject, verb: str) -> Iterator[str]:

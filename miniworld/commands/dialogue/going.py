@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from miniworld.commands.engine.item_matching import matches
-from miniworld.commands.engine.loose_matching import content_words, noun_phrase
+from miniworld.commands.engine.loose_matching import content_words, loose_matches, noun_phrase
 from miniworld.commands.engine.matching import best_matches, company, exit_called, match_exit, the_one
 from miniworld.commands.engine.scenery import scenery
 from miniworld.commands.maps.survey import Survey
@@ -34,6 +34,7 @@ _BACK = re.compile(
     r"back(?:wards?)?(?: again| in(?:side|doors)?| out(?:side)?| the way i came| to where i was)?|"
     r"(?:to )?(?:the )?(?:previous|last) room"
 )
+_ROAD = re.compile(r"(?:the )?(?:road|path|street|track|trail|corridor|passage)")
 _ONWARD = re.compile(r"(?:straight )?(?:forwards?|ahead|on|onwards?|straight)|keep (?:going|walking)")
 
 #: Each step is the room to be in, and the exit to take from it.
@@ -126,12 +127,14 @@ def route_meant(actor: WorldObject, args: str) -> Route:
         direct = [name for name, way in visible_exits(actor).items() if way["to"] == behind.id]
         return [(room, direct[0])] if direct else _route(actor, behind, _knowledge(actor))
     place = re.sub(r" (?:door|exit|room|again)$", "", whole := _ON_THE_WAY.sub("", words))
-    for name in dict.fromkeys((words, whole, place)):
+    is_along = _ROAD.fullmatch(whole) and not words.startswith(("to ", "back "))
+    for name in dict.fromkeys((words, whole, place, "onward" if is_along else place)):
         if way := match_exit(actor, name) or _unnamed_way(actor, name):
             return [(room, way)]
     knows = _knowledge(actor)
     rooms = [known for known in actor.world.all_with(Location) if knows(known)]
     goal = the_one(best_matches(whole, rooms, exact=True) or best_matches(place, rooms, exact=True))
+    goal = goal or the_one(loose_matches(whole, rooms))
     if goal := goal or _room_of(actor, whole, knows):
         return [(room, f"to #{room.id}")] if goal is room else _route(actor, goal, knows)
     first, _, rest = words.removeprefix("back ").removeprefix("the ").partition(" ")

@@ -35,7 +35,7 @@ _MINE = r"(?:my |the )?(?:inventory|inv|items|things|stuff|bag|backpack|pack|poc
 _SHOW = r"(?:(?:show|list|display|view|see|check|open|get|give|print|read|tell|what is|what are)(?: me)? )"
 _WAYS = r"(?:exits|an exit|the exit|directions|ways(?: out)?|way out)"
 _BUILDING = "(?:shop|store|house|building|inn|church|cave)"
-_WHEREABOUTS = "on|in|inside|under|by|near|at|beside|behind|above|next to"
+_WHEREABOUTS = "on|in|inside|under|by|near|for|at|beside|behind|above|next to"
 _ASKED = [
     (rf"where am i(?: now| exactly)?|where are we|where is (?:this|here|{_PLACE})", "look"),
     (rf"what (?:is|is there|else is|is in) (?:{_HERE}|{_PLACE})|what (?:place|room) is this", "look"),
@@ -69,6 +69,8 @@ _ASKED = [
     (rf"what time is it|{_SHOW}(?:the )?(?:time|date)|what day is it(?: today)?|date", "time"),
     (rf"{_SHOW}?(?:my |the )(?:score|points)|how am i doing|points|full ?score|{_SHOW}score", "score"),
     (rf"{_SHOW}?(?:my |the )?(goals|notes|commands|relationships)", r"\1"),
+    (r"inventory list", "inventory"),
+    (r"(?:explore|check out) (.+)", r"go \1"),
     (r"(?:my )?(?:quests?|objectives?|tasks)", "goals"),
     (rf"{_SHOW}?(?:a )?(?:list of |all |available |the )*(?:commands|verbs|actions)(?: list)?", "commands"),
     (r"what (?:commands|verbs) (?:are there|can i use|do you (?:know|understand))", "commands"),
@@ -112,10 +114,16 @@ _ASKED = [
 # What a resident could answer better, if one is here.
 _ASKED_ALONE = [
     (rf"(?:is |are )?(?:there )?any ?(?:one|body)(?: else)?(?: {_HERE}| home)?", "who here"),
+    (r"(?:tell|show) me (?:where i am|what i see|about (?:this|the) (?:place|room))", "look"),
+    (r"what (?:is (?:going on|happening)|can i (?:take|get|pick up|examine|look at|use))(?: here)?", "look"),
+    (r"where (?:does|do) .+ (?:go|lead)(?: to)?", "exits"),
+    (r"what (?:is|lies) (?:to the )?(north|south|east|west|up|down)(?:stairs| of here| there)?", r"look \1"),
+    (r"(?:what|how|where) .*\b(?:do|start|begin)(?: first| here| next| now)?", "hint"),
+    (r"who (?:else )?(?:is|lives|works) (?:in|at|here).*|where is every ?(?:one|body)", "who"),
     (r"(?:what|who) (?:is|are) (?:in|on|inside) (.+)|what does (.+) (?:say|look like)", r"look \1\2"),
     (r"(?:what|who) (?:is|are) (.+)|tell me (?:more )?about (.+)", r"look \1\2"),
     (r"where (?:is|are) (.+)|is there (.+?)(?: here)?", r"search for \1\2"),
-    (r"how (?:do|can) i get to (.+)", r"go to \1"),
+    (r"how (?:do|can) i get to (.+)", r"search for \1"),
 ]  # fmt: skip
 # These read a line whose verb is a plain one already.
 _DONE = [
@@ -170,13 +178,14 @@ _DONE = [
     (r"(?:return|back|come back|come) (to .+)|(to .+)", r"go \1\2"),
     (r"(forwards?|ahead|onwards?|keep going|keep walking|(?:north|south)[ -](?:east|west))", r"go \1"),
     (rf"((?:look|examine|read|open|search|take) (?:at )?.+?) (?:{_WHEREABOUTS}) .+", r"\1"),
-    (r"shout (?:to |at )?(.+)", r"say \1"),
+    (r"shout (?:to |at |for )?(.+)", r"say \1"),
     (r"(?:reply|answer|respond|exclaim|state)(?: with)? (.+)", r"say \1"),
 ]  # fmt: skip
 _TO_THE_ONE_HERE = [
     (r"talk(?: to| with)?", "talk to {}"),
     (r"(ask|tell|talk) ((?:about|for) .+)", r"\1 {} \2"),
     (r"ask ((?:who|what|where|when|why|how|if|whether) .+)", r"ask {} \1"),
+    (r"give (.+) for .+", r"give \1 to {}"),
     (r"(give|show) ((?:(?! to ).)+)", r"\1 \2 to {}"),
 ]  # fmt: skip
 _LIGHT_VERB = re.compile(
@@ -217,7 +226,8 @@ def _with_plain_verb(actor: WorldObject, text: str) -> Iterator[str]:
     """Read `picks up the cup`, `take a look` and `give the rope a pull` by the verbs that they stand for."""
     vocabulary = vocabulary_of(actor.world)
     verb, _, rest = text.partition(" ")
-    lemmas = lexicon.lemmas(verb.lower()) if lexicon.is_third_person(verb.lower()) else []
+    is_under_way = verb.lower().endswith("ing") and not re.match(r"(?i)for\b|forward to", rest)
+    lemmas = lexicon.lemmas(verb.lower()) if is_under_way or lexicon.is_third_person(verb.lower()) else []
     wordings = [text, *(f"{lemma} {rest}".strip() for lemma in lemmas if lemma in vocabulary.by_wording)]
     if light := _LIGHT_VERB.fullmatch(text):
         wordings.append(f"{_NOUNS_OF_VERBS.get(light[1].lower(), light[1])}{light[2]}")
@@ -241,7 +251,9 @@ def questions(actor: WorldObject, body: str) -> list[str]:
     for pattern, spelt_out in _CONTRACTIONS:
         text = pattern.sub(spelt_out, text)
     table = _ASKED if company(actor) else _ASKED + _ASKED_ALONE
-    wordings = dict.fromkeys((whole, text, _ASKING.sub("", text)))
+    wordings = [whole, text, _ASKING.sub("", text)]
+    if not company(actor) and body.endswith("?"):  # Of `Hello, where am I?`, the question.
+        wordings.append(re.split(r"[.,!] ", whole)[-1])
     return list(dict.fromkeys(plain for wording in wordings for plain in _rewritten(table, wording)))
 
 

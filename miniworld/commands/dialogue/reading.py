@@ -210,10 +210,14 @@ class Reading:
 
     def as_command(self) -> Outcome | None:
         body, actor = self.body, self.actor
-        if speech.is_set_phrase(body) and self.part.origin is Origin.TYPED:
+        is_set = speech.is_set_phrase(body) and self.part.origin is Origin.TYPED
+        if is_set and company(actor):
             return None
-        asks = body.rstrip().endswith("?") and company(actor)
+        asks = body.endswith("?") and company(actor)
         asked = questions(actor, body)
+        if is_set:
+            outcome = self.reread(asked)
+            return outcome if outcome and outcome.ok else None
         return self.reread(
             asked if asks else [form for form in forms(actor, body) if form in asked or self._may_mean(form)]
         )

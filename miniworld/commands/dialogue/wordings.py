@@ -41,8 +41,8 @@ def _fitted(actor: WorldObject, verb: Verb, args: str, named: list[WorldObject])
     before, it, after = verb.usage.partition(holder.name) if holder.name else (verb.usage, "", "")
     spelt_out = set(content_words(_BLANK.sub("", f"{before} {after}"))).difference(PREPOSITIONS)
     typed = set(content_words(args)).union(*map(name_words, named))
-    # `tie the rope` will do for `tie rope to it`, and `boil the kettle` for the kettle's `make tea`.
-    is_understood = holder in named or (bool(spelt_out) and len(nouns) == 1)
+    # `sign in` will do for `sign it`, `tie rope` for `tie rope to it`, and `boil kettle` for `make tea`.
+    is_understood = holder in named or len(nouns) == bool(spelt_out)
     is_its_purpose = named == [holder] and len(nouns) == 1 and holder.has(Item) and verb.name not in RESERVED
     if not (spelt_out <= typed or is_its_purpose) or (it and not is_understood):
         return None
@@ -81,7 +81,7 @@ def _candidates(registry: Registry, actor: WorldObject, form: str) -> Iterator[t
         inner = content_words(words)[:1] if _nouns(words)[1:] and word not in RESERVED else ()
         alike = [verb for verb in near if verb.name in (*synonyms, *inner) or _is_phrasal(verb, synonyms)]
         for verb in alike[:_MOST_TRIED]:
-            if not words and verb.usage:
+            if verb.usage and not (_nouns(words) or (words and verb.name == word)):
                 continue  # A bare `push` is no reason to press whatever can be pressed.
             if verb.name in synonyms and verb.accepts and verb.accepts(actor, words):
                 yield _MOST_TRIED, f"{verb.name} {words}".strip()
