@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from miniworld.commands.dialogue.speech import is_set_phrase
 from miniworld.commands.engine.matching import best_matches, company
 from miniworld.commands.everyday.vocabulary import vocabulary_of
 from miniworld.language import lexicon
@@ -118,7 +119,7 @@ _ASKED_ALONE = [
     (r"what (?:is (?:going on|happening)|can i (?:take|get|pick up|examine|look at|use))(?: here)?", "look"),
     (r"where (?:does|do) .+ (?:go|lead)(?: to)?", "exits"),
     (r"what (?:is|lies) (?:to the )?(north|south|east|west|up|down)(?:stairs| of here| there)?", r"look \1"),
-    (r"(?:what|how|where) .*\b(?:do|start|begin)(?: first| here| next| now)?", "hint"),
+    (r"(?:what|how|where) .*\b(?:i|we|to) (?:do|start|begin)(?: first| here| next| now)?", "hint"),
     (r"who (?:else )?(?:is|lives|works) (?:in|at|here).*|where is every ?(?:one|body)", "who"),
     (r"(?:what|who) (?:is|are) (?:in|on|inside) (.+)|what does (.+) (?:say|look like)", r"look \1\2"),
     (r"(?:what|who) (?:is|are) (.+)|tell me (?:more )?about (.+)", r"look \1\2"),
@@ -170,7 +171,8 @@ _DONE = [
     (r"(?:climb|move) (.+)", r"go \1"),
     (r"climb|ascend(?: .+)?|upstairs", "go up"),
     (r"descend(?: .+)?|downstairs", "go down"),
-    (r"(?:enter|board|come in|come into|cross|follow) (.+)", r"go \1"),
+    (r"(?:enter|board|come in|come into) (.+)", r"go into \1"),
+    (r"(?:cross|follow) (.+)", r"go along \1"),
     (r"enter|inside|come in", "go in"),
     (rf"(?:leave|exit|depart|escape|flee)(?: here| {_PLACE}| (?:the |this )?{_BUILDING})?|outside", "go out"),
     (r"(?:leave|exit) (?:by |through |via |to |for )?(.+)", r"go \1"),
@@ -252,7 +254,7 @@ def questions(actor: WorldObject, body: str) -> list[str]:
         text = pattern.sub(spelt_out, text)
     table = _ASKED if company(actor) else _ASKED + _ASKED_ALONE
     wordings = [whole, text, _ASKING.sub("", text)]
-    if not company(actor) and body.endswith("?"):  # Of `Hello, where am I?`, the question.
+    if not company(actor) and body.endswith("?") and is_set_phrase(body):  # As in `Hello, where am I?`
         wordings.append(re.split(r"[.,!] ", whole)[-1])
     return list(dict.fromkeys(plain for wording in wordings for plain in _rewritten(table, wording)))
 

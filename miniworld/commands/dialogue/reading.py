@@ -300,7 +300,8 @@ class Reading:
         # `I take the lamp` is an order though there is no lamp, and `I feel tired` is none.
         verb = tidied(body).partition(" ")[0].casefold()
         is_an_order = (self.registry.find(verb) or verb == "grab") and isinstance(refused.cause, NotFound)
-        return bool(_OF_ONESELF.match(body)) and not is_an_order
+        is_under_way = verb.endswith("ing") and not lexicon.is_base(verb)
+        return bool(_OF_ONESELF.match(body) or is_under_way) and not is_an_order
 
     # Refusing helpfully
 

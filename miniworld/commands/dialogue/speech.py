@@ -80,7 +80,7 @@ def reads_as_speech(body: str) -> bool:
         return True
     first, *rest = tagged(text)
     if not any(token.part != "mark" for token in rest):
-        return False
+        return first.part in ("object", "subordinator")
     if first.part not in ("open", "verb", "imperative", "name"):
         return True
     if lexicon.is_base(first.word):
