@@ -13,7 +13,7 @@ import psutil
 
 from miniworld.bundled import bundled_worlds
 from miniworld.cli.common import REFUSED, Options, holds_world, world_options
-from miniworld.cli.doctor_models import Finding, check_embedder, check_language_model
+from miniworld.cli.doctor_models import Finding, check_embedder, check_language_model, check_reader
 from miniworld.config import Config
 from miniworld.daemons.markdown_vault.closed import read_vault
 from miniworld.errors import UserError
@@ -68,6 +68,8 @@ async def _findings(options: Options) -> AsyncIterator[Finding]:
         yield finding
     async for finding in check_embedder(config):
         yield finding
+    if config.llm != "off":
+        yield check_reader(config)
 
 
 def _machine() -> Iterator[Finding]:

@@ -205,3 +205,17 @@ async def _check_chroma(address: str) -> Finding:
     except httpx.HTTPError:
         return Finding("fault", f"{label} is not answering.", remedy)
     return Finding("ok", f"{label} answers.")
+
+
+def check_reader(config: Config) -> Finding:
+    from miniworld.models.reader.client import RANKER
+
+    name, remedy = config.reader, "miniworld config reader default"
+    if "off" in (name.lower(), config.embedder.lower()):
+        cause = "The reader is off, so residents invent answers to what they do not know."
+        return Finding("note", cause, f"It needs the embedder, and: {remedy}")
+    if download.on_disk(name) and download.on_disk(RANKER):
+        return Finding("ok", f"The reader, {name}, is downloaded.")
+    if download.is_hub_name(name) or download.on_disk(name):
+        return Finding("note", f"The reader, {name}, will be downloaded on first use.")
+    return Finding("fault", f"The reader, {name}, is neither a hub name nor a model's folder.", remedy)

@@ -11,6 +11,7 @@ from dataclasses import replace
 
 from miniworld.commands.dialogue.parts import Part
 from miniworld.commands.engine.inputs import LINE, Outcome
+from miniworld.commands.engine.matching import company
 from miniworld.commands.goals import goals_listed
 from miniworld.commands.requests import ListGoals
 from miniworld.daemons.event_weaver import EventWeaver
@@ -20,6 +21,7 @@ from miniworld.daemons.shoggoth.daemon import Shoggoth
 from miniworld.daemons.world_keeper.daemon import WorldKeeper
 from miniworld.errors import UserError
 from miniworld.minds.hearing import from_person, unanswered
+from miniworld.minds.knowing.discretion import Discretion
 from miniworld.minds.mind import Exchange, Mind
 from miniworld.minds.observation import Observation, observe
 from miniworld.minds.planning.intentions import forget_closed_goals
@@ -132,9 +134,13 @@ class Turns:
     async def _decide(self, agent: WorldObject, means: Means, record: TurnRecord) -> _Decided:
         """Ask each policy that these means serve, until one decides."""
         observed = self.observe(agent)
+        sayable = Discretion.of(agent, company(agent)).open if means.seat else ()
         for policy in self.policies:
             if policy.uses_model == bool(means.seat) and (decision := await policy.decide(observed, means)):
                 record.source = policy.source
+                if sayable and not {*sayable} <= {*Discretion.of(agent, company(agent)).open}:
+                    # Someone has come in meanwhile, from whom a secret in its prompt is kept.
+                    decision = replace(decision, still_fits=lambda: False)
                 return observed, decision
         return None
 

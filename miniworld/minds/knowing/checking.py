@@ -26,7 +26,14 @@ def inventions(line: str, given: str) -> list[str]:
     known = {FIGURES.get(word, word) for word in plain_words(given)} | {"i", "1"}
     found = []
     for token in tagged(line):
-        is_name = line[token.start].isupper() and (token.before.part != "mark" or token.part == "name")
+        # A sentence opens with a capital anyway, and the lexicon lacks `All`, `Aye` and `Hmm`.
+        opens = token.before.part == "mark" and token.before.word != ","
+        is_plain = (
+            token.part != "name"
+            or not gist(token.word)
+            or (len(token.word) < 4 and token.after.part == "mark")
+        )
+        is_name = line[token.start].isupper() and not (opens and is_plain)
         if is_name or token.part == "number" or token.word in FIGURES:
             found += [word for word in plain_words(token.host) if FIGURES.get(word, word) not in known]
     return found

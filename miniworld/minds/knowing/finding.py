@@ -175,6 +175,7 @@ class Finder:
         for memory in memories:
             learnt += () if asked.would_betray(memory) else facts.remembered(agent, memory)
         known = [*_sayable(asked), *facts.about_self(agent), *facts.in_sight(agent)]
+        known = [it for it in known if it.source is not Source.FEELING or not discretion.would_tell(it.text)]
         known += [fact for fact in learnt if not discretion.would_tell(fact.text)]
         for lore in known_lore(agent, query):
             known += [Known(line, Source.LORE) for line in facts.statements(lore.text, lore.name)]

@@ -60,7 +60,10 @@ async def nearest_topic(asked: Asked, meanings: Meanings) -> Topic:
         if person is not agent and person
         else next(iter(agent.world.named(asked.question.asker)), None)
     )
-    return Topic(like, _fact_of(topic, asked, other), topic == "asker")
+    fact = _fact_of(topic, asked, other)
+    # A mood is told with its cause, which may be something that was said of a secret.
+    is_kept = fact and fact.source is Source.FEELING and asked.discretion.would_tell(fact.text)
+    return Topic(like, None if is_kept else fact, topic == "asker")
 
 
 def _names(question: str, person: WorldObject) -> bool:

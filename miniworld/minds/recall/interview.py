@@ -33,7 +33,9 @@ async def interview(means: Means, asked: Asked, found: Finding, interviewer: Wor
     """Give the answer, or nothing if the model found no fit words."""
     character, listener = asked.agent, interviewer or asked.agent
     moment = await moment_of(observe(character, Mind(), 0, lambda id: True), means)
-    is_known_or_not = found.fact or found.is_unknown or (found.is_of_fact and not found.near)
+    is_known_or_not = (
+        found.fact or found.is_unknown or (found.is_of_fact and moment.in_english and not found.near)
+    )
     if is_known_or_not and "prompt:interview" not in character.world.root.fields:
         intent = intent_for(moment, asked, found, listener)
         return (await answer(moment, means, intent, asked, found)).words

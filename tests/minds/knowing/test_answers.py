@@ -85,6 +85,7 @@ async def test_an_interview_tells_of_goals_and_feelings(play, village):
     [
         ("Your boat has 7 oars.", ""),
         ("Seven.", ""),
+        ("Aye, all right. Seven.", ""),
         ("Your boat has nine oars.", "invented"),
         ("Your boat has seven oars, says Tom.", "invented"),
         ("My boat has seven oars.", "contrary"),

@@ -12,6 +12,7 @@ from miniworld.minds.knowing.asking import Asked
 from miniworld.minds.knowing.facts import Source
 from miniworld.minds.knowing.finding import Finding, who_might_know
 from miniworld.minds.moment import Moment
+from miniworld.minds.policies.guided.patterns import ANY_LINE, LINE, SENTENCE
 from miniworld.minds.policies.guided.voicing import Intent, Voiced, voice
 from miniworld.minds.policy import Means
 from miniworld.minds.words.wording import shorten
@@ -39,7 +40,7 @@ async def answer(moment: Moment, means: Means, intent: Intent, asked: Asked, fou
     voiced = await voice(moment, means, intent)
     if voiced.flaw not in ("", "empty"):
         openings = intent.openings
-        if found.fact:
+        if found.fact and intent.shape != ANY_LINE:
             fact = sentences(_to_be_said(asked, found))[-1]
             openings = (
                 [start] if (start := " ".join(fact.split()[:-1][:_WORDS_TO_BEGIN]).rstrip(",:")) else []
@@ -78,13 +79,23 @@ def _telling(moment: Moment, asked: Asked, found: Finding, listener: WorldObject
 
     # What she says of her own likes and aims is hers to colour.
     is_of_the_heart = not found.answer and found.fact.source in (Source.SELF, Source.GOAL, Source.FEELING)
+    # A second sentence would mostly be cut off again, and `Mr. Lee` or `3.50` fits no pattern for sentences.
+    is_one = len(sentences(fact)) == 1
+    shape = (
+        ANY_LINE
+        if is_one and re.search(r"[.!?]\s*\w", fact)
+        else SENTENCE
+        if is_one and found.answer
+        else LINE
+    )
     put = shorten(question.as_put, _QUESTION_TOKENS)
     return Intent(
         moment.words("prompt:answer", facts=fact, asker=question.asker, question=put),
         listener,
         cue=moment.words("text:cue.tell", listener=question.asker),
         # Told `You come from Ayr`, a small model is apt to say where it comes from itself.
-        openings=[first for first in fact.split()[:1] if first in ("You", "Your")],
+        openings=[first for first in fact.split()[:1] if first in ("You", "Your") and shape != ANY_LINE],
+        shape=shape,
         check=check,
         trim=lambda words: checking.without_embroidery(
             words, f"{fact} {given}", _MOST_NEW[moment.small and not is_of_the_heart]

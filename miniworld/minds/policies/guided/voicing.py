@@ -48,6 +48,8 @@ class Intent:
     openings: Sequence[str] = ()
     #: Where it can be so held, an opening goes on to ask for a choice among these, in this order.
     naming: Sequence[str] = ()
+    #: The pattern that it is held to if there are no openings.
+    shape: str = LINE
     #: Names what is wrong with the words, or gives nothing if they will do.
     check: Callable[[str], Awaitable[str]] | None = None
     #: Gives the part of the words that is worth keeping, before they are checked.
@@ -87,7 +89,7 @@ async def moment_of(observed: Observation, means: Means, model: Model | None = N
 async def voice(moment: Moment, means: Means, intent: Intent) -> Voiced:
     tried: list[Voiced] = []
     for number in range(intent.tries):
-        attempt = await means.ask(_prompt(moment, intent, number))
+        attempt = await means.ask(voicing_prompt(moment, intent, number))
         words, reason = _read(moment, attempt.reply)
         if not (words := intent.trim(words)):
             attempt.flaw = "unreadable" if attempt.reply.text.strip() else "empty"
@@ -125,7 +127,7 @@ def spoken(moment: Moment, intent: Intent, voiced: Voiced, resolves: Sequence[Re
     )
 
 
-def _prompt(moment: Moment, intent: Intent, tried: int) -> Prompt:
+def voicing_prompt(moment: Moment, intent: Intent, tried: int = 0) -> Prompt:
     sections, system = script_persona(moment)
     name = moment.agent.name if moment.scripted else ""
     lines = moment.history[-_LINES_OF_SCENE:] if intent.with_scene else []
@@ -163,7 +165,7 @@ def _prompt(moment: Moment, intent: Intent, tried: int) -> Prompt:
 
 
 def _pattern(moment: Moment, intent: Intent) -> str:
-    body = LINE if moment.in_english else ANY_LINE
+    body = intent.shape if moment.in_english else ANY_LINE
     if intent.openings and moment.in_english:
         body = (
             rf"({'|'.join(map(literal, intent.openings))})([ ,]{LETTER}+[.!?]|[.!?]( [A-Z]{LETTER}+[.!?])?)"
