@@ -45,10 +45,9 @@ def endings_of(wish: Wish, outlook: Outlook, registry: Registry) -> list[Step] |
         case WishKind.BRING:
             return list(_deliveries(wish, outlook, things, people))
         case WishKind.PUT:
-            there = [
-                (place, _has(place, kind, wish.amount)) for place in places for kind in _kinds(wish, things)
-            ]
-            done = (state_of(_at(actor, place), has) for place, has in there if outlook.start.holds(has))
+            lying = [outlook.start.place(thing.id) for thing in things if not Item(thing).is_stack]
+            # If they are thought to be there already, it only remains to go and see.
+            done = (state_of(_at(actor, place)) for place in places if lying.count(place.id) >= wish.amount)
             return [*done, *_deliveries(wish, outlook, things, places)]
         case WishKind.BE | WishKind.WAIT:
             return [state_of(_at(actor, place)) for place in places]
@@ -103,11 +102,17 @@ def _deliveries(
             if not Item(thing).is_stack:
                 yield step
                 continue
-            enough = _has(outlook.actor, original_of(thing).id, wish.amount)
-            verb, _, rest = step.line.partition(" ")
-            phrase = step.phrase.replace(named(thing), named(thing, wish.amount), 1)
+            enough = _has(outlook.actor, _kinds(wish, [thing])[0], wish.amount)
+            amount, (verb, _, rest) = (
+                min(wish.amount, outlook.start.count(thing.id)),
+                step.line.partition(" "),
+            )
             yield replace(
-                step, line=f"{verb} {wish.amount} {rest}", phrase=phrase, needs=(*step.needs, enough)
+                step,
+                line=f"{verb} {amount} {rest}",
+                phrase=step.phrase.replace(named(thing), named(thing, wish.amount), 1),
+                needs=(*step.needs, enough),
+                delivers=amount,
             )
 
 

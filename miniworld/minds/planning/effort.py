@@ -51,6 +51,7 @@ class Effort:
     #: The world's time until which something that it set going, such as a timer, may yet bear fruit.
     hopeful_until: float = 0
     taken: Counter[Key] = field(default_factory=Counter)
+    delivered: int = 0
     refusals: Counter[Key] = field(default_factory=Counter)
     #: Steps that were refused, and are left alone until something else has been done.
     barred: dict[Key, str] = field(default_factory=dict)
@@ -63,16 +64,23 @@ class Effort:
         worn_out = self.refusals[key] >= _MOST_REFUSALS or self.taken[key] >= _MOST_REPEATS
         return key not in self.barred and not worn_out
 
+    @property
+    def turned_back_from(self) -> list[int]:
+        return [room for line, room in self.refusals if room is not None and line.startswith("go ")]
+
     def note(self, plan: Plan, accepted: bool, now: float, last_event: int) -> None:
         """Record what came of the plan's first step."""
         step, _, outcome = plan.steps[0]
         self.plan = None
         if not accepted:
             self.refusals[step.key] += 1
-            if not step.chancy or self.refusals[step.key] % _CHANCES == 0:
+            # To be turned back at a door shows what it takes to get in, so that is planned with once.
+            chances = _CHANCES if step.chancy else 2 if step.verb == "go" else 1
+            if self.refusals[step.key] % chances == 0:
                 self.barred[step.key] = step.phrase
             return
         self.taken[step.key] += 1
+        self.delivered += step.delivers
         if step.verb != "go":
             self.barred.clear()
         if len(plan.steps) > 1:

@@ -9,6 +9,7 @@ from miniworld.commands.engine.registry import Registry
 from miniworld.minds.mind import Mind
 from miniworld.minds.observation import Observation
 from miniworld.minds.planning.effort import Effort, Plan
+from miniworld.minds.planning.outlook import situation_of
 from miniworld.minds.planning.planner import plan_for
 from miniworld.minds.planning.situation import PLACE
 from miniworld.minds.planning.wording import phrase, plain_obstacle
@@ -55,6 +56,12 @@ class Intention:
     def steps(self) -> list[tuple[str, str]]:
         """Each step's command, or for a request its gist, and its reason."""
         return [(step.line or step.phrase, reason) for step, reason, _ in self.plan.steps]
+
+    def can_go_on(self, agent: WorldObject) -> bool:
+        """Tell whether the next step's needs hold, as far as the agent now believes."""
+        beliefs = beliefs_of(agent)
+        self.effort.revise(beliefs)
+        return all(map(situation_of(agent, beliefs).holds, self.plan.steps[0].step.needs))
 
     @property
     def busy_with(self) -> str:

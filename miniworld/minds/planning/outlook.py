@@ -72,20 +72,28 @@ def situation_of(actor: WorldObject, beliefs: Beliefs, lights: Iterable[int] = (
 class Outlook:
     """Make one with `await Outlook.of(...)`."""
 
-    def __init__(self, actor: WorldObject, beliefs: Beliefs, wanted: list[WorldObject]) -> None:
+    def __init__(
+        self, actor: WorldObject, beliefs: Beliefs, wanted: list[WorldObject], barriers: list[int]
+    ) -> None:
         self.actor, self.beliefs, self.world = actor, beliefs, actor.world
+        self._barriers = [room for room in barriers if room not in beliefs.visited]
         self.cast = self._cast(wanted)
         self.steps: list[Step] = []
         self.start: Situation
 
     @classmethod
     async def of(
-        cls, actor: WorldObject, registry: Registry, beliefs: Beliefs, wanted: list[WorldObject]
+        cls,
+        actor: WorldObject,
+        registry: Registry,
+        beliefs: Beliefs,
+        wanted: list[WorldObject],
+        barriers: list[int],
     ) -> Outlook:
-        """`wanted` are the perceived objects that the aim names."""
-        outlook = cls(actor, beliefs, wanted)
+        """`wanted` are the perceived objects that the aim names, and `barriers` rooms that turned it back."""
+        outlook = cls(actor, beliefs, wanted, barriers)
         if not await outlook._survey(registry, wanted, pausing=True):
-            outlook = cls(actor, beliefs, wanted)
+            outlook = cls(actor, beliefs, wanted, barriers)
             await outlook._survey(registry, wanted, pausing=False)
         return outlook
 
@@ -122,11 +130,11 @@ class Outlook:
                 break
         ids = ids[: len(rooms) + _MOST_THINGS]
         ids += [id for obj in wanted for id in (obj.id, *beliefs.around(obj.id))]
+        ids += self._barriers
         found = (self.world.get(id) for id in dict.fromkeys(ids) if id in beliefs.perceived)
         # A room that was only seen through an exit may hold rules that nobody could know of.
-        return [
-            obj for obj in found if obj and (obj.has(Item) or obj.has(Actor) or obj.id in beliefs.visited)
-        ]
+        met = {*beliefs.visited, *self._barriers}
+        return [obj for obj in found if obj and (obj.has(Item) or obj.has(Actor) or obj.id in met)]
 
     def _holdable(self, wanted: list[WorldObject]) -> list[WorldObject]:
         """Choose what might be worth putting down or handing over, since every such pairing is a step."""
@@ -197,6 +205,8 @@ class Outlook:
             subject = world.objects[need.subject]
             if need.aspect == Aspect.MAY_ENTER and not may_enter(actor, world.objects[int(need.detail or 0)]):
                 return False
+            if need[:2] == (Aspect.ROOM, actor.id) and need.value in self._barriers:
+                return False  # All that is known of such a room is what it takes to get in.
             at_exit = need.aspect == Aspect.EXIT_HIDDEN and verb in ("go", "lock", "unlock")
             if at_exit and not self._knows_way(subject, str(need.detail)):
                 return False

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Iterator
+from dataclasses import replace
 
 from miniworld.commands.engine.registry import Registry
 from miniworld.minds.planning.aims import endings_of, known_as, state_of
@@ -44,6 +45,8 @@ async def plan_for(
 ) -> Plan:
     """Plan from these beliefs, which are revised in place. `purpose` is the reason of the last steps."""
     world = actor.world
+    if 0 < effort.delivered < wish.amount:
+        wish = replace(wish, amount=wish.amount - effort.delivered)
     effort.revise(beliefs)
     _take_the_hint(wish, beliefs, effort, actor)
     if obstacle := plain_obstacle(actor, wish, beliefs, registry):
@@ -55,7 +58,7 @@ async def plan_for(
         return kept
 
     wanted = [obj for name in (wish.thing, wish.place, wish.person) for obj in known_as(name, beliefs, world)]
-    outlook = await Outlook.of(actor, registry, beliefs, wanted)
+    outlook = await Outlook.of(actor, registry, beliefs, wanted, effort.turned_back_from)
     outlook.steps = [step for step in (*outlook.steps, *_requests(wish, outlook)) if effort.allows(step)]
     endings = endings_of(wish, outlook, registry)
     if endings is None:
@@ -77,6 +80,8 @@ async def plan_for(
         return plan(steps, purpose)
     if _awaits_the_world(wish, endings, sketch):
         return Plan()
+    if wish.kind in (WishKind.BRING, WishKind.PUT) and (refused := _refused_delivery(wish, outlook, effort)):
+        return Plan(obstacle=phrase(world, "refused", deed=refused))
     curiosity = Curiosity(wish, outlook, means, effort, sketch)
     for hopes in curiosity.rounds():
         await asyncio.sleep(0)
@@ -93,9 +98,18 @@ async def plan_for(
     return Plan(obstacle=last_obstacle(wish, outlook, sketch, effort))
 
 
+def _refused_delivery(wish: Wish, outlook: Outlook, effort: Effort) -> str:
+    """Give the handing over that was refused, if it was. No amount of looking about would help with that."""
+    goals = {obj.id for obj in known_as(wish.person or wish.place, outlook.beliefs, outlook.world)}
+    barred = effort.barred.items()
+    return next((deed for (line, to), deed in barred if to in goals and line.startswith(("give", "put"))), "")
+
+
 def _basis(beliefs: Beliefs) -> object:
     placed = (id for (aspect, id, _), belief in beliefs.facts.items() if aspect == PLACE and belief.value)
-    return frozenset(placed), frozenset(beliefs.searched), sum(map(len, beliefs.ways.values()))
+    counts = [beliefs.value((Aspect.STATE, id, "count")) for id in beliefs.contents(beliefs.owner)]
+    ways = sum(map(len, beliefs.ways.values()))
+    return frozenset(placed), frozenset(beliefs.searched), ways, sum(filter(None, counts))
 
 
 def _still_works(plan: Plan, actor: WorldObject, beliefs: Beliefs) -> bool:

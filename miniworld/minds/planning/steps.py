@@ -28,6 +28,8 @@ class Step:
     #: Whether it has needs that cannot be foreseen, such as dice; and effects that cannot.
     chancy: bool = False
     eventful: bool = False
+    #: How many of a stack it hands over towards a wish.
+    delivers: int = 0
 
     @property
     def verb(self) -> str:
@@ -81,6 +83,8 @@ class Means:
             case Aspect.REACHES if wanted and isinstance(detail, int):
                 yield from self._ways_to_reach(detail)
             case Aspect.LIT if wanted:
+                if isinstance(room := detail or self.start.here, int):
+                    yield Way((Fact(STATE, room, "dark", False),))
                 for light in setting.lights:
                     yield Way((Fact(STATE, light, "light"), Fact(PLACE, light, None, self._actor)))
             case Aspect.HAS_KEY if wanted:

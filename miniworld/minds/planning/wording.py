@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from miniworld.commands.engine.registry import Registry
 from miniworld.minds.planning.aims import known_as
@@ -155,7 +156,8 @@ def _last_obstacles(wish: Wish, outlook: Outlook, sketch: Sketch, effort: Effort
     world, start, beliefs = outlook.world, outlook.start, outlook.beliefs
     if name := unfound(wish, outlook):
         lost = phrase(world, "unfound", thing=spoken_of(name, world))
-        shut = next(_shut_places(outlook), "")
+        refusals = (phrase(world, "refused", deed=deed) for deed in effort.barred.values())
+        shut = next(chain(_shut_places(outlook), refusals), "")
         yield phrase(world, "and", first=lost, second=shut) if shut else lost
     for deed in effort.barred.values():
         yield phrase(world, "refused", deed=deed)

@@ -42,5 +42,9 @@ def decision_for(observed: Observation, intended: Intention) -> Decision | None:
         intended.effort.note(plan, accepted, world.clock, world.next_event - 1)
         mind.efforts[intended.goal] = intended.effort
 
+    def still_fits() -> bool:
+        """The world runs on during a long search, and a refusal would count against the step."""
+        return world.next_event - 1 == observed.last_event or intended.can_go_on(observed.agent)
+
     step, reason, _ = plan.steps[0]
-    return Decision(compose(step.line, reason), heeds=False, on_outcome=take_note)
+    return Decision(compose(step.line, reason), still_fits=still_fits, heeds=False, on_outcome=take_note)

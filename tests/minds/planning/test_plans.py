@@ -8,6 +8,7 @@ from tests.rules.helpers import poke, thing
 
 TOUR = "Ada> north\nAda> east\nAda> west\nAda> south"
 LIGHTING = '- When someone types "light it"\n  - Set light to true'
+HOUSE_SHED = "---\nexits: {west: Yard}\n---\n"
 DARK_SHED = {"rooms/Shed.md": "---\ndark: true\nexits: {west: Yard}\n---\n"}
 LOCKED_SHED = {"rooms/Yard.md": "---\nexits: {south: Hall, east: {to: Shed, locked: true, key: Key}}\n---\n"}
 
@@ -127,6 +128,29 @@ async def test_what_was_set_going_is_given_time(house):
     assert (await stage.work())[-1] == "take Chick"
 
 
+async def test_being_turned_back_at_a_door_teaches_what_it_takes(house):
+    rule = "## Rules\n- Before someone enters\n  - Require actor has [[Pass]]\n"
+    stage = await house({"rooms/Shed.md": HOUSE_SHED + rule, "items/Pass.md": thing()})
+    stage.wish("be in Shed")
+    assert await stage.work() == ["go north", "go east", "go south", "take Pass", "go north", "go east"]
+
+
+async def test_a_switch_will_do_for_a_lamp(house):
+    switch = poke("Set [[Shed]].dark to false", fixed="true")
+    stage = await house({**DARK_SHED, "items/Switch.md": switch, "items/Saw.md": thing(location="Shed")})
+    stage.wish("have Saw")
+    assert (await stage.work())[-4:] == ["poke Switch", "go north", "go east", "take Saw"]
+
+
+async def test_an_amount_is_made_up_from_unlike_piles_and_to_carry_it_there_is_not_enough(house):
+    stage = await house({
+        "items/Coin.md": thing(count=2, location="Ada"),
+        "items/Old Coin.md": thing(count=3, location="Ada", prototype="Coin"),
+    })  # fmt: skip
+    stage.wish("put 4 Coin in Hall")
+    assert await stage.work() == ["drop 2 Coin", "drop 2 Old Coin"] and stage.goal().state == DONE
+
+
 async def test_a_refused_step_is_planned_around(house):
     stage = await house({
         "items/Saw.md": thing("- Before someone takes it\n  - Require hour is 25: It is stuck."),
@@ -179,6 +203,11 @@ async def test_a_resident_knows_the_fixtures_of_the_rooms_it_has_found(house):
             {"characters/Ada.md": thing(keeps="[Saw]"), "items/Saw.md": thing(location="Ada")},
             "bring Saw to Pat",
             "Ada will not part with the Saw",
+        ),
+        (
+            {"characters/Pat.md": thing(carry_limit=0), "items/Saw.md": thing()},
+            "bring Saw to Pat",
+            "it was no use trying to give the Saw to Pat",
         ),
         ({"items/Saw.md": poke("Win")}, "win", "the game is for a player to win"),
         ({"items/Saw.md": thing()}, "use play on Saw", "there is no way to play the Saw"),
