@@ -16,6 +16,7 @@ from unittest.mock import patch
 from benchmarks.requests import deeds, words
 from benchmarks.requests.cases import cases_of
 from miniworld.worker import Worker
+from tests.fakes import ScriptedModel
 from tests.support import open_world, write_files
 
 _HALVES = {"tuning": [False], "held-out": [True], "both": [False, True]}
@@ -63,7 +64,11 @@ async def run(options):
 async def attempt(case, options):
     with tempfile.TemporaryDirectory() as folder:
         path = write_files(Path(folder), case.files)
-        async with open_world(path, llm="off" if options.words else "embedded", seed=1) as stage:
+        llm = "off" if options.words or options.scripted else "embedded"
+        async with open_world(path, llm=llm, seed=1) as stage:
+            if options.scripted:
+                await stage.runtime.shoggoth.reconnect([ScriptedModel()])
+                await stage.runtime.shoggoth.ready()
             right, seen = await (words if options.words else deeds).judge(stage, case)
     return {"key": case.key, "group": case.group, "right": bool(right), "seen": seen}
 
@@ -73,6 +78,7 @@ async def main():
     parser.add_argument("sets", nargs="+", choices=["requests", "remarks", "alfred", "goals", "kinds"])
     parser.add_argument("--alfred", type=Path, help="the file of ALFRED's requests")
     parser.add_argument("--words", action="store_true", help="score understanding alone")
+    parser.add_argument("--scripted", action="store_true", help="a model of random words does the talking")
     parser.add_argument("--half", choices=_HALVES, default="both")
     parser.add_argument("--most", type=int, help="cases from each half")
     parser.add_argument("--rows", type=Path, help="a file that keeps results, to resume from")

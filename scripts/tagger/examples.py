@@ -26,6 +26,8 @@ _GOODS = (
     f"({_THING}|{_THING}|{_THING}|{_THING}|{_THING}|(the|my|your|some|those|a set of) {{plural}}"
     "|({number} {plural}|{number} {plural}|one {noun}|one of your {plural}"
     "|{name}'s {noun}|that {noun} of yours)"
+    "|the {adjective} (one|thing|object|{adjective} {noun})"
+    "|the {noun} with the {adjective} (handle|lid|top|label)"
     "|(the|a) ({noun} {noun}|{holder}|{noun} {holder}|{fixture}))"
 )
 #: The slots that are phrases. Any other is a list in words.txt.
@@ -70,7 +72,7 @@ class _Group(NamedTuple):
 
 
 @cache
-def _sections(name: str) -> list[tuple[str, list[str]]]:
+def sections(name: str) -> list[tuple[str, list[str]]]:
     parts = (part.strip().split("\n") for part in (_LINES / name).read_text("utf-8").split("\n## ")[1:])
     return [(heading, [line for line in lines if line]) for heading, *lines in parts]
 
@@ -78,11 +80,11 @@ def _sections(name: str) -> list[tuple[str, list[str]]]:
 class Writer:
     def __init__(self, seed: int) -> None:
         self._random = Random(seed)
-        self._words = {name: ", ".join(lines).split(", ") for name, lines in _sections("words.txt")}
-        self._deeds = dict(_sections("deeds.txt"))
+        self._words = {name: ", ".join(lines).split(", ") for name, lines in sections("words.txt")}
+        self._deeds = dict(sections("deeds.txt"))
         self._groups = [
             _Group(heading.partition("*")[0].split(), float(heading.partition("*")[2]), patterns)
-            for heading, patterns in (*_sections("frames.txt"), *_sections("whole.txt"))
+            for heading, patterns in (*sections("frames.txt"), *sections("whole.txt"))
         ]
 
     def examples(self, count: int) -> Iterator[Example]:

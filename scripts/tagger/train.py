@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from sentence_transformers import SentenceTransformer
 from torch.nn.functional import cross_entropy
 
@@ -50,8 +50,8 @@ def loss_of(tagger: Tagger, batch: list[Example]) -> torch.Tensor:
 def batches_of(examples: list[Example], random: Random) -> list[list[Example]]:
     """Batch lines of like length, which wastes little on padding."""
     batches = []
-    for start in range(0, len(examples), 8 * _BATCH):
-        pool = sorted(examples[start : start + 8 * _BATCH], key=lambda example: len(example.words))
+    for start in range(0, len(examples), 24 * _BATCH):
+        pool = sorted(examples[start : start + 24 * _BATCH], key=lambda example: len(example.words))
         batches += [pool[at : at + _BATCH] for at in range(0, len(pool), _BATCH)]
     random.shuffle(batches)
     return batches
@@ -61,14 +61,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lines", type=int, default=40_000, help="how many to train on, each once")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--resume", type=Path, help="weights to go on from, at half the rate")
     parser.add_argument("--out", type=Path, default=WEIGHTS)
     options = parser.parse_args()
     torch.manual_seed(options.seed)
     embedder = SentenceTransformer(Config.embedder.default, device="cpu").requires_grad_(False)
-    weights = {name: weight.requires_grad_() for name, weight in fresh_weights(embedder).items()}
+    first = load_file(options.resume) if options.resume else fresh_weights(embedder)
+    weights = {name: weight.float().requires_grad_() for name, weight in first.items()}
     tagger = Tagger(embedder, weights, LABELS)
     batches = batches_of(list(Writer(options.seed).examples(options.lines)), Random(options.seed))
-    optimizer = torch.optim.AdamW(weights.values(), lr=3e-3, betas=(0.9, 0.98), fused=True)
+    peak = 1.5e-3 if options.resume else 3e-3
+    optimizer = torch.optim.AdamW(weights.values(), lr=peak, betas=(0.9, 0.98), fused=True)
     rate = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / 30, 1 - step / len(batches))
     )

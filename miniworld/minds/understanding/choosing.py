@@ -33,7 +33,7 @@ async def chosen(referents: Referents, candidates: Sequence[WorldObject]) -> lis
         return [candidates[0]]
     if places := [_PLACES[word] for word in words if _PLACES.get(word, len(candidates)) < len(candidates)]:
         return [candidates[places[0]]]
-    alike = await referents.meanings.likeness(referents.line, [obj.name for obj in candidates])
+    alike = await referents.senses.plain.likeness(referents.line, [obj.name for obj in candidates])
     best, second, *_ = (*sorted(alike, reverse=True), 0.0)
     is_clear = best >= _LEAST_LIKENESS and best - second >= _LEAD and denial == len(words)
     names_another = any(

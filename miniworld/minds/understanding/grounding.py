@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from miniworld.language.retelling import i_as
-from miniworld.language.words import plain_words
+from miniworld.language.words import plain_words, stems
 from miniworld.minds.understanding.phrases import noun_phrase
 from miniworld.minds.understanding.referents import Referents, Suits, is_whole_name
 from miniworld.minds.understanding.shapes import Doubt, Errand, Kind, Reading, Role, Understood
@@ -63,7 +64,8 @@ class _Grounder:
         self._near, self._reading, self._settled = referents, reading, settled
         self._hearer, self._speaker = referents.hearer, referents.speaker
         self._is_goal = self._hearer is self._speaker
-        self._to = reading.first(Role.TO)
+        # In "the ball on the floor onto the bed", the floor is where the ball is.
+        self._to = min(reading.all(Role.TO), key=lambda words: _is(words, _HERE), default="")
         #: Of several things that were asked for, the words for those that do not exist.
         self.missing: list[str] = []
         self.sighting: tuple[int, int] | None = None
@@ -129,7 +131,16 @@ class _Grounder:
             if spell_out(name) == spell_out(_WAYS.get(said, said)):
                 return near.world.objects[way["to"]]
         among = [*near.rooms, *near.things, *near.people]
-        return await self._one(words, among if said else [obj for obj in among if suits(obj)], suits)
+        suited = list(filter(suits, among))
+        try:
+            return await self._one(words, among if said else suited, suits)
+        except _Missing:
+            # "The stove top" and "the lid of the chest" are parts of something that is named whole.
+            onward = stems(words + re.split(r"[,.;!?]| from ", near.line.partition(words)[2])[0])
+            wholes = [obj for obj in suited if stems(obj.name) and stems(obj.name) <= onward]
+            if len(wholes) != 1:
+                raise
+            return wholes[0]
 
     async def _source(self) -> WorldObject | None:
         """Give where the thing is said to be, if that is clear. A request stands without it."""
@@ -183,9 +194,11 @@ class _Grounder:
         return Wish(WishKind.USE, Named.of(verb.holder) if verb.holder else None, verb=verb.word)
 
     async def _moving(self) -> list[Wish]:
-        wanted = self._reading.all(Role.THING)[:_MOST_THINGS] or ["it"]
+        wanted = self._reading.all(Role.THING)[:_MOST_THINGS]
+        if not (wanted or self._near.named_in_line(list(filter(_is_portable, self._near.things)))):
+            raise _Missing(self._near.line)
         source, wishes = await self._source(), []
-        for words in wanted:
+        for words in wanted or ["it"]:
             try:
                 wishes.append(await self._moving_one(words, source))
             except _Missing as missing:
@@ -220,6 +233,9 @@ class _Grounder:
 
     async def _target(self) -> WorldObject:
         errand = self._reading.errand
+        before = self._near.line.partition(self._reading.first(Role.THING) or self._near.line)[0]
+        if errand == Errand.BRING and _is(before, _SPEAKER):
+            return self._speaker  # "Give me the key to the cellar" sends nothing to the cellar.
         if self._to:
             is_for_someone = errand == Errand.BRING
             return await self._destination(self._to, _is_someone if is_for_someone else _holds_things)

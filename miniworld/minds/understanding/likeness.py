@@ -2,35 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from enum import IntEnum
 from functools import lru_cache
+from typing import NamedTuple
 
-from miniworld.language.words import STOP_WORDS, plain_words, stems
+from miniworld.language.lexicon import classes, lemmas
+from miniworld.language.words import plain_words, stems
 from miniworld.minds.words.meaning import Meanings
 
-# Any word is somewhat like any name, so a likeness counts only if few of these everyday words come closer.
-COMMON_NOUNS = """
-    apple axe bag ball banana basket bed bell belt bicycle bird blanket boat bone book boot bottle bowl box
-    bread brick bridge broom brush bucket butter cake camera candle car card carpet castle cat chain chair
-    cheese chicken church clock cloth coat coffee coin comb computer cow crown cup cupboard curtain desk
-    diamond dog doll door dragon dress drum egg engine envelope farm feather fence fire fish flag flower
-    forest fork garden glass glove gold guitar gun hammer hat horse hospital house ink jar jewel kettle key
-    kitchen knife ladder lake lamp leaf letter lock map market meat medicine milk mirror money moon mountain
-    nail necklace needle net newspaper oil oven paint pan paper pen phone piano picture pie pillow pipe plate
-    potato radio ring river road rock rope salt sandwich saw school scissors sea shelf shield ship shirt shoe
-    shop shovel sink soap sock sofa soup spoon stick sugar sword table tea telescope tent ticket tower towel
-    toy train tree trumpet umbrella wagon wall wallet watch water wheel window wine wire wood
-""".split()  # noqa: SIM905 - a list would take 170 lines
-COMMON_VERBS = """
-    bake break build burn buy carry catch clean climb close cook count cover cut dance dig draw drink drop
-    eat empty feed fill fold hang hide hit hold kick kill kiss lift light listen lock lower measure mend mix
-    move open paint plant play polish pour pray pull push read ride ring rub search sell sew shake sharpen
-    shoot sign sing sit sleep smell start steal stop swim taste tear throw tie touch turn wash watch water
-    wear weigh wind wrap write
-""".split()  # noqa: SIM905
+_QUALIFYING = ("with", "for", "in", "on", "to", "from")
+_QUALIFIER = re.compile(rf"(?i) (?:{'|'.join(_QUALIFYING)}) .*")
+_JOINTS = {"the", "a", "an", "s", "of", "and", *_QUALIFYING}
 _SLIP = 0.84
+# What a likeness loses when it is only of a last word, and when it is only by the plain embedder.
+_BY_HEAD, _BY_PLAIN = 0.06, 0.18
 
 
 class Spelling(IntEnum):
@@ -41,17 +29,26 @@ class Spelling(IntEnum):
     SAME = 4
 
 
+def _stem(word: str) -> str:
+    """Keep even a stop word, since a can and a will are things."""
+    return next(iter(stems(word)), word)
+
+
 @lru_cache(maxsize=16_384)
 def _terms(text: str) -> tuple[str, ...]:
-    words = plain_words(text)
-    return tuple(stem for word in words for stem in stems(word)) or words
+    return tuple(_stem(word) for word in plain_words(text) if word not in _JOINTS)
+
+
+def unqualified(name: str) -> str:
+    """Give "Letter" for "Letter to Tom"."""
+    return _QUALIFIER.sub("", name)
 
 
 def _heads(text: str) -> set[str]:
     """Give the last word of each part: a "cup of tea" is called a cup, and also tea."""
-    words = plain_words(text)
-    last = (word for word, after in zip(words, (*words[1:], "of"), strict=False) if after in STOP_WORDS)
-    return {stem for word in last for stem in stems(word)}
+    words = plain_words(unqualified(text))
+    last = (word for word, after in zip(words, (*words[1:], "of"), strict=False) if after in _JOINTS)
+    return {_stem(word) for word in last if word not in _JOINTS}
 
 
 def _is_slip(typed: str, meant: str) -> bool:
@@ -80,11 +77,36 @@ def spelling(words: str, name: str) -> Spelling:
 
 
 def is_mentioned(name: str, line: str) -> bool:
-    return bool(_heads(name) & stems(line))
+    return bool(_heads(name) & stems(line)) or set() < {*_terms(name)} <= {*_terms(line)}
 
 
-async def rivals(meanings: Meanings, words: str, likeness: float, common: Sequence[str]) -> int:
-    """Count the everyday words, other than its own, that are more like `words` than this."""
-    own = stems(words)
-    others = [word for word in common if not stems(word) & own]
-    return sum(score > likeness for score in await meanings.likeness(words, others))
+def _forms(name: str) -> dict[str, float]:
+    """Give the name in the singular, and its last words on their own, each with what it loses."""
+    words = [
+        next(iter(lemmas(word, "noun")), word) if word.endswith("s") else word for word in plain_words(name)
+    ]
+    heads = (word for word in words if _stem(word) in _heads(name))
+    # "Tea pot" is also written "teapot".
+    joined = {"".join(words): 0.0} if len(words) == 2 and classes("".join(words)) else {}
+    return dict.fromkeys(heads, _BY_HEAD) | joined | {" ".join(words): 0.0}
+
+
+class Senses(NamedTuple):
+    """The two ways in which meanings are compared. Without an embedder, nothing is like anything."""
+
+    plain: Meanings
+    names: Meanings
+
+    async def of_names(self, words: str, names: Sequence[str]) -> dict[str, float]:
+        """Give how surely the words mean each name: about 0.8 for a synonym, and 0.3 for another thing."""
+        forms = {name: _forms(name) for name in names}
+        every = list(dict.fromkeys(form for own in forms.values() for form in own))
+        best = dict.fromkeys(every, 0.0)
+        for said, loss in _forms(words).items():
+            for form, likeness in zip(every, await self.names.likeness(said, every), strict=True):
+                best[form] = max(best[form], likeness - loss)
+        plainly = await self.plain.likeness(words, names)
+        return {
+            name: max(likeness - _BY_PLAIN, *(best[form] - loss for form, loss in forms[name].items()))
+            for name, likeness in zip(names, plainly, strict=True)
+        }

@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 
 from miniworld.commands.engine.matching import plain
 from miniworld.language.words import sentences, stems
-from miniworld.minds.understanding.likeness import COMMON_NOUNS, Spelling, is_mentioned, rivals, spelling
+from miniworld.minds.understanding.likeness import Senses, Spelling, is_mentioned, spelling
 from miniworld.minds.understanding.phrases import noun_phrase
-from miniworld.minds.words.meaning import Meanings
 from miniworld.minds.words.novelty import SPOKEN
 from miniworld.world.beliefs.beliefs import Beliefs
 from miniworld.world.beliefs.recollection import beliefs_of
@@ -19,36 +17,31 @@ from miniworld.world.components.actor import Actor
 from miniworld.world.components.item import Item
 from miniworld.world.components.location import Location
 from miniworld.world.components.memory import Memories
+from miniworld.world.components.thinker import Thinker
 from miniworld.world.goods import held, is_copy, original_of
 from miniworld.world.objects import WorldObject
 
 #: In a larger world only this many are compared, with those that are known or share a word first.
-_MOST_COMPARED = 200
+_MOST_COMPARED = 150
 _LONGEST_DESCRIPTION = 120
 #: How many memories back `it` can reach.
 _LATELY = 8
-_BONUS = {Spelling.SOME_WORD: 0.05, Spelling.HEAD: 0.2, Spelling.ALL_WORDS: 0.3, Spelling.SAME: 1.0}
-_IN_DESCRIPTION, _UNSUITED = 0.1, 0.15
-#: With no word in common, a name must be this alike, and have no more rivals among everyday words.
-_LEAST_LIKENESS, _MOST_RIVALS = 0.33, 8
+_BONUS = {Spelling.SOME_WORD: 0.03, Spelling.HEAD: 0.1, Spelling.ALL_WORDS: 0.2}
+#: A name with no word in common must be this alike. One that suits its role has a start on the others.
+_LEAST_LIKENESS, _SUITED = 0.58, 0.12
+#: The likeness of what is not called so, but whose description opens with the words.
+_IN_DESCRIPTION = 0.5
 #: Scores this close are a tie.
 _TIE = 0.03
 
 Suits = Callable[[WorldObject], bool]
 
 
-class Fit(NamedTuple):
-    obj: WorldObject
-    score: float
-    likeness: float
-    spelling: Spelling
-
-
 class Referents:
     """What words can refer to, for one hearer at one moment. For a goal, the hearer is also the speaker."""
 
-    def __init__(self, meanings: Meanings, hearer: WorldObject, speaker: WorldObject, line: str) -> None:
-        self.meanings, self.hearer, self.speaker, self.line = meanings, hearer, speaker, line
+    def __init__(self, senses: Senses, hearer: WorldObject, speaker: WorldObject, line: str) -> None:
+        self.senses, self.hearer, self.speaker, self.line = senses, hearer, speaker, line
         self.world = hearer.world
 
     @cached_property
@@ -96,46 +89,39 @@ class Referents:
         return tied if len(tied) < 2 else [obj for obj in tied if obj in self.known] or tied[:1]
 
     async def _best(self, words: str, among: Sequence[WorldObject], suits: Suits) -> list[WorldObject]:
-        fits = await self.ranked(words, among, suits)
-        if not fits:
-            return []
-        best = fits[0]
-        if best.spelling < Spelling.HEAD and not await self._stands_out(words, best):
-            fits = [fit for fit in fits if fit.spelling >= Spelling.HEAD]
-            best = fits[0] if fits else best
-        return [
-            fit.obj
-            for fit in fits
-            if best.score - fit.score < _TIE or fit.spelling == best.spelling == Spelling.ALL_WORDS
-        ]
-
-    async def _stands_out(self, words: str, fit: Fit) -> bool:
-        if fit.likeness < _LEAST_LIKENESS:
-            return False
-        return await rivals(self.meanings, words, fit.likeness, COMMON_NOUNS) <= _MOST_RIVALS
-
-    async def ranked(self, words: str, among: Sequence[WorldObject], suits: Suits) -> list[Fit]:
         spelt = {obj: max(spelling(words, name) for name in _names(obj)) for obj in among}
         if same := [obj for obj in among if spelt[obj] == Spelling.SAME]:
-            return [Fit(obj, 1.0, 1.0, Spelling.SAME) for obj in same]
+            return same
         if len(among) > _MOST_COMPARED:
             among = sorted(among, key=lambda obj: (-spelt[obj], obj not in self.known))[:_MOST_COMPARED]
         # A person's name means nothing, and would only be like other names.
-        texts = {obj: [*(() if obj.has(Actor) else _names(obj)), _described(obj)] for obj in among}
-        flat = [text for own in texts.values() for text in own]
-        alike = dict(zip(flat, await self.meanings.likeness(words, flat), strict=True))
-        fits = []
-        for obj, own in texts.items():
-            likeness = max(alike[text] for text in own)
-            if spelt[obj] < Spelling.HEAD and stems(words) and stems(words) <= stems(own[-1]):
-                likeness += _IN_DESCRIPTION
-            score = likeness + _BONUS.get(spelt[obj], 0) - (0 if suits(obj) else _UNSUITED)
-            fits.append(Fit(obj, score, likeness, spelt[obj]))
-        return sorted(fits, key=lambda fit: -fit.score)
+        names = [name for obj in among if obj.has(Item) or not obj.has(Actor) for name in _names(obj)]
+        alike = await self.senses.of_names(words, names)
+        scores = {}
+        for obj in among:
+            likeness = max(alike.get(name, 0.0) for name in _names(obj))
+            if spelt[obj] >= Spelling.HEAD:
+                likeness = max(likeness, _LEAST_LIKENESS)
+            elif stems(words) and stems(words) <= stems(_opening(obj)):
+                likeness = max(likeness, _IN_DESCRIPTION)
+            scores[obj] = likeness + _BONUS.get(spelt[obj], 0) + _SUITED * suits(obj)
+        best = max(among, key=scores.__getitem__, default=None)
+        if best is None or scores[best] < _LEAST_LIKENESS:
+            return []
+        return [
+            obj
+            for obj in sorted(among, key=lambda obj: -scores[obj])
+            if scores[best] - scores[obj] < _TIE or spelt[obj] == spelt[best] == Spelling.ALL_WORDS
+        ]
+
+    def named_in_line(self, among: Sequence[WorldObject]) -> list[WorldObject]:
+        return _named_in(self.line, among)
 
     def _lately(self, among: Sequence[WorldObject]) -> list[WorldObject]:
         """Give what `it` or `her` stands for: the last to be named or handled, or else what is at hand."""
         among = [obj for obj in among if obj is not self.speaker]
+        if self.hearer is self.speaker:
+            return self.named_in_line(among)
         for found in self._mentions(among):
             if found:
                 return found
@@ -144,7 +130,7 @@ class Referents:
         return [obj for obj in among if obj in at_hand or (obj.has(Actor) and obj.room is here)]
 
     def _mentions(self, among: Sequence[WorldObject]) -> Iterator[list[WorldObject]]:
-        yield _named_in(self.line, among)
+        yield self.named_in_line(among)
         for memory in islice(reversed(Memories(self.hearer).recent), _LATELY):
             if memory.kind in SPOKEN:
                 yield _named_in(memory.words, among)
@@ -166,6 +152,7 @@ def _names(obj: WorldObject) -> list[str]:
     return [name.removeprefix("The ") for name in (obj.name, *obj.aliases)]
 
 
-def _described(obj: WorldObject) -> str:
-    opening = next(iter(sentences(obj.description[:_LONGEST_DESCRIPTION])), "")
-    return f"{obj.name}: {opening}" if opening else obj.name
+def _opening(obj: WorldObject) -> str:
+    """Give the start of its description, and of a profile the words that say who someone is."""
+    texts = (obj.description, Thinker(obj).profile if obj.has(Thinker) else "")
+    return " ".join(sentence for text in texts for sentence in sentences(text[:_LONGEST_DESCRIPTION])[:1])

@@ -15,12 +15,13 @@ from miniworld.language.words import plain_words, sentences
 from miniworld.minds.understanding.asking import ask_model
 from miniworld.minds.understanding.choosing import chosen
 from miniworld.minds.understanding.grounding import ground
+from miniworld.minds.understanding.likeness import Senses, unqualified
 from miniworld.minds.understanding.phrases import noun_phrase
 from miniworld.minds.understanding.referents import Referents
 from miniworld.minds.understanding.shapes import GOAL_MARK, UNREAD, Errand, Kind, Reading, Role, Understood
 from miniworld.minds.understanding.tagging import read_lines
 from miniworld.minds.words.meaning import Meanings
-from miniworld.models.embedders.backends import Embedder, LocalEmbedder
+from miniworld.models.embedders.backends import Embedder, LocalEmbedder, NameEmbedder
 from miniworld.models.protocol import ModelError, Seat
 from miniworld.world.link_forms import WIKILINK, label_of
 from miniworld.world.objects import WorldObject
@@ -49,6 +50,7 @@ class Understanding:
         """`patience` is how many seconds a line waits for the embedder to load; None for no limit."""
         self._embedder, self._log, self._patience = embedder, log or logging.getLogger(__name__), patience
         self.meanings = Meanings(self._tagger)
+        self._senses = Senses(self.meanings, Meanings(self._namer))
         self._kept: OrderedDict[tuple[str, bool], tuple[Reading, ...]] = OrderedDict()
         self._retry_at = 0.0
         self._warned = ""
@@ -66,7 +68,7 @@ class Understanding:
         seat: Seat | None = None,
     ) -> Understood:
         """Understand a spoken line. `pending` is the speaker's last, if the hearer asked "which one?"."""
-        referents = Referents(self.meanings, hearer, speaker, _tidied(words))
+        referents = Referents(self._senses, hearer, speaker, _tidied(words))
         readings = await self._readings(referents, seat, is_goal=False)
         if not readings[0].is_read:
             return Understood(is_read=False)
@@ -76,7 +78,7 @@ class Understanding:
 
     async def goal(self, character: WorldObject, text: str, seat: Seat | None = None) -> Understood:
         """Understand a goal. One that was read and has no wishes cannot be grounded."""
-        referents = Referents(self.meanings, character, character, _tidied(text))
+        referents = Referents(self._senses, character, character, _tidied(text))
         readings = await self._readings(referents, seat, is_goal=True)
         if not readings[0].is_read:
             return Understood(is_read=False)
@@ -105,10 +107,15 @@ class Understanding:
         default = Config.embedder.default
         return embedder if embedder.name in (default, default.rpartition("/")[2]) else None
 
+    def _namer(self) -> NameEmbedder | None:
+        return NameEmbedder(plain) if (plain := self._tagger()) else None
+
     async def _readings(self, referents: Referents, seat: Seat | None, *, is_goal: bool) -> Sequence[Reading]:
         line = referents.line
         readings = await self._tagged(line, is_goal=is_goal)
-        if readings[0].is_read or seat is None:
+        if readings[0].is_read:
+            return await self._with_whole_name(referents, is_goal=is_goal) or readings
+        if seat is None:
             return readings
         if seat.model.is_small:
             self._warn(
@@ -123,6 +130,27 @@ class Understanding:
         except ModelError as error:
             self._warn(f"A line was not understood. {error}")
             return readings
+
+    async def _with_whole_name(self, referents: Referents, *, is_goal: bool) -> Sequence[Reading]:
+        """Read the line again if it holds a name such as Ship in a Bottle, which the tagger takes apart."""
+        line = referents.line
+        names = (obj.name for obj in referents.things if obj.name.lower() in line.lower())
+        name = next((name for name in names if unqualified(name) != name), None)
+        if name is None:
+            return []
+        short = unqualified(name)
+        first, *rest = await self._tagged(
+            re.sub(re.escape(name), lambda _: short, line, flags=re.I), is_goal=is_goal
+        )
+        was_the_destination = first.errand == Errand.PUT or (
+            first.errand != Errand.USE and " to " in name.lower()
+        )
+        if not first.is_read or (
+            was_the_destination and not first.first(Role.TO) and "me" not in plain_words(line)
+        ):
+            return []  # As in "Take the letter to Tom".
+        spans = (span._replace(text=span.text.replace(short, name)) for span in first.spans)
+        return [replace(first, spans=tuple(spans)), *rest]
 
     async def _tagged(self, line: str, *, is_goal: bool) -> Sequence[Reading]:
         """Give one reading, or one for each request where the line makes several."""

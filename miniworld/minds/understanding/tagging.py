@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from itertools import groupby
 
-from miniworld.language.words import token_spans
+from miniworld.language.words import plain_words, token_spans
 from miniworld.minds.understanding.shapes import GOAL_MARK, Errand, Kind, Reading, Role, Span, Tone
 
 #: The odds of each head's labels, and the role of each word.
@@ -14,6 +14,7 @@ Tag = Callable[[list[list[str]]], Awaitable[list[Tags]]]
 
 # Acting on a remark is worse than missing a request, and a wrong slight is worse than a missed one.
 _SURE_OF_REQUEST, _SURE_OF_TONE = 0.6, 0.7
+_ARTICLES = {"the", "a", "an"}
 
 
 async def read_lines(tag: Tag, lines: Sequence[str], *, as_goals: bool) -> list[Reading]:
@@ -51,4 +52,4 @@ def _spans(line: str, roles: Sequence[str]) -> tuple[Span, ...]:
         # A message is kept whole, with any thing that is named inside it or at its end.
         last = worded[-1] + any(run[0] == Role.THING for run in runs[worded[-1] + 1 :][:1])
         spans.append(Span(Role.WORDS, line[runs[worded[0]][1] : runs[last][2]]))
-    return tuple(span for span in spans if any(map(str.isalnum, span.text)))
+    return tuple(span for span in spans if {*plain_words(span.text)} - _ARTICLES)

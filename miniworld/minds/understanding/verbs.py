@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from miniworld.language import lexicon
 from miniworld.language.words import plain_words, stems
-from miniworld.minds.understanding.likeness import COMMON_VERBS, rivals
 from miniworld.minds.understanding.phrases import noun_phrase
 from miniworld.minds.understanding.referents import Referents
 from miniworld.rules.book import book_of
@@ -20,10 +19,10 @@ _ON_LIDS = (("open",), ("close", "shut"), ("lock",), ("unlock",))
 _ON_ANYTHING = (("examine", "inspect"), ("read",))
 #: These ask for whatever a thing is for.
 _VAGUE = {"use", "work", "operate", "activate", "try"}
-#: Another verb will do for a thing's own if no more everyday verbs than this are closer to it.
-_MOST_RIVALS = 8
+#: A verb this alike is a synonym.
+_SYNONYM = 0.6
 #: A whole wording this alike will do, though it names its object otherwise.
-_ALIKE = 0.72
+_ALIKE = 0.8
 
 
 class Verb(NamedTuple):
@@ -93,12 +92,12 @@ async def verb_meant(
         return own[0]
     if not verb:
         return None
-    if near := await _nearest(referents, verb, [*own, *(v for v in built_in if (v.word,) != ("read",))]):
+    if near := await _nearest(referents, verb, [*own, *built_in, *loose]):
         return near
     if objects:
         return None
     wordings = [(v, wording) for v in verbs for wording in v.wordings]
-    alike = await referents.meanings.likeness(f"{verb} {about}".strip(), [text for _, text in wordings])
+    alike = await referents.senses.plain.likeness(f"{verb} {about}".strip(), [text for _, text in wordings])
     return wordings[alike.index(max(alike))][0] if alike and max(alike) >= _ALIKE else None
 
 
@@ -108,8 +107,5 @@ def _has_object(verb: Verb) -> bool:
 
 async def _nearest(referents: Referents, verb: str, verbs: Sequence[Verb]) -> Verb | None:
     pairs = [(own, synonym) for own in verbs for synonym in own.synonyms]
-    alike = await referents.meanings.likeness(f"to {verb}", [f"to {synonym}" for _, synonym in pairs])
-    if not alike or max(alike) <= 0:
-        return None
-    closer = await rivals(referents.meanings, f"to {verb}", max(alike), [f"to {v}" for v in COMMON_VERBS])
-    return pairs[alike.index(max(alike))][0] if closer <= _MOST_RIVALS else None
+    alike = await referents.senses.names.likeness(f"to {verb}", [f"to {synonym}" for _, synonym in pairs])
+    return next((own for (own, _), likeness in zip(pairs, alike, strict=True) if likeness >= _SYNONYM), None)

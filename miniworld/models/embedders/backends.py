@@ -55,14 +55,14 @@ class LocalEmbedder:
         self.worker = Worker("miniworld.models.embedders.encoder:Encoder", name, device)
 
     async def embed(self, texts: Sequence[str], *, query: bool = False) -> bytes:
-        packed: bytes = await self._call("embed", list(texts), query)
+        packed: bytes = await self.call("embed", list(texts), query)
         return packed
 
     async def tag(self, lines: list[list[str]]) -> Any:
         """Give what `Tagger.tag` does. Only the default embedder fits the tagger's weights."""
-        return await self._call("tag", lines)
+        return await self.call("tag", lines)
 
-    async def _call(self, method: str, *args: object) -> Any:
+    async def call(self, method: str, *args: object) -> Any:
         try:
             return await self.worker.call(method, *args)
         except WorkerError as error:
@@ -71,6 +71,20 @@ class LocalEmbedder:
 
     async def close(self) -> None:
         await self.worker.close()
+
+
+class NameEmbedder:
+    """The default embedder as it sees names: a spade is like a shovel, and a hammer is not."""
+
+    def __init__(self, plain: LocalEmbedder) -> None:
+        self.name, self._plain = plain.name, plain
+
+    async def embed(self, texts: Sequence[str], *, query: bool = False) -> bytes:
+        packed: bytes = await self._plain.call("embed_names", list(texts))
+        return packed
+
+    async def close(self) -> None:
+        """Leave the worker to the plain embedder, which owns it."""
 
 
 class OllamaEmbedder:

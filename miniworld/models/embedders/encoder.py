@@ -42,3 +42,10 @@ class Encoder:
 
         self._tagger = self._tagger or Tagger.load(self._model)
         return self._tagger.tag(lines)
+
+    def embed_names(self, names: list[str]) -> bytes:
+        from miniworld.models.embedders.tagger import as_names, name_weights
+
+        plain = self._model.encode(names, batch_size=_BATCH, show_progress_bar=False, convert_to_tensor=True)
+        packed: bytes = as_names(plain.float().cpu(), name_weights()).numpy().tobytes()
+        return packed

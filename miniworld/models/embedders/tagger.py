@@ -1,21 +1,40 @@
 """The network that reads a line: the default embedder, with small adapters and a head for each question.
 
-It runs in the embedder's worker. `python -m scripts.tagger.train` fits the weights that lie beside it.
+It runs in the embedder's worker. The scripts in `scripts/tagger/` fit the weights that lie beside it.
 """
 
 import copy
 import json
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import torch
 from safetensors import safe_open
+from safetensors.torch import load_file
 
 WEIGHTS = Path(__file__).with_name("tagger.safetensors")
+NAME_WEIGHTS = Path(__file__).with_name("names.safetensors")
 #: The head that labels each word. The others label the whole line.
 ROLE = "role"
 _MOST_TOKENS = 128
+_REACH = 0.15
+
+
+def as_names(vectors: Any, weights: dict[str, Any]) -> Any:
+    """Move embeddings so that two names for one thing lie close, and names for two things do not."""
+    shift = nearness(vectors, weights["anchors"]) @ weights["shifts"]
+    return torch.nn.functional.normalize(vectors + shift, dim=-1)
+
+
+def nearness(vectors: Any, anchors: Any) -> Any:
+    """Give how much each vector follows each word that was trained on. One unlike them all stays put."""
+    return ((vectors @ anchors.T - 1) / _REACH).exp()
+
+
+@cache
+def name_weights() -> dict[str, Any]:
+    return {name: weight.float() for name, weight in load_file(NAME_WEIGHTS).items()}
 
 
 class Tagger:

@@ -33,6 +33,7 @@ FILES = {
     "items/Coin.md": thing("Ada", "count: 30"),
     "items/Lantern.md": thing("The Cellar", "aliases: [lamp]"),
     "items/Toolbox.md": thing("The Cellar", "container: closed"),
+    "items/Letter to Bo.md": thing("The Cellar"),
     "items/Two of Spades.md": thing("The Cellar"),
     "items/Bell.md": thing("The Cellar", "fixed: true", verb('"ring it" or "toll it"')),
     "items/Kettle.md": thing("The Hall", "fixed: true", verb('"brew tea"', "Create [[Cup of Tea]] in actor")),
@@ -65,6 +66,7 @@ async def test_each_errand_becomes_its_wish(house):
         ("bring", {"thing": "Bo"}, 'tell Bo that "Pat is asking for you"'),
         ("take", {"thing": "the iron key"}, "have Iron Key"),
         ("put", {"thing": "the lamp", "to": "the tool box"}, "put Lantern in Toolbox"),
+        ("put", {"thing": "the lamp", "to": "the toolbox lid"}, "put Lantern in Toolbox"),
         ("put", {"thing": "your book"}, "put Red Book in The Hall"),
         ("put", {"thing": "your book", "to": "downstairs"}, "put Red Book in The Cellar"),
         ("use", {"verb": "tolling", "thing": "the bell"}, "use ring on Bell"),
@@ -121,6 +123,26 @@ async def test_a_known_thing_goes_before_an_unseen_one_unless_the_place_is_given
     assert wishes(house, found) == "have Red Book"
     found = await heard(house, reading("request take", thing="the book", source="the cellar"))
     assert wishes(house, found) == "have Blue Book from The Cellar"
+
+
+async def test_a_to_inside_a_name_is_no_destination(house):
+    told = Told(
+        {
+            "Put the letter to Bo in the toolbox.": reading("request bring", thing="the letter", to="Bo"),
+            "Put the Letter in the toolbox.": reading("request put", thing="the Letter", to="the toolbox"),
+            "Take the letter to Bo.": reading("request bring", thing="the letter", to="Bo"),
+            "Take the Letter.": reading("request take", thing="the Letter"),
+            "Get me the iron key to the cellar.": reading(
+                "request bring", thing="the iron key", to="the cellar"
+            ),
+        }
+    )
+    for line, expected in [
+        ("Put the letter to Bo in the toolbox.", "put Letter to Bo in Toolbox"),
+        ("Take the letter to Bo.", "bring Letter to Bo to Bo"),
+        ("Get me the iron key to the cellar.", "bring Iron Key to Pat"),
+    ]:
+        assert wishes(house, await told.line(house["Ada"], house["Pat"], line)) == expected
 
 
 async def test_it_is_what_was_last_spoken_of(house):
