@@ -4,11 +4,13 @@ from miniworld.commands import resolves
 from miniworld.commands.engine.parser import compose
 from miniworld.minds.observation import Observation
 from miniworld.minds.planning.intentions import Intention, intention, pursuits_in_mind
+from miniworld.minds.planning.wording import phrase
 from miniworld.minds.policies.choosing import policy_for
 from miniworld.minds.policy import Decision, Means, policy
 from miniworld.minds.society.influences import due_appointment
 from miniworld.minds.wants.balance import would_rather_talk
 from miniworld.world.components.thinker import FREE
+from miniworld.world.goals import Goal
 
 PLAN = "plan"
 
@@ -31,10 +33,15 @@ async def follow_plan(observed: Observation, means: Means) -> Decision | None:
     return decision_for(observed, intended) if intended else None
 
 
+def giving_up(observed: Observation, goal: Goal, obstacle: str) -> Decision:
+    why = phrase(observed.world, "given-up", goal=goal.aim, obstacle=obstacle)
+    return Decision(error=why, heeds=False, resolves=(resolves.give_up(goal, obstacle),))
+
+
 def decision_for(observed: Observation, intended: Intention) -> Decision | None:
     plan, mind, world = intended.plan, observed.mind, observed.world
     if plan.obstacle:
-        return Decision(heeds=False, resolves=(resolves.give_up(intended.pursuit.goal, plan.obstacle),))
+        return giving_up(observed, intended.pursuit.goal, plan.obstacle)
     if not plan.steps or not plan.steps[0].step.line:
         return None
 

@@ -223,3 +223,4 @@ async def test_a_goal_out_of_reach_is_given_up_with_its_reason(house, files, con
     stage.wish(condition)
     assert len(await stage.work()) < 15
     assert stage.goal().state == DROPPED and reason in stage["Ada"].fields["goals"]
+    assert stage.records[-1].error == f'The goal "My wish" is given up: {reason}.'

@@ -16,6 +16,7 @@ from miniworld.minds.observation import Observation
 from miniworld.minds.planning.intentions import Intention, intention
 from miniworld.minds.policies.favours import intents
 from miniworld.minds.policies.guided.voicing import Intent, is_guided, moment_of, spoken, voice
+from miniworld.minds.policies.planning import giving_up
 from miniworld.minds.policy import Decision, Means, policy
 from miniworld.minds.society.promises import WAITS_FOR_AN_ANSWER, awaits_an_answer
 from miniworld.world.components.memory import Memories
@@ -37,7 +38,7 @@ def _words(observed: Observation, key: str, **values: object) -> str:
 
 def _giving_up(observed: Observation, pursuit: Pursuit, key: str, **values: object) -> Decision:
     reason = _words(observed, f"goal.{key}", **values)
-    return Decision(heeds=False, resolves=(resolves.give_up(pursuit.goal, reason),))
+    return giving_up(observed, pursuit.goal, reason)
 
 
 def owes_words(agent: WorldObject) -> bool:

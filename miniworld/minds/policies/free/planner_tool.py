@@ -40,6 +40,7 @@ async def consult(line: str, observed: Observation, means: Means) -> str | Decis
         return "\n".join([phrase(world, "tool.searching" if plan.searching else "tool.steps"), *steps])
     text, is_new = pursuit.goal.text, pursuit.goal.line == UNWRITTEN
     return Decision(
+        error=phrase(world, "tool.entrusted", goal=text),
         resolves=(resolves.adopt(text, pursuit.wish),) if is_new else (),
         on_outcome=lambda accepted: observed.mind.entrusted.add(text),
     )
