@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterator
 from dataclasses import replace
+from itertools import product
 
 from miniworld.minds.planning.aims import state_of
 from miniworld.minds.planning.effort import Effort
@@ -11,6 +12,7 @@ from miniworld.minds.planning.outlook import Outlook
 from miniworld.minds.planning.search import Sketch
 from miniworld.minds.planning.situation import HAS, PLACE, STATE
 from miniworld.minds.planning.steps import Means, Step
+from miniworld.rules.book import Rule, book_of, find_link
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.item import LIDLESS, OPEN, Item
 from miniworld.world.facts import Aspect, Fact
@@ -23,7 +25,7 @@ _TRIES, _CHANCY_TRIES, _BATCHES = 1, 8, 12
 _ROUNDS = 2
 #: In steps, how much less promising a second look is than a first, and a box that nobody spoke of.
 _SECOND_LOOK, _BESIDE_THE_POINT = 4, 8
-_DEEPEST_RECIPE = 8
+_LAST_RESORT, _DEEPEST_RECIPE = 20, 12
 _BUILT_IN = ("go", "take", "drop", "give", "put", "open", "close", "lock", "unlock", "examine")
 
 
@@ -37,9 +39,11 @@ class Curiosity:
         self.lacking = dict.fromkeys(self._unfound())
         self.recipes: list[Step] = []
         for _ in range(_DEEPEST_RECIPE):
+            known = len(self.recipes), len(self.lacking)
             self.lacking |= dict.fromkeys(_lacking(sketch))
+            self.lacking |= dict.fromkeys(self._prices())
             recipes = [step for step in self._steps if self._makes(step)]
-            if len(recipes) == len(self.recipes):
+            if (len(recipes), len(self.lacking)) == known:
                 break
             self.recipes, sketch = recipes, Sketch(means, recipes)
 
@@ -52,6 +56,23 @@ class Curiosity:
         kind = wish.thing.id if wish.thing and wish.kind in (WishKind.BRING, WishKind.PUT) else None
         if kind is not None and not start.holds(self._has(kind)):
             yield kind
+
+    def _prices(self) -> list[int]:
+        """List the unseen things that some rule would take in exchange for one that is lacking.
+
+        No step hands over what has never been seen, so no sketch could tell of them.
+        """
+        world, found = self._outlook.world, []
+        for holder, kind in product(self._outlook.cast, ("give", "put")):
+            for rule in book_of(world).rules_of(holder, kind):
+                price = (
+                    find_link(world, rule.trigger.slots["what"].source)
+                    if "what" in rule.trigger.slots
+                    else None
+                )
+                if price and not self._is_found(price.id) and self.lacking.keys() & _linked(rule):
+                    found.append(price.id)
+        return found
 
     def _is_found(self, kind: int) -> bool:
         known = (id for id in self._start.setting.of_kind(kind) if id in self._beliefs.perceived)
@@ -73,7 +94,7 @@ class Curiosity:
             shut_out = self._start.setting.rooms - self._beliefs.visited.keys()
             yield [*(self._new_boxes() if shut_out else ()), *self._uncoverings()]
             return
-        yield [*self._pockets(), *self._long_shots(), *self._second_looks()]
+        yield [*self._pockets(), *self._long_shots(), *(self._second_looks() if self._playing else ())]
 
     def _lacking_objects(self) -> list[WorldObject]:
         return [obj for id in self.lacking if (obj := self._outlook.world.get(id))]
@@ -188,6 +209,9 @@ class Curiosity:
         effort = self._effort
         # What was set going has had its time, and may have changed what was seen meanwhile.
         settled = effort.hopeful_until if self._outlook.world.clock >= effort.hopeful_until else 0
+        # Where nothing has been seen to go missing, what was not there before is hardly there now.
+        is_lost = any(id in self._beliefs.last_place and not self._is_found(id) for id in self.lacking)
+        cost = _SECOND_LOOK if is_lost or among else _LAST_RESORT
         for place, seen in sorted(self._beliefs.searched.items()):
             stale = seen.number < effort.began or (seen.at or 0) < settled
             if (
@@ -196,7 +220,7 @@ class Curiosity:
                 and not seen.in_sight
                 and (look := self._look_in(place))
             ):
-                yield replace(look, cost=_SECOND_LOOK)
+                yield replace(look, cost=cost)
 
     def _pockets(self) -> Iterator[Step]:
         """Yield a close look at each person, which shows what they carry."""
@@ -204,15 +228,29 @@ class Curiosity:
         looks = (step for step in self._steps if step.verb == "examine" and step.target in people)
         return (step for step in looks if not self._effort.taken[step.key])
 
+    def _is_called_for(self, id: int, source: Step) -> bool:
+        """Tell whether the rules of something other than its source name this thing."""
+        thing = self._outlook.world.get(id)
+        others = (obj for obj in self._outlook.cast if obj.id != source.target)
+        return thing is not None and any(thing.name in obj.fields.get("rules", "") for obj in others)
+
     def _long_shots(self) -> Iterator[Step]:
         """Yield the verbs whose results nobody can foresee, and those that make a thing not yet met."""
         # A thing that is wished for by name alone can be recognised only once it is seen.
         by_name = self._wish.thing is not None and self._wish.thing.id is None
         for step in self._steps:
             if step.verb not in _BUILT_IN and self._is_untried(step):
-                novel = by_name and any(not self._is_found(id) for id in self._yields(step))
+                new = (id for id in self._yields(step) if not self._is_found(id))
+                novel = any(by_name or self._is_called_for(id, step) for id in new)
                 if self._playing or novel or (step.eventful and not self._effort.taken[step.key]):
                     yield step
+
+
+def _linked(rule: Rule) -> set[int]:
+    """Give the objects that a rule's steps name."""
+    steps = (step for top in rule.trigger.steps for step in top.walk())
+    links = (link for step in steps for expression in step.expressions() for link in expression.links)
+    return {obj.id for link in links if (obj := find_link(rule.holder.world, link))}
 
 
 def _lacking(sketch: Sketch) -> Iterator[int]:

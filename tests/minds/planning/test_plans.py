@@ -151,6 +151,18 @@ async def test_an_amount_is_made_up_from_unlike_piles_and_to_carry_it_there_is_n
     assert await stage.work() == ["drop 2 Coin", "drop 2 Old Coin"] and stage.goal().state == DONE
 
 
+async def test_a_price_that_has_never_been_seen_is_made(house):
+    stage = await house({
+        "characters/Bo.md": thing("- When someone gives it [[Bun]]\n  - Move [[Saw]] to actor", mind="bot"),
+        "items/Saw.md": thing(location="Bo"),
+        "items/Oven.md": poke("Create [[Bun]] in actor"),
+        "items/Bun.md": thing(location=None),
+    })  # fmt: skip
+    stage.wish("have Saw")
+    lines = await stage.work()
+    assert lines[-1] == "give Bun to Bo" and lines.count("poke Oven") == 1 and stage.goal().state == DONE
+
+
 async def test_a_refused_step_is_planned_around(house):
     stage = await house({
         "items/Saw.md": thing("- Before someone takes it\n  - Require hour is 25: It is stuck."),
