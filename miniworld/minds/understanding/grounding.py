@@ -11,7 +11,7 @@ from miniworld.language.words import plain_words, stems
 from miniworld.minds.understanding.phrases import noun_phrase
 from miniworld.minds.understanding.referents import Referents, Suits, is_whole_name
 from miniworld.minds.understanding.shapes import Doubt, Errand, Kind, Reading, Role, Understood
-from miniworld.minds.understanding.verbs import verb_meant
+from miniworld.minds.understanding.verbs import own_verb, verb_meant
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.item import Item
 from miniworld.world.components.location import Location, spell_out
@@ -24,6 +24,7 @@ from miniworld.world.wishes import Named, Wish, WishKind
 _SPEAKER = {"me", "us", "myself"}
 _HERE = {"here", "ground", "floor"}
 _WAYS = {"upstairs": "up", "downstairs": "down", "outside": "out", "inside": "in"}
+_SEARCH = re.compile(r"(?i)where|who(?: has|.s got)\b")
 _MOST_THINGS, _MOST_CANDIDATES = 6, 5
 
 
@@ -45,6 +46,8 @@ async def ground(referents: Referents, reading: Reading, settled: Mapping[str, i
             return replace(plain, sighting=await grounder.whereabouts())
         if reading.kind not in (Kind.REQUEST, Kind.PROHIBITION):
             return plain
+        if reading.errand == Errand.GO and not reading.first(Role.TO):
+            return replace(plain, kind=Kind.REMARK)  # To go nowhere is a figure of speech.
         if reading.errand == Errand.UNFOLLOW:
             following = Wish(WishKind.FOLLOW, person=await grounder.leader())
             return replace(plain, kind=Kind.PROHIBITION, wishes=(following,))
@@ -170,7 +173,9 @@ class _Grounder:
 
     async def _finding_out(self) -> Wish:
         near, words = self._near, self._reading.first(Role.THING)
-        found = await near.find(words, [*near.things, *near.people]) if words else []
+        # Seeing the bell tells where it is, and not who rang it.
+        is_a_search = words and _SEARCH.match(self._message())
+        found = await near.find(words, [*near.things, *near.people]) if is_a_search else []
         asks_someone = self._to and not _is(self._to, _SPEAKER)
         person = await self._person(self._to) if asks_someone else None
         thing = Named.of(found[0]) if found else None
@@ -219,10 +224,16 @@ class _Grounder:
             return await self._using(words)
         if not thing.has(Item):
             return self._seeking(thing, words)
+        before = plain_words(near.line.partition(words)[0])[-2:] if words in near.line else ()
+        if before and errand == Errand.BRING and not self._to and (verb := own_verb(thing, before[-1])):
+            return Wish(WishKind.USE, Named.of(thing), verb=verb)  # As in "sign the book for me".
         target = await self._target()
         if source and source is not thing:
             self.sighting = thing.id, source.id
         amount = max(1, total(held(self._hearer, thing))) if phrase.is_all else phrase.amount
+        # The tagger may leave out the "three of" in "three of those coins".
+        if before[-1:] == ("of",):
+            amount = max(amount, noun_phrase(" ".join([*before, words])).amount)
         amount = 1 if is_whole_name(words, thing) else amount
         wish = Wish(WishKind.HAVE, Named.of(thing), amount, source=Named.of(source) if source else None)
         if target is self._hearer:

@@ -11,30 +11,28 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from miniworld.config import Config
-from miniworld.language.words import plain_words, sentences
+from miniworld.language.meaning import understand
+from miniworld.language.words import plain_words
 from miniworld.minds.understanding.asking import ask_model
 from miniworld.minds.understanding.choosing import chosen
 from miniworld.minds.understanding.grounding import ground
 from miniworld.minds.understanding.likeness import Senses, unqualified
-from miniworld.minds.understanding.phrases import noun_phrase
 from miniworld.minds.understanding.referents import Referents
 from miniworld.minds.understanding.shapes import GOAL_MARK, UNREAD, Errand, Kind, Reading, Role, Understood
-from miniworld.minds.understanding.tagging import read_lines
+from miniworld.minds.understanding.tagging import read_line
 from miniworld.minds.words.meaning import Meanings
 from miniworld.models.embedders.backends import Embedder, LocalEmbedder, NameEmbedder
 from miniworld.models.protocol import ModelError, Seat
 from miniworld.world.link_forms import WIKILINK, label_of
 from miniworld.world.objects import WorldObject
 from miniworld.world.text import one_line
+from miniworld.world.wishes import Wish, WishKind
 
 _KEPT = 512
 #: Of a longer speech only the end is read, which is where people get to the point.
 _LONGEST = 600
-#: The tagger learnt from lines of up to about this many words. A longer one is read a sentence at a time.
-_LONGEST_WHOLE = 32
-_MOST_PARTS = 6
-_THEN = re.compile(r"(?i),? and then |[,;] (?:and )?then |, and |; ")
 _RETRY_AFTER = 60.0
+_WINNING, _SAME_AIM = "Win the game.", 0.85
 _ANSWERS = (Kind.REMARK, Kind.REQUEST, Kind.YES, Kind.NO, Kind.QUESTION, Kind.WHEREABOUTS, Kind.GREETING)
 
 
@@ -74,7 +72,10 @@ class Understanding:
             return Understood(is_read=False)
         if pending and (answered := await self._answered(referents, readings[0], pending)):
             return answered
-        return _together([await ground(referents, reading, {}) for reading in readings])
+        found = _together([await ground(referents, reading, {}) for reading in readings])
+        if found.missing and not found.wishes and understand(referents.line).invitation:
+            return Understood(tone=found.tone)  # A party is no missing thing: it becomes an appointment.
+        return found
 
     async def goal(self, character: WorldObject, text: str, seat: Seat | None = None) -> Understood:
         """Understand a goal. One that was read and has no wishes cannot be grounded."""
@@ -83,6 +84,8 @@ class Understanding:
         if not readings[0].is_read:
             return Understood(is_read=False)
         found = _together([await ground(referents, reading, {}) for reading in readings])
+        if not found.wishes and (await self.meanings.likeness(referents.line, [_WINNING]))[0] >= _SAME_AIM:
+            return Understood(Kind.REQUEST, wishes=(Wish(WishKind.WIN),))
         return found if found.kind == Kind.REQUEST else Understood()
 
     async def _answered(
@@ -160,13 +163,9 @@ class Understanding:
             return [UNREAD]
         if not plain_words(line):
             return [Reading()]
-        parts = [part for sentence in sentences(line) for part in _THEN.split(sentence) if part][
-            -_MOST_PARTS:
-        ]
         try:
             async with asyncio.timeout(self._patience):
-                lines = [line, *parts] if len(parts) > 1 else [line]
-                whole, *apart = await read_lines(tagger.tag, lines, as_goals=is_goal)
+                return self._keep(line, is_goal, await read_line(tagger.tag, line, is_goal=is_goal))
         except TimeoutError:
             self._warn("A line was not understood, as the embedder is still loading.")
             return [UNREAD]
@@ -174,10 +173,6 @@ class Understanding:
             self._retry_at = time.monotonic() + _RETRY_AFTER
             self._warn(f"A line was not understood. {error}")
             return [UNREAD]
-        requests = [replace(part, tone=whole.tone) for part in apart if _stands_alone(part)]
-        is_long = len(plain_words(line)) > _LONGEST_WHOLE
-        is_several = len(requests) > 1 and whole.kind == Kind.REQUEST
-        return self._keep(line, is_goal, requests if is_several or (is_long and requests) else [whole])
 
     def _keep(self, line: str, is_goal: bool, readings: Sequence[Reading]) -> Sequence[Reading]:
         self._kept[line, is_goal] = tuple(readings)
@@ -193,15 +188,6 @@ class Understanding:
 
 def _tidied(words: str) -> str:
     return one_line(WIKILINK.sub(lambda link: label_of(link[0]), words[-_LONGEST:])).strip("*_ ")
-
-
-def _stands_alone(part: Reading) -> bool:
-    """Tell "Bring the rope" from "Would you?" and "Put it back", which lean on the rest of the line."""
-    named = any(noun_phrase(span.text).name for span in part.spans if span.role == Role.THING)
-    has_no_thing = part.errand == Errand.FOLLOW or (
-        part.errand in (Errand.GO, Errand.TELL) and part.first(Role.TO)
-    )
-    return part.kind == Kind.REQUEST and bool(named or has_no_thing)
 
 
 def _together(parts: Sequence[Understood]) -> Understood:

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 
-from miniworld.language.words import plain_words, token_spans
+from miniworld.language.grammar import tagged
+from miniworld.language.words import plain_words, sentences, token_spans
+from miniworld.minds.understanding.phrases import noun_phrase
 from miniworld.minds.understanding.shapes import GOAL_MARK, Errand, Kind, Reading, Role, Span, Tone
 
 #: The odds of each head's labels, and the role of each word.
@@ -14,17 +18,46 @@ Tag = Callable[[list[list[str]]], Awaitable[list[Tags]]]
 
 # Acting on a remark is worse than missing a request, and a wrong slight is worse than a missed one.
 _SURE_OF_REQUEST, _SURE_OF_TONE = 0.6, 0.7
+#: The tagger learnt from lines of up to about this many words. A longer one is read a sentence at a time.
+_LONGEST_WHOLE = 32
+_MOST_PARTS = 6
+_THEN = re.compile(r"(?i),? and then |[,;] (?:and )?then |, and |; ")
+_ANY_CLAUSE = re.compile(rf"{_THEN.pattern}|,? (?:but|because) |, ")
 _ARTICLES = {"the", "a", "an"}
 
 
-async def read_lines(tag: Tag, lines: Sequence[str], *, as_goals: bool) -> list[Reading]:
+async def read_line(tag: Tag, line: str, *, is_goal: bool) -> list[Reading]:
+    """Give one reading, or one for each request where the line makes several."""
+    denies = any(token.denies for token in tagged(line))
+    joint = _ANY_CLAUSE if denies else _THEN
+    parts = [part for sentence in sentences(line) for part in joint.split(sentence) if part][-_MOST_PARTS:]
+    whole, *apart = await _read_each(tag, [line, *parts] if len(parts) > 1 else [line], as_goals=is_goal)
+    apart = [replace(part, tone=whole.tone) for part in apart if _stands_alone(part)]
+    requests = [part for part in apart if part.kind == Kind.REQUEST]
+    if requests and len(plain_words(line)) > _LONGEST_WHOLE:
+        return requests
+    if whole.kind not in (Kind.REQUEST, Kind.PROHIBITION):
+        return [whole]
+    # Beside a second clause a "don't" is easily lost, or spread to both, so its own clause has the last word.
+    if forbidden := [part for part in apart if part.kind == Kind.PROHIBITION and denies]:
+        same = [part for part in forbidden if {*part.spans} & {*whole.spans}]
+        return requests or same[:1] or [whole]
+    return requests if len(requests) > 1 and whole.kind == Kind.REQUEST else [whole]
+
+
+def _stands_alone(part: Reading) -> bool:
+    """Tell "Bring the rope" from "Would you?" and "Put it back", which lean on the rest of the line."""
+    if part.errand in (Errand.GO, Errand.TELL):
+        return bool(part.first(Role.TO))
+    return part.errand == Errand.FOLLOW or any(noun_phrase(words).name for words in part.all(Role.THING))
+
+
+async def _read_each(tag: Tag, lines: Sequence[str], *, as_goals: bool) -> list[Reading]:
     mark = list(GOAL_MARK) if as_goals else []
     plain = [line.replace("’", "'") for line in lines]
     words = [[*mark, *(line[start:end] for start, end in token_spans(line))] for line in plain]
-    tagged = await tag(words)
-    return [
-        _reading(line, odds, roles[len(mark) :]) for line, (odds, roles) in zip(lines, tagged, strict=True)
-    ]
+    tags = await tag(words)
+    return [_reading(line, odds, roles[len(mark) :]) for line, (odds, roles) in zip(lines, tags, strict=True)]
 
 
 def _reading(line: str, odds: Mapping[str, Mapping[str, float]], roles: Sequence[str]) -> Reading:

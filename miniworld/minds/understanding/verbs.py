@@ -17,6 +17,7 @@ from miniworld.world.objects import WorldObject
 
 _ON_LIDS = (("open",), ("close", "shut"), ("lock",), ("unlock",))
 _ON_ANYTHING = (("examine", "inspect"), ("read",))
+_GETTING = {"get", "take", "give", "fetch", "bring", "find", "pick", "buy"}
 #: These ask for whatever a thing is for.
 _VAGUE = {"use", "work", "operate", "activate", "try"}
 #: A verb this alike is a synonym.
@@ -50,6 +51,13 @@ def _of_rules(referents: Referents) -> Iterator[Verb]:
                 tuple(" ".join([p.verb, *(blanks.get(part, part) for part in p.parts)]) for p in phrases),
                 any({THING, PERSON, WORDS} & {*phrase.parts} for phrase in phrases),
             )
+
+
+def own_verb(thing: WorldObject, word: str) -> str:
+    """Give the verb of the thing's rules that `word` types, unless it is the usual way to get a thing."""
+    wordings = (phrases_of(rule) for rule in book_of(thing.world).rules_of(thing, "verb"))
+    own = (phrases[0].verb for phrases in wordings if any(phrase.verb == word for phrase in phrases))
+    return "" if word in _GETTING else next(own, "")
 
 
 def _built_in(thing: WorldObject) -> list[Verb]:

@@ -82,6 +82,7 @@ async def test_each_errand_becomes_its_wish(house):
         ("wait", {}, "wait in The Hall"),
         ("tell", {"to": "Bo", "words": "I have my coat"}, 'tell Bo that "Pat has Pat\'s coat"'),
         ("find_out", {"thing": "the lamp", "words": "where the lamp is"}, "find out where Lantern is"),
+        ("find_out", {"thing": "the bell", "words": "who rang the bell"}, 'find out "who rang the bell"'),
     ]:
         assert wishes(house, await heard(house, reading(f"request {errand}", **roles))) == expected
 
@@ -143,6 +144,16 @@ async def test_a_to_inside_a_name_is_no_destination(house):
         ("Get me the iron key to the cellar.", "bring Iron Key to Pat"),
     ]:
         assert wishes(house, await told.line(house["Ada"], house["Pat"], line)) == expected
+
+
+async def test_a_things_own_verb_for_me_is_no_fetching(house):
+    found = await heard(house, reading("request bring", thing="the bell"), "Toll the bell for me.")
+    assert wishes(house, found) == "use ring on Bell"
+
+
+async def test_an_invitation_is_not_refused_for_lack_of_a_party(house):
+    line = "There is a party in the cellar at six, please come."
+    assert (await heard(house, reading("request bring", thing="a party"), line)).kind == Kind.REMARK
 
 
 async def test_it_is_what_was_last_spoken_of(house):

@@ -73,6 +73,8 @@ async def test_the_real_tagger_reads_requests_remarks_and_goals(starter):
             ),
             ("Bring me a hammer.", Kind.REQUEST, ""),
             ("Don't ring the bell.", Kind.PROHIBITION, "use ring on Ferry Bell"),
+            ("Please don't ring the bell, my head aches.", Kind.PROHIBITION, "use ring on Ferry Bell"),
+            ("Don't bring me a pear, bring me some tea.", Kind.REQUEST, "bring Cup of Tea to The Traveler"),
             ("I took Moss a pear once.", Kind.REMARK, ""),
             ("Who rang the bell?", Kind.QUESTION, ""),
             ("", Kind.REMARK, ""),
@@ -83,4 +85,5 @@ async def test_the_real_tagger_reads_requests_remarks_and_goals(starter):
         assert (await understanding.read("灯 \u200b🙂 " * 2000)).is_read
         assert (await understanding.read("You clumsy oaf.")).tone == Tone.INSULT
         assert wishes(await understanding.goal(eliza, "Give [[Moss]] a pear.")) == "bring Pear to Moss"
+        assert wishes(await understanding.goal(eliza, "Win the game")) == "win"
         assert wishes(await understanding.goal(eliza, "Be happy here.")) == ""
