@@ -17,7 +17,7 @@ from miniworld.minds.policies.guided.voicing import moment_of
 from miniworld.minds.policies.planning import decision_for
 from miniworld.minds.policy import Decision, Means, Preview, policy
 from miniworld.minds.society.influences import due_appointment
-from miniworld.minds.wants.balance import attends_to_a_visitor, is_at_leisure, own_chance, would_rather_talk
+from miniworld.minds.wants.balance import attends_to_a_visitor, is_at_leisure, would_rather_talk
 from miniworld.minds.wants.suggesting import drawn, suggestions
 from miniworld.minds.wants.want import Want
 from miniworld.models.protocol import Model
@@ -46,7 +46,7 @@ async def _affairs(observed: Observation, means: Means, model: Model) -> _Affair
         step = decision_for(observed, intended)
     elif is_at_leisure(observed):
         wants = await suggestions(observed, means.registry, means.meanings)
-        offered = drawn(own_chance(observed, WANT), wants, alone=not observed.company)
+        offered = drawn(observed, wants)
     if not (step or offered):
         return None
     # With a step to take, the plan policy has let this turn go for the sake of talk.

@@ -19,6 +19,8 @@ _ON_MEETING, _LATER = 0.6, 0.2
 #: A visitor has a resident's attention for so many world seconds after arriving or speaking.
 _ATTENTION = 30
 _LOOK_BACK = 12
+#: Times what its restlessness lacks of the usual 0.5, the turns for which it stays put before it picks.
+_LINGERING = 15
 
 
 def own_chance(observed: Observation, purpose: str) -> Random:
@@ -57,6 +59,8 @@ def is_at_leisure(observed: Observation) -> bool:
     """Tell whether it may take up a goal of its own, if it is at work on none."""
     agent = observed.agent
     if Thinker(agent).mind != AGENT or not (aid_on(agent.world, "wants") and may_pursue(agent)):
+        return False
+    if observed.mind.turns_here < _LINGERING * (0.5 - Thinker(agent).restlessness):
         return False
     bound = (
         Walker(agent).following or due_appointment(agent) or any(each.asker for each in pursuits_of(agent))

@@ -9,8 +9,8 @@ from miniworld.world.text import listing
 
 #: With no goal behind them, these only move things about.
 _HANDLING = ("take", "drop", "put", "give", "open", "close", "lock", "unlock")
-#: How much less likely someone with routines is to use whatever verb happens to be near.
-_ANOTHERS_WORK = 0.05
+#: How much less likely someone with routines is to wander off, or to use whatever verb is near.
+_STRAYING, _ANOTHERS_WORK = 0.1, 0.05
 _MOST_ROUTINES = 6
 
 
@@ -22,6 +22,8 @@ async def mind_own_business(moment: Moment) -> None:
         for verb in _HANDLING:
             moment.weigh(verb, 0)
     if routines_of(agent):
+        if not moment.urges:
+            moment.weigh("go", _STRAYING)
         for verb in (
             verb for thing in in_reach(agent) if thing.location is not agent for verb in verbs_of(thing)
         ):

@@ -1,12 +1,12 @@
 """Gathers what a resident might want next, and draws the few that its model picks from."""
 
 from collections.abc import Iterable
-from random import Random
 
 from miniworld.commands.engine.registry import Registry
 from miniworld.commands.pursuing.ticking import is_met
 from miniworld.minds.observation import Observation
 from miniworld.minds.planning.wording import plain_obstacle
+from miniworld.minds.wants.balance import own_chance
 from miniworld.minds.wants.duties import duties
 from miniworld.minds.wants.want import Prospect, Want
 from miniworld.minds.wants.whims import whims
@@ -14,6 +14,8 @@ from miniworld.minds.words.meaning import Meanings
 from miniworld.world.goals import OPEN, goals_of
 
 _OFFERED = 3
+#: A whim is less likely in the first turns in a room, so that nobody is for ever on the stairs.
+_SETTLING = 5
 #: With no duty due, the most that a whim is likely in one turn: alone, and in company.
 _ALONE, _IN_COMPANY = 0.9, 0.35
 
@@ -39,9 +41,11 @@ async def suggestions(observed: Observation, registry: Registry, meanings: Meani
     return worthwhile(duties(prospect), standing) or worthwhile(await whims(prospect, meanings), lately)
 
 
-def drawn(random: Random, wants: list[Want], *, alone: bool) -> list[Want]:
+def drawn(observed: Observation, wants: list[Want]) -> list[Want]:
     """Draw a few by weight, or none if no whim takes its fancy this turn."""
-    fancy = min(sum(want.weight for want in wants), 1.0) * (_ALONE if alone else _IN_COMPANY)
+    random, settled = own_chance(observed, "wants"), min((observed.mind.turns_here + 1) / _SETTLING, 1.0)
+    fancy = min(sum(want.weight for want in wants), 1.0) * settled
+    fancy *= _IN_COMPANY if observed.company else _ALONE
     if not wants or (wants[0].weight < 1 and random.random() >= fancy):
         return []
     lead, *rest = sorted(wants, key=lambda want: random.expovariate(want.weight))

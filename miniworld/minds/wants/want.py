@@ -14,6 +14,7 @@ from miniworld.rules.foresight.actions import actions_of
 from miniworld.rules.needs import verbs_of
 from miniworld.world.beliefs.recollection import beliefs_of
 from miniworld.world.components.item import Item
+from miniworld.world.components.thinker import Thinker
 from miniworld.world.facts import Aspect
 from miniworld.world.goods import named
 from miniworld.world.keeping import is_kept_from
@@ -50,6 +51,7 @@ class Prospect:
 
     def __init__(self, observed: Observation, registry: Registry) -> None:
         self.agent, self.world, self.mind = observed.agent, observed.world, observed.mind
+        self._attended = observed.attended
         self.beliefs, self._registry = beliefs_of(observed.agent), registry
 
     def text(self, key: str, **values: object) -> str:
@@ -65,7 +67,11 @@ class Prospect:
             return -(belief.number if belief else 0), id
 
         found = map(self.world.get, sorted(beliefs.perceived, key=recency)[:_MOST_THINGS])
-        return [obj for obj in found if obj and obj is not self.agent and not is_kept_from(self.agent, obj)]
+        return [obj for obj in found if obj and obj is not self.agent and self._is_open_to_it(obj)]
+
+    def _is_open_to_it(self, obj: WorldObject) -> bool:
+        is_unplayed = obj.has(Thinker) and Thinker(obj).is_person and not self._attended(obj.id)
+        return not (is_unplayed or is_kept_from(self.agent, obj))
 
     def called(self, obj: WorldObject) -> str:
         """Name it as `the Kettle`, or as `a Cup of Tea` if it is one of a kind that gets made."""
