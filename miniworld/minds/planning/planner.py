@@ -23,6 +23,7 @@ from miniworld.minds.planning.wording import (
 )
 from miniworld.rules.foresight.conditions import perils_of
 from miniworld.world.beliefs.beliefs import Belief, Beliefs
+from miniworld.world.components.item import Item
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.facts import Aspect, Fact
@@ -82,6 +83,8 @@ async def plan_for(
         return Plan()
     if wish.kind in (WishKind.BRING, WishKind.PUT) and (refused := _refused_delivery(wish, outlook, effort)):
         return Plan(obstacle=phrase(world, "refused", deed=refused))
+    if withheld := _withheld(wish, outlook):
+        return Plan(obstacle=withheld)
     curiosity = Curiosity(wish, outlook, means, effort, sketch)
     for hopes in curiosity.rounds():
         await asyncio.sleep(0)
@@ -103,6 +106,20 @@ def _refused_delivery(wish: Wish, outlook: Outlook, effort: Effort) -> str:
     goals = {obj.id for obj in known_as(wish.person or wish.place, outlook.beliefs, outlook.world)}
     barred = effort.barred.items()
     return next((deed for (line, to), deed in barred if to in goals and line.startswith(("give", "put"))), "")
+
+
+def _withheld(wish: Wish, outlook: Outlook) -> str:
+    """Say who has just refused the only such thing that there is. It would be silly to go looking for it."""
+    actor, world = outlook.actor, outlook.world
+    things = known_as(wish.thing, outlook.beliefs, world)
+    belief = outlook.beliefs.where(things[0].id) if len(things) == 1 else None
+    holder = world.get(belief.value) if belief else None
+    if not (belief and holder) or original_of(things[0]) is not things[0] or Item(things[0]).is_stack:
+        return ""
+    is_fresh = outlook.beliefs.room_of(holder.id) == outlook.beliefs.room_of(actor.id) and _asked_in_vain(
+        actor, holder, things[0]
+    )
+    return phrase(world, "held", holder=holder.name, thing=named(things[0], 1)) if is_fresh else ""
 
 
 def _basis(beliefs: Beliefs) -> object:

@@ -68,7 +68,7 @@ def _goal_menu(moment: Moment, offered: list[Want]) -> list[Option]:
 
 async def _preview(observed: Observation, means: Means, model: Model) -> Preview | None:
     affairs = await _affairs(observed, means, model)
-    if affairs is None or not (affairs.speech or affairs.offered):
+    if affairs is None or not (affairs.speech or affairs.offered[1:]):
         return None
     menu = affairs.speech or _goal_menu(affairs.moment, affairs.offered)
     prompt = menu_prompt(affairs.moment, menu, means)
@@ -89,6 +89,8 @@ async def mind_own_affairs(observed: Observation, means: Means) -> Decision | No
 
 
 async def _pick(moment: Moment, means: Means, offered: list[Want]) -> Decision:
+    if len(offered) == 1:
+        return _taking_up(offered[0], "")
     menu = _goal_menu(moment, offered)
     prompt = menu_prompt(moment, menu, means)
     attempt = await means.ask(prompt)
@@ -96,9 +98,12 @@ async def _pick(moment: Moment, means: Means, offered: list[Want]) -> Decision:
     if chosen is None or chosen.option not in menu:
         attempt.flaw = "unreadable" if attempt.reply.text.strip() else "empty"
         return Decision(error="The model picked none of the goals that it was offered.")
-    want = offered[menu.index(chosen.option)]
+    return _taking_up(offered[menu.index(chosen.option)], chosen.reason)
+
+
+def _taking_up(want: Want, reason: str) -> Decision:
     return Decision(
-        compose(chosen.command, chosen.reason),
+        compose(f"plan {want.words}", reason),
         urge=WANT,
         resolves=(picked(want.words, want.wish, want.motive, want.routine),),
     )

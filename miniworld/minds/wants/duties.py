@@ -7,6 +7,7 @@ from miniworld.rules.needs import first_wording, remedy
 from miniworld.world.components.item import OPEN, Item
 from miniworld.world.components.needs import Need, Needy, Provider
 from miniworld.world.facts import Aspect
+from miniworld.world.goals import DROPPED, goals_of
 from miniworld.world.goods import named, opening, original_of
 from miniworld.world.objects import WorldObject
 from miniworld.world.routines import Routine, routines_of
@@ -15,6 +16,8 @@ from miniworld.world.wishes import Named, Wish, WishKind
 _MOST_PRESSING = 3.0
 #: The routine that an author wrote first is the one nearest to the character's heart.
 _FIRST = 5
+#: A routine that had to be given up comes round again so many times sooner.
+_THWARTED = 3
 #: A source that would have to be made or found is so much less tempting than one that is known to be there.
 _FAR_FETCHED = 0.5
 
@@ -36,8 +39,10 @@ def duties(prospect: Prospect) -> Iterator[Want]:
     agent = prospect.agent
     for need in felt_needs(agent):
         yield from _ways_to_meet(prospect, need)
+    outcomes = {goal.text: goal.state for goal in goals_of(agent) if goal.motive}
     for rank, routine in enumerate(routines_of(agent)):
-        if routine.pressure(agent) >= 1 and (want := _keeping_to(prospect, routine)):
+        pressure = routine.pressure(agent) * (_THWARTED if outcomes.get(routine.aim) == DROPPED else 1)
+        if pressure >= 1 and (want := _keeping_to(prospect, routine, min(pressure, _MOST_PRESSING))):
             yield want._replace(weight=want.weight * (_FIRST if rank == 0 else 1))
 
 
@@ -70,9 +75,9 @@ def looking_for(prospect: Prospect, person: WorldObject) -> tuple[str, Wish] | N
     return words, Wish(WishKind.BE, place=Named.of(room))
 
 
-def _keeping_to(prospect: Prospect, routine: Routine) -> Want | None:
+def _keeping_to(prospect: Prospect, routine: Routine, weight: float) -> Want | None:
     agent, wish = prospect.agent, routine.wish(prospect.world)
-    motive, weight = prospect.text("routine.motive"), min(routine.pressure(agent), _MOST_PRESSING)
+    motive = prospect.text("routine.motive")
     if wish and wish.kind == WishKind.BE and wish.place and agent.room and wish.place.fits(agent.room):
         return None
     if wish and wish.kind == WishKind.PUT and (thing := _thought_to_be_in_place(prospect, wish)):

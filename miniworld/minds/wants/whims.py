@@ -98,7 +98,7 @@ def _people(prospect: Prospect) -> Iterator[Want]:
     people = [obj for obj in prospect.known if obj.has(Thinker) and prospect.is_placed(obj)]
     alone = not any(prospect.is_here(person) and Thinker(person).uses_model for person in people)
     # What has a verb of its own can be enjoyed: a pear or a cup of tea, and not a cog.
-    treats = [kind for kind in prospect.products if verbs_of(kind)]
+    treats = [kind for kind in prospect.products if verbs_of(kind) and not routines_of(agent)]
     for person in people:
         felt = regard(agent, person)
         if alone and felt >= 0 and (way := looking_for(prospect, person)):

@@ -74,7 +74,7 @@ async def test_a_need_suggests_only_what_is_known_to_meet_it(tmp_path):
         assert await wanted(stage, "Ada") == ["Drink a Cup"]
         records = await turns(stage, 4)
         assert [each.command for each in records] == ["plan Drink a Cup", "go east", "make tea", "drink Cup"]
-        assert [each.calls for each in records] == [1, 0, 0, 0]
+        assert [each.calls for each in records] == [0, 0, 0, 0]
         (goal,) = goals_of(stage["Ada"])
         assert (goal.state, goal.motive) == (DONE, "the need for tea")
 
@@ -124,6 +124,17 @@ async def test_two_who_want_one_thing_have_words(tmp_path):
         await stage.do("take vase", "Bo")
         assert fresh_deed(stage["Ada"], stage["Bo"]).purpose == "quarrel"
         assert fresh_deed(stage["Cy"], stage["Bo"]) is None
+
+
+async def test_whoever_is_refused_gives_up_and_does_not_search_the_house(tmp_path):
+    keeper = resident(body="A lodger.\n## Goals\n- Keep the vase\n  - Done when: have Vase")
+    async with house(tmp_path, Ada=keeper, Bo=resident("keeps: [Vase]\nmind: npc")) as stage:
+        await stage.do("take vase", "Bo")
+        for _ in range(12):
+            if goals_of(stage["Ada"])[0].excuse:
+                break
+            await turns(stage, 1)
+        assert "Bo" in goals_of(stage["Ada"])[0].excuse and stage["Ada"].room.name == "Hall"
 
 
 async def test_what_was_put_away_is_checked_on_and_not_put_away_twice(tmp_path):
