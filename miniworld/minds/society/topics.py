@@ -25,7 +25,7 @@ from miniworld.world.regard import DISLIKED, LIKED, merits, reasons, regard
 _NO_SUBJECT = re.compile(
     r"\b(?:speak|talk|say|answer|repl|sentence|word|voice|listen|question|secret|hid|conceal|admit|confess)"
     r"|\b(?:never|not|nobody|no one)\b.*\b(?:tell|told|said|know|mention|reveal)|^You are \w+[.,]"
-    r"|\bkeep\b.*\bfrom\b|\bchange the subject",
+    r"|\bkeep\b.*\bfrom\b|\bchange the subject|\bkeep (?:it|that|this) quiet|\bden(?:y|ies)\b|\bpretend",
     re.IGNORECASE,
 )
 _WONDERING = re.compile(r"(?i)(?:find out|learn|discover|ask)\b|.*\b(?:suspect|wonder)")
@@ -64,7 +64,7 @@ def topic_for(moment: Moment, listener: WorldObject) -> Topic | None:
     """None if the agent is left to carry on the scene as it likes."""
     deed = fresh_deed(moment.agent, listener)
     if listener is moment.asker and moment.question:
-        return None if moment.person_waits else Topic(Purpose.ANSWER, "")
+        return None if moment.person_waits else _answer(moment, listener)
     if deed:
         return deed
     if told := _once_told(moment, listener):

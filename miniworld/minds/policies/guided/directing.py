@@ -30,17 +30,16 @@ def script_direction(moment: Moment, listener: WorldObject, topic: Topic) -> Dir
         text = moment.words("prompt:script-memory", memory=topic.subject, **values)
         return Direction(text, moment.words("text:cue.ask", **values), True, True)
     answers = listener is moment.asker
-    lines = []
+    values |= {"subject": you_as_i(topic.subject), "fact": you_as(name, topic.subject)}
+    # A small model takes up what it read last, so the line to be answered comes after the agent's concern.
+    has_a_concern = topic.purpose is Purpose.ANSWER and topic.subject
+    lines = [moment.words("text:direct.concern", **values)] if has_a_concern else []
     if answers:
         bearing = (item for item in known(moment, stable=False) if item.name in _BEARS_ON_AN_ANSWER)
         lines += [you_as(name, item.text) for item in bearing]
         lines += [worded(line, name, moment.budget) for line in lines_between(moment, listener, _LINES_SHOWN)]
-    values |= {"subject": you_as_i(topic.subject), "fact": you_as(name, topic.subject)}
-    if topic.purpose is Purpose.TELL:
-        lines.append(moment.words("prompt:script-subject", **values))
-    else:
-        bare = "-plainly" if not topic.subject else ""
-        lines.append(moment.words(f"text:direct.{topic.purpose}{bare}", **values))
+    key = "prompt:script-subject" if topic.purpose is Purpose.TELL else f"text:direct.{topic.purpose}"
+    lines.append(moment.words(key, **values))
     cue = "speech" if topic.purpose is Purpose.TELL else topic.purpose
     return Direction("\n".join(lines), moment.words(f"text:cue.{cue}", **values), False, True)
 

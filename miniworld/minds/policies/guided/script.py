@@ -32,6 +32,8 @@ _GESTURES_OFFERED = 5
 _LOOKS_TOKENS = 20
 #: Facts come out right only when the model takes its likeliest words.
 _FAITHFUL = 0.2
+#: The share of its usual temperature at which it keeps to a subject.
+_ON_SUBJECT = 0.7
 _TAKE_A_SUBJECT = ("thought", "note", "query")
 
 
@@ -82,6 +84,9 @@ def script_prompt(moment: Moment, menu: Sequence[Option], *, again: bool = False
 
     aim = moment.words("text:cue.aim")
     faithful = direction is not None and direction.faithful
+    # The penalty on repeats would fall on the very words of the subject that it is to bring up.
+    raises = direction is not None and option.listener is not moment.asker
+    usual = moment.temperature * (_ON_SUBJECT if raises else 1)
     request = ModelCall(
         tuple(ChatMessage(message.role, harmless(message.content)) for message in messages),
         # After a space, the quote would be a token that Ollama's constraint cannot begin with.
@@ -89,9 +94,9 @@ def script_prompt(moment: Moment, menu: Sequence[Option], *, again: bool = False
         regex=_pattern(moment, menu, aim) if moment.model.regex else None,
         stop=("\n",),
         max_tokens=_MOST_TOKENS,
-        temperature=min(moment.temperature, 0 if again else _FAITHFUL) if faithful else moment.temperature,
+        temperature=min(moment.temperature, 0 if again else _FAITHFUL) if faithful else usual,
         top_p=0.9,
-        repeat_penalty=1.0 if faithful else 1.1,
+        repeat_penalty=1.0 if faithful or raises else 1.1,
     )
     return MenuPrompt(
         request=request,
