@@ -3,8 +3,8 @@
     python -m benchmarks.minds_household FOLDER --turns 300
     python -m benchmarks.minds_household FOLDER --turns 100 --arm release --tree CHECKOUT
 
-Each arm leaves its rows and its world in FOLDER, and every arm there is reported. Time is the CPU time of the
-process tree from the end of the first turn, so loading is left out and a busy machine matters little.
+Each arm leaves its rows, transcript and world in FOLDER, and every arm there is reported. Time is the CPU
+time of the process tree from the end of the first turn, which leaves out loading the language model.
 
 A turn is useful if the world accepted it and it is none of these:
 - a near repeat, of one of the room's last five lines or of one of the agent's last three deeds;
@@ -82,6 +82,14 @@ def figures(rows):
     }
 
 
+def transcript(rows):
+    """A line to a turn, with the room in which it ended."""
+    for row in rows:
+        deed = row["command"] if row["ok"] else f"({row.get('error') or 'refused: ' + row['command']})"
+        reason = f"  | {row['reason']}" if row["reason"] else ""
+        yield f"{row['at'][11:]} [{row['room']}] {row['actor']}: {deed}{reason}\n"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
@@ -96,7 +104,11 @@ def main():
             parser.error(f"{folder / arguments.arm} has been played already. Name another --arm.")
         folder.mkdir(parents=True, exist_ok=True)
         play(folder, arguments.arm, arguments.tree.absolute(), arguments.turns, arguments.seed)
-    table = {path.stem: figures(rows_of(folder, path.stem)) for path in sorted(folder.glob("*.jsonl"))}
+    table = {}
+    for path in sorted(folder.glob("*.jsonl")):
+        if len(rows := rows_of(folder, path.stem)) > 1:
+            path.with_suffix(".txt").write_text("".join(transcript(rows)), "utf-8")
+            table[path.stem] = figures(rows)
     print(f"{'':16}", *(f"{arm:>12}" for arm in table))
     for measure in next(iter(table.values()), ()):
         print(f"{measure:16}", *(f"{column[measure]:12.2f}" for column in table.values()))
