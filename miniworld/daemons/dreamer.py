@@ -15,10 +15,10 @@ from miniworld.daemons.shoggoth.daemon import Shoggoth
 from miniworld.daemons.world_keeper.daemon import WorldKeeper
 from miniworld.errors import UserError
 from miniworld.minds.aids import aid_on
-from miniworld.minds.knowing.discretion import Discretion
+from miniworld.minds.discretion import Discretion
+from miniworld.minds.policies.guided.interview import asked_aside, interview
 from miniworld.minds.policy import Means
 from miniworld.minds.recall.dreaming import compose, is_drowsy, last_source, most_important
-from miniworld.minds.recall.interview import asked_aside, interview
 from miniworld.minds.recall.voice import add_voice
 from miniworld.models.protocol import ModelError, Priority
 from miniworld.storage.index.client import IndexUnavailable

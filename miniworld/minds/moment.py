@@ -12,7 +12,7 @@ from miniworld.commands.engine.matching import company
 from miniworld.language.meaning import understand
 from miniworld.language.words import gist
 from miniworld.minds.aids import aid_on
-from miniworld.minds.knowing.discretion import Discretion
+from miniworld.minds.discretion import Discretion
 from miniworld.minds.observation import Observation
 from miniworld.minds.window import Budget, window
 from miniworld.minds.words import novelty

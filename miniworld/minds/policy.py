@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from miniworld.commands.engine.registry import Registry
 from miniworld.commands.resolves import Resolve
-from miniworld.minds.knowing.finding import Finder
 from miniworld.minds.mind import Bookmark
 from miniworld.minds.moment import Influence, Moment
 from miniworld.minds.observation import Observation
@@ -18,6 +17,9 @@ from miniworld.minds.understanding.service import Understanding
 from miniworld.minds.words.meaning import Meanings
 from miniworld.models.protocol import Completion, Model, OnText, Seat
 from miniworld.world.objects import WorldObject
+
+if TYPE_CHECKING:
+    from miniworld.minds.knowing.finding import Finder
 
 
 @dataclass(frozen=True)

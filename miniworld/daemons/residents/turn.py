@@ -20,8 +20,8 @@ from miniworld.daemons.residents.log import TurnRecord
 from miniworld.daemons.shoggoth.daemon import Shoggoth
 from miniworld.daemons.world_keeper.daemon import WorldKeeper
 from miniworld.errors import UserError
+from miniworld.minds.discretion import Discretion
 from miniworld.minds.hearing import from_person, unanswered
-from miniworld.minds.knowing.discretion import Discretion
 from miniworld.minds.mind import Exchange, Mind
 from miniworld.minds.observation import Observation, observe
 from miniworld.minds.planning.intentions import forget_closed_goals

@@ -9,7 +9,7 @@ from miniworld.language.asked_for import needs_of, terms
 from miniworld.language.meaning import understand
 from miniworld.language.questions import Question
 from miniworld.language.retelling import i_as, you_as
-from miniworld.minds.knowing.discretion import Discretion
+from miniworld.minds.discretion import Discretion
 from miniworld.minds.observation import Observation
 from miniworld.minds.understanding.shapes import Kind, Reading
 from miniworld.world.components.memory import Memories

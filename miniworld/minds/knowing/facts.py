@@ -57,6 +57,11 @@ class Known:
     when: tuple[float, int] | None = None
     teller: str = ""
 
+    def passage_for(self, question: str) -> str:
+        """Say whose words they are, if the question names that person and the words do not."""
+        is_unnamed = self.teller and self.teller in question and self.teller not in self.text
+        return f"{self.teller} says: {self.text}" if is_unnamed else self.text
+
 
 def worded(agent: WorldObject, key: str, **values: object) -> str:
     return opening(fill(agent.world.text(f"text:known.{key}"), {"name": agent.name, **values}))
@@ -166,8 +171,8 @@ def in_sight(agent: WorldObject) -> Iterator[Known]:
     for way in seen["exits"]:
         keys = ("way", "way-lies", "way-to", *["way-locked"] * way.get("locked", False))
         lines += [words(key, place=_in_a_sentence(way["to"] or ""), way=way["name"]) for key in keys]
-    for entry in (*seen["inventory"], *(() if seen["dark"] else (*seen["things"], *seen["here"]))):
-        lines += described(world.objects[entry["id"]])
+    for near in (*seen["inventory"], *(() if seen["dark"] else (*seen["things"], *seen["here"]))):
+        lines += described(world.objects[near["id"]])
     yield from (Known(line, Source.SEEN, now) for line in lines)
 
 

@@ -6,36 +6,29 @@ first few. Without those two, a fact must share most of the question's words.
 
 from __future__ import annotations
 
-import math
-from collections import Counter
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import takewhile
 from typing import NamedTuple
 
 from miniworld.language.asked_for import needs_of, terms
 from miniworld.language.grammar import tagged
 from miniworld.language.words import gist, sentences, words
-from miniworld.minds.aids import aid_on
 from miniworld.minds.knowing import facts
 from miniworld.minds.knowing.asking import Asked, is_of_fact
+from miniworld.minds.knowing.checking import admits
 from miniworld.minds.knowing.facts import Known, Source
 from miniworld.minds.knowing.fitting import Fit, answers_as_a_whole, fit_of, worth_of
+from miniworld.minds.knowing.gathering import Search, all_known, shares_of_words
 from miniworld.minds.knowing.topics import asks_for_a_thing, nearest_topic
-from miniworld.minds.recall.lore import known_lore
 from miniworld.minds.understanding.service import Understanding
 from miniworld.minds.words.meaning import Meanings
 from miniworld.models.reader.client import Reader
-from miniworld.storage.index.records import Hit
 from miniworld.world.beliefs.recollection import beliefs_of
-from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import Thinker
-from miniworld.world.components.vector_store import VectorStore
-from miniworld.world.events import Memory
-from miniworld.world.objects import WorldObject
 
 #: How many facts each step passes on to the next.
-_LATEST, _EMBEDDED, _RANKED, _READ = 60, 160, 8, 3
+_EMBEDDED, _RANKED, _READ = 160, 8, 3
 #: How far behind the best, by words and embeddings, a fact is still ranked.
 _SHORT_LISTED = 0.5
 #: In the ranker's log-odds: the least for a fact to be read, and how far behind the best it may be.
@@ -44,9 +37,6 @@ _BEARS, _WITHIN_REACH = -5.0, 6.0
 _BEYOND_DOUBT, _AS_GOOD = 24.0, 10.0
 #: How like one of a topic's examples a question must be to be answered from it at once, or as a last resort.
 _SAME_QUESTION, _LIKE_QUESTION = 0.88, 0.72
-
-
-Search = Callable[[WorldObject, str], Awaitable[list[Hit]]]
 
 
 class Finding(NamedTuple):
@@ -132,7 +122,7 @@ class Finder:
         for each in ranked:
             least = max([_BEARS, *(rank - _WITHIN_REACH for rank, _ in fits)])
             if each.rank > least and len(fits) < _READ:
-                fit = await fit_of(wanted, _passage(each.fact, wanted), self._meanings)
+                fit = await fit_of(wanted, each.fact.passage_for(wanted), self._meanings)
                 is_her_own = _is_her_own(each.fact, asked) and fit.suffices(each.rank)
                 fits |= {each: fit} if fit.is_possible and (wants_a_fact or is_her_own) else {}
         if question.topic or question.is_polar:
@@ -146,46 +136,25 @@ class Finder:
     async def _ranked(self, asked: Asked, wanted: str, context: str = "") -> list[_Ranked]:
         """Give the facts that bear most on it, the best first. With `context`, each must bear on that too."""
         query = f"{_subject_of(asked, context)} {wanted}".strip()
-        known = await self._all_known(asked, query)
+        known = await all_known(asked, query, self._search)
         if topic := terms(context) - asked.people:
             known = [fact for fact in known if terms(fact.text) & topic]
-        shares = _shares_of_words(query, known)
+        shares = shares_of_words(query, known)
         known = sorted(known, key=lambda fact: -shares[fact])[:_EMBEDDED]
         likeness = await self._meanings.likeness(query, [fact.text for fact in known])
         ranked = [_Ranked(like + shares[fact] / 2, fact) for like, fact in zip(likeness, known, strict=True)]
         ranked = sorted(ranked, key=lambda each: -each.rank)
         ranked = [each for each in ranked[:_RANKED] if each.rank >= ranked[0].rank - _SHORT_LISTED]
-        passages = [_passage(fact, query) for _, fact in ranked] if self._can_read(asked) else []
+        passages = [fact.passage_for(query) for _, fact in ranked] if self._can_read(asked) else []
         if ranks := await self._reader.rank(query, passages):
             ranked = [_Ranked(rank, fact) for rank, (_, fact) in zip(ranks, ranked, strict=True)]
         return sorted(ranked, key=lambda each: -each.rank)
-
-    async def _all_known(self, asked: Asked, query: str) -> list[Known]:
-        agent, discretion = asked.agent, asked.discretion
-        recent = Memories(agent).recent
-        memories = list(islice(reversed(recent), _LATEST))
-        if len(recent) > _LATEST and (asked.is_candid or aid_on(agent.world, "recall")):
-            memories += [
-                hit.entry for hit in await self._search(agent, query) if isinstance(hit.entry, Memory)
-            ]
-        learnt = [
-            *facts.believed(agent, asked.question.asker),
-            *facts.noted(agent, VectorStore(agent).passages),
-        ]
-        for memory in memories:
-            learnt += () if asked.would_betray(memory) else facts.remembered(agent, memory)
-        known = [*_sayable(asked), *facts.about_self(agent), *facts.in_sight(agent)]
-        known = [it for it in known if it.source is not Source.FEELING or not discretion.would_tell(it.text)]
-        known += [fact for fact in learnt if not discretion.would_tell(fact.text)]
-        for lore in known_lore(agent, query):
-            known += [Known(line, Source.LORE) for line in facts.statements(lore.text, lore.name)]
-        return list({fact.text: fact for fact in reversed(known)}.values())[::-1]
 
     async def _read(self, question: str, fits: dict[_Ranked, Fit]) -> Finding:
         """Take the fact with the best answer in it, or a newer one that says otherwise."""
         answers: list[_Answer] = []
         for (rank, fact), fit in fits.items():
-            passage = _passage(fact, question)
+            passage = fact.passage_for(question)
             if (
                 answers
                 and answers[0].worth > _BEYOND_DOUBT
@@ -214,16 +183,17 @@ class Finder:
     async def _find_source(self, asked: Asked, about: str) -> Finding:
         """Answer `Who told you that?`"""
         about = about if gist(about) else " ".join(asked.before)
-        ranked = await self._ranked(asked, about) if gist(about) else []
-        if not ranked or ranked[0].rank < _BEARS or not gist(ranked[0].fact.text) & gist(about):
-            return Finding(is_sure=self._can_read(asked))
+        wanted = terms(about) - asked.people
+        # Of what she has just said that she does not know, there is no source to give.
+        ranked = await self._ranked(asked, about) if wanted and not admits(about) else []
+        if not ranked or ranked[0].rank < _BEARS or not terms(ranked[0].fact.text) & wanted:
+            return Finding(is_sure=self._can_read(asked), is_of_fact=not admits(about))
         fact = ranked[0].fact
         how = {Source.SEEN: "saw", Source.BELIEF: "saw", Source.NOTE: "noted"}.get(fact.source, "always")
-        what = sentences(fact.text)[-1]
-        is_a_name = "name" in (tagged(what)[0].part, tagged(what)[0].after.part) or what.startswith(
-            fact.teller or "\0"
-        )
-        what = what if is_a_name else what[0].lower() + what[1:]
+        what = max(sentences(fact.text), key=lambda part: len(terms(part) & wanted))
+        first = tagged(what)[0]
+        if first.part in ("determiner", "subject", "preposition") and first.word == first.host:
+            what = what[0].lower() + what[1:]
         text = facts.worded(asked.agent, "told" if fact.teller else how, teller=fact.teller, fact=what)
         told = replace(fact, text=text)
         return Finding(told, fact.teller, (told,))
@@ -239,13 +209,6 @@ def who_might_know(asked: Asked, found: Finding) -> str:
     return next((name for name in (*named, *tellers) if name not in (agent.name, question.asker)), "")
 
 
-def _sayable(asked: Asked) -> Iterator[Known]:
-    """A cover story is told as the truth would be."""
-    for secret, text in asked.discretion.sayable(asked.agent):
-        title = secret.lore.name if secret.lore and secret in asked.discretion.open else ""
-        yield from (Known(line, Source.SECRET) for line in facts.statements(text, title))
-
-
 def _subject_of(asked: Asked, context: str) -> str:
     """The nouns and names of the last exchange, which a pronoun may stand for."""
     tokens = (token for token in tagged(context) if token.part in ("name", "open"))
@@ -254,26 +217,12 @@ def _subject_of(asked: Asked, context: str) -> str:
     )
 
 
-def _shares_of_words(query: str, known: Sequence[Known]) -> dict[Known, float]:
-    """How much of the query each fact has, from 0 to 1. A word counts for less the more facts have it."""
-    wanted = terms(query)
-    shared = {fact: terms(_passage(fact, query)) & wanted for fact in known}
-    counts = Counter(stem for stems in shared.values() for stem in stems)
-    worth = {stem: math.log(1 + (len(known) + 1) / (counts[stem] + 1)) for stem in wanted}
-    whole = sum(worth.values()) or 1
-    return {fact: sum(worth[stem] for stem in sorted(stems)) / whole for fact, stems in shared.items()}
-
-
-def _passage(fact: Known, question: str) -> str:
-    """Say whose words they are, if the question names that person and the words do not."""
-    is_unnamed = fact.teller and fact.teller in question and fact.teller not in fact.text
-    return f"{fact.teller} says: {fact.text}" if is_unnamed else fact.text
-
-
 def _replaces(other: Known, best: Known, question: str) -> bool:
-    """Tell whether it says something newer of the same matter. What the author guarded counts as newest."""
+    """Tell whether it says something newer of the same matter, or something that has more authority."""
     if not terms(other.text) >= terms(best.text) & terms(question) or best.source is Source.SECRET:
         return False
+    if (other.source, best.source) == (Source.SELF, Source.HEARD):
+        return True
     return other.source is Source.SECRET or bool(other.when and best.when and other.when > best.when)
 
 
@@ -314,7 +263,8 @@ def _by_words(asked: Asked, wanted: str, ranked: Sequence[_Ranked]) -> Finding:
         return Finding(near=near[:_READ], is_sure=False)
     dated = [fact for fact in near if fact.when and near[0].when]
     best = max(dated, key=lambda fact: fact.when or (0, 0), default=near[0])
-    # Only a fact with all of the question's words is surely the one, and its other words are then the answer.
+    # Only a fact with all of the question's words is surely the one, and what follows them is the answer.
     is_sure = most == len(stems) > 1 and not asked.question.is_polar
-    rest = " ".join(word for word in words(best.text) if terms(word) - stems - asked.people)
+    backwards = takewhile(lambda word: not terms(word) & stems, reversed(words(best.text)))
+    rest = " ".join(reversed(list(backwards)))
     return Finding(best, rest if is_sure and len(sentences(best.text)) == 1 else "", near[:_READ], is_sure)

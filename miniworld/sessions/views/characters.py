@@ -6,7 +6,7 @@ from miniworld.commands.building.proposals import awaiting_answer
 from miniworld.commands.engine.matching import best_matches, company, the_one
 from miniworld.commands.selves.recap import recap_for
 from miniworld.errors import UserError
-from miniworld.minds.knowing.discretion import Discretion
+from miniworld.minds.discretion import Discretion
 from miniworld.sessions.services import Services
 from miniworld.sessions.viewpoint import Viewpoint
 from miniworld.sessions.views.declaring import Text, view

@@ -9,7 +9,7 @@ from miniworld.commands.requests import Impersonate
 from miniworld.daemons.hub import Answer, Viewer
 from miniworld.daemons.residents.log import TurnSummary
 from miniworld.errors import UserError
-from miniworld.minds.knowing.discretion import Discretion
+from miniworld.minds.discretion import Discretion
 from miniworld.minds.policies.choosing import policy_for
 from miniworld.minds.prompt import as_text, perception
 from miniworld.minds.words.wording import count_tokens

@@ -2,9 +2,9 @@
 
 from miniworld.language.questions import Question
 from miniworld.language.retelling import as_said
+from miniworld.minds.discretion import Discretion
 from miniworld.minds.knowing import facts
 from miniworld.minds.knowing.asking import Asked
-from miniworld.minds.knowing.discretion import Discretion
 from miniworld.minds.knowing.finding import Finding
 from miniworld.minds.mind import Mind
 from miniworld.minds.moment import Moment
