@@ -46,6 +46,7 @@ _MUST_BE: dict[str, tuple[Capability, ...]] = {"person": (Actor,), "place": (Loc
 THEN = "; then "
 # Outside quotes, that is.
 _THEN = re.compile(r"""(?i)\s?; ?then (?=[^"]*+(?:"[^"]*+"[^"]*+)*+$)""")
+_ASKS = re.compile(r"(?i)(?:wh(?:o|om|ose|at|en|ere|y|ich|ether)|how|if|about)\b")
 _BY_ID = re.compile(r"(?:.*\()?#([0-9]{1,18})\)?")
 _COUNTED = re.compile(r"([1-9][0-9]{0,8}) (.+)")
 _ARTICLE = re.compile(r"^(?:the|an?) ", re.IGNORECASE)
@@ -121,8 +122,14 @@ def as_task(wish: Wish, world: World, reader: WorldObject | None = None) -> str:
 
     values = {"thing": called(wish.thing, wish.amount), "place": called(wish.place), "words": wish.words}
     values |= {"person": called(wish.person), "verb": wish.verb}
-    where = ".thing" if wish.kind == WishKind.FIND_OUT and wish.thing else ""
-    return fill(world.text(f"text:wish.{wish.kind}{where}"), values).strip()
+    form = _form_of_question(wish) if wish.kind == WishKind.FIND_OUT else ""
+    return fill(world.text(f"text:wish.{wish.kind}{form}"), values).strip()
+
+
+def _form_of_question(wish: Wish) -> str:
+    if wish.thing:
+        return ".thing"
+    return "" if wish.words.endswith("?") else ".clause" if _ASKS.match(wish.words) else ".topic"
 
 
 def person_called(name: str, world: World) -> WorldObject | None:

@@ -41,7 +41,7 @@ SAYS = {
     r"does not want you": "Very well",
     r"is wanted: (.+)\.": r"Do you mean \1?",
     r"to give you (.+)\.": r"May I have \1?",
-    r"want to know this: (.+)": r"Do you know \1?",
+    r"want to know (.+)\.": r"Do you know \1?",
     r'message from (\w+): "(.+)\."': r"\1 says that \2",
     r'(?:a message|bad news|noticed this): "(.+)\."': r"\1",
 }

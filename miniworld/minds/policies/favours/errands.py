@@ -71,6 +71,14 @@ async def take_answers(observed: Observation, means: Means) -> Decision | None:
                 return Decision(
                     resolves=(resolves.achieve(pursuit.goal, finding),), heeds=False, on_outcome=forget
                 )
+            if teller and is_named and reply and pursuit.asker:
+                # It has asked, which is what it promised.
+                finding = _words(
+                    observed, "goal.unknown", other=teller.name, question=_question(pursuit, observed)
+                )
+                return Decision(
+                    resolves=(resolves.achieve(pursuit.goal, finding),), heeds=False, on_outcome=forget
+                )
             if teller and is_named and (reply or observed.world.clock - at > WAITS_FOR_AN_ANSWER):
                 ending = _giving_up(observed, pursuit, "unknowing" if reply else "silent", other=teller.name)
                 return replace(ending, on_outcome=forget)
@@ -84,7 +92,10 @@ def _forget(observed: Observation, pursuit: Pursuit, accepted: bool) -> None:
 
 
 def _question(pursuit: Pursuit, observed: Observation) -> str:
-    return pursuit.wish.words or as_task(pursuit.wish, observed.world).partition("out ")[2]
+    """Word it as what follows "know"."""
+    task = as_task(pursuit.wish, observed.world)
+    question = task.partition("find out ")[2] or task
+    return question if has_ended(question) else f"{question}."
 
 
 @policy("model", order=77, uses_model=True)

@@ -94,15 +94,19 @@ def _has_a_no(words: str) -> bool:
 
 
 def agreeing(moment: Moment, asker: WorldObject, wishes: Sequence[Wish]) -> Intent:
-    # A message to be carried may itself hold a denial or a past deed.
     quoted = gist(" ".join(wish.words for wish in wishes))
+    others = [wish.person.name for wish in wishes if wish.words and wish.person]
 
     def sound(sentence: str) -> bool:
-        is_wrong = honesty.sounds_like_no(sentence) or honesty.claims_a_deed(sentence) or "?" in sentence
-        return not is_wrong or (sentence.startswith(("I'll", "I will t")) and bool(quoted & gist(sentence)))
+        if others and quoted & gist(sentence):
+            # The message may hold a denial or a past deed, but must not pass for the speaker's own words.
+            lead = sentence.partition(others[0])[0]
+            return lead != sentence and honesty.sounds_like_yes(lead)
+        return not (honesty.sounds_like_no(sentence) or honesty.claims_a_deed(sentence) or "?" in sentence)
 
     def enough(words: str) -> bool:
-        return any(map(honesty.sounds_like_yes, sentences(words))) or bool(quoted & gist(words))
+        leads = (sentence.partition(others[0])[0] if others else sentence for sentence in sentences(words))
+        return any(map(honesty.sounds_like_yes, leads))
 
     return _intent(moment, "agree", asker, sound, enough, deed=_deed(moment, wishes, asker))
 
@@ -165,7 +169,7 @@ def asking_for(moment: Moment, holder: WorldObject, thing: WorldObject, amount: 
 
 def asking_about(moment: Moment, listener: WorldObject, question: str, goal: str) -> Intent:
     def enough(words: str) -> bool:
-        return "?" in words and _keeps_to(words, question)
+        return "?" in words and _keeps_to(words, question.rpartition(': "')[2])
 
     return _intent(moment, "inquire", listener, bool, enough, question=question, goal=goal)
 
