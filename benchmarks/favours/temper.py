@@ -22,7 +22,7 @@ async def main() -> None:
                 if clauses is None:
                     raise SystemExit("The embedder could not be loaded.")
                 refusing += bool(clauses)
-                if bool(clauses) != (label == "Unwilling"):
+                if bool(clauses) != label.startswith("Unwilling"):
                     print(f"  Wrong: {profile}")
             print(f"{label}: {refusing} of {len(profiles)} would refuse a stranger")
     finally:

@@ -14,10 +14,19 @@ from sentence_transformers import SentenceTransformer
 
 from miniworld.bundled import bundled
 from miniworld.config import Config
+from miniworld.language.lexicon import third_person
 from miniworld.minds.policies.favours.temper import WEIGHTS, clauses_of, features
 
 _RIDGE, _NEWTON_STEPS = 0.1, 10
 _UNWILLING, _OBLIGING, _NEITHER = (1, 0), (0, 1), (0, 0)
+_SHUNNING = (
+    "You refuse to",
+    "He refuses to",
+    "She hates to",
+    "You are too lazy to",
+    "You find excuses not to",
+    "You won't",
+)
 _Example = tuple[str, tuple[int, int]]
 
 
@@ -55,6 +64,11 @@ def examples() -> Iterator[_Example]:
             yield from (
                 (f"{lead} {deed}.", denied) for lead in ("You never", "You do not", "you would never")
             )
+            verb, _, rest = deed.partition(" ")
+            does = f"{dice.choice(('He', 'She'))} {{}}{third_person(verb)} {rest}".strip() + "."
+            yield from ((does.format(""), label), (does.format("never "), denied))
+            shunning = dice.sample(_SHUNNING, 3) if kind != "Unwilling" else ()
+            yield from ((f"{lead} {deed}.", denied) for lead in shunning)
     # Hardly a clause of a real profile is about favours, and the bundled ones show what else they say.
     for path in sorted(bundled("worlds").glob("*/characters/*.md")):
         text = path.read_text("utf-8")

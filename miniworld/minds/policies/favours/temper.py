@@ -25,6 +25,7 @@ _JOINT = re.compile(
 def clauses_of(profile: str, name: str) -> list[str]:
     """Split a profile so that each denial stays with what it denies, and leave out its owner's name."""
     unnamed = re.sub(rf"(?<=You are ){re.escape(name)}, (?=an? |the )", "", profile)
+    unnamed = re.sub(rf"\b{re.escape(name)} is\b", "You are", unnamed)
     found = (part for sentence in sentences(unnamed) for part in _JOINT.split(sentence))
     return [part for part in found if part.strip(" .") != f"You are {name}"][:_MOST_CLAUSES]
 
