@@ -70,7 +70,8 @@ def go(call: Call) -> None:
     """
     actor, words = call.actor, call.required()
     exits = visible_exits(actor)
-    name = match_exit(actor, words) or match_exit(actor, words.removeprefix("to "))
+    name = words if words in exits else match_exit(actor, words)
+    name = name or match_exit(actor, words.removeprefix("to "))
     if name is None and best_matches(words.removeprefix("to "), [call.room], exact=True):
         call.reply(f"You are in {call.room.name} already.")
         return

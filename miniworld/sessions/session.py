@@ -64,9 +64,9 @@ class Session(Inbox):
             return Reply(False, "You are only watching.")
         self._services.residents.note_presence()
         self._step_clock()
+        if len(actors) == 1:
+            return await self._send_as(actors[0], line)
         replies = [await self._send_as(actor, line) for actor in actors]
-        if len(replies) == 1:
-            return replies[0]
         output = "\n".join(f"({reply.actor}) {reply.output}" for reply in replies)
         return replace(replies[0], ok=all(reply.ok for reply in replies), output=output)
 
@@ -82,9 +82,12 @@ class Session(Inbox):
         replies: list[Reply] = []
         parts: Sequence[Part] = (Part(line),)
         while True:
-            with self.answering(actor):
+            self._sender = actor
+            try:
                 data = self._viewpoint.input_data(actor)
                 outcome, parts = self._keeper.understand(self._dialogues[actor], actor, parts, data)
+            finally:
+                self._sender = None
             reply = await self._keeper.finish(outcome, self)
             is_passing = bool(parts) and parts[0].origin is Origin.WALKED
             reply = in_passing(reply) if is_passing else self._as_read(reply, actor)
@@ -115,6 +118,8 @@ class Session(Inbox):
             text = noting_absence(text, scene, reader, partial(is_away, self._services))
         if not scene.get("dark"):
             seen.add(scene["id"])
+        if text == scene["text"]:
+            return reply
         output = reply.output.replace(scene["text"], text)
         return replace(reply, output=output, data={**reply.data, "scene": {**scene, "text": text}})
 

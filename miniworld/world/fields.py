@@ -81,7 +81,11 @@ class Field(Generic[T]):
     @overload
     def __get__(self, component: Component, owner: type[Component]) -> T: ...
     def __get__(self, component: Component | None, owner: type[Component]) -> Self | T:
-        return self if component is None else component.obj.get(self)
+        if component is None:
+            return self
+        # This is read dozens of times in a command, and most objects have no prototype to ask.
+        fields = component.obj.fields
+        return component.obj.get(self) if "prototype" in fields else fields.get(self.key, self.default)
 
 
 class Component:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Capability = type[Component]
+_NOWHERE = -2  # No object has this id.
 
 
 class WorldObject:
@@ -77,7 +78,8 @@ class WorldObject:
 
     @property
     def name(self) -> str:
-        return str(self.fields.get("name", ""))
+        name: str = self.fields.get("name", "")
+        return name
 
     @property
     def label(self) -> str:
@@ -106,7 +108,7 @@ class WorldObject:
     @property
     def room(self) -> WorldObject | None:
         """The nearest place around it. A boat's room is where it is moored, and a room's is itself."""
-        location = self.location
+        location = self.world.objects.get(self.fields.get("location", _NOWHERE))
         if location is None:
             return self if self.type == ROOM else None
         if Location in location.components:
@@ -126,7 +128,7 @@ class WorldObject:
     def occupants(self) -> list[WorldObject]:
         """Those who perceive what happens in this place, and can be spoken to there."""
         if not self.world.having(GIVEN):
-            return [obj for obj in self.contents if Actor in obj.components]
+            return [obj for obj in self.world.contents_of(self.id) if Actor in obj.components]
         about = [self] if self.room is self else []
         about += [obj for obj in self.contents if not obj.fields.get("hidden")]
         for holder in about:

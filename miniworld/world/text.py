@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 _ESCAPES = re.compile(
     r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]"  # colours and cursor movement
@@ -44,7 +45,17 @@ def with_inner_quotes(words: str) -> str:
 
 def fill(template: str, values: Mapping[str, object]) -> str:
     """Replaces each known `{name}` in one pass, so a value is never read as a template."""
-    return _PLACEHOLDER.sub(lambda match: str(values.get(match[1], match[0])), template)
+    text, places = _places_in(template)
+    for name, following in places:
+        text += f"{values[name]}{following}" if name in values else f"{{{name}}}{following}"
+    return text
+
+
+@lru_cache(maxsize=1024)
+def _places_in(template: str) -> tuple[str, tuple[tuple[str, str], ...]]:
+    """Split a template into its opening, and each placeholder's name with the text after it."""
+    opening, *rest = _PLACEHOLDER.split(template)
+    return opening, tuple(zip(rest[::2], rest[1::2], strict=True))
 
 
 def placeholders(template: str) -> set[str]:

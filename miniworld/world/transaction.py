@@ -138,9 +138,8 @@ class Transaction:
         `exit` and `thing` stay on the event, and `thing`, `other` and `amount` make its `Act`.
         """
         values, kind = values or {}, message.partition(".")[0]
-        public = {"actor": actor.name if actor else "", "target": target.name if target else ""}
-        private = {**public, **values}
-        public.update((key, value) for key, value in private.items() if not key.startswith("secret"))
+        private = {"actor": actor.name if actor else "", "target": target.name if target else "", **values}
+        public = {key: value for key, value in private.items() if key[:6] != "secret"}
         text = self.world.text
         event = self.emit(
             kind,
@@ -217,7 +216,8 @@ class Transaction:
             memory = Memory(event.number, event.at, text, kind, event.actor, event.target, event.act)
             if kind in _IN_WORDS:
                 memory = memory.quoting(event.words or event.secret)
-            if event.kind not in SIGHTFUL:
+            # Of an arrival, only the one who arrives sees anything more.
+            if event.kind not in SIGHTFUL or (event.kind == "arrive" and event.actor not in owners):
                 self.memories.append(Remembered(memory, tuple(owners)))
                 return
             sharing: dict[str, list[int]] = {}

@@ -23,6 +23,7 @@ ROOT_ID = 0
 DRAWN_IDS = range(10**8, 10**9)
 # Enough for any prompt's history. Older memories are read from disk through the index.
 RECENT_MEMORIES = 400
+_PLAYER = Universe.player.key
 _INDEXED = ("type", "location", "name", "owner", "prototype")
 
 
@@ -59,7 +60,7 @@ class World:
         return [self.objects[id] for id in sorted(ids)]
 
     def contents_of(self, id: int) -> list[WorldObject]:
-        return self._look_up("location", id)
+        return list(map(self.objects.__getitem__, self._indexes["location"].get(id, ())))
 
     def named(self, name: str) -> list[WorldObject]:
         """Those spelt exactly so but for letter case, or else those that differ in typography alone."""
@@ -88,7 +89,7 @@ class World:
 
     @property
     def player(self) -> WorldObject | None:
-        return self.get(Universe(self.root).player)
+        return self.get(self.root.fields.get(_PLAYER))
 
     def setting(self, name: str, default: T) -> T:
         """A value under `settings:` in world.md, or the default where it is missing or unusable."""
@@ -153,8 +154,9 @@ class World:
             insort(index.setdefault(name_key(after) if key == "name" else after, []), id)
 
     def remember(self, memory: Memory, owners: Iterable[int]) -> None:
+        recent = self.recent
         for owner in owners:
-            self.recent[owner].append(memory)
+            recent[owner].append(memory)
 
     def keep_recent(self, limit: int) -> None:
         """Sets how many memories each character holds in RAM."""

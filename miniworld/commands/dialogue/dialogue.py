@@ -155,6 +155,6 @@ def _is_safe_as_typed(registry: Registry, actor: WorldObject, line: str) -> bool
         return "to " not in args
     if verb in _VERBATIM:
         return True
-    if verb in _OFTEN_MISREAD or verb in registry.yielding or _MAY_BE_A_PRONOUN.search(args):
+    if verb in _OFTEN_MISREAD or verb in registry.yielding or (args and _MAY_BE_A_PRONOUN.search(args)):
         return False
     return verb not in names_in(actor.world) or registry.find(verb) is not None

@@ -3,7 +3,6 @@
 from itertools import islice
 
 from miniworld.language.lexicon import gerund
-from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.events import Act, Memory
 from miniworld.world.goods import named
@@ -19,12 +18,12 @@ _PLAIN_TO_SEE = ("examine", "read", "open", "unlock", "put")
 
 def busy_with(character: WorldObject, viewer: WorldObject | None = None) -> str:
     """Give a phrase such as `talking to Otto`, or nothing. It never tells of a goal or a reason."""
-    room, thinker = character.room, Thinker(character)
-    if room is None or not thinker.uses_model:
-        return ""
-    since = character.world.clock - max(_LEAST_SECONDS, _TURNS * thinker.think_interval)
-    for memory in islice(reversed(Memories(character).recent), _MEMORIES_SEARCHED):
-        if (memory.at or 0) < since:
+    for memory in islice(reversed(character.world.recent.get(character.id, ())), _MEMORIES_SEARCHED):
+        if memory.kind not in ("said", "did"):
+            continue
+        room, thinker = character.room, Thinker(character)
+        since = character.world.clock - max(_LEAST_SECONDS, _TURNS * thinker.think_interval)
+        if room is None or not thinker.uses_model or (memory.at or 0) < since:
             break
         if memory.kind == "said":
             return "" if is_dark(room) else _talking(character, memory, viewer)

@@ -69,7 +69,7 @@ class Thinker(Component):
 
     @property
     def uses_model(self) -> bool:
-        return self.mind in (AGENT, NPC) and self.obj.has(Thinker)
+        return Thinker in self.obj.components and self.mind in (AGENT, NPC)
 
     @property
     def profile(self) -> str:
