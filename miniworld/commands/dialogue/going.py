@@ -34,6 +34,7 @@ _BACK = re.compile(
     r"back(?:wards?)?(?: again| in(?:side|doors)?| out(?:side)?| the way i came| to where i was)?|"
     r"(?:to )?(?:the )?(?:previous|last) room"
 )
+_TOWARDS = re.compile(r"(?i)(?:(?:over|up|back) )?(?:to|towards?) ")
 _ROAD = re.compile(r"(?:the )?(?:road|path|street|track|trail|corridor|passage)")
 _ONWARD = re.compile(r"(?:straight )?(?:forwards?|ahead|on|onwards?|straight)|keep (?:going|walking)")
 
@@ -135,7 +136,7 @@ def route_meant(actor: WorldObject, args: str) -> Route:
     rooms = [known for known in actor.world.all_with(Location) if knows(known)]
     goal = the_one(best_matches(whole, rooms, exact=True) or best_matches(place, rooms, exact=True))
     goal = goal or the_one(loose_matches(whole, rooms))
-    if goal := goal or _room_of(actor, whole, knows):
+    if goal := goal or (_room_of(actor, whole, knows) if _TOWARDS.match(words) else None):
         return [(room, f"to #{room.id}")] if goal is room else _route(actor, goal, knows)
     first, _, rest = words.removeprefix("back ").removeprefix("the ").partition(" ")
     # `go north along the road` is north, while `go up the tree` is about the tree.
@@ -149,10 +150,10 @@ def route_meant(actor: WorldObject, args: str) -> Route:
 def close_at_hand(actor: WorldObject, args: str) -> str | None:
     """Read going up to someone as turning to them, and going up to something as a closer look."""
     words = _ON_THE_WAY.sub("", args.casefold())
-    if best_matches(words, company(actor), exact=True):
+    if _TOWARDS.match(args) and best_matches(words, company(actor), exact=True):
         return f"talk to {words}"
     found, prose = matches(words, in_reach(actor)), scenery(actor, words)
-    if (found or prose) and re.match(r"(?i)(?:(?:over|up|back) )?(?:to|towards?) ", args):
+    if (found or prose) and _TOWARDS.match(args):
         return f"examine {words}"
     if (found or prose) and re.match(r"(?i)(?:in|into|inside|through) ", args):
         raise Refusal(f"You cannot go {args.split()[0].lower()} {prose.name if prose else named(found[0])}.")
