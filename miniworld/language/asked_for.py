@@ -17,6 +17,7 @@ _LIGHT = stems(
     """get happen kind sort type thing ever still really exactly else many much know currently recently
     usually now today anywhere anyone someone yet already tell according"""
 )
+_LIKING = stems("like love enjoy prefer favourite favorite")
 _DAYS = {name.lower() for name in (*calendar.day_name, *calendar.month_name[1:])}
 _TIMES = stems(
     """today tomorrow yesterday tonight morning noon midday afternoon evening night midnight dawn dusk sunrise
@@ -76,6 +77,10 @@ def needs_of(question: str) -> Needs:
         # An answer has only one of the choices.
         choices = {token.host for token in tokens if "or" in (token.before.word, token.after.word)}
         things, sense = ([word for word in each if word not in choices] for each in (things, sense))
+    if things or not all(terms(word) <= _LIKING for word in sense):
+        # Whatever is said of the thing itself shows what someone thinks of it.
+        sense = [word for word in sense if not terms(word) <= _LIKING]
+    things = [word for word in things if not terms(word) <= _LIKING] or things
     return Needs(tuple(names), tuple(things), tuple(sense))
 
 
@@ -114,9 +119,25 @@ def _is_in_a_noun_phrase(token: Token) -> bool:
 
 def has_another_owner(question: str, passage: str) -> bool:
     """Tell whether one speaks of `Bo's sister`, and the other only of `Al's sister`."""
-    asked, stated = (re.findall(r"(\w+)['’]s (\w+)", text.lower()) for text in (question, passage))
-    owners = [(owner, {other for other, its in stated if its == thing}) for owner, thing in asked]
-    return any(others and owner not in others for owner, others in owners)
+    stated = re.findall(r"((?:\w+ )?\w+)['’]s (\w+)", passage.lower())
+    for owner, thing in re.findall(r"(\w+)['’]s (\w+)", question.lower()):
+        others = [whose.split() for whose, its in stated if its == thing]
+        if others and not any(owner in whose for whose in others):
+            return True
+    return False
+
+
+def only_wonders(question: str, passage: str) -> bool:
+    """Tell whether the passage asks the same, as `Bo wants to know who took it` does."""
+    asking = re.escape(question.split()[0].lower())
+    found = re.search(rf"\b(?:know|out|wonder\w*|learn|discover|ask\w*) {asking} (.+)", passage)
+    return bool(found and terms(question) <= terms(found[1]))
+
+
+def counts_the_same(question: str, answer: str, passage: str) -> bool:
+    """Tell whether it asks how many there are of a thing, and the passage has a figure and that thing."""
+    counted = re.match(r"(?i)how (?:many|much) (\w+)", question)
+    return bool(counted and terms(counted[1]) & terms(passage) and _has_a_figure(answer))
 
 
 def _has_a_figure(text: str) -> bool:

@@ -55,11 +55,18 @@ class Question:
         text = (text[lead_in.end() :] if lead_in else "").rstrip("?？.! ") or text.rstrip("?？.! ")
         text = re.sub(r"(?i)\b(what|who|where|when|how)['’]?s\b", r"\1 is", text)
         # Here `I` is anyone at all.
-        text = re.sub(rf"(?i)^where {_ANYONE} (?:find|see) ", "Where is ", text)
+        text = re.sub(
+            rf"(?i)^where {_ANYONE} (?:find|see|buy|borrow|get(?= an? | some )) ", "Where is ", text
+        )
         text = re.sub(rf"(?i)^how {_ANYONE} (?:get to|reach|find|go to) ", "How to get to ", text)
         text = re.sub(r"(?i)^(?:which way (?:is|are|to)|what is the way to) ", "How to get to ", text)
         text = re.sub(r"(?i)^where did you (?:last )?see ", "Where is ", text)
         text = re.sub(r"(?i)^what (do|does|did) (.+) do for (?:a living|work)$", r"What \1 \2 work as", text)
+        text = re.sub(
+            r"(?i)^what do you do (?:here|(?:on|at|around) (?:here|the \w+|this \w+))$",
+            "What do you do",
+            text,
+        )
         return re.sub(r"\bi\b", "I", text[:1].upper() + text[1:]) + "?"
 
     @cached_property
@@ -81,6 +88,18 @@ class Question:
     def resolved(self) -> str:
         """The question as a third party would put it."""
         return self.with_names(self.core)
+
+    def with_the_person(self, before: Sequence[str]) -> str:
+        """Put the one who was last named for `he` or `she`. Give nothing if there is no such word or name."""
+        ours = f"{self.hearer} {self.asker}"
+        named = [name for line in before for name in _people_in(line) if name not in ours]
+        asked_about = _people_in(before[0]) if before else []
+        name = next((name for name in named if name not in asked_about), named[0] if named else "")
+        filled = re.sub(
+            r"\b(?:his|her)\b(?= (?:[a-z]+\b)(?<!\bto)(?<!\bthe))", lambda _: f"{name}'s", self.resolved
+        )
+        filled = re.sub(r"\b(?:he|she|him|her)\b", lambda _: name, filled)
+        return filled if name and filled != self.resolved else ""
 
     def following(self, before: Sequence[str]) -> str:
         """Fill out a bare `Why?` from the question before it."""
@@ -119,6 +138,10 @@ class Question:
         return not self.topic and not any(token.host in _ASKING for token in tagged(self.core))
 
     @property
+    def asks_what_the_hearer_has(self) -> bool:
+        return bool(re.match(r"(?i)(?:do you (?:\w+ )?have|have you (?:\w+ )?(?:got|an?y?))\b", self.core))
+
+    @property
     def is_for_the_hearer_to_decide(self) -> bool:
         """Whether it seeks advice, or so asks after the hearer or the talk that `I don't know` is absurd."""
         of_the_hearer = self.is_polar and re.match(
@@ -140,6 +163,18 @@ class Question:
             token.part == "name" or token.before.part == "determiner"
             for token in tokens[: tokens.index(first)]
         )
+
+
+def _people_in(line: str) -> list[str]:
+    """Give the names in a line, less those that `the` or `in` shows to be of things and places."""
+    runs: list[list[Token]] = []
+    for token in tagged(line):
+        if line[token.start].isupper() and (token.part == "name" or token.after.part == "name"):
+            runs += [] if runs and runs[-1][-1] is token.before else [[]]
+            runs[-1].append(token)
+    not_before = ("the", "a", "in", "at", "on", "to", "from")
+    kept = (run for run in runs if not {run[0].word, run[0].before.word} & {*not_before})
+    return [line[run[-1].start : run[-1].end] for run in kept]
 
 
 def _points(token: Token) -> bool:
@@ -170,6 +205,9 @@ def stated_of(name: str, sentence: str) -> str:
         return f"{name}'s{sentence[first.end :]}"
     clause = [first, *first.onward()]
     opener = next((at for at, token in enumerate(clause) if token.word in ("who", "that", "which")), None)
-    if any(token.has_tense or lexicon.is_third_person(token.word) for token in clause[1:opener][:3]):
+    is_an_epithet = first.can_be("adj") and first.after.word in (",", "and", ".")
+    if not is_an_epithet and any(
+        token.has_tense or lexicon.is_third_person(token.word) for token in clause[1:opener][:3]
+    ):
         return sentence if name.casefold() in sentence.casefold() else f"{name}: {sentence}"
     return f"{name} is {sentence if first.part == 'name' else sentence[0].lower() + sentence[1:]}"

@@ -174,7 +174,7 @@ def as_said(text: str, speaker: str, listener: str = "") -> str:
 def _name_as(name: str, forms: tuple[str, ...], text: str) -> str:
     # One word stands in for the name, which may have several. `Bo is called Bo` keeps the second.
     stand_in = "Xyzzy"
-    marked = re.sub(rf"(?<!\w)(?<!name is )(?<!called ){_either_article(name)}(?!\w)", stand_in, text)
+    marked = re.sub(rf"(?<!\w)(?<!name is )(?<!called ){_either_article(name)}(?![\w:])", stand_in, text)
     changes: dict[Token, str] = {}
     for token in tagged(marked):
         if token.host != stand_in.lower():

@@ -73,3 +73,8 @@ def test_a_fact_is_retold_by_its_speaker(fact, said):
 def test_a_description_is_made_to_stand_alone():
     assert stated_of("Bo", "A tall woman who hums.") == "Bo is a tall woman who hums."
     assert stated_of("the Lamp", "Its glass is cracked.") == "the Lamp's glass is cracked."
+
+
+def test_he_and_she_are_whoever_was_last_named():
+    before = ["Who built the mill?", "Edvard Lunde built it in Ghent."]
+    assert put("Where is his wife?").with_the_person(before) == "Where is Lunde's wife?"

@@ -9,6 +9,7 @@ from enum import Enum, auto
 from functools import lru_cache, partial
 
 from miniworld.commands.looking.scenes import label, scene
+from miniworld.language import lexicon
 from miniworld.language.meaning import understand
 from miniworld.language.questions import Question, leans_on_the_last, stated_of
 from miniworld.language.retelling import i_as, you_as
@@ -18,6 +19,7 @@ from miniworld.minds.words.wording import count_tokens, shorten
 from miniworld.world.beliefs.recollection import beliefs_of
 from miniworld.world.clock import to_datetime
 from miniworld.world.components.item import Carrier
+from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.components.vector_store import DERIVED, Passage
 from miniworld.world.events import Memory
@@ -85,12 +87,31 @@ def statements(prose: str, title: str = "") -> tuple[str, ...]:
     return tuple(found)
 
 
-def in_third_person(agent: WorldObject, prose: str) -> tuple[str, ...]:
-    """Give the statements of a profile, or of anything else that is addressed to the character."""
-    name = re.escape(agent.name)
-    return statements(
-        re.sub(rf"\b({name} is) {name}, ", r"\1 ", you_as(agent.name, _WRAPPED.sub(" ", prose)))
+def in_third_person(agent: WorldObject, profile: str) -> tuple[str, ...]:
+    """Give the statements of a profile, whether it says `you`, `I` or `she` of the character."""
+    name, prose = agent.name, _WRAPPED.sub(" ", profile)
+    if re.search(r"\bYou\b", prose):
+        return statements(
+            re.sub(rf"\b({re.escape(name)} is) {re.escape(name)}, ", r"\1 ", you_as(name, prose))
+        )
+    longer = re.match(r"(?:[A-Z][\w.'’-]* )*[A-Z][\w-]*(?= [a-z])", prose)
+    also = longer[0] if longer and longer[0] != name and gist(longer[0]) & gist(name) else ""
+    lines = (i_as(name, line.replace(also, name) if also else line) for line in sentences(prose))
+    named = (
+        _as_named(name, line) if re.match(rf"(?:S?he|He|H(?:is|er)|{re.escape(name)})\b", line) else line
+        for line in lines
     )
+    return (*statements("\n\n".join(named)), *([worded(agent, "also-called", other=also)] if also else ()))
+
+
+def _as_named(name: str, sentence: str) -> str:
+    """Put the name for the pronouns of a sentence that is about its bearer."""
+    sentence = re.sub(
+        r"\b(?:[Hh]is|[Hh]er)\b(?= (?!(?:an?|the|to|and|for|in|at|with)\b)\w)",
+        lambda _: f"{name}'s",
+        sentence,
+    )
+    return re.sub(r"\b(?:[Ss]he|[Hh]e)\b(?!['’])", lambda _: name, sentence)
 
 
 def described(obj: WorldObject) -> Iterator[str]:
@@ -101,7 +122,7 @@ def described(obj: WorldObject) -> Iterator[str]:
 def wanted(agent: WorldObject) -> Iterator[Known]:
     for goal in goals_of(agent):
         if goal.state == OPEN and (aim := you_as(agent.name, i_as(agent.name, goal.text))):
-            is_an_order = not understand(goal.text).claim
+            is_an_order = lexicon.is_base(goal.text.split()[0].lower())
             line = worded(agent, "goal", goal=aim[0].lower() + aim[1:]) if is_an_order else aim
             yield Known(shorten(line, _LONGEST), Source.GOAL)
 
@@ -119,7 +140,7 @@ def about_self(agent: WorldObject) -> Iterator[Known]:
 def looks(agent: WorldObject) -> list[str]:
     """A description speaks to an onlooker, so a sentence of it with `you` is left out."""
     lines = (line for line in described(agent) if not re.search(r"(?i)\byour?\b", line))
-    return [re.sub(r"\b(?:his|her)\b(?= \w)", lambda _: f"{agent.name}'s", line) for line in lines]
+    return [_as_named(agent.name, line) for line in lines]
 
 
 def felt_for(agent: WorldObject, other: WorldObject) -> list[str]:
@@ -224,6 +245,8 @@ def remembered(agent: WorldObject, memory: Memory) -> Iterator[Known]:
     world, when = agent.world, (memory.at or 0, memory.id or 0)
     if memory.kind in ("said", "thought", "reason") or (memory.act and memory.act.verb in _MOVES):
         return
+    if memory.kind == "did" and any(f'"{title}"' in memory.text for title in Memories(agent).notes):
+        return  # The note itself says more than the writing of it.
     speaker, typed = world.get(memory.source), _SAID_BY.match(memory.text)
     if memory.kind not in ("heard", "confided", "") or not (typed or (memory.kind and speaker)):
         source = Source.SEEN if memory.kind else Source.NOTE

@@ -88,7 +88,13 @@ class Finder:
         if asked.question.source_of is not None:
             return await self._find_source(asked, asked.question.source_of)
         topic = await nearest_topic(asked, self._meanings)
-        if topic.fact and topic.likeness >= _SAME_QUESTION and not topic.is_last_resort:
+        needs = needs_of(asked.question.resolved)
+        least = (
+            _SAME_QUESTION
+            if needs.things or needs.sense or asked.question.core.startswith("Where")
+            else _LIKE_QUESTION
+        )
+        if topic.fact and topic.likeness >= least and not topic.is_last_resort:
             return Finding(topic.fact, near=(topic.fact,))
         reading = await self._understanding.read(asked.question.line)
         of_pockets = await asks_for_a_thing(asked, self._meanings)
@@ -105,12 +111,32 @@ class Finder:
 
     async def _find_fact(self, asked: Asked, wants_a_fact: bool) -> Finding:
         """Small talk is answered by a fact only if that is the character's own, and plainly to the point."""
-        question, context = asked.question, ""
-        wanted = question.topic or question.resolved
-        if question.refers_back:
-            wanted, context = question.following(asked.before), " ".join(asked.before)
+        question = asked.question
+        if not question.refers_back:
+            return await self._look_for(asked, question.topic or question.resolved, "", wants_a_fact)
+        if named := question.with_the_person(asked.before):
+            return await self._look_for(asked, named, "", wants_a_fact)
+        wanted = question.following(asked.before)
+        found = await self._look_for(asked, wanted, " ".join(asked.before), wants_a_fact)
         needs = needs_of(wanted)
-        if not (wants_a_fact or needs.things or needs.sense):
+        # The `it` of `What does it smell of in here?` stands for nothing.
+        may_stand_alone = (needs.things or needs.sense) and not {*words(wanted)} & {
+            "he",
+            "she",
+            "him",
+            "her",
+            "his",
+        }
+        return (
+            found
+            if found.fact or not may_stand_alone
+            else await self._look_for(asked, wanted, "", wants_a_fact)
+        )
+
+    async def _look_for(self, asked: Asked, wanted: str, context: str, wants_a_fact: bool) -> Finding:
+        question = asked.question
+        needs = needs_of(wanted)
+        if not (wants_a_fact or gist(" ".join((*needs.things, *needs.sense)))):
             return Finding()
         ranked = await self._ranked(asked, wanted, context)
         if not self._can_read(asked):
@@ -123,6 +149,8 @@ class Finder:
             least = max([_BEARS, *(rank - _WITHIN_REACH for rank, _ in fits)])
             if each.rank > least and len(fits) < _READ:
                 fit = await fit_of(wanted, each.fact.passage_for(wanted), self._meanings)
+                if question.asks_what_the_hearer_has and fit.is_possible:
+                    fit = fit._replace(things=1)  # Her sons answer for her children.
                 is_her_own = _is_her_own(each.fact, asked) and fit.suffices(each.rank)
                 fits |= {each: fit} if fit.is_possible and (wants_a_fact or is_her_own) else {}
         if question.topic or question.is_polar:
@@ -263,8 +291,8 @@ def _by_words(asked: Asked, wanted: str, ranked: Sequence[_Ranked]) -> Finding:
         return Finding(near=near[:_READ], is_sure=False)
     dated = [fact for fact in near if fact.when and near[0].when]
     best = max(dated, key=lambda fact: fact.when or (0, 0), default=near[0])
-    # Only a fact with all of the question's words is surely the one, and what follows them is the answer.
-    is_sure = most == len(stems) > 1 and not asked.question.is_polar
+    # Only a fact with all of the question's words is surely the one, if a word or two follow to answer.
     backwards = takewhile(lambda word: not terms(word) & stems, reversed(words(best.text)))
     rest = " ".join(reversed(list(backwards)))
-    return Finding(best, rest if is_sure and len(sentences(best.text)) == 1 else "", near[:_READ], is_sure)
+    is_sure = most == len(stems) > 1 and not asked.question.is_polar and 0 < len(gist(rest)) <= 2
+    return Finding(best, rest if is_sure else "", near[:_READ], is_sure)

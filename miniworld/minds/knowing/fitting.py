@@ -6,7 +6,14 @@ The reader alone gives up on `What scares you?` beside `afraid of`, and takes a 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from miniworld.language.asked_for import fits_the_kind, has_another_owner, needs_of, terms
+from miniworld.language.asked_for import (
+    counts_the_same,
+    fits_the_kind,
+    has_another_owner,
+    needs_of,
+    only_wonders,
+    terms,
+)
 from miniworld.language.words import words
 from miniworld.minds.words.meaning import Meanings
 from miniworld.models.reader.client import Span
@@ -14,8 +21,8 @@ from miniworld.models.reader.client import Span
 #: Two words whose embeddings are this alike may name one thing, or say much the same of it.
 _SAME_THING, _SAME_SENSE = 0.55, 0.45
 #: The reader's log-odds that suffice: where a thing has another name, where only what is said of it is worded
-#: otherwise, and where the fact has all of the question.
-_SURE, _LIKELY, _POSSIBLE = 6.0, 0.0, -12.0
+#: otherwise, where the fact has all of the question, and where it counts the very thing.
+_SURE, _LIKELY, _POSSIBLE, _CONCEIVABLE = 6.0, -5.0, -12.0, -16.0
 #: The ranker's log-odds at which a fact plainly bears on a question, and at which it says the same.
 _PLAINLY_BEARS, _SAYS_THE_SAME = 1.5, 7.5
 #: A fact with so many of a long question's words is read, whatever it lacks.
@@ -53,10 +60,23 @@ async def fit_of(question: str, passage: str, meanings: Meanings) -> Fit:
 
 def worth_of(span: Span, question: str, passage: str, fit: Fit, rank: float) -> float | None:
     """Give how good an answer it is, on the scale of the reader's odds. None if it is no answer."""
-    if not (terms(span.text) - terms(question) and fits_the_kind(question, span.text, passage)):
+    needs, found = needs_of(question), terms(span.text)
+    asked = terms(" ".join((*needs.things, *needs.sense)))
+    is_the_question_again = not found - terms(question) or (len(asked) > 1 and asked <= found)
+    if (
+        is_the_question_again
+        or only_wonders(question, passage)
+        or not fits_the_kind(question, span.text, passage)
+    ):
         return None
-    least = _SURE if fit.things < 1 or (rank < 0 and not fit.suffices(rank)) else _LIKELY
-    least = _POSSIBLE if fit.suffices(rank) and rank > _PLAINLY_BEARS else least
+    if fit.things < 1:
+        least = _SURE
+    elif counts_the_same(question, span.text, passage):
+        least = _CONCEIVABLE
+    elif fit.suffices(rank) and rank > _PLAINLY_BEARS and asked:
+        least = _POSSIBLE
+    else:
+        least = _LIKELY if rank > 0 else _LIKELY / 2
     return span.odds + rank + 6 * (fit.things + fit.sense) if span.odds > least else None
 
 

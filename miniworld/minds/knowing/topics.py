@@ -27,7 +27,6 @@ _TOPICS = (
     "time",
     "asker",
 )
-_HAVE_YOU = re.compile(r"(?i)(?:do you (?:\w+ )?have|have you (?:\w+ )?(?:got|an?y?))\b")
 
 
 class Topic(NamedTuple):
@@ -112,7 +111,7 @@ def _joined(lines: list[str], source: Source) -> Known | None:
 async def asks_for_a_thing(asked: Asked, meanings: Meanings) -> bool:
     """Tell `Have you a key?`, which her pockets answer, from `Have you a sister?`"""
     world, wanted = asked.agent.world, " ".join(needs_of(asked.question.resolved).things)
-    if not (wanted and _HAVE_YOU.match(asked.question.core)):
+    if not (wanted and asked.question.asks_what_the_hearer_has):
         return False
     if any(terms(wanted) & terms(thing.name) for thing in world.of_type(ITEM)):
         return True

@@ -130,3 +130,13 @@ async def test_the_real_reader_finds_a_fact_in_other_words_or_finds_none(village
         assert (await found_for(stage, "What food makes me ill?")).answer == "walnuts"
         assert (await found_for(stage, "Where is the wedding?")).is_unknown
         assert (await found_for(stage, "What is my sister allergic to?")).is_unknown
+
+
+async def test_a_profile_in_the_third_person_is_her_own(village):
+    card = (
+        "---\nlocation: Yard\n---\nTall.\n\n## Profile\nAda Quill is a smith. She lost her\nthumb in Ghent."
+    )
+    async with open_world(write_files(village, {"characters/Ada.md": card})) as stage:
+        assert (
+            await found_for(stage, "Where did you lose your thumb?")
+        ).fact.text == "Ada lost Ada's thumb in Ghent."
