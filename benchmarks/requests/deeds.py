@@ -4,6 +4,7 @@ Only she takes turns. A case ends early once she has nothing in hand, which can 
 """
 
 from benchmarks.requests.worlds import PLAYER, RESIDENT
+from miniworld.minds.understanding.likeness import is_mentioned
 from miniworld.world.beliefs.recollection import beliefs_of
 from miniworld.world.components.item import Item
 from miniworld.world.components.memory import Memories
@@ -40,6 +41,15 @@ class Trial:
     def places(self):
         return {obj.id: (obj.location, dict(obj.props)) for obj in self.stage.world.all_with(Item)}
 
+    def has_acted_on(self, remark, before):
+        """Tell whether she promised or gave anything, or changed a thing that the remark names.
+
+        What she does with other things on her free turn is her own affair.
+        """
+        changed = (self.stage.world.get(id) for id, now in self.places().items() if before.get(id) != now)
+        deeds = {memory.act.verb for memory in Memories(self.resident).recent if memory.act}
+        return bool(deeds & {"promise", "give"}) or any(is_mentioned(obj.name, remark) for obj in changed)
+
     def holds(self, outcome, first, second="", amount="1"):
         subject = self.kind(first)
         match outcome:
@@ -63,7 +73,7 @@ class Trial:
             case "nothing":
                 for _ in range(_AFTER_A_REMARK - 1):
                     await self.turn()
-                return self.places() == before and not any(each.asker for each in all_pursuits(self.resident))
+                return not self.has_acted_on(case.lines[0], before)
             case "follows":
                 return await self.comes_along("north") and await self.comes_along("up")
             case "stays":

@@ -24,6 +24,7 @@ from miniworld.world.wishes import Named, Wish, WishKind
 _SPEAKER = {"me", "us", "myself"}
 _HERE = {"here", "ground", "floor"}
 _WAYS = {"upstairs": "up", "downstairs": "down", "outside": "out", "inside": "in"}
+_PARTICLES = {"up", "down", "on", "off", "out"}
 _SEARCH = re.compile(r"(?i)where|who(?: has|.s got)\b")
 _MOST_THINGS, _MOST_CANDIDATES = 6, 5
 
@@ -155,6 +156,10 @@ class _Grounder:
         found = await near.find(words, [*near.rooms, *filter(_holds_things, near.things), *near.people])
         return found[0] if len(found) == 1 else None
 
+    def _before(self, words: str) -> tuple[str, ...]:
+        line = self._near.line
+        return plain_words(line.partition(words)[0]) if words and words in line else ()
+
     def _message(self) -> str:
         words = " ".join(self._reading.all(Role.WORDS))
         if not words:
@@ -183,6 +188,9 @@ class _Grounder:
 
     async def _using(self, words: str) -> Wish:
         near, said = self._near, " ".join(self._reading.all(Role.VERB))
+        if words and said.lower() in _PARTICLES:
+            # Of "pull the blind up", the tagger may mark only the "up".
+            said = " ".join([*self._before(words)[-1:], said])
         about = words or self._reading.first(Role.TOOL) or self._to
         among = [*near.things, *near.rooms, *near.people] if noun_phrase(about).name else near.things
         settled = near.world.get(self._settled.get(about))
@@ -200,6 +208,8 @@ class _Grounder:
 
     async def _moving(self) -> list[Wish]:
         wanted = self._reading.all(Role.THING)[:_MOST_THINGS]
+        if not wanted and self._reading.errand == Errand.BRING and len(self._before(self._to)) == 1:
+            wanted, self._to = [self._to], ""  # In "fetch Tom", it is Tom who is to come.
         if not (wanted or self._near.named_in_line(list(filter(_is_portable, self._near.things)))):
             raise _Missing(self._near.line)
         source, wishes = await self._source(), []
@@ -224,7 +234,7 @@ class _Grounder:
             return await self._using(words)
         if not thing.has(Item):
             return self._seeking(thing, words)
-        before = plain_words(near.line.partition(words)[0])[-2:] if words in near.line else ()
+        before = self._before(words)[-2:]
         if before and errand == Errand.BRING and not self._to and (verb := own_verb(thing, before[-1])):
             return Wish(WishKind.USE, Named.of(thing), verb=verb)  # As in "sign the book for me".
         target = await self._target()
@@ -244,8 +254,7 @@ class _Grounder:
 
     async def _target(self) -> WorldObject:
         errand = self._reading.errand
-        before = self._near.line.partition(self._reading.first(Role.THING) or self._near.line)[0]
-        if errand == Errand.BRING and _is(before, _SPEAKER):
+        if errand == Errand.BRING and {*self._before(self._reading.first(Role.THING))[-1:]} & _SPEAKER:
             return self._speaker  # "Give me the key to the cellar" sends nothing to the cellar.
         if self._to:
             is_for_someone = errand == Errand.BRING

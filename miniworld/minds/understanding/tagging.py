@@ -18,6 +18,9 @@ Tag = Callable[[list[list[str]]], Awaitable[list[Tags]]]
 
 # Acting on a remark is worse than missing a request, and a wrong slight is worse than a missed one.
 _SURE_OF_REQUEST, _SURE_OF_TONE = 0.6, 0.7
+#: A line that opens with a bare verb needs less.
+_SURE_OF_ORDER = 0.2
+_STAYING = {"wait", "stay", "remain", "stand", "linger", "hang"}
 #: The tagger learnt from lines of up to about this many words. A longer one is read a sentence at a time.
 _LONGEST_WHOLE = 32
 _MOST_PARTS = 6
@@ -57,16 +60,35 @@ async def _read_each(tag: Tag, lines: Sequence[str], *, as_goals: bool) -> list[
     plain = [line.replace("’", "'") for line in lines]
     words = [[*mark, *(line[start:end] for start, end in token_spans(line))] for line in plain]
     tags = await tag(words)
-    return [_reading(line, odds, roles[len(mark) :]) for line, (odds, roles) in zip(lines, tags, strict=True)]
+    return [
+        _reading(line, odds, roles[len(mark) :], as_goals)
+        for line, (odds, roles) in zip(lines, tags, strict=True)
+    ]
 
 
-def _reading(line: str, odds: Mapping[str, Mapping[str, float]], roles: Sequence[str]) -> Reading:
-    kinds = {kind: p for kind, p in odds["kind"].items() if kind != Kind.REQUEST or p >= _SURE_OF_REQUEST}
+def _kind(line: str, odds: Mapping[str, float], errand: Errand, is_goal: bool) -> Kind:
+    tokens = tagged(line)
+    is_an_order = not is_goal and bool(tokens) and tokens[0].part == "imperative"
+    if odds[Kind.REQUEST] >= (_SURE_OF_ORDER if is_an_order else _SURE_OF_REQUEST):
+        kind = Kind.REQUEST
+    else:
+        kind = Kind(_likeliest({kind: p for kind, p in odds.items() if kind != Kind.REQUEST}))
+    denial = next((token for token in tokens[:2] if token.denies), None)
+    if denial and errand == Errand.WAIT and kind in (Kind.REQUEST, Kind.PROHIBITION):
+        # "Don't stay" and "don't move" are both about waiting, and the tagger mixes up their signs.
+        return Kind.PROHIBITION if denial.after.lemma in _STAYING else Kind.REQUEST
+    return kind
+
+
+def _reading(
+    line: str, odds: Mapping[str, Mapping[str, float]], roles: Sequence[str], is_goal: bool
+) -> Reading:
+    errand = Errand(_likeliest(odds["errand"]))
     tone = _likeliest(odds["tone"])
     return Reading(
-        Kind(_likeliest(kinds)),
+        _kind(line, odds["kind"], errand, is_goal),
         Tone(tone) if odds["tone"][tone] >= _SURE_OF_TONE else Tone.PLAIN,
-        Errand(_likeliest(odds["errand"])),
+        errand,
         _spans(line, roles),
     )
 

@@ -19,7 +19,7 @@ _ON_LIDS = (("open",), ("close", "shut"), ("lock",), ("unlock",))
 _ON_ANYTHING = (("examine", "inspect"), ("read",))
 _GETTING = {"get", "take", "give", "fetch", "bring", "find", "pick", "buy"}
 #: These ask for whatever a thing is for.
-_VAGUE = {"use", "work", "operate", "activate", "try"}
+_VAGUE = {"use", "work", "operate", "activate", "start", "try"}
 #: A verb this alike is a synonym.
 _SYNONYM = 0.6
 #: A whole wording this alike will do, though it names its object otherwise.
