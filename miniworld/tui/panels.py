@@ -138,7 +138,7 @@ class PeoplePanel(Sheet):
 
     def note(self, event: Message) -> None:
         subject = f"{event['actor']} "
-        if event["text"].startswith(subject) and event["kind"] not in ("leave", "say", "whisper"):
+        if event["text"].startswith(subject) and event["kind"] != "leave":
             deed = event["text"].removeprefix(subject).removesuffix(".")
             self._lately[event["actor_id"]] = (event["room"], deed)
 
