@@ -34,7 +34,7 @@ _SHRINKING = re.compile(r"(?i)\b(?:afraid|fear|avoid|wary|scared|guilt|ashamed)"
 _FRESH = 30
 _SUBJECT_TOKENS = 40
 #: Against 1 for a line of its own profile.
-_GOAL, _OF_THE_LISTENER, _GRUDGE, _CONFIDENCE, _OFFER, _SURROUNDINGS = 1.5, 3.0, 2.0, 2.0, 1.0, 0.08
+_GOAL, _OF_THE_LISTENER, _GRUDGE, _CONFIDENCE, _OFFER, _SURROUNDINGS = 1.5, 3.0, 2.0, 2.0, 1.0, 0.04
 _ERRAND = 10.0
 
 

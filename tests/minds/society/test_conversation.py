@@ -7,7 +7,7 @@ from miniworld.minds.society.mood import mood_facts, mood_of
 from miniworld.storage.index.importance import importance
 from miniworld.world.events import Memory
 from tests.hamlet import turn_of, wait_until
-from tests.support import write_files
+from tests.support import open_world, write_files
 
 
 def test_a_conversation_is_opened_answered_closed_and_opened_again():
@@ -121,3 +121,12 @@ async def test_she_keeps_away_from_someone_who_has_wronged_her(hamlet, add_to):
 def test_what_was_felt_matters_more():
     seen = Memory(1, 0.0, "Vi takes the Kite.", "saw")
     assert importance(seen._replace(valence=-3), 2) > 2 * importance(seen, 2)
+
+
+@pytest.mark.real_model
+async def test_a_real_model_thanks_for_a_gift(village):
+    settings = {"llm": "embedded", "model": "HuggingFaceTB/SmolLM2-135M-Instruct", "seed": 1}
+    async with open_world(village, **settings) as stage:
+        await stage.play("> @create Hammer\n> give Hammer to Ada")
+        record = await stage.runtime.residents.step(stage["Ada"])
+    assert record.command.startswith("talk to Pat") and "thank" in record.command.lower()

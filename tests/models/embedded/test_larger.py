@@ -3,7 +3,8 @@ import pytest
 from miniworld.config import Config, config_dir
 from miniworld.daemons.memory_budget.limits import Ram
 from miniworld.models.embedded import larger
-from miniworld.models.protocol import Completion
+from miniworld.models.embedded.backend import EmbeddedModel
+from miniworld.models.protocol import Completion, Model, ModelCall
 from tests.support import open_world
 from tests.tui.helpers import sitting_at
 
@@ -51,3 +52,22 @@ async def test_nothing_is_chosen_without_a_yes(starter, monkeypatch):
         await desk.click("1.7B-Instruct")
         await desk.sees("says yes")
         assert stage.hub.config.embedded_model == DEFAULT
+
+
+async def test_play_measures_once_and_mentions_the_offer_once(village, monkeypatch, until):
+    async def worker(self, method, *args, on_report):
+        if method == "load":
+            return Model("embedded", DEFAULT, billions=0.4), "cpu, bfloat16"
+        return Completion("Hm.", DEFAULT, 200, 20, 0, prompt_seconds=0.2, decode_seconds=0.2), 0, False
+
+    monkeypatch.setattr(EmbeddedModel, "_call", worker)
+    monkeypatch.setattr("miniworld.worker.Worker.pid", 1)
+    monkeypatch.setattr("miniworld.daemons.shoggoth.daemon.measure", lambda: Ram(32 * 10**9, 0))
+    monkeypatch.delenv("MINIWORLD_EMBEDDED_MODEL", raising=False)
+    async with open_world(village, llm="embedded", live=True) as stage:
+        for _ in range(larger.REPLIES_MEASURED):
+            await stage.runtime.shoggoth.submit("test", lambda seat: seat.complete(ModelCall(())))
+        await until(lambda: "offer" in stage.hub.status)
+        assert larger.saved_speed() == (pytest.approx(1.0), "cpu, bfloat16")
+        assert larger.LARGER in await stage.do("@llm-status")
+        assert "offer" not in stage.hub.status
