@@ -127,6 +127,12 @@ def has_another_owner(question: str, passage: str) -> bool:
     return False
 
 
+def names_a_kind(question: str) -> bool:
+    """Tell `What tree is that?` and `Which cabin?` from `What happened?`"""
+    first = tagged(question)[0]
+    return first.word in ("what", "which") and first.after.part == "open" and first.after.can_be("noun")
+
+
 def only_wonders(question: str, passage: str) -> bool:
     """Tell whether the passage asks the same, as `Bo wants to know who took it` does."""
     asking = re.escape(question.split()[0].lower())

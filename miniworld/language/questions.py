@@ -60,6 +60,7 @@ class Question:
         )
         text = re.sub(rf"(?i)^how {_ANYONE} (?:get to|reach|find|go to) ", "How to get to ", text)
         text = re.sub(r"(?i)^(?:which way (?:is|are|to)|what is the way to) ", "How to get to ", text)
+        text = re.sub(r"(?i)^have you seen (.+?)(?: anywhere| around| lately| today)*$", r"Where is \1", text)
         text = re.sub(r"(?i)^where did you (?:last )?see ", "Where is ", text)
         text = re.sub(r"(?i)^what (do|does|did) (.+) do for (?:a living|work)$", r"What \1 \2 work as", text)
         text = re.sub(
@@ -139,7 +140,7 @@ class Question:
 
     @property
     def asks_what_the_hearer_has(self) -> bool:
-        return bool(re.match(r"(?i)(?:do you (?:\w+ )?have|have you (?:\w+ )?(?:got|an?y?))\b", self.core))
+        return bool(re.match(r"(?i)(?:do you (?:\w+ )?have|have you (?:still )?(?:got|an?y?))\b", self.core))
 
     @property
     def is_for_the_hearer_to_decide(self) -> bool:

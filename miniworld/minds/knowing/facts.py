@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache, partial
+from itertools import islice
 
 from miniworld.commands.looking.scenes import label, scene
 from miniworld.language import lexicon
@@ -18,19 +19,21 @@ from miniworld.minds.society.mood import mood_facts
 from miniworld.minds.words.wording import count_tokens, shorten
 from miniworld.world.beliefs.recollection import beliefs_of
 from miniworld.world.clock import to_datetime
-from miniworld.world.components.item import Carrier
+from miniworld.world.components.item import LIDLESS, Carrier, Item
+from miniworld.world.components.location import Location
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.components.vector_store import DERIVED, Passage
 from miniworld.world.events import Memory
 from miniworld.world.goals import OPEN, goals_of
 from miniworld.world.goods import named, opening
+from miniworld.world.graph import breadth_first
 from miniworld.world.objects import WorldObject
 from miniworld.world.regard import feeling_facts
 from miniworld.world.text import fill, listing, one_line
 
 _LONGEST = 70  # tokens
-_MOST_CARRIED = 12
+_MOST_CARRIED, _MOST_ROOMS = 12, 200
 # A line break inside a sentence, and not before an item of a list or a `Name: value` line.
 _WRAPPED = re.compile(r"(?<![\n:])[ \t]*\n(?![ \t]*(?:\n|[-*+#] |\d+[.)] |[\w ]{1,24}:))[ \t]*")
 _CALLED = re.compile(r"^(?:Hey|Hi|Hello|Thanks|Wow|Oh|Yeah|Yes),? ([A-Z][a-z]+)[,.!]|, ([A-Z][a-z]+)[.!?]")
@@ -58,11 +61,15 @@ class Known:
     #: The time and the event number at which it was learnt. None for what holds always.
     when: tuple[float, int] | None = None
     teller: str = ""
+    #: Whose note it is.
+    writer: str = ""
 
     def passage_for(self, question: str) -> str:
         """Say whose words they are, if the question names that person and the words do not."""
-        is_unnamed = self.teller and self.teller in question and self.teller not in self.text
-        return f"{self.teller} says: {self.text}" if is_unnamed else self.text
+        for name, link in ((self.teller, " says"), (self.writer, "'s note")):
+            if name and name in question and name not in self.text:
+                return f"{name}{link}: {self.text}"
+        return self.text
 
 
 def worded(agent: WorldObject, key: str, **values: object) -> str:
@@ -182,7 +189,7 @@ def in_sight(agent: WorldObject) -> Iterator[Known]:
     world, seen, words = agent.world, scene(agent), partial(worded, agent)
     now, room = _now(agent), _in_a_sentence(seen["name"])
     yield carried(agent)
-    lines = list(statements(seen["description"]))
+    lines, lasting = [], list(statements(seen["description"]))
     if seen["things"]:
         lines.append(words("things", room=room, things=listing(map(label, seen["things"][:_MOST_CARRIED]))))
     for entry in (*seen["inventory"], *seen["things"]):
@@ -193,12 +200,16 @@ def in_sight(agent: WorldObject) -> Iterator[Known]:
         keys = ("way", "way-lies", "way-to", *["way-locked"] * way.get("locked", False))
         lines += [words(key, place=_in_a_sentence(way["to"] or ""), way=way["name"]) for key in keys]
     for near in (*seen["inventory"], *(() if seen["dark"] else (*seen["things"], *seen["here"]))):
-        lines += described(world.objects[near["id"]])
+        thing = world.objects[near["id"]]
+        lasting += described(thing)
+        if (lid := Item(thing).container) not in ("", LIDLESS):
+            lines.append(words("lid", thing=named(thing, 1), state=lid))
+    yield from (Known(line, Source.SEEN) for line in lasting)
     yield from (Known(line, Source.SEEN, now) for line in lines)
 
 
 def believed(agent: WorldObject, asker: str) -> Iterator[Known]:
-    """Give where things and people were last seen or said to be, and the ways beyond this room."""
+    """Give where things and people were last seen or said to be."""
     world, beliefs, words = agent.world, beliefs_of(agent), partial(worded, agent)
     for id, belief in beliefs.last_place.items():
         thing, place, teller = world.get(id), world.get(belief.value), world.get(belief.teller)
@@ -219,13 +230,25 @@ def believed(agent: WorldObject, asker: str) -> Iterator[Known]:
             line = words("in", thing=name, place=where)
         when = _now(agent) if belief.in_sight else (belief.at or 0, belief.number)
         yield Known(line, Source.BELIEF, when, teller.name if teller else "")
-    near = {agent.room.id, *beliefs.ways.get(agent.room.id, {}).values()} if agent.room else set()
-    for id, ways in beliefs.ways.items():
-        for way, beyond in ways.items():
-            room, place = world.get(id), world.get(beyond)
-            if room and place and beyond not in near:
-                line = words("way-beyond", place=place.name, way=way, room=_in_a_sentence(room.name))
-                yield Known(line, Source.BELIEF)
+
+
+def rooms_known(agent: WorldObject, query: str) -> Iterator[Known]:
+    """Give the way to each room that the query names, by the exits that were seen, and how it looked."""
+    world, beliefs = agent.world, beliefs_of(agent)
+    routes: dict[int, list[str]] = {agent.room.id: []} if agent.room else {}
+    walk = breadth_first(list(routes), lambda id: beliefs.ways.get(id, {}).items())
+    for id, _, _ in islice(walk, _MOST_ROOMS):
+        for way, beyond in beliefs.ways.get(id, {}).items():
+            routes.setdefault(beyond, [*routes[id], way])
+        room = world.get(id)
+        if room and routes[id] and gist(room.name) & gist(query):
+            place = _in_a_sentence(room.name)
+            if routes[id][1:]:
+                yield Known(
+                    worded(agent, "way-to", place=place, way=", then ".join(routes[id])), Source.BELIEF
+                )
+            if id in beliefs.visited and not Location(room).dark:
+                yield from (Known(line, Source.SEEN) for line in statements(room.description, room.name))
 
 
 def _in_a_sentence(name: str) -> str:
@@ -237,7 +260,7 @@ def noted(agent: WorldObject, passages: Iterable[Passage]) -> Iterator[Known]:
     for passage in passages:
         if not passage.titled and passage.kind not in DERIVED:
             lines = statements(i_as(agent.name, passage.text), passage.title)
-            yield from (Known(line, Source.NOTE) for line in lines)
+            yield from (Known(line, Source.NOTE, writer=agent.name) for line in lines)
 
 
 def remembered(agent: WorldObject, memory: Memory) -> Iterator[Known]:

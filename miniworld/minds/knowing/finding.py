@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import NamedTuple
 
 from miniworld.language.asked_for import needs_of, terms
@@ -33,6 +33,8 @@ _EMBEDDED, _RANKED, _READ = 160, 8, 3
 _SHORT_LISTED = 0.5
 #: In the ranker's log-odds: the least for a fact to be read, and how far behind the best it may be.
 _BEARS, _WITHIN_REACH = -5.0, 6.0
+#: The least for one to answer small talk, whatever its words.
+_TO_THE_POINT = 6.0
 #: On the scale of `worth_of`: an answer that needs no second opinion, and how much worse a newer one may be.
 _BEYOND_DOUBT, _AS_GOOD = 24.0, 10.0
 #: How like one of a topic's examples a question must be to be answered from it at once, or as a last resort.
@@ -136,7 +138,7 @@ class Finder:
     async def _look_for(self, asked: Asked, wanted: str, context: str, wants_a_fact: bool) -> Finding:
         question = asked.question
         needs = needs_of(wanted)
-        if not (wants_a_fact or gist(" ".join((*needs.things, *needs.sense)))):
+        if not (wants_a_fact or terms(" ".join(filter(gist, chain(*needs)))) - asked.people):
             return Finding()
         ranked = await self._ranked(asked, wanted, context)
         if not self._can_read(asked):
@@ -145,14 +147,18 @@ class Finder:
             )
         near = tuple(fact for rank, fact in ranked[:_READ] if rank > _BEARS)
         fits: dict[_Ranked, Fit] = {}
+        is_of_her = asked.agent.name in wanted
         for each in ranked:
-            least = max([_BEARS, *(rank - _WITHIN_REACH for rank, _ in fits)])
-            if each.rank > least and len(fits) < _READ:
-                fit = await fit_of(wanted, each.fact.passage_for(wanted), self._meanings)
-                if question.asks_what_the_hearer_has and fit.is_possible:
+            rank, fact = each
+            has_the_things = bool(needs.things) and terms(" ".join(needs.things)) <= terms(fact.text)
+            least = max([_BEARS * (1 + has_the_things), *(other - _WITHIN_REACH for other, _ in fits)])
+            if rank > least and len(fits) < _READ:
+                fit = await fit_of(wanted, fact.passage_for(wanted), self._meanings)
+                if question.asks_what_the_hearer_has and needs.things and fit.is_possible(0):
                     fit = fit._replace(things=1)  # Her sons answer for her children.
-                is_her_own = _is_her_own(each.fact, asked) and fit.suffices(each.rank)
-                fits |= {each: fit} if fit.is_possible and (wants_a_fact or is_her_own) else {}
+                is_to_the_point = fit.suffices(rank) or (rank > _TO_THE_POINT and not question.is_polar)
+                will_do = wants_a_fact or (is_to_the_point and (_is_her_own(fact, asked) or not is_of_her))
+                fits |= {each: fit} if will_do and fit.is_possible(rank) else {}
         if question.topic or question.is_polar:
             found = _take_whole(
                 asked, wanted, [fact for (rank, fact), fit in fits.items() if fit.suffices(rank)]
@@ -247,7 +253,11 @@ def _subject_of(asked: Asked, context: str) -> str:
 
 def _replaces(other: Known, best: Known, question: str) -> bool:
     """Tell whether it says something newer of the same matter, or something that has more authority."""
-    if not terms(other.text) >= terms(best.text) & terms(question) or best.source is Source.SECRET:
+    names = terms(" ".join(needs_of(question).names))
+    matter = terms(best.text) & terms(question)
+    # `Where is Tom?` is about Tom, but two facts do not both say what his job is by having his name.
+    is_the_same = terms(other.text) >= matter and (matter - names or terms(question) <= names)
+    if not is_the_same or best.source is Source.SECRET:
         return False
     if (other.source, best.source) == (Source.SELF, Source.HEARD):
         return True

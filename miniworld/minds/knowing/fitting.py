@@ -10,6 +10,7 @@ from miniworld.language.asked_for import (
     counts_the_same,
     fits_the_kind,
     has_another_owner,
+    names_a_kind,
     needs_of,
     only_wonders,
     terms,
@@ -18,8 +19,8 @@ from miniworld.language.words import words
 from miniworld.minds.words.meaning import Meanings
 from miniworld.models.reader.client import Span
 
-#: Two words whose embeddings are this alike may name one thing, or say much the same of it.
-_SAME_THING, _SAME_SENSE = 0.55, 0.45
+#: Two words whose embeddings are this alike may name one thing, say much the same, or be at all related.
+_SAME_THING, _SAME_SENSE, _ANY_SENSE = 0.55, 0.45, 0.3
 #: The reader's log-odds that suffice: where a thing has another name, where only what is said of it is worded
 #: otherwise, where the fact has all of the question, and where it counts the very thing.
 _SURE, _LIKELY, _POSSIBLE, _CONCEIVABLE = 6.0, -5.0, -12.0, -16.0
@@ -39,9 +40,8 @@ class Fit(NamedTuple):
         """Tell whether it says what was asked, by its words or by the ranker's opinion."""
         return self.things == 1 and (self.sense >= _SAME_SENSE or rank > _SAYS_THE_SAME)
 
-    @property
-    def is_possible(self) -> bool:
-        return self.things >= _SAME_THING
+    def is_possible(self, rank: float) -> bool:
+        return self.things >= _SAME_THING or (self.things > 0 and rank > _SURE)
 
 
 async def fit_of(question: str, passage: str, meanings: Meanings) -> Fit:
@@ -71,12 +71,14 @@ def worth_of(span: Span, question: str, passage: str, fit: Fit, rank: float) -> 
         return None
     if fit.things < 1:
         least = _SURE
-    elif counts_the_same(question, span.text, passage):
+    elif counts_the_same(question, span.text, passage) or (fit == (1, 1) and rank > _SAYS_THE_SAME and asked):
         least = _CONCEIVABLE
     elif fit.suffices(rank) and rank > _PLAINLY_BEARS and asked:
         least = _POSSIBLE
     else:
-        least = _LIKELY if rank > 0 else _LIKELY / 2
+        least = (
+            0 if fit.sense < _ANY_SENSE and names_a_kind(question) else _LIKELY if rank > 0 else _LIKELY / 2
+        )
     return span.odds + rank + 6 * (fit.things + fit.sense) if span.odds > least else None
 
 

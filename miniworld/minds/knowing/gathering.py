@@ -32,7 +32,12 @@ async def all_known(asked: Asked, query: str, search: Search) -> list[Known]:
     learnt = [*facts.believed(agent, asked.question.asker), *facts.noted(agent, VectorStore(agent).passages)]
     for memory in memories:
         learnt += () if asked.would_betray(memory) else facts.remembered(agent, memory)
-    known = [*_sayable(asked), *facts.about_self(agent), *facts.in_sight(agent)]
+    known = [
+        *_sayable(asked),
+        *facts.about_self(agent),
+        *facts.in_sight(agent),
+        *facts.rooms_known(agent, query),
+    ]
     known = [fact for fact in known if fact.source is not Source.FEELING or not tells(fact.text)]
     known += [fact for fact in learnt if not tells(fact.text)]
     for lore in known_lore(agent, query):
