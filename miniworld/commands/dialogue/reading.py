@@ -143,7 +143,7 @@ class Reading:
         if verb in _ADDRESSING:
             args = with_names(self.actor, args, self._history, listener_only=True)
             args = args if verb == "whisper" else with_listener_named(self.actor, args)
-        elif not (command and takes_free_text(command)) and PRONOUN.search(args) and verb != "go":
+        elif PRONOUN.search(args) and (command is None or _names_things(command)):
             args = with_names(self.actor, args, self._history, listener_only=False)
         if verb in SPEAKING and body[0].isalpha() and (direct := as_direct_speech(self.actor, verb, args)):
             return direct
@@ -345,6 +345,11 @@ class Reading:
         if is_a_dead_end and COULD_TRY not in question.text and len(self.body) <= LONGEST_COMMANDS:
             refusal.tx.requests.append(requests.Suggest(actor.id, self.body, question.suggest))
         return refusal
+
+
+def _names_things(command: Command) -> bool:
+    names = isinstance(command, Verb) or re.search("<thing>|<someone>|<character>", command.usage)
+    return bool(names) and not takes_free_text(command)
 
 
 def _is_settled(outcome: Outcome) -> bool:
