@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
 @dataclass
 class Dealings:
-    #: By asker, the request about which it has asked "which one?".
-    unclear: dict[int, Understood] = field(default_factory=dict)
+    #: By asker, the number of the last event before it asked "which one?", and the request in doubt.
+    unclear: dict[int, tuple[int, Understood]] = field(default_factory=dict)
     #: By goal and then by person, the number and the time of the last event before it put its question.
     questions: dict[str, dict[int, tuple[int, float]]] = field(default_factory=dict)
     #: By goal, how often the model has failed to word what must be said, or to understand the goal.

@@ -185,6 +185,9 @@ async def test_she_asks_which_and_takes_the_answer(cottage):
     keys = {f"items/{kind} Key.md": '---\nlocation: "[[Ada]]"\n---\nA key.\n' for kind in ("Iron", "Brass")}
     async with cottage(COTTAGE | keys) as stage:
         assert "Do you mean the Brass Key or the Iron Key?" in await ask(stage, "Give me the key.")
+        await ask(stage, "What fine weather.")
+        assert "gives you" not in await ask(stage, "The iron one.")
+        await ask(stage, "Give me the key.")
         assert "gives you the Iron Key" in await ask(stage, "The iron one.")
         assert stage["Brass Key"].location is stage["Ada"]
 

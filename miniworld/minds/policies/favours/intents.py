@@ -51,10 +51,17 @@ def _intent(
     if not moment.in_english:
         return intent
 
+    # A message may well name its hearer.
+    is_named = any(
+        listener.name in str(values.get(part, "")) for part in ("deed", "message", "question", "why")
+    )
+
     def is_sound(sentence: str) -> bool:
         # Its first word has a capital anyway, and "All right" names nobody.
         is_invented = inventions(sentence[:1].lower() + sentence[1:], given)
-        is_astray = honesty.speaks_past(sentence, listener.name) or honesty.calls(sentence, moment.agent.name)
+        is_astray = (not is_named and honesty.speaks_past(sentence, listener.name)) or honesty.calls(
+            sentence, moment.agent.name
+        )
         return sound(sentence) and not (is_invented or is_astray)
 
     def trim(words: str) -> str:
@@ -134,12 +141,10 @@ def knowing_of_no_such(moment: Moment, asker: WorldObject, missing: str) -> Inte
 
 def letting_go(moment: Moment, asker: WorldObject, wishes: Sequence[Wish]) -> Intent:
     deed = _deed(moment, wishes, asker)
-    things = [wish.thing.name for wish in wishes if wish.thing]
+    matter = gist(deed) - gist(asker.name)
 
     def sound(sentence: str) -> bool:
-        goes_on = honesty.sounds_like_yes(sentence) and any(
-            honesty.mentions(sentence, it) for it in (*things, deed)
-        )
+        goes_on = honesty.sounds_like_yes(sentence) and bool(matter & gist(sentence))
         return not (goes_on or honesty.claims_a_deed(sentence) or "?" in sentence)
 
     return _intent(moment, "desist", asker, sound, bool, deed=deed)

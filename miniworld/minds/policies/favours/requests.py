@@ -93,7 +93,7 @@ async def request_in(observed: Observation, understanding: Understanding, seat: 
         )
         if memory.source != asker.id or not is_meant or _is_a_request(memory):
             continue
-        pending = observed.mind.dealings.unclear.get(asker.id)
+        pending = _in_doubt(observed, memory)
         understood = await understanding.line(
             agent, asker, memory.words, pending, seat if is_played else None
         )
@@ -109,6 +109,16 @@ async def request_in(observed: Observation, understanding: Understanding, seat: 
         elif understood.kind in _ABOUT_FAVOURS:
             found = understood
     return Asked(asker, found) if found else invited
+
+
+def _in_doubt(observed: Observation, line: Memory) -> Understood | None:
+    """Give the request that this line may settle. Only the asker's very next line can."""
+    after, request = observed.mind.dealings.unclear.get(line.source or 0, (0, None))
+    since = (memory for memory in Memories(observed.agent).recent if request and (memory.id or 0) > after)
+    said = (
+        memory for memory in since if memory.source == line.source and memory.kind in ("heard", "confided")
+    )
+    return request if next(said, None) == line else None
 
 
 def _gone_without_an_answer(observed: Observation, lines: list[Memory]) -> WorldObject | None:
@@ -131,7 +141,7 @@ async def hear_requests(observed: Observation, means: Means) -> Decision | None:
     if understood.kind == Kind.REQUEST:
         return await _answer(observed, means, asker, understood)
     dropped = _called_off(observed.agent, asker, understood)
-    was_unclear = asker.id in observed.mind.dealings.unclear
+    was_unclear = observed.addressed and _in_doubt(observed, observed.addressed)
     if not (dropped or understood.wishes or was_unclear):
         return None
     moment = await moment_of(observed, means)
@@ -217,7 +227,7 @@ async def _say(
     def take_note(accepted: bool) -> None:
         dealings.unclear.pop(asker.id, None)
         if unclear:
-            dealings.unclear[asker.id] = unclear
+            dealings.unclear[asker.id] = moment.last_event, unclear
 
     decision = Decision(error="The model's words did not keep to what the character had decided.")
     if asker.room is not moment.room:
