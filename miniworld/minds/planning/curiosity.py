@@ -188,12 +188,15 @@ class Curiosity:
         return self._playing and any(not self._is_found(id) for id in self._yields(step))
 
     def _diversions(self) -> Iterator[Step]:
-        """Yield what a player of a game does in passing: pockets whatever is loose, and tries each verb."""
+        """Yield what a player of a game does in passing: pockets, examines, and tries each verb."""
         for step in self._steps:
             if not self._effort.taken[step.key]:
                 if step.verb == "take" and self._actor not in self._start.around(step.thing):
                     if not self._start.hands_are_full():
                         yield replace(step, cost=0)
+                elif step.verb == "examine":
+                    thing = self._outlook.world.get(step.target)
+                    yield from [step] if thing and book_of(thing.world).rules_of(thing, "look") else []
                 elif step.verb not in _BUILT_IN and self._changes_a_thing(step):
                     yield step
 

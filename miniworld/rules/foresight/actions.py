@@ -66,7 +66,7 @@ class _Survey:
                 yield from self._ways(action, self._amended(action, Course(self._world, needs)))
         for rule in self._verbs:
             phrase = phrases_of(rule)[0]
-            built_in = self._registry.find(phrase.verb)
+            built_in = self._registry.reserved(phrase.verb)
             if built_in and not built_in.overridable:
                 continue
             for move, thing in wordings(rule.holder, phrase, self._cast.tangible):
@@ -87,6 +87,8 @@ class _Survey:
 
     def _crossings(self, course: Course) -> Iterator[Course]:
         """The course as it goes on when it carries a property over the limit that a rule waits for."""
+        if any(need.aspect == Aspect.UNKNOWN for need in course.needs):
+            return  # What follows from one fall of the dice is nothing to build on.
         for effect in (effect for effect in course.effects if effect.aspect == Aspect.PROPERTY):
             subject = self._world.objects[effect.subject]
             for rule in filter(self._matters, watchers_of(self._book, subject, folded(str(effect.detail)))):
@@ -142,7 +144,7 @@ class _Survey:
         """Adds that no other rule takes the line: it is out of reach, or it refuses and so lets `own` try."""
         verb, args, _ = parse(line)
         courses, place = [course], self._verbs.index(own) if own else len(self._verbs)
-        built_in = self._registry.find(verb)
+        built_in = self._registry.reserved(verb)
         for rule, phrase in self._phrases if not built_in or built_in.overridable else ():
             if phrase.verb != verb or rule == own:
                 continue

@@ -163,6 +163,13 @@ async def test_a_price_that_has_never_been_seen_is_made(house):
     assert lines[-1] == "give Bun to Bo" and lines.count("poke Oven") == 1 and stage.goal().state == DONE
 
 
+async def test_a_rule_s_verb_is_planned_with_though_a_command_has_its_name(house):
+    straw = thing('- When someone types "search it"\n  - Reveal [[Pin]]')
+    stage = await house({"items/Straw.md": straw, "items/Pin.md": thing(hidden="true")})
+    stage.wish("have Pin")
+    assert await stage.work() == ["search Straw", "take Pin"]
+
+
 async def test_a_refused_step_is_planned_around(house):
     stage = await house({
         "items/Saw.md": thing("- Before someone takes it\n  - Require hour is 25: It is stuck."),
