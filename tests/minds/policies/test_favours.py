@@ -32,6 +32,9 @@ LINES = {
     "Wait here.": reading("request wait"),
     "Never mind.": reading("never_mind"),
     "Don't fetch the rope.": reading("prohibition bring", thing="the rope"),
+    "Don't drop the rope.": reading("prohibition put", thing="the rope"),
+    "Don't be long.": reading("prohibition go"),
+    "Ada, stop following me.": reading("request unfollow"),
     "Get my rope back.": reading("request take", thing="my rope"),
 }
 # What a well-behaved model says to each direction.
@@ -201,6 +204,14 @@ async def test_a_request_can_be_taken_back(cottage, line):
         assert stage["Ada"].room is stage["Kitchen"] and not pursuits_of(stage["Ada"])
 
 
+@pytest.mark.parametrize("line", ["Don't drop the rope.", "Don't be long."])
+async def test_a_word_of_caution_leaves_the_errand_standing(cottage, line):
+    async with cottage() as stage:
+        await stage.do("say Fetch the rope.")
+        await turn(stage)
+        assert "gives you the Rope" in await ask(stage, line)
+
+
 async def test_a_request_is_not_lost_to_a_later_line_or_to_leaving(cottage):
     async with cottage() as stage:
         await stage.do("say Give me the spoon.")
@@ -215,6 +226,7 @@ async def test_she_follows_waits_and_hands_nothing_over_unasked(cottage):
     async with cottage() as stage:
         await ask(stage, "Follow me.")
         assert "Ada arrives" in await stage.do("east")
+        assert "Ada stops following you." in await ask(stage, "Ada, stop following me.")
         await ask(stage, "Wait here.")
         await stage.do("west")
         for _ in range(12):

@@ -153,18 +153,22 @@ async def hear_requests(observed: Observation, means: Means) -> Decision | None:
 def _called_off(agent: WorldObject, asker: WorldObject, understood: Understood) -> list[Pursuit]:
     """List the promises that the line names. A bare "never mind" ends errands, or failing those the rest."""
     promised = [each for each in all_pursuits(agent) if each.asker is asker and not each.is_report]
-    if understood.wishes:
-        return [each for each in promised if any(_overlap(each.wish, wish) for wish in understood.wishes)]
-    if understood.kind == Kind.PROHIBITION and understood.missing:
-        return []
-    return [each for each in promised if not each.is_standing] or promised
+    if understood.kind == Kind.NEVER_MIND and not understood.wishes:
+        return [each for each in promised if not each.is_standing] or promised
+    return [each for each in promised if any(_forbids(wish, each.wish) for wish in understood.wishes)]
 
 
-def _overlap(promised: Wish, unwanted: Wish) -> bool:
-    if unwanted.thing:
-        return promised.thing is not None and promised.thing.id == unwanted.thing.id
-    placings = {WishKind.BE, WishKind.WAIT}
-    return promised.kind == unwanted.kind or {promised.kind, unwanted.kind} <= placings
+def _forbids(unwanted: Wish, promised: Wish) -> bool:
+    """Tell "don't fetch it" from "don't drop it" and "don't give it to Tom", which leave a fetch standing."""
+    if unwanted.thing and (promised.thing is None or promised.thing.id != unwanted.thing.id):
+        return False
+    if unwanted.kind == WishKind.HAVE:
+        return promised.thing is not None
+    if {promised.kind, unwanted.kind} <= {WishKind.BE, WishKind.WAIT}:
+        return promised.place == unwanted.place
+    return all(
+        getattr(promised, part) == getattr(unwanted, part) for part in ("kind", "person", "place", "verb")
+    )
 
 
 async def _answer_invitation(
