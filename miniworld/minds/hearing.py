@@ -6,8 +6,8 @@ from itertools import islice, takewhile
 
 from miniworld.commands.engine.calling import named_in
 from miniworld.commands.engine.matching import company
+from miniworld.minds.conversation import Stage
 from miniworld.minds.mind import Mind
-from miniworld.minds.society.conversation import Stage
 from miniworld.minds.words.novelty import SPOKEN
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import AGENT, Thinker

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from miniworld.commands.dialogue.dialogue import Dialogue
 from miniworld.commands.dialogue.parts import Part
+from miniworld.minds.conversation import Conversations
 from miniworld.minds.dealings import Dealings
 from miniworld.minds.planning.effort import Effort
-from miniworld.minds.society.conversation import Conversations
 from miniworld.world.events import Memory
 
 #: So many fumbles among so many turns get an agent the guided policy, for so many turns.

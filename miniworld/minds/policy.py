@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from miniworld.commands.engine.registry import Registry
 from miniworld.commands.resolves import Resolve
+from miniworld.minds.conversation import Purpose
 from miniworld.minds.mind import Bookmark
 from miniworld.minds.moment import Influence, Moment
 from miniworld.minds.observation import Observation
 from miniworld.minds.prompt import Prompt
-from miniworld.minds.society.conversation import Purpose
 from miniworld.minds.understanding.service import Understanding
 from miniworld.minds.words.meaning import Meanings
 from miniworld.models.protocol import Completion, Model, OnText, Seat

@@ -1,7 +1,7 @@
 import pytest
 
 from miniworld.daemons.memory_budget.daemon import divide
-from miniworld.daemons.memory_budget.limits import Ram, measure
+from miniworld.daemons.ram_limits import Ram, measure
 from tests.support import open_world, write_files
 
 MB = 10**6

@@ -12,11 +12,11 @@ from miniworld.commands.engine.registry import command, job
 from miniworld.commands.pursuing import closing
 from miniworld.errors import Refusal
 from miniworld.world import conditions
-from miniworld.world.beliefs.telling import tell_whereabouts
 from miniworld.world.components.society import Society
 from miniworld.world.conditions import NOTHING, BadCondition
 from miniworld.world.goals import goals_of
 from miniworld.world.goods import named
+from miniworld.world.hearsay import tell_whereabouts
 from miniworld.world.objects import WorldObject
 from miniworld.world.pursuits import all_pursuits, may_pursue, progress_key
 from miniworld.world.text import listing

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from miniworld.commands import requests
 from miniworld.daemons.hub import Answer, Daemon, Hub, Viewer
 from miniworld.daemons.librarian import Librarian
-from miniworld.daemons.memory_budget.limits import Ram, measure
+from miniworld.daemons.ram_limits import Ram, measure
 from miniworld.daemons.shoggoth.daemon import Shoggoth
 from miniworld.models.download import size_in_words
 from miniworld.storage.index.client import IndexUnavailable

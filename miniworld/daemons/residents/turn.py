@@ -22,9 +22,9 @@ from miniworld.daemons.world_keeper.daemon import WorldKeeper
 from miniworld.errors import UserError
 from miniworld.minds.discretion import Discretion
 from miniworld.minds.hearing import from_person, unanswered
+from miniworld.minds.intentions import forget_closed_goals
 from miniworld.minds.mind import Exchange, Mind
 from miniworld.minds.observation import Observation, observe
-from miniworld.minds.planning.intentions import forget_closed_goals
 from miniworld.minds.policies import standard_policies
 from miniworld.minds.policies.favours.errands import owes_words
 from miniworld.minds.policies.favours.taking_in import taken_in

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from miniworld.commands import requests
 from miniworld.config import Config, show
 from miniworld.daemons.hub import Answer, Daemon, Hub, Viewer
-from miniworld.daemons.memory_budget.limits import measure
+from miniworld.daemons.ram_limits import measure
 from miniworld.daemons.shoggoth import reports
 from miniworld.daemons.shoggoth.scheduler import Scheduler
 from miniworld.errors import UserError

@@ -15,7 +15,7 @@ from miniworld.language.meaning import understand
 from miniworld.language.questions import Question, leans_on_the_last, stated_of
 from miniworld.language.retelling import i_as, you_as
 from miniworld.language.words import gist, has_ended, sentences
-from miniworld.minds.society.mood import mood_facts
+from miniworld.minds.mood import mood_facts
 from miniworld.minds.words.wording import count_tokens, shorten
 from miniworld.world.beliefs.recollection import beliefs_of
 from miniworld.world.clock import to_datetime

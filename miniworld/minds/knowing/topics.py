@@ -8,7 +8,7 @@ from miniworld.language.words import plain_words
 from miniworld.minds.knowing import facts
 from miniworld.minds.knowing.asking import Asked
 from miniworld.minds.knowing.facts import Known, Source
-from miniworld.minds.society.mood import mood_facts
+from miniworld.minds.mood import mood_facts
 from miniworld.minds.words.meaning import Meanings
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.fields import ITEM

@@ -1,1 +1,1 @@
-"""Turns a wish into steps, from beliefs alone. Start at `planner.py`; `intentions.py` keeps to a plan."""
+"""Turns a wish into steps, from beliefs alone. Start at `planner.py`."""

@@ -2,8 +2,8 @@
 
 from miniworld.commands import resolves
 from miniworld.commands.engine.parser import compose
+from miniworld.minds.intentions import Intention, intention, pursuits_in_mind
 from miniworld.minds.observation import Observation
-from miniworld.minds.planning.intentions import Intention, intention, pursuits_in_mind
 from miniworld.minds.planning.wording import phrase
 from miniworld.minds.policies.choosing import policy_for
 from miniworld.minds.policy import Decision, Means, policy

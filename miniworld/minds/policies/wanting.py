@@ -7,9 +7,9 @@ from typing import NamedTuple
 from miniworld.commands.engine.parser import compose
 from miniworld.commands.engine.registry import Move
 from miniworld.commands.pursuing.picking import picked
+from miniworld.minds.intentions import intention
 from miniworld.minds.moment import Moment, Urge
 from miniworld.minds.observation import Observation
-from miniworld.minds.planning.intentions import intention
 from miniworld.minds.policies.choosing import policy_for
 from miniworld.minds.policies.guided.deciding import choose, menu_prompt
 from miniworld.minds.policies.guided.menu import Option, draw, options

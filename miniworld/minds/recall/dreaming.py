@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
 from miniworld.language.words import stems
+from miniworld.minds.mood import mood_line
 from miniworld.minds.recall.excerpts import cut_down, excerpt
-from miniworld.minds.society.mood import mood_line
 from miniworld.minds.words.speech import whole_sentences
 from miniworld.minds.words.wording import harmless
 from miniworld.models.protocol import ChatMessage, Completion, ModelCall, Seat

@@ -5,8 +5,8 @@ from itertools import islice, takewhile
 
 from miniworld.minds.aids import aid_on
 from miniworld.minds.moment import Influence, Moment, Urge
+from miniworld.minds.mood import mood_line
 from miniworld.minds.routes import reachable
-from miniworld.minds.society.mood import mood_line
 from miniworld.minds.society.news import News, news_of, stated
 from miniworld.minds.society.promises import mind_promises
 from miniworld.minds.society.topics import fresh_deed

@@ -4,9 +4,9 @@ from itertools import islice
 
 from miniworld.commands.resolves import Resolve
 from miniworld.commands.selves.feelings import APOLOGY, TAKEN
+from miniworld.minds.conversation import Purpose
 from miniworld.minds.hearing import from_person, unanswered
 from miniworld.minds.mind import Mind
-from miniworld.minds.society.conversation import Purpose
 from miniworld.minds.understanding.service import Understanding
 from miniworld.minds.understanding.shapes import Tone
 from miniworld.world.components.memory import Memories

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from miniworld.language.meaning import understand
 from miniworld.language.retelling import i_as
 from miniworld.language.words import gist, sentences
+from miniworld.minds.conversation import Purpose
 from miniworld.minds.moment import Moment
 from miniworld.minds.recall.excerpts import was_told_by
 from miniworld.minds.recall.relevance import just_met
-from miniworld.minds.society.conversation import Purpose
 from miniworld.minds.words.novelty import SPOKEN
 from miniworld.minds.words.wording import shorten
 from miniworld.world.components.memory import Memories

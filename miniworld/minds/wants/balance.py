@@ -5,8 +5,8 @@ from itertools import islice
 from random import Random
 
 from miniworld.minds.aids import aid_on
+from miniworld.minds.conversation import Stage
 from miniworld.minds.observation import Observation
-from miniworld.minds.society.conversation import Stage
 from miniworld.minds.society.influences import due_appointment, has_news_for
 from miniworld.minds.society.topics import fresh_deed
 from miniworld.world.components.actor import Walker

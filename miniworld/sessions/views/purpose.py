@@ -3,8 +3,8 @@
 from typing import TypedDict
 
 from miniworld.commands.engine.registry import Registry
+from miniworld.minds.intentions import intention
 from miniworld.minds.observation import Observation
-from miniworld.minds.planning.intentions import intention
 from miniworld.minds.society.influences import due_appointment
 from miniworld.minds.wants.duties import felt_needs
 from miniworld.world.routines import routines_of

@@ -2,7 +2,7 @@
 
 import pytest
 
-from miniworld.minds.planning.intentions import intention
+from miniworld.minds.intentions import intention
 from miniworld.world.goals import DONE, DROPPED, OPEN
 from tests.rules.helpers import poke, thing
 

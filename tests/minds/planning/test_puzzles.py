@@ -4,8 +4,8 @@ from random import Random
 
 import pytest
 
+from miniworld.minds.intentions import intention
 from miniworld.minds.planning.effort import Effort
-from miniworld.minds.planning.intentions import intention
 from miniworld.minds.planning.planner import plan_for
 from miniworld.world.beliefs.beliefs import Belief
 from miniworld.world.beliefs.recollection import beliefs_of

@@ -1,7 +1,7 @@
 import pytest
 
 from miniworld.config import Config, config_dir
-from miniworld.daemons.memory_budget.limits import Ram
+from miniworld.daemons.ram_limits import Ram
 from miniworld.models.embedded import larger
 from miniworld.models.embedded.backend import EmbeddedModel
 from miniworld.models.protocol import Completion, Model, ModelCall

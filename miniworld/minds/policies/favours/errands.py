@@ -10,10 +10,10 @@ from miniworld.commands.engine.matching import company
 from miniworld.commands.pursuing.closing import is_confession
 from miniworld.language.retelling import i_as
 from miniworld.language.words import gist, has_ended, sentences
+from miniworld.minds.intentions import Intention, intention
 from miniworld.minds.knowing.checking import admits
 from miniworld.minds.moment import Moment
 from miniworld.minds.observation import Observation
-from miniworld.minds.planning.intentions import Intention, intention
 from miniworld.minds.policies.favours import intents
 from miniworld.minds.policies.guided.voicing import Intent, is_guided, moment_of, spoken, voice
 from miniworld.minds.policies.planning import giving_up

@@ -10,8 +10,8 @@ from miniworld.commands.pursuing.closing import MOST_PROMISES
 from miniworld.commands.pursuing.ticking import is_met
 from miniworld.language import lexicon
 from miniworld.language.retelling import you_as_i
+from miniworld.minds.intentions import intention, obstacle
 from miniworld.minds.observation import Observation
-from miniworld.minds.planning.intentions import intention, obstacle
 from miniworld.minds.policies.favours.temper import unwilling_clauses
 from miniworld.minds.policy import Means
 from miniworld.minds.words.honesty import mentions

@@ -3,8 +3,8 @@
 from miniworld.commands import resolves
 from miniworld.commands.engine.parser import parse
 from miniworld.errors import Refusal, UserError
+from miniworld.minds.intentions import UNWRITTEN, intention_for
 from miniworld.minds.observation import Observation
-from miniworld.minds.planning.intentions import UNWRITTEN, intention_for
 from miniworld.minds.planning.wording import phrase
 from miniworld.minds.policy import Decision, Means
 from miniworld.minds.words.replies import undecorated_lines

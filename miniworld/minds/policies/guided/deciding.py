@@ -3,6 +3,7 @@
 from functools import partial
 
 from miniworld.commands.engine.parser import compose
+from miniworld.minds.conversation import Purpose
 from miniworld.minds.mind import Bookmark
 from miniworld.minds.moment import Moment
 from miniworld.minds.observation import Observation
@@ -13,7 +14,6 @@ from miniworld.minds.policies.guided.menu import Option, draw, options
 from miniworld.minds.policies.guided.script import script_prompt
 from miniworld.minds.policies.guided.voicing import moment_of
 from miniworld.minds.policy import Decision, Means, Preview, policy
-from miniworld.minds.society.conversation import Purpose
 from miniworld.models.protocol import Model
 
 _ERRORS = {

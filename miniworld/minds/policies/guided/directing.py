@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from miniworld.language.retelling import you_as, you_as_i
+from miniworld.minds.conversation import Purpose
 from miniworld.minds.moment import Moment
 from miniworld.minds.prompt import known
-from miniworld.minds.society.conversation import Purpose
 from miniworld.minds.society.topics import Topic, lines_between
 from miniworld.minds.window import worded
 from miniworld.world.objects import WorldObject

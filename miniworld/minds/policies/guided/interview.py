@@ -8,12 +8,12 @@ from miniworld.minds.knowing.asking import Asked
 from miniworld.minds.knowing.finding import Finding
 from miniworld.minds.mind import Mind
 from miniworld.minds.moment import Moment
+from miniworld.minds.mood import mood_facts
 from miniworld.minds.observation import observe
 from miniworld.minds.policies.guided.answers import answer, intent_for
 from miniworld.minds.policies.guided.voicing import Intent, moment_of, voice
 from miniworld.minds.policy import Means
 from miniworld.minds.recall.excerpts import excerpt
-from miniworld.minds.society.mood import mood_facts
 from miniworld.minds.words.wording import shorten
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.objects import WorldObject

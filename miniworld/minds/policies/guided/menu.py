@@ -13,9 +13,9 @@ from random import Random
 
 from miniworld.commands.engine.matching import plain
 from miniworld.commands.engine.registry import Move, Registry
+from miniworld.minds.conversation import Stage
 from miniworld.minds.moment import Moment, Urge
 from miniworld.minds.routes import first_step, reachable
-from miniworld.minds.society.conversation import Stage
 from miniworld.minds.society.topics import fresh_deed
 from miniworld.minds.words.novelty import SPOKEN, pacing, words_of
 from miniworld.world.components.thinker import NPC, Thinker

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from miniworld.language.retelling import you_as
+from miniworld.minds.conversation import Purpose
 from miniworld.minds.moment import Moment
 from miniworld.minds.policies.guided.choice import Choice, MenuPrompt, chosen
 from miniworld.minds.policies.guided.directing import Direction, script_direction
@@ -18,7 +19,6 @@ from miniworld.minds.policies.guided.menu import Option
 from miniworld.minds.policies.guided.patterns import ANY_LINE, LINE, REASON, SENTENCE, literal, reason_in
 from miniworld.minds.prompt import carried, introduced, known, persona
 from miniworld.minds.recall.voice import example_turns
-from miniworld.minds.society.conversation import Purpose
 from miniworld.minds.society.topics import Topic, musing, topic_for
 from miniworld.minds.window import worded
 from miniworld.minds.words import speech

@@ -11,6 +11,7 @@ from miniworld.commands.engine.matching import company
 from miniworld.commands.engine.parser import compose
 from miniworld.commands.resolves import Resolve
 from miniworld.commands.social import called_among
+from miniworld.minds.conversation import Purpose
 from miniworld.minds.moment import Moment
 from miniworld.minds.observation import Observation
 from miniworld.minds.policies.choosing import policy_for
@@ -19,7 +20,6 @@ from miniworld.minds.policies.guided.script import script_persona
 from miniworld.minds.policy import Decision, Means
 from miniworld.minds.prompt import Prompt
 from miniworld.minds.recall.voice import example_turns
-from miniworld.minds.society.conversation import Purpose
 from miniworld.minds.window import worded
 from miniworld.minds.words import speech
 from miniworld.minds.words.replies import json_fields, own_part

@@ -1,9 +1,9 @@
 import pytest
 
+from miniworld.minds.conversation import Conversations, Purpose, Stage
+from miniworld.minds.mood import mood_facts, mood_of
 from miniworld.minds.prompt import as_text
 from miniworld.minds.society.accuracy import misreports
-from miniworld.minds.society.conversation import Conversations, Purpose, Stage
-from miniworld.minds.society.mood import mood_facts, mood_of
 from miniworld.storage.index.importance import importance
 from miniworld.world.events import Memory
 from tests.hamlet import turn_of, wait_until
