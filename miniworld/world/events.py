@@ -54,7 +54,7 @@ class Memory(NamedTuple):
     margins: tuple[int, int] | None = None
     # How it felt to its owner, from -3 for the most painful to 3 for the happiest.
     valence: int = 0
-    # What its owner could see then, as `beliefs/sightings.py` writes it.
+    # What its owner could see then, as `sight/sightings.py` writes it.
     seen: str = ""
 
     @classmethod

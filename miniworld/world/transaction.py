@@ -8,12 +8,12 @@ from functools import cached_property
 from random import Random
 from typing import Any, NamedTuple, TypeVar, dataclass_transform
 
-from miniworld.world.beliefs.recording import SIGHTFUL, note_departure, sightings_of
 from miniworld.world.components.location import Location
 from miniworld.world.components.memory import Memories
 from miniworld.world.events import Act, Event, Memory, Remembered
 from miniworld.world.fields import Field
 from miniworld.world.objects import WorldObject
+from miniworld.world.sight.recording import SIGHTFUL, note_departure, sightings_of
 from miniworld.world.text import fill
 from miniworld.world.world import World
 

@@ -4,10 +4,10 @@ import pytest
 
 from miniworld.commands.engine.registry import Job
 from miniworld.world.beliefs.recollection import beliefs_of
-from miniworld.world.beliefs.sightings import Sighting, read, written
 from miniworld.world.beliefs.wording import source_of, worded
 from miniworld.world.facts import Aspect
 from miniworld.world.hearsay import tell_whereabouts
+from miniworld.world.sight.sightings import Sighting, read, written
 from tests.rules.conftest import BASE
 from tests.rules.helpers import poke, thing
 from tests.support import open_world, write_files

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from miniworld.world.beliefs.sightings import COUNT, DARK, DIM, INSIDE, LIGHT, Sighting, read
 from miniworld.world.components.item import CLOSED, LIDLESS, LIDS, LOCKED, OPEN
 from miniworld.world.events import Act, Memory
 from miniworld.world.facts import Aspect
+from miniworld.world.sight.sightings import COUNT, DARK, DIM, INSIDE, LIGHT, Sighting, read
 
 Variable = tuple[Aspect, int, int | str | None]
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from miniworld.world.beliefs.beliefs import Belief, Beliefs
-from miniworld.world.beliefs.sightings import DARK, look_around, look_at, look_into
 from miniworld.world.components.explorer import Explorer
 from miniworld.world.components.item import CLOSED, LIDLESS, Item
 from miniworld.world.components.location import Location
@@ -16,6 +15,7 @@ from miniworld.world.events import Memory
 from miniworld.world.facts import Aspect
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import exits_of, things_in
+from miniworld.world.sight.sightings import DARK, look_around, look_at, look_into
 
 
 @dataclass

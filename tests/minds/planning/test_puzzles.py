@@ -9,8 +9,8 @@ from miniworld.minds.planning.effort import Effort
 from miniworld.minds.planning.planner import plan_for
 from miniworld.world.beliefs.beliefs import Belief
 from miniworld.world.beliefs.recollection import beliefs_of
-from miniworld.world.beliefs.sightings import look_around, look_into
 from miniworld.world.perception import in_reach, visible_exits
+from miniworld.world.sight.sightings import look_around, look_into
 from miniworld.world.wishes import Named, Wish, WishKind
 from tests.puzzles import Puzzle, fewest_steps, is_done
 from tests.rules.helpers import thing

@@ -3,13 +3,13 @@
 from itertools import islice
 from typing import Any
 
-from miniworld.world.beliefs.sightings import look_around, look_into, written
 from miniworld.world.components.item import Carrier
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.events import Event
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import in_reach
+from miniworld.world.sight.sightings import look_around, look_into, written
 
 #: The kinds of event that `sightings_of` has any for.
 SIGHTFUL = frozenset(("arrive", "open", "close", "examine"))
