@@ -2,9 +2,9 @@
 
 import re
 from calendar import monthrange
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from functools import lru_cache
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
@@ -54,6 +54,8 @@ _PART_OF_DAY = re.compile(
 _RELATIVE_DAY = re.compile(
     r"\b(?:(day after )?(tomorrow)|today|tonight|this (?:morning|afternoon|evening))\b"
 )
+_ANY_PART_OF_DAY = re.compile(rf"\b(?:{'|'.join(_PARTS_OF_DAY)})\b")
+_AROUND_A_MOMENT = re.compile(r",|\b(?:at|on|in|the|this|every|each|day|daily|year|and|or)\b")
 # Most lines name no time, and every spoken line comes through here.
 _HINT = re.compile(
     r"[0-9]|\b(?:at|around|by|from|in) (?:about|around|half|an? (?:hour|quarter|minute)|quarter|twenty"
@@ -106,8 +108,45 @@ class When:
         return next(day + self.time for day in days if day + self.time + self.length > now)
 
 
+@dataclass(frozen=True)
+class Moment:
+    """A time of day, on every day or only on some."""
+
+    #: Seconds after midnight, taking an hour with no `am` or `pm` by the 24-hour clock.
+    time: int
+    #: Whether it could as well be twelve hours off.
+    either_half: bool = False
+    #: Year (0 for every year), month and day.
+    calendar_day: tuple[int, int, int] | None = None
+    weekdays: tuple[int, ...] = ()
+
+    def __str__(self) -> str:
+        """One spelling for all the ways to write it."""
+        days = [_WEEKDAYS[day] for day in self.weekdays]
+        if self.calendar_day:
+            year, month, day = self.calendar_day
+            days.append(f"{day} {_MONTHS[month - 1]}" + f" {year:04}" * bool(year))
+        return " ".join([*days, f"{self.time // HOUR:02}:{self.time % HOUR // MINUTE:02}"])
+
+    def after(self, now: float) -> float | None:
+        """Give the next time that it comes, if it ever does."""
+        today = _date_of(now)
+        days: Iterable[float | None] = (now // DAY * DAY + ahead * DAY for ahead in range(-1, 8))
+        if self.calendar_day:
+            year, month, day = self.calendar_day
+            # A 29 February that is also a Friday can be forty years off.
+            years = [year] if year else range(max(today.year - 1, 1), today.year + 41)
+            days = (_midnight_of((each, month, day), today) for each in years)
+        for midnight in days:
+            if midnight is None or midnight + self.time <= now:
+                continue
+            if not self.weekdays or _date_of(midnight).weekday() in self.weekdays:
+                return midnight + self.time
+        return None
+
+
 def _date_of(at: float) -> date:
-    return _EPOCH + timedelta(days=at // DAY)
+    return date.fromordinal(min(max(_EPOCH.toordinal() + int(at // DAY), 1), date.max.toordinal()))
 
 
 def _midnight_of(calendar_day: tuple[int, int, int], today: date) -> float | None:
@@ -187,6 +226,31 @@ def read_when(text: str) -> When | None:
     days_ahead = bool(relative[1]) + bool(relative[2]) if relative else None
     weekdays = tuple(_WEEKDAYS.index(name) for name in _WEEKDAY.findall(text))
     return When(*start, length, calendar_day, weekdays, days_ahead)
+
+
+def read_moment(text: str) -> Moment | None:
+    """Read a text that is a time and nothing else: `20:00`, `8 pm on Fridays`, `25 December at noon`."""
+    text, calendar_day = _take_date(" ".join(text.casefold().split()))
+    weekdays = tuple(sorted({_WEEKDAYS.index(name) for name in _WEEKDAY.findall(text)}))
+    part = _ANY_PART_OF_DAY.search(text)
+    clock = " ".join(_AROUND_A_MOMENT.sub(" ", _WEEKDAY.sub(" ", _ANY_PART_OF_DAY.sub(" ", text))).split())
+    if calendar_day and _midnight_of((calendar_day[0] or 2000, *calendar_day[1:]), _EPOCH) is None:
+        return None
+    if not clock:
+        hour = _PARTS_OF_DAY[part[0]] if part else 0
+        return (
+            Moment(hour * HOUR, False, calendar_day, weekdays) if part or calendar_day or weekdays else None
+        )
+    clock = re.sub(r"^(1[3-9]|2[0-4])$", r"\1:00", re.sub(r"(?<=[ap])\.m\.?", "m", clock))
+    match = _CLOCK.fullmatch("at " + re.sub(r"(?<=[0-9])\.(?=[0-9])", ":", clock))
+    if match is None or (read := _read_clock(match, part[0] if part else "")) is None:
+        return None
+    word, time = match["hour"], read[0]
+    hour = _NUMBERS.get(word) or (int(word) if word.isdigit() else 0)
+    is_open = 0 < hour <= 12 and word[0] != "0" and not part and not (match["mark"] or "").endswith("m")
+    if is_open and hour < 7:
+        time -= 12 * HOUR  # In talk, that would be the afternoon.
+    return Moment(time if calendar_day or weekdays else time % DAY, is_open, calendar_day, weekdays)
 
 
 def brought_up_to_date(text: str, start: float, now: float) -> str:

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
+from miniworld.language.times import Moment
 from miniworld.rules.errors import RuleError
 from miniworld.rules.grammar import Sentence, read_rules
 from miniworld.rules.phrases import read_phrase
@@ -33,6 +35,7 @@ class Book:
         self.revision = world.revisions["rules"]
         self.by_kind: dict[str, dict[int, list[Sentence]]] = {}
         self.periodic: defaultdict[float, list[tuple[int, Sentence]]] = defaultdict(list)
+        self.dated: defaultdict[Moment, list[tuple[int, Sentence]]] = defaultdict(list)
         # Rules that watch a property of something other than their holder.
         self.watching: defaultdict[str, list[tuple[int, Sentence]]] = defaultdict(list)
         self._triggers: list[Sentence] = []
@@ -42,6 +45,8 @@ class Book:
                 kind = "threshold" if trigger.kind in _THRESHOLDS else trigger.kind
                 if kind == "every":
                     self.periodic[trigger.slots["span"]].append((id, trigger))
+                elif kind == "at":
+                    self.dated[replace(trigger.slots["moment"], either_half=False)].append((id, trigger))
                 elif kind == "threshold" and trigger.slots["owner"].source != "it":
                     self.watching[trigger.slots["property"]].append((id, trigger))
                 else:
@@ -53,6 +58,12 @@ class Book:
         names = {rule.slots["property"] for rule in self._triggers if "property" in rule.slots}
         steps = (step for rule in self._triggers for step in rule.walk())
         return names.union(*(expression.names() for step in steps for expression in step.expressions()))
+
+    @cached_property
+    def longest_spans(self) -> dict[str, float]:
+        """The most that each timer is ever started for."""
+        starts = (step.slots for rule in self._triggers for step in rule.walk() if step.kind == "start")
+        return {slots["timer"]: slots["span"] for slots in sorted(starts, key=lambda slots: slots["span"])}
 
     @cached_property
     def can_be_won(self) -> bool:

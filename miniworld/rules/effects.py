@@ -13,7 +13,7 @@ from miniworld.errors import Refusal
 from miniworld.rules.errors import RuleError
 from miniworld.rules.firing import Firing
 from miniworld.rules.grammar import Sentence
-from miniworld.rules.scope import FACTS, Ref, bounded, read_property, ref, spelling
+from miniworld.rules.scope import FACTS, Ref, TypedNumber, bounded, read_property, ref, spelling
 from miniworld.rules.scoring import award, end_game
 from miniworld.rules.settable import SWITCHES, require_settable
 from miniworld.world.components import GIVEN
@@ -76,7 +76,9 @@ def _assign(firing: Firing, step: Sentence) -> None:
         value = bounded(scope.number(read_property(obj, name)) - scope.number(value))
     elif step.kind == "add":
         old = read_property(obj, name)
-        value = scope.add(old, value) if old else value
+        value = scope.add(old, value) if old or isinstance(value, TypedNumber) else value
+    if isinstance(value, TypedNumber):
+        value = value.kept
     props = obj.props
     key = spelling(props, name)
     if key in props or name not in FACTS:

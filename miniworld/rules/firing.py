@@ -13,7 +13,7 @@ from miniworld.rules.authority import Authority
 from miniworld.rules.book import Rule
 from miniworld.rules.errors import RuleError
 from miniworld.rules.grammar import Sentence
-from miniworld.rules.scope import Scope, ref
+from miniworld.rules.scope import Scope, as_typed, ref
 from miniworld.world.components.actor import Actor
 from miniworld.world.keeping import is_resident
 from miniworld.world.objects import WorldObject
@@ -30,7 +30,8 @@ class Firing:
         self.world, self.it, self.actor = tx.world, rule.holder, deed.actor
         self.line = rule.trigger.line
         self.steps_taken = 0
-        names: dict[str, Any] = {"words": deed.words, "amount": deed.amount}
+        words = as_typed(deed.words) if tx.input.edition else deed.words
+        names: dict[str, Any] = {"words": words, "amount": deed.amount}
         subjects = {"it": self.it, "world": self.world.root, "actor": deed.actor, "thing": deed.thing}
         names.update((name, ref(obj)) for name, obj in {**subjects, "here": self.here}.items() if obj)
         self.scope = Scope(self.world, lambda: tx.random, self.it, names)

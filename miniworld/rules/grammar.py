@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
+from miniworld.language.times import Moment, read_moment
 from miniworld.rules.errors import RuleError, suggestion
 from miniworld.rules.expressions import LINK, NAME, QUOTED, Expression, read_expression, read_template
 from miniworld.rules.outline import Bullet, Outline, read_outline
@@ -31,6 +32,7 @@ _SLOTS = {
     "property": rf"(?:(?:{_THING})\.)?{NAME}",
     "quotes": rf"(?:{QUOTED})(?:(?:,? or |, ?)(?:{QUOTED}))*",
     "span": r"\d[\w. ]*|second|minute|hour|day",
+    "moment": r".+",
     "timer": NAME,
     "exit": rf"{QUOTED}|.+?",
     "words": r".+",
@@ -39,6 +41,8 @@ _SLOTS = {
 _EXPRESSIONS = ("value", "amount", "thing", "source", "place")
 _SYNTAX = re.compile(r"<(\w+)>|[\[\]]|[^<\[\]]+")
 _HEAD = re.compile(rf"(?:{LINK}|{QUOTED}|[^:])*+")
+# The colons of `At 20:00` belong to the sentence.
+_TIMED_HEAD = re.compile(r"(?i)\**(?:at|on|every) (?:(?<=\d):(?=\d\d)|[^:])*+")
 _PROPERTY = re.compile(rf"(?:(.+)\.)?({NAME})")
 
 # Each is (kind, sentence). `[...]` is optional, and a final colon is followed by text.
@@ -65,6 +69,7 @@ TRIGGERS = [
     ("reflex", "Before it thinks"),
     ("turn", "Every turn"),
     ("every", "Every <span>"),
+    *(("at", f"{word} <moment>") for word in ("At", "On", "Every")),
     ("timer", "When <timer> runs out"),
     ("reaches", "When <property> reaches <value>"),
     ("falls", "When <property> falls to <value>"),
@@ -104,6 +109,8 @@ STEPS = [
     ("win", "Win[:]"),
     ("lose", "Lose[:]"),
 ]
+# Wrapped text such as `— on the shelf` was no bullet before there were these, and must not become one.
+_LATER_OPENERS = {"at", "on"}
 _BLOCKS = ("if", "otherwise", "pick", "weight")
 _REFLEX_STEPS = (*_BLOCKS, "require", "roll", "stop", "run")
 
@@ -142,6 +149,16 @@ def _pattern(sentence: str) -> re.Pattern[str]:
     return re.compile(_SYNTAX.sub(part, sentence.removesuffix("[:]").removesuffix(":")), re.IGNORECASE)
 
 
+def _read_moment(text: str) -> Moment:
+    moment = read_moment(text)
+    if moment is None:
+        remedy = "Write `At 20:00`, `On 25 December at noon`, `Every Friday at 8 pm` or `Every 5 minutes`."
+        raise RuleError(f"`{text}` is not a time.", remedy)
+    if moment.either_half and not re.search(r"\d[:.]\d", text):
+        raise RuleError(f"`{text}` could be morning or evening.", "Add `am` or `pm`, or write `20:00`.")
+    return moment
+
+
 def _read_slot(name: str, text: str) -> dict[str, Any]:
     value: Any = text
     if name in _EXPRESSIONS or (name == "what" and text.startswith("[[")):
@@ -160,6 +177,8 @@ def _read_slot(name: str, text: str) -> dict[str, Any]:
             raise RuleError(
                 f"`{text}` is not a time of a second or more.", "Write `30 seconds` or `2 hours`."
             )
+    elif name == "moment":
+        value = _read_moment(text)
     elif name in ("exit", "timer"):
         value = text.strip('"“”').casefold()
     return {name: value}
@@ -170,7 +189,7 @@ def _unknown(head: str, forms: list[tuple[str, str]]) -> RuleError:
     openers = {sentence: re.split(r"\W", sentence)[0] for _, sentence in forms}
     alike = [re.sub(r"\[([^]]*)\]", r"\1", sentence) for sentence, word in openers.items() if word == first]
     if forms is TRIGGERS:
-        remedy = "A rule begins with When, Before or Every, and its steps are indented under it."
+        remedy = "A rule begins with When, Before, Every, At or On, and its steps are indented under it."
         return RuleError(f"`{head}` is not a trigger.", suggestion(head.capitalize(), alike, remedy))
     if alike:
         return RuleError(
@@ -202,7 +221,8 @@ def reads_as(text: str, forms: list[tuple[str, str]]) -> bool:
 
 
 def _read_as_typed(bullet: Bullet, forms: list[tuple[str, str]]) -> tuple[Sentence, list[Bullet]]:
-    split = _HEAD.match(bullet.text, 0, 2 * _LONGEST_SENTENCE)
+    heads = _TIMED_HEAD if forms is TRIGGERS and _TIMED_HEAD.match(bullet.text) else _HEAD
+    split = heads.match(bullet.text, 0, 2 * _LONGEST_SENTENCE)
     assert split
     head, text = split[0].strip().removesuffix(".").strip("*"), bullet.text[split.end() + 1 :]
     # The colon of `**Tell:** text` stands inside the bold.
@@ -272,7 +292,7 @@ def _read_rule(bullet: Bullet) -> Sentence:
 @lru_cache(maxsize=4_096)
 def _is_opener(word: str) -> bool:
     """Whether a sentence may begin with this word, or with the one that it is a misspelling of."""
-    openers = {re.split(r"\W", sentence)[0].lower() for _, sentence in (*TRIGGERS, *STEPS)}
+    openers = {re.split(r"\W", sentence)[0].lower() for _, sentence in (*TRIGGERS, *STEPS)} - _LATER_OPENERS
     return word in openers or bool(difflib.get_close_matches(word, openers, 1, 0.75))
 
 

@@ -4,10 +4,13 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import pairwise
 
+from miniworld.language.times import MINUTE
 from miniworld.rules.errors import RuleError, suggestion
 from miniworld.rules.grammar import MAX_LINES, STEPS, TRIGGERS, Sentence, outline_of, reads_as
 from miniworld.typography import BULLETS
+from miniworld.world.clock import timestamp
 from miniworld.world.components.item import LIDLESS, Item
+from miniworld.world.components.rules import AT, Rules
 from miniworld.world.fields import WORLD
 from miniworld.world.objects import WorldObject
 
@@ -41,6 +44,11 @@ def idle_trigger(obj: WorldObject, rule: Sentence) -> Iterator[RuleError]:
     kind = rule.kind.removeprefix("before ")
     if obj.type == WORLD and kind == "look":
         yield RuleError("Nobody can look at the world.", "Move this rule to a room's file.", rule.line)
+    if kind == "at" and obj.world.clock and rule.slots["moment"].after(obj.world.clock - MINUTE) is None:
+        kept = Rules(obj.world.root).timers
+        if f"{AT}{rule.slots['moment']}" not in kept:
+            cause = f"`{rule.source}` never comes: the clock says {timestamp(obj.world.clock)}."
+            yield RuleError(cause, "Change the date, or `clock` in world.md.", rule.line)
     if kind in (*_NEED_A_LID, "put") and not obj.world.heirs_of(obj.id):
         state = Item(obj).container
         if not state or (state == LIDLESS and kind != "put"):

@@ -117,7 +117,7 @@ class _Reviewer:
             raise RuleError(f"`{name}` is kept by Miniworld.", "Give the property another name.")
         for owner in self.owners(obj, step) if name and step is not rule else ():
             require_settable(owner, slots["property"])
-        alone = rule.kind in ("every", "timer") and not obj.has(Placed)
+        alone = rule.kind in ("every", "at", "timer") and not obj.has(Placed)
         if alone and step.kind in _NEED_AN_ACTOR and "thing" not in slots:
             raise RuleError(
                 f"Nobody sets off this rule, so `{step.source}` has no actor.", "Use `Announce:`."
@@ -148,7 +148,9 @@ class _Reviewer:
         ):
             # Somebody's house rules, in a note that was written before it became part of a world.
             yield (
-                RuleError("None of these is a rule.", "A rule begins When, Before or Every.", rules[0].line),
+                RuleError(
+                    "None of these is a rule.", "A rule begins When, Before, Every, At or On.", rules[0].line
+                ),
                 True,
             )
             return

@@ -70,4 +70,4 @@ def meet_needs(tx: Transaction, registry: Registry) -> None:
     for need in (need for need in needy.needs if needy.pressure(need) >= _SATED):
         wishes = ((remedy(source, need.name), verb) for source, verb in _enjoyed(tx, character))
         if any(wish and wish.verb == verb for wish, verb in wishes):
-            tx.set_entry(character, Needy.last_met, need.name, int(tx.world.clock))
+            tx.set_entry(character, Needy.last_met, need.name, int(tx.world.clock // 1))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from miniworld.commands.engine.deeds import Deed
+from miniworld.commands.engine.deeds import CATCH_ALL, Deed
 from miniworld.commands.engine.item_matching import matches, pick
 from miniworld.commands.engine.matching import plain
 from miniworld.rules.errors import RuleError
@@ -68,4 +68,7 @@ def reading(
 ) -> Deed | None:
     """The deed that the words mean, among what is `near`. `wind` alone will do for `wind it`."""
     deed = Deed("verb", actor, holder)
+    if phrase.verb == CATCH_ALL:
+        bare = _fit(deed, near, phrase.parts, args.split())
+        return bare or _fit(deed, near, (WORDS, *phrase.parts), args.split())
     return deed if not args and phrase.parts == (IT,) else _fit(deed, near, phrase.parts, args.split())

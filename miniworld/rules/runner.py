@@ -182,7 +182,7 @@ class Runner:
             *(deed for event in events for deed in deeds_of_event(world, event)),
         ]
         for deed in deeds:
-            for cue in cues_of_deed(book, deed):
+            for cue in cues_of_deed(book, deed, edition=tx.input.edition):
                 self.offer(*cue)
         for change in changes:
             for obj, name, before, after in altered_properties(world, change):

@@ -48,6 +48,20 @@ class _Some:
     kind: Ref
 
 
+class TypedNumber(str):
+    """Words that are a number. They show as they were typed, and add up as that number."""
+
+    @property
+    def kept(self) -> Any:
+        """What a property holds of it. `007` stays text, since as a number it would lose its zeros."""
+        return str(self) if re.match(r"0\d", self) else read_number(self)
+
+
+def as_typed(words: str) -> str:
+    number = read_number(words)
+    return words if number is None or abs(number) > MAX_NUMBER else TypedNumber(words)
+
+
 def ref(obj: WorldObject | None) -> Ref | None:
     return Ref(obj.id) if obj else None
 
@@ -218,7 +232,7 @@ class Scope:
         return lambda *values: bounded(function(*map(self.number, values)))
 
     def add(self, one: Any, other: Any) -> Any:
-        if isinstance(one, str) or isinstance(other, str):
+        if any(isinstance(side, str) and not isinstance(side, TypedNumber) for side in (one, other)):
             return bounded(self.shown(one) + self.shown(other))
         return bounded(self.number(one) + self.number(other))
 

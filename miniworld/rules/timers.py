@@ -3,20 +3,61 @@
 import math
 
 from miniworld.commands.engine.deeds import Deed
+from miniworld.language.times import DAY, MINUTE
 from miniworld.rules.book import Rule, at_work, book_of
 from miniworld.rules.runner import Runner
 from miniworld.world.components.item import Carrier
-from miniworld.world.components.rules import EVERY, Rules
+from miniworld.world.components.rules import AT, EVERY, Rules
 from miniworld.world.values import read_number
+from miniworld.world.world import World
 
 # How many missed beats are made up when the clock jumps.
 _CATCH_UP = 10
+# What the timer of an `At` rule holds once its date has gone by.
+_PAST = "past"
+
+
+def _due(kept: object) -> float:
+    """One that cannot be read is overdue."""
+    due = read_number(kept)
+    return -math.inf if due is None else due
 
 
 def _ring(runner: Runner, rule: Rule) -> None:
     holder = rule.holder
     carrier = next((obj for obj in holder.surroundings() if obj.has(Carrier)), None)
     runner.offer(rule, Deed("timer", carrier, holder))
+
+
+def _rewind(runner: Runner) -> None:
+    """A timer further off than its whole span shows that the clock was set back. It starts afresh."""
+    world, book = runner.world, book_of(runner.world)
+    spans = book.longest_spans | {f"{EVERY}{period}": period for period in book.periodic}
+    for id in sorted(world.having("timers")):
+        for name, due in Rules(obj := world.objects[id]).timers.items():
+            # A world's file gives the clock in whole seconds, so it may have lost up to one.
+            if name in spans and _due(due) > math.ceil(world.clock + spans[name]) + 1:
+                runner.tx.set_entry(obj, Rules.timers, name, math.ceil(world.clock + spans[name]))
+
+
+def _strike(runner: Runner) -> None:
+    """All `At` rules of one moment share a timer, which is the world's. They fire in the order of time."""
+    world, dated = runner.world, book_of(runner.world).dated
+    struck = []
+    for moment, declared in dated.items():
+        kept = Rules(world.root).timers.get(name := f"{AT}{moment}")
+        # A world that opens at the very minute of a rule has not missed it.
+        due = moment.after(world.clock - MINUTE) if kept is None else read_number(kept)
+        missed = []
+        while due is not None and due <= world.clock:
+            missed.append(due)
+            due = moment.after(max(due, world.clock - _CATCH_UP * 7 * DAY))
+        struck += [(at, declared) for at in missed[-_CATCH_UP:]]
+        upcoming = moment.after(world.clock)
+        runner.tx.set_entry(world.root, Rules.timers, name, _PAST if upcoming is None else int(upcoming))
+    for _, declared in sorted(struck, key=lambda pair: pair[0]):
+        for rule in list(at_work(world, declared)):
+            _ring(runner, rule)
 
 
 def _beat(runner: Runner) -> None:
@@ -37,19 +78,31 @@ def _beat(runner: Runner) -> None:
 def _run_out(runner: Runner) -> None:
     world, book = runner.world, book_of(runner.world)
     running = [
-        (read_number(due) or 0, id, name)
+        (_due(due), id, name)
         for id in world.having("timers")
         for name, due in Rules(world.objects[id]).timers.items()
     ]
-    beating = [f"{EVERY}{period}" for period in book.periodic]
+    beating = {*(f"{EVERY}{period}" for period in book.periodic), *(f"{AT}{each}" for each in book.dated)}
     for due, id, name in sorted(timer for timer in running if timer[0] <= world.clock):
         obj = world.get(id)
         # An earlier rule may have cancelled or restarted it.
-        if obj and name not in beating and (read_number(Rules(obj).timers.get(name, due + 1)) or 0) == due:
+        if (
+            obj
+            and name not in beating
+            and name in (timers := Rules(obj).timers)
+            and _due(timers[name]) == due
+        ):
             runner.tx.set_entry(obj, Rules.timers, name, None)
             for rule in book.rules_of(obj, "timer"):
                 if rule.trigger.slots["timer"] == name:
                     _ring(runner, rule)
+
+
+def next_alarm(world: World) -> float:
+    """Give when a `Start` timer or an `At` rule is next due."""
+    timers = (pair for id in world.having("timers") for pair in Rules(world.objects[id]).timers.items())
+    dues = (_due(due) for name, due in timers if not str(name).startswith(EVERY))
+    return min((due for due in dues if due > world.clock), default=math.inf)
 
 
 def fire_due_timers(runner: Runner) -> None:
@@ -58,12 +111,16 @@ def fire_due_timers(runner: Runner) -> None:
     seen, earliest = world.caches.get("timers", (None, 0))
     if seen == revision and world.clock < earliest:
         return
+    if runner.tx.input.edition:
+        _rewind(runner)
+        _strike(runner)
     _beat(runner)
     _run_out(runner)
     dues = [
-        read_number(due) or 0
+        _due(due)
         for id in world.having("timers")
         for due in Rules(world.objects[id]).timers.values()
+        if due != _PAST
     ]
     world.caches["timers"] = (
         (world.revisions["timers"], world.revisions["rules"]),

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from miniworld.commands.engine.deeds import Deed
+from miniworld.commands.engine.deeds import CATCH_ALL, Deed
 from miniworld.rules.authority import Authority
 from miniworld.rules.book import Book, Rule, at_work, find_link, in_play
 from miniworld.rules.scope import contains_words, folded
+from miniworld.typography import name_key
 from miniworld.world.components.actor import Walker
 from miniworld.world.components.location import Location
 from miniworld.world.events import Event
@@ -31,7 +32,11 @@ def _about(room: WorldObject, actor: WorldObject | None, *, carried: bool) -> li
     return [room, *others, *(actor.contents if actor and carried else ()), room.world.root]
 
 
-def _fits(rule: Rule, deed: Deed) -> bool:
+def _is_said(words: str, wanted: str, edition: int) -> bool:
+    return (edition > 0 and name_key(wanted) == CATCH_ALL) or contains_words(words, wanted)
+
+
+def _fits(rule: Rule, deed: Deed, edition: int) -> bool:
     slots, room = rule.trigger.slots, deed.subject.place
     overhears = deed.kind in ("hear", "talk") and room and Location(room).private
     if room and overhears and not Authority(rule).may_enter(room):
@@ -41,14 +46,14 @@ def _fits(rule: Rule, deed: Deed) -> bool:
     if "exit" in slots:
         return exit_named(deed.subject, slots["exit"]) == deed.words
     if "quotes" in slots:
-        return any(contains_words(deed.words, wanted) for wanted in slots["quotes"])
+        return any(_is_said(deed.words, wanted, edition) for wanted in slots["quotes"])
     if "what" in slots and deed.thing:
         kind = find_link(rule.holder.world, slots["what"].source)
         return kind is not None and is_kind_of(deed.thing, kind)
     return True
 
 
-def cues_of_deed(book: Book, deed: Deed, *, before: bool = False) -> list[Cue]:
+def cues_of_deed(book: Book, deed: Deed, *, before: bool = False, edition: int = 1) -> list[Cue]:
     kind = f"before {deed.kind}" if before else deed.kind
     if kind not in book.by_kind or not deed.subject.exists:
         return []
@@ -57,7 +62,8 @@ def cues_of_deed(book: Book, deed: Deed, *, before: bool = False) -> list[Cue]:
         holders = _about(deed.subject, deed.actor, carried=deed.kind == "hear")
     elif deed.kind == "turn" and deed.actor and (room := deed.actor.room):
         holders += [obj for obj in _about(room, deed.actor, carried=True) if not obj.has(Walker)]
-    return [(rule, deed) for holder in holders for rule in book.rules_of(holder, kind) if _fits(rule, deed)]
+    rules = (rule for holder in holders for rule in book.rules_of(holder, kind))
+    return [(rule, deed) for rule in rules if _fits(rule, deed, edition)]
 
 
 def deeds_of_event(world: World, event: Event) -> Iterator[Deed]:

@@ -5,9 +5,10 @@ from dataclasses import replace
 from functools import lru_cache, partial
 
 from miniworld.commands.engine.call import Call
-from miniworld.commands.engine.deeds import USES, Deed, Use, Verb
+from miniworld.commands.engine.deeds import CATCH_ALL, USES, Deed, Use, Verb
 from miniworld.commands.engine.item_matching import handle
 from miniworld.commands.engine.matching import exit_called
+from miniworld.commands.engine.refusals import Unclear
 from miniworld.commands.engine.registry import Move, verb_source, verb_words
 from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
@@ -81,6 +82,7 @@ def _candidates(call: Call, displaced: Call | None) -> Iterator[tuple[Rule, Deed
             )
             # In another's room, a builder's item takes over only what is done to that item.
             modest = not displaced or (IT in phrase.parts and Right.ON_ITEMS in displaced.command.rights)
+            modest = modest and not (deed and deed.words and phrase.verb == CATCH_ALL)
             if deed and (modest or Authority(rule).may_change(call.room)):
                 yield rule, deed
                 break
@@ -107,6 +109,8 @@ def _use(call: Call) -> None:
             if len(tx.output) == shown:
                 call.reply("Done.")
             return
+    if call.command.name == CATCH_ALL and not any(refusals):
+        raise Unclear("Nothing happens.")
     if refusals or not displaced:
         raise runner.with_trace(next(filter(None, refusals), "Nothing happens."))
     displaced.command.run(displaced)
@@ -144,7 +148,7 @@ def wordings(
     holder: WorldObject, phrase: Phrase, reach: list[WorldObject], among: list[WorldObject] | None = None
 ) -> Iterator[tuple[Move, WorldObject | None]]:
     """Each way to fill the phrase in, with whoever or whatever fills its blank."""
-    if WORDS in phrase.parts[:-1]:
+    if WORDS in phrase.parts[:-1] or phrase.verb == CATCH_ALL:
         return
     wanted = Actor if PERSON in phrase.parts else Item if THING in phrase.parts else None
     things = [obj for obj in among or reach if obj.has(wanted) and obj is not holder] if wanted else [holder]
@@ -185,6 +189,8 @@ def verbs_near(actor: WorldObject, word: str) -> Iterator[Verb]:
     for rule in rules:
         holder, help = rule.holder, _help(rule)
         for index, phrase in enumerate(phrases_of(rule)):
+            if phrase.verb == CATCH_ALL and not word:
+                continue  # It is nothing to list or to offer.
             likeness = phrase, original_of(holder) if IT in phrase.parts else None
             yield Verb(
                 phrase.verb,

@@ -107,7 +107,7 @@ class Controls:
             return Answer("The clock is shared, so it keeps its own pace." if request.stated else "")
         reader = viewpoint.character.id if viewpoint.character else WATCHER_ID
         with viewer.answering(reader):
-            events = self._keeper.pass_time(request.seconds).tx.events
+            events = self._keeper.sit_out(request.seconds)
         now = f"It is now {to_datetime(self._world.clock):%H:%M}." if request.stated else ""
         return Answer("\n".join(filter(None, [*(event.text_for(reader) for event in events), now])))
 

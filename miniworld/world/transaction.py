@@ -46,6 +46,14 @@ class Input(NamedTuple):
     data: Mapping[str, Any] | None = None
     # Set in a world that other branches share, so that their new objects get other ids than ours.
     id_base: int = 0
+    # Rises when rules come to do something else with the same input. A replay keeps to the one recorded.
+    edition: int = 1
+
+    @classmethod
+    def recorded(cls, row: list[Any]) -> Input:
+        """Read it from a journal. The first release wrote no edition."""
+        input = cls(*row)
+        return input if len(row) > cls._fields.index("edition") else input._replace(edition=0)
 
 
 class Change(NamedTuple):
@@ -81,7 +89,7 @@ class Transaction:
         self.data: dict[str, Any] = {}
         # What hooks keep from one call to the next within this input. Never stored or shown.
         self.scratch: dict[str, Any] = {}
-        world.clock = max(world.clock, input.at)
+        world.clock = max(world.clock, input.at) if world.clock else input.at
 
     @cached_property
     def random(self) -> Random:

@@ -6,6 +6,7 @@ from typing import Any
 
 from miniworld.commands.engine.registry import job
 from miniworld.world import lifecycle
+from miniworld.world.clock import later
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.identity import Identity, Placed
 from miniworld.world.components.location import Location
@@ -51,7 +52,7 @@ def apply_edit(tx: Transaction, data: Mapping[str, Any]) -> None:
         world.recent[owner].extend(map(Memory.from_row, memories))
     if data.get("counters"):
         clock, next_id, next_event = data["counters"]
-        world.clock = max(world.clock, clock)
+        world.clock = later(world.clock, clock)
         world.next_id = max(world.next_id, next_id)
         world.next_event = max(world.next_event, next_event)
     show_changes(tx, typed)

@@ -143,9 +143,12 @@ class Dialogue:
         if is_whole and not refused and (away := advice.calls_the_absent(actor, body)):
             raise Refusal(away)
         is_mistyped = not refused and not called and advice.is_mistyped(registry, actor, body)
+        # With nobody to hear it, a line is sooner meant for the world's catch-all than as speech.
+        if not company(actor) and (outcome := reading.as_anything(refused)):
+            return outcome
         if is_whole and not is_mistyped and (outcome := reading.as_speech(refused)):
             return outcome
-        return refused or reading.attempt(body)
+        return reading.as_anything(refused) or refused or reading.attempt(body)
 
 
 def _is_safe_as_typed(registry: Registry, actor: WorldObject, line: str) -> bool:

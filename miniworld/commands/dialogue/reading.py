@@ -12,13 +12,13 @@ from miniworld.commands.dialogue.pronouns import PRONOUN, Told, with_listener_na
 from miniworld.commands.dialogue.questions import Question, what_is_missing, which_one
 from miniworld.commands.dialogue.reported import SPEAKING, as_direct_speech
 from miniworld.commands.dialogue.wordings import own_wording
-from miniworld.commands.engine.deeds import Verb
+from miniworld.commands.engine.deeds import CATCH_ALL, Verb
 from miniworld.commands.engine.inputs import LINE, Outcome, match_command
 from miniworld.commands.engine.item_matching import matches, not_held
 from miniworld.commands.engine.loose_matching import PREPOSITIONS, noun_phrase
 from miniworld.commands.engine.matching import best_matches, company
 from miniworld.commands.engine.parser import MAX_LINE, compose, parse, split_reason
-from miniworld.commands.engine.refusals import Ambiguous, Incomplete, NotFound, Unclear
+from miniworld.commands.engine.refusals import Ambiguous, Incomplete, NotFound, Unclear, UnknownVerb
 from miniworld.commands.engine.registry import Command, Registry
 from miniworld.commands.engine.rights import Right
 from miniworld.commands.engine.scenery import scenery
@@ -266,6 +266,16 @@ class Reading:
         if not is_an_action or speech.private_command_like(self.registry, action):
             return None
         return self.attempt(f"emote {action.strip()}{'.' * action.strip()[-1:].isalnum()}")
+
+    def as_anything(self, refused: Outcome | None) -> Outcome | None:
+        """Give a line that names no command to a rule for `"..."`, unless it may be private."""
+        line = f"{CATCH_ALL} {self.body}"
+        if (refused and not isinstance(refused.cause, UnknownVerb)) or not self.command_of(line):
+            return None
+        if self.command_of(self.body) or speech.private_command_like(self.registry, self.body):
+            return None
+        outcome = self.attempt(line)
+        return outcome if _is_settled(outcome) else None
 
     def as_speech(self, refused: Outcome | None) -> Outcome | None:
         """Say the line aloud, if it reads as speech and can be nothing private."""

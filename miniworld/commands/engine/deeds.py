@@ -9,6 +9,8 @@ from miniworld.commands.engine.registry import Command, HookPoint
 from miniworld.world.objects import WorldObject
 
 DEEDS, USES = "deeds", "uses"
+#: The verb of a rule that takes any line. What nothing else understood is sent again with this in front.
+CATCH_ALL = "..."
 
 
 class Deed(NamedTuple):

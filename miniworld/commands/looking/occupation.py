@@ -3,6 +3,7 @@
 from itertools import islice
 
 from miniworld.language.lexicon import gerund
+from miniworld.world.clock import FIRST_MOMENT
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.events import Act, Memory
 from miniworld.world.goods import named
@@ -23,7 +24,7 @@ def busy_with(character: WorldObject, viewer: WorldObject | None = None) -> str:
             continue
         room, thinker = character.room, Thinker(character)
         since = character.world.clock - max(_LEAST_SECONDS, _TURNS * thinker.think_interval)
-        if room is None or not thinker.uses_model or (memory.at or 0) < since:
+        if room is None or not thinker.uses_model or (memory.at or FIRST_MOMENT) < since:
             break
         if memory.kind == "said":
             return "" if is_dark(room) else _talking(character, memory, viewer)

@@ -47,5 +47,5 @@ def pick(tx: Transaction, data: Mapping[str, Any]) -> None:
 
     needy = Needy(character)
     current = {need.name for need in needy.needs} | {routine.aim for routine in routines_of(character)}
-    times = needy.last_met | ({data["routine"]: int(tx.world.clock)} if data["routine"] else {})
+    times = needy.last_met | ({data["routine"]: int(tx.world.clock // 1)} if data["routine"] else {})
     tx.set(character, Needy.last_met, {name: at for name, at in times.items() if name in current} or None)

@@ -17,12 +17,15 @@ from miniworld.commands.engine.registry import Registry
 from miniworld.daemons.hub import Daemon, Hub, Viewer
 from miniworld.daemons.world_keeper.clock import WorldClock
 from miniworld.errors import UserError
+from miniworld.rules.timers import next_alarm
 from miniworld.world.clock import from_datetime
 from miniworld.world.components.actor import Actor
+from miniworld.world.events import Event
 from miniworld.world.transaction import Input, Transaction
 from miniworld.world.watcher import actor_of
 
 _TICK_SECONDS = 0.5
+_MOST_STOPS = 100
 _INTERNAL_FAULT = "Miniworld itself failed there ({error}). The details are in .miniworld/logs/."
 
 
@@ -78,6 +81,15 @@ class WorldKeeper(Daemon):
         """Moves the clock on and lets whatever was due happen."""
         self.clock.advance(seconds)
         return self.apply(TICK)
+
+    def sit_out(self, seconds: float) -> list[Event]:
+        """Passes the time with a stop at each alarm on the way, so that its rules see the right hour."""
+        end, events = self.clock.now() + seconds, []
+        for _ in range(_MOST_STOPS):
+            if (alarm := next_alarm(self.hub.world)) >= end:
+                break
+            events += self.pass_time(alarm - self.clock.now()).tx.events
+        return events + self.pass_time(end - self.clock.now()).tx.events
 
     def apply(
         self, kind: str, *, actor: int | None = None, line: str = "", data: Mapping[str, Any] | None = None

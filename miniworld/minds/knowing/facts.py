@@ -18,7 +18,7 @@ from miniworld.language.words import gist, has_ended, sentences
 from miniworld.minds.mood import mood_facts
 from miniworld.minds.words.wording import count_tokens, shorten
 from miniworld.world.beliefs.recollection import beliefs_of
-from miniworld.world.clock import to_datetime
+from miniworld.world.clock import FIRST_MOMENT, to_datetime
 from miniworld.world.components.item import LIDLESS, Carrier, Item
 from miniworld.world.components.location import Location
 from miniworld.world.components.memory import Memories
@@ -228,7 +228,7 @@ def believed(agent: WorldObject, asker: str) -> Iterator[Known]:
             line = words("has", thing=name, holder=place.name)
         else:
             line = words("in", thing=name, place=where)
-        when = _now(agent) if belief.in_sight else (belief.at or 0, belief.number)
+        when = _now(agent) if belief.in_sight else (belief.at or FIRST_MOMENT, belief.number)
         yield Known(line, Source.BELIEF, when, teller.name if teller else "")
 
 
@@ -265,7 +265,7 @@ def noted(agent: WorldObject, passages: Iterable[Passage]) -> Iterator[Known]:
 
 def remembered(agent: WorldObject, memory: Memory) -> Iterator[Known]:
     """What the character said or thought is left out: if it was true, its source is here too."""
-    world, when = agent.world, (memory.at or 0, memory.id or 0)
+    world, when = agent.world, (memory.at or FIRST_MOMENT, memory.id or 0)
     if memory.kind in ("said", "thought", "reason") or (memory.act and memory.act.verb in _MOVES):
         return
     if memory.kind == "did" and any(f'"{title}"' in memory.text for title in Memories(agent).notes):

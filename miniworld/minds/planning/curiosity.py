@@ -13,6 +13,7 @@ from miniworld.minds.planning.search import Sketch
 from miniworld.minds.planning.situation import HAS, PLACE, STATE
 from miniworld.minds.planning.steps import Means, Step
 from miniworld.rules.book import Rule, book_of, find_link
+from miniworld.world.clock import FIRST_MOMENT
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.item import LIDLESS, OPEN, Item
 from miniworld.world.facts import Aspect, Fact
@@ -211,12 +212,12 @@ class Curiosity:
     def _second_looks(self, among: Container[int] | None = None) -> Iterator[Step]:
         effort = self._effort
         # What was set going has had its time, and may have changed what was seen meanwhile.
-        settled = effort.hopeful_until if self._outlook.world.clock >= effort.hopeful_until else 0
+        settled = effort.hopeful_until if self._outlook.world.clock >= effort.hopeful_until else FIRST_MOMENT
         # Where nothing has been seen to go missing, what was not there before is hardly there now.
         is_lost = any(id in self._beliefs.last_place and not self._is_found(id) for id in self.lacking)
         cost = _SECOND_LOOK if is_lost or among else _LAST_RESORT
         for place, seen in sorted(self._beliefs.searched.items()):
-            stale = seen.number < effort.began or (seen.at or 0) < settled
+            stale = seen.number < effort.began or (seen.at or FIRST_MOMENT) < settled
             if (
                 (among is None or place in among)
                 and stale

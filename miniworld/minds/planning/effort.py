@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -49,7 +50,7 @@ class Effort:
     wish: Wish | None = None
     plan: Plan | None = None
     #: The world's time until which something that it set going, such as a timer, may yet bear fruit.
-    hopeful_until: float = 0
+    hopeful_until: float = -math.inf
     taken: Counter[Key] = field(default_factory=Counter)
     delivered: int = 0
     refusals: Counter[Key] = field(default_factory=Counter)

@@ -23,6 +23,7 @@ from miniworld.minds.planning.wording import (
 )
 from miniworld.rules.foresight.conditions import perils_of
 from miniworld.world.beliefs.beliefs import Belief, Beliefs
+from miniworld.world.clock import FIRST_MOMENT
 from miniworld.world.components.item import Item
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import Thinker
@@ -176,7 +177,7 @@ def _asked_in_vain(actor: WorldObject, holder: WorldObject, thing: WorldObject) 
     for memory in reversed(Memories(actor).recent):
         if (act := memory.act) and act.thing in kinds and {memory.source, memory.to} == {actor.id, holder.id}:
             if act.verb in ("request", "promise"):
-                return actor.world.clock - (memory.at or 0) > _PATIENCE
+                return actor.world.clock - (memory.at or FIRST_MOMENT) > _PATIENCE
             return act.verb in ("decline", "promise_broken") and memory.source == holder.id
     return False
 

@@ -12,6 +12,7 @@ from miniworld.minds.words.speech import whole_sentences
 from miniworld.minds.words.wording import harmless
 from miniworld.models.protocol import ChatMessage, Completion, ModelCall, Seat
 from miniworld.storage.index.importance import importance
+from miniworld.world.clock import FIRST_MOMENT
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.components.vector_store import DREAM, SUMMARY
@@ -34,7 +35,9 @@ def is_drowsy(agent: WorldObject, slept_at: int) -> bool:
     recent = Memories(agent).recent
     if len(recent) < _DREAM_EVERY or (recent[-_DREAM_EVERY].id or 0) < slept_at:
         return False
-    lately = takewhile(lambda memory: (memory.at or 0) > agent.world.clock - _QUIET_FOR, reversed(recent))
+    lately = takewhile(
+        lambda memory: (memory.at or FIRST_MOMENT) > agent.world.clock - _QUIET_FOR, reversed(recent)
+    )
     if any(memory.kind in ("heard", "confided") for memory in lately):
         return False
     return (recent[-_DREAM_EVERY].id or 0) > last_source(agent, DREAM)

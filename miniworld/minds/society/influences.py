@@ -11,7 +11,7 @@ from miniworld.minds.society.news import News, news_of, stated
 from miniworld.minds.society.promises import mind_promises
 from miniworld.minds.society.topics import fresh_deed
 from miniworld.minds.words.wording import shorten
-from miniworld.world.clock import to_datetime
+from miniworld.world.clock import FIRST_MOMENT, to_datetime
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.goals import OPEN, Goal, appointments_of, goals_of, time_to_leave
@@ -171,7 +171,11 @@ def _keenest_wish(agent: WorldObject, news: News, among: Iterable[WorldObject]) 
 def _wish_to_tell(agent: WorldObject, news: News, listener: WorldObject) -> float:
     if not Memories.kept_by(listener) or news.has_reached(listener):
         return 0.0
-    since = (memory for memory in Memories(agent).recent if (memory.at or 0) >= (news.memory.at or 0))
+    since = (
+        memory
+        for memory in Memories(agent).recent
+        if (memory.at or FIRST_MOMENT) >= (news.memory.at or FIRST_MOMENT)
+    )
     tries = sum(memory.kind == "said" and memory.to == listener.id for memory in since)
     if tries >= _TRIES:
         return 0.0

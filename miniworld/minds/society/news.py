@@ -9,6 +9,7 @@ from miniworld.language.times import HOUR, brought_up_to_date
 from miniworld.language.words import gist
 from miniworld.minds.words.wording import shorten
 from miniworld.storage.index.importance import importance
+from miniworld.world.clock import FIRST_MOMENT
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.events import Memory
@@ -83,7 +84,7 @@ def _as_news(character: WorldObject, memory: Memory, words: str, occasion: Occas
     teller = world.get(memory.source)
     # What a person says, or types into a file, comes from outside the residents' own round of talk.
     is_first_hand = teller is None or Thinker(teller).is_person
-    if not is_first_hand and world.clock - (memory.at or 0) > _GOSSIP_LASTS:
+    if not is_first_hand and world.clock - (memory.at or FIRST_MOMENT) > _GOSSIP_LASTS:
         return None
     names = [obj.name for obj in (character, teller, world.get(memory.to)) if obj]
     meaning = understand(words, *names)

@@ -9,6 +9,7 @@ from miniworld.minds.conversation import Stage
 from miniworld.minds.observation import Observation
 from miniworld.minds.society.influences import due_appointment, has_news_for
 from miniworld.minds.society.topics import fresh_deed
+from miniworld.world.clock import FIRST_MOMENT
 from miniworld.world.components.actor import Walker
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import AGENT, Thinker
@@ -35,7 +36,7 @@ def attends_to_a_visitor(observed: Observation) -> bool:
     return any(
         memory.kind in ("heard", "confided") or (memory.act and memory.act.verb == "arrive")
         for memory in latest
-        if memory.source in visitors and (memory.at or 0) >= since
+        if memory.source in visitors and (memory.at or FIRST_MOMENT) >= since
     )
 
 

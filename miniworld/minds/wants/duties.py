@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from miniworld.minds.wants.want import Prospect, Want
 from miniworld.rules.needs import first_wording, remedy
+from miniworld.world.clock import FIRST_MOMENT
 from miniworld.world.components.item import OPEN, Item
 from miniworld.world.components.needs import Need, Needy, Provider
 from miniworld.world.facts import Aspect
@@ -95,7 +96,10 @@ def _making_sure(prospect: Prospect, routine: Routine, thing: WorldObject, motiv
     """What was left in its place some time ago may have been moved, so it is worth a look."""
     belief = prospect.beliefs.where(thing.id)
     place = prospect.world.get(belief.value) if belief else None
-    if not (belief and place) or prospect.world.clock - (belief.at or 0) < (routine.period or 0) / 2:
+    if (
+        not (belief and place)
+        or prospect.world.clock - (belief.at or FIRST_MOMENT) < (routine.period or 0) / 2
+    ):
         return None
     if place.has(Item):
         lid = prospect.beliefs.value((Aspect.STATE, place.id, "container"))

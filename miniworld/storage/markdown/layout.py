@@ -12,7 +12,7 @@ from miniworld.storage.markdown.codec import lookup, typed_key
 from miniworld.storage.markdown.document import Document
 from miniworld.storage.markdown.prose import TAG
 from miniworld.storage.markdown.yaml.read import is_blank
-from miniworld.world.clock import from_datetime
+from miniworld.world.clock import from_datetime, later
 from miniworld.world.fields import CHARACTER, ITEM, ROOM
 from miniworld.world.values import read_number
 from miniworld.world.world import World
@@ -48,8 +48,15 @@ class Counters(NamedTuple):
     def of(cls, world: World) -> "Counters":
         return cls(world.clock, world.next_id, world.next_event)
 
+    def highest_with(self, other: "Counters") -> "Counters":
+        return Counters(
+            later(self.clock, other.clock),
+            max(self.next_id, other.next_id),
+            max(self.next_event, other.next_event),
+        )
+
     def raise_in(self, world: World) -> None:
-        world.clock = max(world.clock, self.clock)
+        world.clock = later(world.clock, self.clock)
         world.next_id = max(world.next_id, self.next_id)
         world.next_event = max(world.next_event, self.next_event)
 
@@ -142,11 +149,8 @@ def read_counters(document: Document, faults: list[Fault]) -> Counters:
     clock = 0.0
     if (stated := lookup(document.data, "clock")) is not None:
         try:
-            moment = datetime.fromisoformat(str(stated).strip())
+            year, dash, rest = str(stated).strip().partition("-")
+            clock = from_datetime(datetime.fromisoformat(year.zfill(4) + dash + rest))
         except ValueError:
-            moment = datetime.min
-        if 1970 <= moment.year < 9000:
-            clock = from_datetime(moment)
-        else:
-            ignore("clock", "a time from 1970 on, such as 2026-12-25T14:00:00")
+            ignore("clock", "a time in the years 1 to 9999, such as 1926-12-25T14:00:00")
     return Counters(clock, count("next_id", 2 * MAX_ID), count("next_event", 10**17))

@@ -16,6 +16,8 @@ from miniworld.world.events import Remembered
 from miniworld.world.transaction import Change
 
 CHECKPOINT = f"{PRIVATE}/saved.json"
+# No world.md states this clock, which is before the year 1.
+_UNKNOWN = -1e12
 
 
 @dataclass
@@ -25,7 +27,7 @@ class Checkpoint:
     position: Position = Position()
     entries_start: int = 0
     counters: Counters = Counters()
-    # The clock that world.md stated. If it states another now, a person has set it. -1 if unknown.
+    # The clock that world.md stated. If it states another now, a person has set it.
     stated_clock: float = 0.0
     changes: list[Change] = field(default_factory=list)
     memories: list[Remembered] = field(default_factory=list)
@@ -48,7 +50,7 @@ class Checkpoint:
 
     @property
     def is_guessed(self) -> bool:
-        return self.stated_clock < 0
+        return self.stated_clock == _UNKNOWN
 
     @property
     def is_vague(self) -> bool:
@@ -101,6 +103,8 @@ class Checkpoint:
                 if line.content and "input" not in line.content:
                     position = line.after
                 elif line.content and not position.offset:
-                    return cls(position._replace(entries=max(line.after.entries - 1, 0)), stated_clock=-1)
-            return cls(position, stated_clock=-1)
+                    return cls(
+                        position._replace(entries=max(line.after.entries - 1, 0)), stated_clock=_UNKNOWN
+                    )
+            return cls(position, stated_clock=_UNKNOWN)
         return None

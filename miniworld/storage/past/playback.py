@@ -161,7 +161,7 @@ class Replay:
             if entry["reached"] != state.fingerprint(self.world):
                 raise Diverged("The world is not in the state that was recorded here.")
         else:
-            tx = self._apply(self.world, input := Input(*entry["input"]))
+            tx = self._apply(self.world, input := Input.recorded(entry["input"]))
             self.inputs += 1
             again = journal.entry_of(tx)
             if recorded := entry.get("memories"):

@@ -7,6 +7,7 @@ from typing import Any
 
 from miniworld.storage.disk.faults import MAX_ID
 from miniworld.storage.markdown.layout import Counters
+from miniworld.world.clock import FIRST_MOMENT, LAST_MOMENT
 from miniworld.world.components import possible_field
 from miniworld.world.components.memory import NOTE
 from miniworld.world.events import MOST_VALENCE, Memory, Remembered
@@ -14,7 +15,6 @@ from miniworld.world.fields import Kind
 from miniworld.world.transaction import Change
 
 MALFORMED = (ValueError, TypeError, KeyError, IndexError, AttributeError, RecursionError, OverflowError)
-_LAST_MOMENT = 2e11
 # For each kind of field, the type of its value and of what is inside that.
 _SHAPES: dict[Kind, tuple[type | tuple[type, ...], type]] = {
     **dict.fromkeys((Kind.TEXT, Kind.CHOICE, Kind.PROSE, Kind.SECTION, Kind.SOURCE), (str, object)),
@@ -44,14 +44,14 @@ def require_shape(type: str, key: str, value: Any) -> None:
         raise ValueError(f"{key} cannot be {value!r}")
 
 
-def _within(value: Any, most: float) -> Any:
-    if not 0 <= value <= most:
+def _within(value: Any, most: float, least: float = 0) -> Any:
+    if not least <= value <= most:
         raise ValueError(value)
     return value
 
 
 def counters_from(row: list[Any]) -> Counters:
-    clock = _within(min(float(row[0]), _LAST_MOMENT), _LAST_MOMENT)
+    clock = _within(min(float(row[0]), LAST_MOMENT), LAST_MOMENT, FIRST_MOMENT)
     return Counters(clock, _within(int(row[1]), 4 * MAX_ID), _within(int(row[2]), 10**18))
 
 
@@ -61,7 +61,8 @@ def changes_from(rows: list[Any]) -> list[Change]:
 
 def _memory_from(row: list[Any]) -> Memory:
     id, at, text, kind, *rest = row
-    memory = Memory.from_row((int(id), _within(float(at), _LAST_MOMENT), str(text), str(kind), *rest))
+    at = _within(float(at), LAST_MOMENT, FIRST_MOMENT)
+    memory = Memory.from_row((int(id), at, str(text), str(kind), *rest))
     verb, *about = memory.act or ("",)
     numbers = (memory.source, memory.to, *about, *(memory.margins or ()))
     if not isinstance(verb, str) or not all(number is None or isinstance(number, int) for number in numbers):

@@ -81,7 +81,7 @@ class Intake:
         counters = catalog.stated_counters(document)
         if self.opening:
             counters.raise_in(self.world)
-        elif any(stated > held for stated, held in zip(counters, Counters.of(self.world), strict=True)):
+        elif (held := Counters.of(self.world)).highest_with(counters) != held:
             self.edit.counters = counters
             self.world.next_id = max(self.world.next_id, counters.next_id)
         before, catalog.layout = catalog.layout, read_layout(document, [])

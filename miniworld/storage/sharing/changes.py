@@ -61,8 +61,8 @@ class Changes:
     def counters(self, stated: Counters) -> Counters:
         """Give the highest that world.md or any branch has reached."""
         for sheet in self.sheets:
-            reached = sheet.counters._replace(clock=0) if stated.clock < sheet.world_clock else sheet.counters
-            stated = Counters._make(map(max, stated, reached))
+            set_back = sheet.world_clock and stated.clock < sheet.world_clock
+            stated = stated.highest_with(sheet.counters._replace(clock=0) if set_back else sheet.counters)
         return stated
 
     def link(self, id: int) -> str | None:

@@ -6,6 +6,7 @@ else goes aside, to a sheet that is this branch's alone.
 """
 
 from collections.abc import Iterable, Iterator
+from math import floor
 from typing import Any
 
 from miniworld.storage.catalog import Catalog, Record
@@ -136,7 +137,7 @@ class Aside:
             return []
         path = f"{CHANGES}/{sheets[-1].order[0] + 1 if sheets else 1:04} {self._checkout.mark}.md"
         follows = own.follows if own else stem_of(sheets[-1].path) if sheets else ""
-        world_clock = int(read_counters(root, []).clock) if root else 0
+        world_clock = floor(read_counters(root, []).clock) if root else 0
         sheet = Sheet(own.path if own else path, counters, world_clock, follows, self._rows)
         self._step = Write(sheet.path, digest(own.raw if own else None), sheet.encoded())
         return [self._step]

@@ -196,7 +196,7 @@ class Diary:
 
 
 def _key(memory: Memory) -> tuple[int | None, int, str]:
-    return memory.id, int(memory.at or 0), "".join(filter(str.isalnum, memory.text))
+    return memory.id, int((memory.at or 0) // 1), "".join(filter(str.isalnum, memory.text))
 
 
 def _can_follow(text: str, path: str) -> bool:

@@ -6,8 +6,8 @@ from miniworld.world.fields import CHARACTER, ITEM, ROOM, WIZARD, WORLD, Compone
 from miniworld.world.values import read_number
 
 WON, LOST = "won", "lost"
-# Starts the name of each of the world's timers that `Every` rules share.
-EVERY = "every "
+# These start the names of the world's timers that `Every` rules share, and `At` rules.
+EVERY, AT = "every ", "at "
 
 
 class Rules(Component):

@@ -19,6 +19,7 @@ from miniworld.minds.policy import Decision, Means, policy
 from miniworld.minds.understanding.service import Understanding
 from miniworld.minds.understanding.shapes import Kind, Understood
 from miniworld.models.protocol import Seat
+from miniworld.world.clock import FIRST_MOMENT
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.events import Memory
@@ -50,7 +51,7 @@ def _unheeded(observed: Observation) -> list[Memory]:
         answered = memory.source == agent.id and (
             memory.kind in ("said", "confided") or _is_an_answer(memory)
         )
-        is_old = (memory.at or 0) < agent.world.clock - _PATIENCE and memory != observed.addressed
+        is_old = (memory.at or FIRST_MOMENT) < agent.world.clock - _PATIENCE and memory != observed.addressed
         if (
             memory.id is None
             or memory.id <= mind.heard_up_to
