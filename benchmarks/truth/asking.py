@@ -71,8 +71,8 @@ def _processor_seconds(family):
 
 
 def megabytes():
-    """The memory of this process and its workers, with pages that they share counted once."""
-    return round(sum(process.memory_full_info().pss for process in _family()) / 1e6)
+    """The memory of this process and its workers, with the libraries that they share counted for each."""
+    return round(sum(process.memory_info().rss for process in _family()) / 1e6)
 
 
 async def warm_up(stage, resident, asker):

@@ -128,7 +128,7 @@ profile | What is your parrot called? | Vizier
 profile | Do you have a wife? | Farah|yes|I do\\b|have a wife
 profile | How many daughters do you have? | three|3
 profile | what's your favourite food | lamb
-profile | Can you swim? | \\bno\\b|cannot|can't|can not
+profile | Can you swim? | ^no\\b|cannot|can't|can not
 profile | What were you before you kept an inn? | surveyor
 profile | Why did you stop travelling? | scorpion
 profile | Who are you? | Idris

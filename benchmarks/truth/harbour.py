@@ -129,7 +129,7 @@ profile | which instrument do you play | fiddle
 profile | What scares you? | thunder
 profile | What did your father do for a living? | whal
 profile | Why did you take this job? | knees
-profile | Do you like liquorice? | \\bno\\b|hate|n't like|not like
+profile | Do you like liquorice? | ^no\\b|hate|n't like|not like
 profile | What are you hoping to repair? | foghorn
 profile | Why don't you trust Anders? | cheat
 body | What colour is your hair? | gr[ae]y

@@ -16,7 +16,7 @@ _DEFERS = re.compile(
     r"|(?:might|may|would|could) (?:know|tell|be able|remember|help))\b"
 )
 _JOINT = re.compile(
-    r"(?<=[.!?])(?= [A-Z])|(?=[,;] (?:but|and|which|who|so|though|a|an|the) )|(?<!,)(?= but )"
+    r"(?<=[.!?])(?= [A-Z])|(?=[,;] (?:but|and|which|who|when|where|as|so|though|a|an|the) )|(?<!,)(?= but )"
 )
 _OWN = re.compile(r"(?i)\b(my|your) (\w+)")
 

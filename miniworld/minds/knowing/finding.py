@@ -240,6 +240,8 @@ def who_might_know(asked: Asked, found: Finding) -> str:
     people = [other.name for other in agent.world.all_with(Thinker) if other.id in met]
     tellers = [fact.teller for fact in found.near[:1] if fact.teller in people]
     named = [name for name in people if terms(name) and terms(name) <= terms(question.resolved)]
+    if question.core.startswith("Where") and not needs_of(question.resolved).sense:
+        named = []  # Whoever is sought cannot be asked.
     return next((name for name in (*named, *tellers) if name not in (agent.name, question.asker)), "")
 
 

@@ -97,6 +97,12 @@ def test_flaws_in_an_answer(line, flaw):
     assert checking.flaw_in_answer(line, "Your boat has seven oars.", "seven", "How many oars?") == flaw
 
 
+def test_an_answer_loses_its_embroidery():
+    fact = "The feast falls at midwinter."
+    line = "The feast falls at midwinter, when the moon is at its zenith."
+    assert checking.without_embroidery(line, fact, 1) == fact
+
+
 def test_an_admission_loses_its_guess_and_keeps_whom_to_ask():
     assert checking.up_to_a_guess("I don't know, but I think it was the vicar.", "") == "I don't know."
     assert checking.up_to_a_guess("I don't know. Ask Bo.", "Bo") == "I don't know. Ask Bo."

@@ -58,6 +58,10 @@ def _to_be_said(asked: Asked, found: Finding) -> str:
     """Give the fact as the agent would put it. Of someone's rambling, that is only the words that answer."""
     assert found.fact
     text = found.fact.text
+    if found.fact.source in (Source.NOTE, Source.LORE, Source.SEEN, Source.SECRET):
+        title, _, rest = text.partition(": ")
+        # The title helped to find it, and is no part of what is said.
+        text = rest if rest[:1].isupper() and len(title.split()) < 5 and found.answer in rest else text
     rambles = found.fact.source is Source.HEARD and len(text.split()) > _RAMBLING
     if rambles and found.answer and found.answer in text and found.answer != found.fact.teller:
         text = opening(found.answer) + "." * (not has_ended(found.answer))
@@ -77,8 +81,8 @@ def _telling(moment: Moment, asked: Asked, found: Finding, listener: WorldObject
             return "invented" if checking.inventions(words, f"{fact} {given}") else ""
         return checking.flaw_in_answer(words, fact, wanted, given, is_polar=question.is_polar)
 
-    # What she says of her own likes and aims is hers to colour.
-    is_of_the_heart = not found.answer and found.fact.source in (Source.SELF, Source.GOAL, Source.FEELING)
+    # What she says of her own feelings and aims is hers to colour.
+    is_of_the_heart = not found.answer and found.fact.source in (Source.GOAL, Source.FEELING)
     # A second sentence would mostly be cut off again, and `Mr. Lee` or `3.50` fits no pattern for sentences.
     is_one = len(sentences(fact)) == 1
     shape = (
