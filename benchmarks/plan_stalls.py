@@ -10,6 +10,7 @@ import time
 from itertools import product
 from pathlib import Path
 
+from miniworld.latency import settle_in
 from tests.support import open_world, write_files
 
 WAYS = {"north": (0, 1), "south": (0, -1), "east": (1, 0), "west": (-1, 0)}
@@ -51,6 +52,7 @@ async def main(side: int) -> None:
             for x, y in reversed(list(product(range(side), repeat=2))):
                 await stage.do(f"@teleport Ada -> Room {x}-{y}")
             await stage.runtime.vault.save()
+            settle_in()  # As `play` and `run` do.
             for condition in (f"bring Cup {far} to Pat", "have Grail"):
                 stage.world.put(ada.id, "goals", f"- [ ] Do it\n  - Done when: {condition}")
                 turns, longest, began = 0, 0.0, time.thread_time()

@@ -127,7 +127,7 @@ class Curiosity:
                 yield subject
 
     def makes_the_thing(self, step: Step) -> bool:
-        return self._wish.thing is not None and self._wish.thing.id in self._yields(step)
+        return self._wish.thing is not None and self._wish.thing.id in set(self._yields(step))
 
     def _makes(self, step: Step) -> bool:
         return self._effort.taken[step.key] < _BATCHES and any(
