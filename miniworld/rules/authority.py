@@ -10,7 +10,7 @@ from miniworld.world.components.actor import Actor
 from miniworld.world.components.identity import Identity
 from miniworld.world.fields import PLAYER
 from miniworld.world.objects import WorldObject
-from miniworld.world.rights import is_wizard, may_change, may_enter
+from miniworld.world.rights import is_wizard, may_change, may_enter, may_read_mind
 
 
 class Authority:
@@ -37,10 +37,17 @@ class Authority:
         if self.owners:
             raise RuleError(f"Only a wizard's rule may {deed}.")
 
-    def require_command(self, registry: Registry, character: WorldObject, line: str) -> None:
+    def require_sway(self, character: WorldObject) -> None:
         self.require_change(character)
         if self.owners and Actor(character).role != PLAYER:
             raise RuleError(f"Only a wizard's rule may command {character.name}.")
+
+    def require_mind_of(self, character: WorldObject) -> None:
+        if not all(owner and may_read_mind(owner, character) for owner in self.owners):
+            raise RuleError(f"Only a wizard's rule may change the profile of {character.name}.")
+
+    def require_command(self, registry: Registry, character: WorldObject, line: str) -> None:
+        self.require_sway(character)
         verb, args, _ = parse(line)
         require_commandable(registry, verb)
         # Only now can it be told whether such a word means the world's own verb or the built-in.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from miniworld.language.times import Moment
 from miniworld.rules.errors import RuleError
-from miniworld.rules.grammar import Sentence, read_rules
+from miniworld.rules.grammar import DESCRIBING, Sentence, read_rules
 from miniworld.rules.phrases import read_phrase
 from miniworld.world.fields import CHARACTER, ITEM, ROOM
 from miniworld.world.goods import is_copy
@@ -64,6 +64,10 @@ class Book:
         """The most that each timer is ever started for."""
         starts = (step.slots for rule in self._triggers for step in rule.walk() if step.kind == "start")
         return {slots["timer"]: slots["span"] for slots in sorted(starts, key=lambda slots: slots["span"])}
+
+    @cached_property
+    def describes(self) -> bool:
+        return any(step.kind in DESCRIBING for rule in self._triggers for step in rule.walk())
 
     @cached_property
     def can_be_won(self) -> bool:

@@ -12,10 +12,11 @@ from miniworld.commands.looking.scenes import show_room
 from miniworld.errors import Refusal
 from miniworld.rules.errors import RuleError
 from miniworld.rules.firing import Firing
-from miniworld.rules.grammar import Sentence
+from miniworld.rules.grammar import DESCRIBING, Sentence
 from miniworld.rules.scope import FACTS, Ref, TypedNumber, bounded, read_property, ref, spelling
 from miniworld.rules.scoring import award, end_game
 from miniworld.rules.settable import SWITCHES, require_settable
+from miniworld.rules.swaying import SWAYING, sway
 from miniworld.world.components import GIVEN
 from miniworld.world.components.actor import Actor, Walker
 from miniworld.world.components.identity import Identity
@@ -65,6 +66,11 @@ def _announce_everywhere(firing: Firing, step: Sentence) -> None:
     for room in dict.fromkeys(character.room for character in firing.world.all_with(Actor)):
         if room:
             firing.tx.emit(_EVENT, None, room=room, others_text=text)
+
+
+def _describe(firing: Firing, step: Sentence) -> None:
+    """It has been shown already. Working it out once more is what reports a mistake in it."""
+    firing.text(step)
 
 
 def _assign(firing: Firing, step: Sentence) -> None:
@@ -270,6 +276,8 @@ EFFECTS: dict[str, Callable[[Firing, Sentence], None]] = {
     "remove": _remove,
     "run": _run,
     "score": _score,
+    **dict.fromkeys(DESCRIBING, _describe),
+    **dict.fromkeys(SWAYING, sway),
     **dict.fromkeys(("set", "add", "subtract"), _assign),
     **dict.fromkeys(("reveal exit", "hide exit", "lock exit", "unlock exit"), _change_exit),
     **dict.fromkeys(("reveal", "hide", *LID_AFTER), _change_item),

@@ -62,6 +62,7 @@ TRIGGERS = [
     *((kind, f"When someone {deed}") for kind, deed in _DEEDS),
     *((f"before {kind}", f"Before someone {deed}") for kind, deed in _DEEDS),
     ("look", "When someone looks at it"),
+    ("detail", "When someone looks at <quotes>"),
     ("hear", "When someone says <quotes>"),
     ("hear", "When someone says anything"),
     ("talk", "When someone talks to it"),
@@ -90,6 +91,12 @@ STEPS = [
     ("tell", "Tell[ <thing>]:"),
     ("announce everywhere", "Announce everywhere:"),
     ("announce", "Announce[ in <place>]:"),
+    ("describe", "Describe:"),
+    ("describe also", "Describe also:"),
+    ("goal", "Give <thing> the goal[, done when <words>]:"),
+    *((verb.lower(), f"{verb} regard of <thing> for <source> by <amount>:") for verb in ("Raise", "Lower")),
+    ("set profile", "Set profile of <thing>:"),
+    ("add to profile", "Add to profile of <thing>:"),
     ("set", "Set <property> to <value>"),
     ("add", "Add <value> to <property>"),
     ("subtract", "Subtract <value> from <property>"),
@@ -110,7 +117,8 @@ STEPS = [
     ("lose", "Lose[:]"),
 ]
 # Wrapped text such as `— on the shelf` was no bullet before there were these, and must not become one.
-_LATER_OPENERS = {"at", "on"}
+_LATER_OPENERS = {"at", "on", "describe", "give", "raise", "lower"}
+DESCRIBING = ("describe", "describe also")
 _BLOCKS = ("if", "otherwise", "pick", "weight")
 _REFLEX_STEPS = (*_BLOCKS, "require", "roll", "stop", "run")
 
@@ -144,7 +152,11 @@ def _pattern(sentence: str) -> re.Pattern[str]:
     def part(match: re.Match[str]) -> str:
         if match[1]:
             return f"(?P<{match[1]}>{_SLOTS[match[1]]})"
-        return {"[": "(?:", "]": ")?"}.get(match[0], match[0].replace("someone", "(?:some|any)(?:one|body)"))
+        return {"[": "(?:", "]": ")?"}.get(match[0], loosened(match[0]))
+
+    def loosened(words: str) -> str:
+        words = re.sub("regard of|profile of", r"(?:the )?\g<0>", words).replace("the goal", "(?:the|a) goal")
+        return words.replace("someone", "(?:some|any)(?:one|body)")
 
     return re.compile(_SYNTAX.sub(part, sentence.removesuffix("[:]").removesuffix(":")), re.IGNORECASE)
 
@@ -274,6 +286,18 @@ def _read_steps(parent: Sentence, bullets: list[Bullet], depth: int) -> tuple[Se
     return tuple(steps)
 
 
+def _require_steady_description(rule: Sentence, steps: tuple[Sentence, ...], *, by_chance: bool) -> None:
+    """A description is worked out whenever it is shown, so it may not hang on dice."""
+    for step in steps:
+        rolls = any(each.has_chance or "roll" in each.names() for each in step.expressions())
+        if step.kind in DESCRIBING and rule.kind not in ("look", "detail"):
+            remedy = "Set a property here, and describe by it under `When someone looks at it`."
+            raise RuleError("`Describe` belongs under `When someone looks at`.", remedy, step.line)
+        if step.kind in DESCRIBING and (by_chance or rolls):
+            raise RuleError("A description cannot hang on chance.", "Use `Tell:` for this.", step.line)
+        _require_steady_description(rule, step.steps, by_chance=by_chance or rolls or step.kind == "pick")
+
+
 def _read_rule(bullet: Bullet) -> Sentence:
     rule = Sentence("", bullet.line, bullet.text)
     try:
@@ -284,6 +308,7 @@ def _read_rule(bullet: Bullet) -> Sentence:
                 raise RuleError(
                     "A reflex only chooses a command.", "Use If, Require, Pick one and Run.", step.line
                 )
+        _require_steady_description(rule, steps, by_chance=False)
         return replace(rule, steps=steps)
     except RuleError as error:
         return replace(rule, mistake=RuleError(error.cause, error.remedy, error.line or bullet.line))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import pairwise
 
+from miniworld.commands.engine.loose_matching import noun_phrase
 from miniworld.language.times import MINUTE
 from miniworld.rules.errors import RuleError, suggestion
 from miniworld.rules.grammar import MAX_LINES, STEPS, TRIGGERS, Sentence, outline_of, reads_as
@@ -42,8 +43,13 @@ def unbulleted(markdown: str) -> Iterator[RuleError]:
 
 def idle_trigger(obj: WorldObject, rule: Sentence) -> Iterator[RuleError]:
     kind = rule.kind.removeprefix("before ")
-    if obj.type == WORLD and kind == "look":
+    if obj.type == WORLD and kind in ("look", "detail"):
         yield RuleError("Nobody can look at the world.", "Move this rule to a room's file.", rule.line)
+    for name in rule.slots["quotes"] if kind == "detail" else ():
+        if not noun_phrase(name):
+            yield RuleError(
+                f'Nobody can look at "{name}".', 'Name it with a noun, such as "desk".', rule.line
+            )
     if kind == "at" and obj.world.clock and rule.slots["moment"].after(obj.world.clock - MINUTE) is None:
         kept = Rules(obj.world.root).timers
         if f"{AT}{rule.slots['moment']}" not in kept:

@@ -14,6 +14,7 @@ from miniworld.rules.idle import LIKE_A_RULE, idle_steps, idle_trigger, unbullet
 from miniworld.rules.phrases import read_phrase
 from miniworld.rules.scope import FACTS, SUBJECTS, folded, read_property
 from miniworld.rules.settable import SWITCHES, require_settable
+from miniworld.rules.swaying import SWAYING, require_condition, require_mind
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.identity import Placed
 from miniworld.world.components.item import Item
@@ -110,6 +111,14 @@ class _Reviewer:
                 raise RuleError("Only a character can run a command.", "Write `Run as actor:`.")
             if isinstance(slots["text"][0], str):
                 require_commandable(self.registry, parse(slots["text"][0]).verb)
+        if step.kind in SWAYING:
+            subject = slots["thing"]
+            if subject.links == (subject.source,):
+                require_mind(follow_link(self.world, subject.source))
+            elif subject.source.casefold() == "it" and not self.world.heirs_of(obj.id):
+                require_mind(obj)
+            if "words" in slots:
+                require_condition(self.world, slots["words"])
         name = slots.get("property")
         if name in SUBJECTS and slots["owner"].source == "it":
             raise RuleError(f"`{name}` already means something in rules.", "Give the property another name.")

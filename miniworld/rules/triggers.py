@@ -45,6 +45,8 @@ def _fits(rule: Rule, deed: Deed, edition: int) -> bool:
         return False
     if "exit" in slots:
         return exit_named(deed.subject, slots["exit"]) == deed.words
+    if deed.kind == "detail":
+        return deed.words in slots["quotes"]
     if "quotes" in slots:
         return any(_is_said(deed.words, wanted, edition) for wanted in slots["quotes"])
     if "what" in slots and deed.thing:

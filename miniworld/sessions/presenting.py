@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from miniworld.commands.engine.appearance import description_of
 from miniworld.commands.looking.shapes import ShownScene
 from miniworld.daemons.hub import Message
 from miniworld.daemons.world_keeper.daemon import Reply
@@ -20,9 +21,9 @@ _AUTHORED = frozenset(("rule", "happening", "examine", "read", "edit"))
 def _prose(tx: Transaction, reader: WorldObject) -> Iterator[str]:
     """Yield all that an author wrote which this reply may be quoting."""
     yield from (event.text_for(reader.id) for event in tx.events if event.kind in _AUTHORED)
-    yield from (obj.description for obj in (reader, *in_reach(reader)))
+    yield from (description_of(obj, reader) for obj in (reader, *in_reach(reader)))
     if room := reader.room:
-        yield room.description
+        yield description_of(room, reader)
         yield from (way.get("description", "") for way in Location(room).exits.values())
 
 

@@ -195,6 +195,37 @@ async def test_a_distant_verb_is_known_by_its_needs_and_effects(build):
     }
 
 
+@pytest.mark.parametrize("owner", [None, "Bob"])
+@pytest.mark.parametrize(
+    "step",
+    [
+        "Give [[Cy]] the goal, done when be in Yard: Go out.",
+        "Give [[Cy]] the goal, done when have Moon: Reach.",
+        "Raise regard of [[Cy]] for actor by 2: Kind.",
+        "Set profile of [[Cy]]: New.",
+        "Add to profile of it: No mind.",
+    ],
+)
+async def test_a_step_on_a_mind_is_foreseen_just_when_it_works(build, step, owner):
+    stage = await build({"items/Toy.md": poke(step, "Set mood to 2", owner=owner)})
+    ann, seen = stage["Ann"], Counter()
+    for action in possible(ann, actions_of(REGISTRY, ann, [stage["Toy"]])):
+        verify(ann, action, seen)
+    assert bool(seen["poke"]) == bool(seen[Aspect.PROPERTY]) == (await stage.session().send("poke toy")).ok
+
+
+@pytest.mark.parametrize("other", ["Desk Key", "Desk"])
+async def test_what_a_detail_does_is_foreseen_unless_a_thing_has_its_name(build, other):
+    rules = '- When someone looks at "desk"\n  - Describe: Inky.\n  - Reveal [[Key]]'
+    files = {"rooms/Hall.md": thing(rules, location=None), "items/Key.md": thing(hidden=True)}
+    stage = await build(files | {f"items/{other}.md": thing()})
+    ann, shown = stage["Ann"], state(stage["Key"], "hidden", False)
+    actions = possible(ann, actions_of(REGISTRY, ann, everything(stage.world)))
+    for action in actions:
+        verify(ann, action, Counter())
+    assert any(shown in action.effects for action in actions) == (other != "Desk")
+
+
 async def test_a_before_rule_adds_needs_only_if_its_holder_is_named(build):
     rules = "- Before someone goes north\n  - Require fed: It growls."
     stage = await build({"items/Dog.md": thing(rules)})

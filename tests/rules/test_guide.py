@@ -10,7 +10,9 @@ from tests.support import ROOT, open_world, write_files
 
 GUIDE = (ROOT / "docs" / "building.md").read_text("utf-8")
 _PARTS = re.split(r"(?m)^## (?!(?:Rules|Profile)$)(.*)\n", GUIDE)[1:]
-RECIPES = dict(zip(_PARTS[::2], _PARTS[1::2], strict=True))
+RECIPES = {
+    title: text for title, text in zip(_PARTS[::2], _PARTS[1::2], strict=True) if "```markdown" in text
+}
 
 
 def files_of(title):

@@ -42,7 +42,7 @@ from miniworld.world.rights import (
 from miniworld.world.text import listing
 
 MAX_NAME = 200
-_ONE_WAY = re.compile(r"(?:^|\s+)(?:--)?one-?way$", re.IGNORECASE)
+ONE_WAY = re.compile(r"(?:^|\s+)(?:--)?one-?way$", re.IGNORECASE)
 _TO = re.compile(r"\s+to\s+|\s*(?:->|→)\s*", re.IGNORECASE)
 
 
@@ -148,7 +148,7 @@ def _ways_to_link(call: Call) -> str:
     marked = (call.world.objects[id] for id in sorted(call.world.having(Location.buildable.key)))
     names = [room.name for room in marked if may_open_exits(call.actor, room) and survey.knows(room)]
     whom = listing([keeper.name for keeper in keepers_of(call.room)][:3], "or") or "a wizard"
-    line = _ONE_WAY.sub("", call.args) or "<name> to <room>"
+    line = ONE_WAY.sub("", call.args) or "<name> to <room>"
     elsewhere = f" ({listing(names[:3], 'or')})" if names else ""
     return (
         f"Ask {whom} for the exit with `@propose {line}`, or open it from a room marked buildable{elsewhere}."
@@ -211,7 +211,7 @@ def open_exit(call: Call) -> None:
     here = call.room
     if not may_open_exits(call.actor, here):
         raise Refusal(f"{here.name} is not yours to change. {_ways_to_link(call)}")
-    args, one_way = _ONE_WAY.subn("", call.required())
+    args, one_way = ONE_WAY.subn("", call.required())
     words, destination = exit_and_room(call, args)
     if not may_change(call.actor, here) and not _may_join(call.actor, here, destination):
         raise Refusal(f"From {here.name} you may open exits only to rooms of your own.")
@@ -245,7 +245,7 @@ def unlink(call: Call) -> None:
     here = call.room
     if not may_open_exits(call.actor, here):
         require_change(call.actor, here)
-    words, one_way = _ONE_WAY.subn("", call.required())
+    words, one_way = ONE_WAY.subn("", call.required())
     name = exit_called(call.actor, words) or exit_named(here, words) or match_exit(call.actor, words)
     if name is None:
         raise Refusal(f'There is no exit called "{words}" here.')

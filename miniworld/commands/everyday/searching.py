@@ -8,7 +8,7 @@ from miniworld.commands.engine.matching import match_exit
 from miniworld.commands.engine.registry import command
 from miniworld.commands.engine.rights import Right
 from miniworld.commands.engine.scenery import Scenery, scenery
-from miniworld.commands.looking.scenes import describe_things, noticed, sight_of
+from miniworld.commands.looking.scenes import describe_things, noticed, sight_of, studied
 from miniworld.errors import Refusal
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.item import CLOSED, LOCKED, Item
@@ -36,7 +36,7 @@ def _findings(call: Call, words: str) -> str:
     if way := match_exit(actor, words):
         return f"The way there is {way}."
     prose = scenery(actor, words)
-    return prose.text if prose else text("text:search.not-found")
+    return prose.text or f"{opening(prose.name)} is here." if prose else text("text:search.not-found")
 
 
 def _search_room(call: Call, wanted: str) -> None:
@@ -64,6 +64,9 @@ def search(call: Call) -> None:
         _search_room(call, wanted)
     elif isinstance(sight, str):
         raise Refusal(f"You would have to go there first: `go {sight}`.")
+    elif isinstance(sight, Scenery) and sight.holder:
+        call.tx.narrate("search", actor, {"thing": sight.name, "found": sight.text})
+        studied(call, sight)
     elif isinstance(sight, Scenery):
         call.tx.narrate("search.scenery", actor, {"thing": sight.name, "description": sight.text})
     elif Item(sight).container in (CLOSED, LOCKED):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import product
 
+from miniworld.commands.engine.appearance import description_of
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.cast import Cast
 from miniworld.commands.engine.deeds import Deed, attempt, done
@@ -48,7 +49,7 @@ def show(call: Call) -> None:
     deed = Deed("show", call.actor, viewer, thing)
     attempt(call, deed)
     if thing.exists and viewer.exists:
-        seen = thing.description
+        seen = description_of(thing, viewer)
         values = {"thing": named(thing), "description": seen[:_MOST_SHOWN] + "…" * (len(seen) > _MOST_SHOWN)}
         call.tx.narrate("show" if seen else "show.plain", call.actor, values, target=viewer, thing=thing)
         note_shown(call.tx, call.actor, viewer, thing)

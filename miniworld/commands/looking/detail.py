@@ -1,6 +1,7 @@
 """How much of a room a reader wants to be told on walking in."""
 
 from miniworld.commands import requests
+from miniworld.commands.engine.appearance import description_of
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.matching import plain
 from miniworld.commands.engine.parser import parse
@@ -44,7 +45,10 @@ def glyph(obj: WorldObject) -> str:
 def _dump(reader: WorldObject, room: WorldObject, scene: ShownScene) -> str:
     world = reader.world
     present = [world.objects[seen["id"]] for seen in (*scene["here"], *scene["things"])]
-    lines = [scene["text"], *(f"{obj.label}: {obj.description or 'Nothing special.'}" for obj in present)]
+    lines = [
+        scene["text"],
+        *(f"{obj.label}: {description_of(obj, reader) or 'Nothing special.'}" for obj in present),
+    ]
     facts = [f"#{room.id}", *([f"also called {listing(room.aliases, 'or')}"] if room.aliases else [])]
     if is_wizard(reader):
         facts += [f"{name}: {value}" for name, value in room.props.items()]

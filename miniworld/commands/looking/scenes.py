@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from miniworld.commands.engine.appearance import description_of
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.cast import Cast
 from miniworld.commands.engine.deeds import Deed, Verb, done
@@ -9,7 +10,7 @@ from miniworld.commands.engine.item_matching import name_matches, pick, unseen
 from miniworld.commands.engine.matching import best_matches, company, exit_called, match_exit, match_near
 from miniworld.commands.engine.registry import Action, Move, Registry, command
 from miniworld.commands.engine.rights import Right
-from miniworld.commands.engine.scenery import Scenery, scenery
+from miniworld.commands.engine.scenery import Scenery, detail, namesakes, scenery
 from miniworld.commands.looking.occupation import busy_with
 from miniworld.commands.looking.shapes import Scene, ShownScene, Thing
 from miniworld.errors import Refusal
@@ -65,7 +66,7 @@ def scene(viewer: WorldObject) -> Scene:
     return {
         "id": room.id if room else None,
         "name": room.name if room else "Nowhere",
-        "description": _DARKNESS if dark else room.description if room else "",
+        "description": _DARKNESS if dark else description_of(room, viewer) if room else "",
         "dark": dark,
         "exits": [
             {
@@ -131,7 +132,7 @@ def _appearance(viewer: WorldObject, obj: WorldObject) -> str:
     if obj.has(Location) and obj is not room and item.container not in (CLOSED, LOCKED):
         aboard = [other.name for other in obj.occupants if other.has(Walker) and obj.admits(viewer)]
         state = f"{state} Inside: {listing(aboard)}.".strip() if aboard else state
-    return " ".join(filter(None, [obj.description, state])) or "You see nothing special."
+    return " ".join(filter(None, [description_of(obj, viewer), state])) or "You see nothing special."
 
 
 def own_verbs_hint(registry: Registry, actor: WorldObject, obj: WorldObject) -> str:
@@ -147,6 +148,11 @@ def noticed(call: Call, obj: WorldObject) -> None:
     done(call, Deed("look", call.actor, obj))
 
 
+def studied(call: Call, sight: Scenery) -> None:
+    if sight.holder:
+        done(call, Deed("detail", call.actor, sight.holder, words=sight.called))
+
+
 def _look_through(call: Call, name: str) -> None:
     way = visible_exits(call.actor)[name]
     beyond = call.world.objects[way["to"]]
@@ -160,10 +166,11 @@ def sight_of(actor: WorldObject, words: str) -> WorldObject | str | Scenery:
         if name := exit_called(actor, words):
             return name
         raise Refusal("There is no way out in that direction.")
-    reach = in_reach(actor)
+    reach, own = in_reach(actor), detail(actor, words, exact=True)
     found = (
         (match_near(actor, words) if words.casefold() in ("me", "myself", "self", "here") else None)
         or (None if best_matches(words, reach, exact=True) else exit_called(actor, words))
+        or (own if own and not namesakes(words, [*reach, actor]) else None)
         or (pick(words, [*reach, actor]) if name_matches(words, [*reach, actor]) else None)
         or match_near(actor, words)
         or match_exit(actor, words)
@@ -187,7 +194,9 @@ def look(call: Call) -> None:
     if isinstance(sight, str):
         _look_through(call, sight)
     elif isinstance(sight, Scenery):
-        call.reply(sight.text)
+        if sight.text:
+            call.reply(sight.text)
+        studied(call, sight)
     elif sight is None or sight is call.actor.room:
         show_room(call)
     else:
@@ -222,6 +231,7 @@ def examine(call: Call) -> None:
         return
     if isinstance(obj, Scenery):
         call.tx.narrate("examine", call.actor, {"description": obj.text, "target": obj.name})
+        studied(call, obj)
         return
     values = {"description": _appearance(call.actor, obj), "target": named(obj)}
     message = "examine.self" if obj is call.actor else "read" if call.command.name == "read" else "examine"

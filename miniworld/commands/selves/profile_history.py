@@ -12,6 +12,7 @@ from miniworld.language.words import sentences
 from miniworld.world.clock import timestamp
 from miniworld.world.components.society import Society
 from miniworld.world.components.thinker import Thinker
+from miniworld.world.fields import Field
 from miniworld.world.objects import WorldObject
 from miniworld.world.rights import require_rewrite
 from miniworld.world.text import counted, one_line
@@ -41,18 +42,23 @@ def versions_of(character: WorldObject) -> list[Version]:
     return versions
 
 
-def rewrite_profile(call: Call, character: WorldObject, text: str, remark: str = "") -> None:
-    require_rewrite(call.actor, character)
+def with_profile(character: WorldObject, text: str, author: str) -> dict[Field[str], str]:
+    """Give the fields to write for a new profile, which keep the old one."""
     versions = versions_of(character)
     if versions and versions[-1].text == text == Thinker(character).stated_profile:
-        return
-    moment = timestamp(call.world.clock).replace("T", " ")[:-3]
-    versions.append(Version(f"{moment}, by {one_line(call.actor.name)}{remark}", text))
+        return {}
+    moment = timestamp(character.world.clock).replace("T", " ")[:-3]
+    versions.append(Version(f"{moment}, by {one_line(author)}", text))
     history = Society(character).profile_history
     for number, version in list(enumerate(versions, 1))[len(_stored(character)) :]:
         history += f"\n{number}. {version.origin}\n" + re.sub(r"(?m)^(?=.)", "    ", version.text)
-    call.tx.set(character, Society.profile_history, history.lstrip("\n"))
-    call.tx.set(character, Thinker.stated_profile, text)
+    return {Society.profile_history: history.lstrip("\n"), Thinker.stated_profile: text}
+
+
+def rewrite_profile(call: Call, character: WorldObject, text: str, remark: str = "") -> None:
+    require_rewrite(call.actor, character)
+    for field, value in with_profile(character, text, call.actor.name + remark).items():
+        call.tx.set(character, field, value)
 
 
 def _subject_and_numbers(call: Call) -> tuple[WorldObject, list[Version], list[int]]:

@@ -9,6 +9,7 @@ from enum import Enum, auto
 from functools import lru_cache, partial
 from itertools import islice
 
+from miniworld.commands.engine.appearance import description_of
 from miniworld.commands.looking.scenes import label, scene
 from miniworld.language import lexicon
 from miniworld.language.meaning import understand
@@ -121,8 +122,10 @@ def _as_named(name: str, sentence: str) -> str:
     return re.sub(r"\b(?:[Ss]he|[Hh]e)\b(?!['’])", lambda _: name, sentence)
 
 
-def described(obj: WorldObject) -> Iterator[str]:
-    for sentence in sentences(_WRAPPED.sub(" ", obj.description))[:6]:
+def described(obj: WorldObject, agent: WorldObject) -> Iterator[str]:
+    # What has become of a thing elsewhere is not for them to know.
+    looks = description_of(obj, agent) if obj.room is agent.room else obj.description
+    for sentence in sentences(_WRAPPED.sub(" ", looks))[:6]:
         yield opening(stated_of(named(obj, 1), shorten(sentence, _LONGEST)))
 
 
@@ -146,7 +149,7 @@ def about_self(agent: WorldObject) -> Iterator[Known]:
 
 def looks(agent: WorldObject) -> list[str]:
     """A description speaks to an onlooker, so a sentence of it with `you` is left out."""
-    lines = (line for line in described(agent) if not re.search(r"(?i)\byour?\b", line))
+    lines = (line for line in described(agent, agent) if not re.search(r"(?i)\byour?\b", line))
     return [_as_named(agent.name, line) for line in lines]
 
 
@@ -201,7 +204,7 @@ def in_sight(agent: WorldObject) -> Iterator[Known]:
         lines += [words(key, place=_in_a_sentence(way["to"] or ""), way=way["name"]) for key in keys]
     for near in (*seen["inventory"], *(() if seen["dark"] else (*seen["things"], *seen["here"]))):
         thing = world.objects[near["id"]]
-        lasting += described(thing)
+        lasting += described(thing, agent)
         if (lid := Item(thing).container) not in ("", LIDLESS):
             lines.append(words("lid", thing=named(thing, 1), state=lid))
     yield from (Known(line, Source.SEEN) for line in lasting)

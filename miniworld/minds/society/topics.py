@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from miniworld.commands.engine.appearance import description_of
 from miniworld.language.meaning import understand
 from miniworld.language.retelling import i_as
 from miniworld.language.words import gist, sentences
@@ -172,7 +173,8 @@ def _errands(moment: Moment) -> list[str]:
 
 def _surroundings(moment: Moment) -> list[str]:
     things = filter(None, (moment.world.get(seen["id"]) for seen in moment.seen["things"][:8]))
-    described = (f"{it.name}: {sentences(it.description)[0]}" for it in things if it.description.strip())
+    looks = ((it.name, description_of(it, moment.agent)) for it in things)
+    described = (f"{name}: {sentences(text)[0]}" for name, text in looks if text.strip())
     return [*sentences(moment.seen["description"])[:4], *described]
 
 

@@ -6,10 +6,12 @@ from dataclasses import replace
 from miniworld.commands.engine.cast import Cast
 from miniworld.commands.engine.deeds import Deed
 from miniworld.commands.engine.inputs import TICK
+from miniworld.commands.engine.loose_matching import noun_phrase
 from miniworld.commands.engine.parser import parse
 from miniworld.commands.engine.refusals import Ambiguous
-from miniworld.commands.engine.registry import Action, Registry
+from miniworld.commands.engine.registry import Action, Move, Registry
 from miniworld.commands.engine.rights import Right
+from miniworld.commands.engine.scenery import namesakes
 from miniworld.rules.authority import Authority
 from miniworld.rules.book import Rule, book_of
 from miniworld.rules.firing import Firing
@@ -25,6 +27,7 @@ from miniworld.world.components.location import Location
 from miniworld.world.facts import Aspect, Fact, is_at, is_in, reaches, state, unknown
 from miniworld.world.fields import CHARACTER, ITEM, ROOM
 from miniworld.world.objects import WorldObject
+from miniworld.world.perception import exit_named
 from miniworld.world.transaction import Input, Transaction
 
 _WALKING = ("go", "leave", "enter")
@@ -78,6 +81,30 @@ class _Survey:
                 unrivalled = self._unrivalled(move.line, course, rule)
                 courses = [new for old in unrivalled for new in self._through(rule, deed, old)]
                 yield from self._ways(Action(move, (), ()), [new for new in courses if new.end != REFUSED])
+        yield from self._details()
+
+    def _details(self) -> Iterator[Action]:
+        """Looking at each detail whose rule does more than describe it."""
+        rules = [rule for holder in self._holders for rule in self._book.rules_of(holder, "detail")]
+        for rule in filter(self._matters, rules):
+            holder, name = rule.holder, rule.trigger.slots["quotes"][0]
+            if holder is self._world.root or not noun_phrase(name):
+                continue
+            course = Course(self._world, (Fact(Aspect.LIT, self._actor.id), *self._near(holder)))
+            rivals = [
+                other.holder
+                for other in rules
+                for each in other.trigger.slots["quotes"]
+                if noun_phrase(each) == noun_phrase(name) and (other.holder, each) != (holder, name)
+            ]
+            rivals += namesakes(name, [*self._cast.tangible, self._actor])
+            # Another room's desk is never in sight together with this one's.
+            is_unsure = any(other is holder or {other.type, holder.type} != {ROOM} for other in rivals)
+            if is_unsure or any(exit_named(room, name) for room in self._cast.rooms):
+                course = course.doubting(self._unknown(rule))
+            move = Move(f"examine {name}", f"look closely at {name}", target=holder.id)
+            action = Action(move, (), (), (Deed("detail", self._actor, holder, words=name),))
+            yield from self._ways(action, self._amended(action, course))
 
     def _ways(self, action: Action, courses: list[Course]) -> Iterator[Action]:
         for course in [*courses, *(new for old in courses for new in self._crossings(old))]:

@@ -12,8 +12,9 @@ from miniworld.rules.expressions import Expression
 from miniworld.rules.firing import Firing
 from miniworld.rules.foresight.course import REFUSED, STOPPED, Course
 from miniworld.rules.foresight.terms import Inexpressible, Terms, variable
-from miniworld.rules.grammar import Sentence
+from miniworld.rules.grammar import DESCRIBING, Sentence
 from miniworld.rules.settable import SWITCHES
+from miniworld.rules.swaying import SWAYING, worked_out
 from miniworld.world.components.item import LIDLESS, LOCKED, OPEN, Item
 from miniworld.world.components.location import Location
 from miniworld.world.components.rules import LOST, WON
@@ -27,7 +28,17 @@ from miniworld.world.rights import require_quota
 
 # A rule with more ways to go than this is too tangled to plan with, and is unknown as a whole.
 MOST_COURSES = 32
-_NARRATION = ("tell", "tell others", "announce", "announce everywhere", "help", "score")
+# No fact speaks of what these do.
+_NARRATION = (
+    "tell",
+    "tell others",
+    "announce",
+    "announce everywhere",
+    "help",
+    "score",
+    *DESCRIBING,
+    *SWAYING,
+)
 _BRANCHES = ("if", "otherwise", "pick", "weight")
 _WIZARDS_ONLY = ("announce everywhere", "score", "win", "lose")
 
@@ -116,6 +127,9 @@ class Foresight:
                 firing.scope.value(expression)
             if step.kind in ("tell", "tell others", "score", "win", "lose"):
                 firing.character(step, firing.actor)
+            if step.kind in SWAYING:
+                worked_out(firing, step)
+                return True
             aimed = step.kind in _NARRATION and step.slots.keys() & {"thing", "place"}
             if not (firing.authority.owners and (aimed or step.kind in _WIZARDS_ONLY)):
                 return True

@@ -2,6 +2,7 @@
 
 from typing import TypedDict
 
+from miniworld.commands.engine.appearance import description_of
 from miniworld.commands.engine.matching import best_matches
 from miniworld.commands.looking.shapes import MappedRoom, Named, Occupant, Way
 from miniworld.commands.maps.layout import Cell, heading, lay_out
@@ -72,7 +73,7 @@ async def floor_plan_view(services: Services, viewer: Viewpoint, *, centre: int 
     cells = lay_out(sorted(rooms, key=lambda room: room["id"]))
     cells = cells if len(cells) == len(rooms) else lay_out(rooms)
     chosen = services.world.get(centre) if rooms and rooms[0]["id"] == centre else None
-    prose = chosen.description if chosen and viewer.body is None and not is_dark(chosen) else ""
+    prose = description_of(chosen, None) if chosen and viewer.body is None and not is_dark(chosen) else ""
     return {
         "rooms": [_planned(services, room, cells[room["id"]]) for room in rooms],
         "description": prose,

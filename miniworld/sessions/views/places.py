@@ -2,6 +2,7 @@
 
 from typing import NotRequired, TypedDict, cast
 
+from miniworld.commands.engine.appearance import description_of
 from miniworld.commands.engine.matching import company
 from miniworld.commands.looking.occupation import busy_with
 from miniworld.commands.looking.scenes import scene
@@ -93,7 +94,7 @@ async def surroundings_view(services: Services, viewer: Viewpoint) -> Surroundin
         shown.update(cast(Surroundings, seen))
         people = [me, *company(me)]
     elif place.has(Location):
-        shown["id"], shown["description"] = place.id, place.description
+        shown["id"], shown["description"] = place.id, description_of(place, None)
         shown["exits"] = survey.describe(place)["exits"]
         shown["things"] = [{"id": obj.id, "name": obj.name} for obj in things_in(place)]
         people = place.occupants
