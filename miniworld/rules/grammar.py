@@ -66,6 +66,7 @@ TRIGGERS = [
     ("hear", "When someone says <quotes>"),
     ("hear", "When someone says anything"),
     ("talk", "When someone talks to it"),
+    ("begin", "When someone begins"),
     ("create", "When it is created"),
     ("reflex", "Before it thinks"),
     ("turn", "Every turn"),

@@ -83,6 +83,11 @@ class _Reviewer:
                     f"`{rule.source}` never happens to a {obj.type}.",
                     f"Move it to the {needed.types[0]}'s file.",
                 )
+        if kind == "begin" and obj is not self.world.root and not obj.has(Actor):
+            raise RuleError(
+                f"`{rule.source}` never happens to a {obj.type}.",
+                "Move it to world.md, or to the player's file.",
+            )
         if kind == "timer" and rule.slots["timer"] not in self.timers:
             raise RuleError(f"No rule starts `{rule.slots['timer']}`.", "Add a `Start` step.")
         for text in rule.slots["quotes"] if kind == "verb" else ():

@@ -62,6 +62,8 @@ def cues_of_deed(book: Book, deed: Deed, *, before: bool = False, edition: int =
     holders = [deed.subject]
     if deed.kind in ("enter", "leave", "go", "hear"):
         holders = _about(deed.subject, deed.actor, carried=deed.kind == "hear")
+    elif deed.kind == "begin":
+        holders = [deed.subject.world.root, deed.subject]
     elif deed.kind == "turn" and deed.actor and (room := deed.actor.room):
         holders += [obj for obj in _about(room, deed.actor, carried=True) if not obj.has(Walker)]
     rules = (rule for holder in holders for rule in book.rules_of(holder, kind))

@@ -17,6 +17,7 @@ from miniworld.commands.looking.detail import at_detail
 from miniworld.daemons.hub import Message, Viewer
 from miniworld.daemons.world_keeper.daemon import Reply
 from miniworld.errors import UserError
+from miniworld.rules.beginning import BEGIN, awaits_opening
 from miniworld.sessions.inbox import Inbox
 from miniworld.sessions.presenting import add_emphasis, in_passing, joined, noting_absence, with_emphasis
 from miniworld.sessions.services import Services
@@ -77,9 +78,18 @@ class Session(Inbox):
     async def pace_line(self, line: str) -> None:
         """Waits until another line may be sent. Only the doors set a limit."""
 
+    async def _opening(self, actor: int) -> list[Reply]:
+        """Every door sends a line on arrival, so the game's opening goes in front of that reply."""
+        person = self._hub.world.get(actor)
+        if actor != self._viewpoint.body or person is None or not awaits_opening(person):
+            return []
+        with self.answering(actor):
+            outcome = self._keeper.apply(BEGIN, actor=actor)
+        return [with_emphasis(await self._keeper.finish(outcome, self), outcome.tx)]
+
     async def _send_as(self, actor: int, line: str) -> Reply:
         """Runs each command of the line as if it had been sent by itself."""
-        replies: list[Reply] = []
+        replies = await self._opening(actor)
         parts: Sequence[Part] = (Part(line),)
         while True:
             self._sender = actor

@@ -3,20 +3,27 @@
 from collections.abc import Sequence
 
 from miniworld.commands.engine.call import Call
-from miniworld.commands.engine.matching import best_matches, company, find_anywhere
+from miniworld.commands.engine.matching import best_matches, company, find_anywhere, the_one
 from miniworld.commands.engine.registry import command
 from miniworld.commands.engine.rights import Right
 from miniworld.commands.looking.occupation import busy_with
+from miniworld.commands.maps.survey import Survey
+from miniworld.errors import Refusal
 from miniworld.world.clock import to_datetime
 from miniworld.world.components.location import Location
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.fields import CHARACTER
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import exits_of
-from miniworld.world.rights import may_enter
+from miniworld.world.rights import is_wizard, may_enter
 from miniworld.world.text import counted, listing
 
 _MOST_ROWS = 100
+
+
+def is_spared_spoilers(asker: WorldObject) -> bool:
+    is_playing = asker.exists and Thinker(asker).is_person and not is_wizard(asker)
+    return is_playing and not asker.world.setting("spoilers", True)
 
 
 def _whereabouts(asker: WorldObject, character: WorldObject) -> str:
@@ -45,7 +52,8 @@ def who(call: Call) -> None:
 
     `who here` names only those in this room.
     """
-    everyone = call.world.all_with(Thinker)
+    spared = is_spared_spoilers(call.actor)
+    everyone = [call.actor, *company(call.actor)] if spared else call.world.all_with(Thinker)
     if call.args.casefold() == "here" and not best_matches(call.args, everyone):
         names = [other.name for other in company(call.actor)]
         call.reply(
@@ -58,13 +66,19 @@ def who(call: Call) -> None:
         + ", ".join(filter(None, [_whereabouts(call.actor, other), _in_sight(call.actor, other)]))
         for other in shown
     ]
-    call.reply("\n".join([f"{counted(len(everyone), 'character')}:", *rows, *rest]))
+    call.reply("\n".join([f"{counted(len(everyone), 'character')}{' in sight' * spared}:", *rows, *rest]))
 
 
 @command("where", "[<character>]", category="query", rights=Right.BODILESS | Right.LOOKUP)
 def where(call: Call) -> None:
     """Say where you are, or where someone else is."""
-    character = find_anywhere(call.actor, call.args.removeprefix("is ") or "me", [CHARACTER])
+    words = call.args.removeprefix("is ") or "me"
+    if is_spared_spoilers(call.actor) and words.casefold() not in ("me", "myself", "self"):
+        character = the_one(best_matches(words, [call.actor, *company(call.actor)]))
+        if character is None:
+            raise Refusal("Nobody of that name is in sight.")
+    else:
+        character = find_anywhere(call.actor, words, [CHARACTER])
     if character is call.actor:
         call.reply(f"You are in {call.room.label}.")
     else:
@@ -75,6 +89,8 @@ def where(call: Call) -> None:
 def rooms(call: Call) -> None:
     """List the rooms of this world, with their exits."""
     known = [room for room in call.world.all_with(Location) if may_enter(call.actor, room)]
+    if is_spared_spoilers(call.actor):
+        known = Survey(call.world, call.actor, wizard=False).rooms()
     shown, rest = _narrowed(call, known)
     rows = [
         f"  {room.label}: {', '.join(exits_of(room)) or 'no exits'}"

@@ -8,6 +8,7 @@ from miniworld.commands.engine.matching import company, plain
 from miniworld.commands.engine.registry import Command
 from miniworld.commands.engine.rights import Right
 from miniworld.commands.looking.detail import LEVELS
+from miniworld.commands.looking.query import is_spared_spoilers
 from miniworld.commands.maps.survey import Survey
 from miniworld.daemons.hub import Hub
 from miniworld.sessions.services import Services
@@ -71,7 +72,8 @@ def _names(hub: Hub, viewpoint: Viewpoint, entry: Command | None) -> Iterator[st
         for known in commands_for(hub, viewpoint):
             yield from (known.name, known.category)
     if slots & {"character", "agent"}:
-        yield from (other.name for other in world.all_with(Actor))
+        known_people = company(actor) if is_spared_spoilers(actor) else world.all_with(Actor)
+        yield from (other.name for other in known_people)
     if "room" in slots:
         yield from (room.name for room in Survey(world, actor, wizard=viewpoint.is_wizard).rooms())
     if slots & {"someone", "text", "action"}:

@@ -24,6 +24,7 @@ class Contestant(Component):
 
     scores = Field[dict[str, Any]](Kind.MAP, {}, "Their points, by what earned them.", set_by=None)
     ending = Field(Kind.CHOICE, "", "How their game ended.", choices=(WON, LOST), set_by=WIZARD)
+    has_begun = Field(Kind.FLAG, False, "They have had the opening.", set_by=WIZARD)
     debug = Field(Kind.FLAG, False, "Shows them each rule that fires.")
 
     @property
