@@ -84,7 +84,8 @@ class WorldKeeper(Daemon):
 
     def sit_out(self, seconds: float) -> list[Event]:
         """Passes the time with a stop at each alarm on the way, so that its rules see the right hour."""
-        end, events = self.clock.now() + seconds, []
+        end = self.clock.now() + seconds
+        events: list[Event] = []
         for _ in range(_MOST_STOPS):
             if (alarm := next_alarm(self.hub.world)) >= end:
                 break
