@@ -133,7 +133,8 @@ async def test_the_real_reader_finds_a_fact_in_other_words_or_finds_none(village
     async with open_world(village, **settings) as stage:
         await stage.do("say I am allergic to walnuts.")
         await stage.do("say The wedding is on Saturday.", "Bo")
-        assert (await found_for(stage, "What food makes me ill?")).answer == "walnuts"
+        assert (await found_for(stage, "What are you hoping to get?")).answer == "a better anvil"
+        assert (await found_for(stage, "Which day is the wedding?")).answer == "Saturday"
         assert (await found_for(stage, "Where is the wedding?")).is_unknown
         assert (await found_for(stage, "What is my sister allergic to?")).is_unknown
 
