@@ -135,7 +135,8 @@ def _openings(moment: Moment, listener: WorldObject) -> Iterator[tuple[Topic, fl
         if trouble := _trouble_of(moment, listener):
             yield Topic(Purpose.OFFER, trouble), _OFFER
     for line in _surroundings(moment):
-        yield Topic(Purpose.TELL, line), _SURROUNDINGS
+        # Told to mention the room, a small model reads its description aloud.
+        yield Topic(Purpose.ASK, line), _SURROUNDINGS
 
 
 def _drawn(moment: Moment, among: list[tuple[Topic, float]], *, worn: bool = True) -> Topic | None:
