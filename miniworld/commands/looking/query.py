@@ -7,9 +7,9 @@ from miniworld.commands.engine.matching import best_matches, company, find_anywh
 from miniworld.commands.engine.registry import command
 from miniworld.commands.engine.rights import Right
 from miniworld.commands.looking.occupation import busy_with
-from miniworld.commands.maps.survey import Survey
 from miniworld.errors import Refusal
 from miniworld.world.clock import to_datetime
+from miniworld.world.components.explorer import Explorer
 from miniworld.world.components.location import Location
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.fields import CHARACTER
@@ -90,7 +90,8 @@ def rooms(call: Call) -> None:
     """List the rooms of this world, with their exits."""
     known = [room for room in call.world.all_with(Location) if may_enter(call.actor, room)]
     if is_spared_spoilers(call.actor):
-        known = Survey(call.world, call.actor, wizard=False).rooms()
+        found = Explorer(call.actor).found
+        known = [room for room in known if room.id in found or room is call.actor.room]
     shown, rest = _narrowed(call, known)
     rows = [
         f"  {room.label}: {', '.join(exits_of(room)) or 'no exits'}"
