@@ -3,7 +3,7 @@ import json
 import pytest
 
 from miniworld.importers.detect import Cast, read_card_or_lorebook
-from miniworld.minds.recall.lore import called_up, lore_for
+from miniworld.minds.recall.lore import lore_for
 from miniworld.world.lore import lore_of
 from tests.importers.samples import AGNAI, NOVELAI, RISU, TAVERN, V2, V3_BOOK, file, png
 from tests.support import write_files
@@ -23,7 +23,7 @@ def test_a_lorebook_of_any_writer_is_for_everyone(bring, source, sample):
     for character in bring.world.of_type("character"):
         (lore,) = lore_for(character)
         assert (lore.path, lore.rank) == ("Coast/Tides", 900)
-        assert list(called_up([lore], "The moon pulls the tide.", False)) == ["Tides turn."]
+        assert (lore.text, lore.always) == ("Tides turn.", False) and "tide" in lore.keys
     assert "Nothing was left out." in report or isinstance(sample, bytes)
 
 
