@@ -23,6 +23,7 @@ from miniworld.world.transaction import Transaction
 LOG_OFF = "follow.log_off"
 # In `tx.scratch`: how many events have been looked at, and who has been brought along.
 _READ, _BROUGHT = "following read", "following brought"
+_FOLLOWING = Walker.following.key
 
 
 def leader_of(follower: WorldObject) -> WorldObject | None:
@@ -114,7 +115,7 @@ def keep_up(tx: Transaction, registry: Registry) -> None:
 
 def bring_followers(tx: Transaction, registry: Registry) -> bool:
     """Have followers take the exits that their leaders took, and tell whether any did."""
-    if not tx.world.having(Walker.following.key):
+    if not tx.world.having(_FOLLOWING):
         return False
     brought: set[int] = tx.scratch.setdefault(_BROUGHT, set())
     before, read = len(brought), tx.scratch.get(_READ, 0)

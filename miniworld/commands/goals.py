@@ -12,7 +12,7 @@ from miniworld.errors import Refusal
 from miniworld.world import conditions, goals
 from miniworld.world.clock import to_datetime
 from miniworld.world.components.identity import Identity
-from miniworld.world.components.society import Society
+from miniworld.world.components.society import GOALS, Society
 from miniworld.world.components.thinker import AGENT, PERSON, Thinker
 from miniworld.world.conditions import NOTHING, BadCondition
 from miniworld.world.events import Event
@@ -167,7 +167,7 @@ def keep_diaries(tx: Transaction, registry: Registry) -> None:
             continue
         if event.kind in ("say", "whisper"):
             _hear(tx, event, actor)
-        if Society.goals.key in actor.fields and not Identity(actor).locked:
+        if GOALS in actor.fields and not Identity(actor).locked:
             _review(tx, actor)
 
 

@@ -11,6 +11,7 @@ from miniworld.commands.pursuing.closing import fulfil
 from miniworld.rules.errors import RuleError
 from miniworld.rules.expressions import LINK, QUOTED, Expression, read_expression
 from miniworld.rules.scope import Scope, ref
+from miniworld.world.components.society import GOALS
 from miniworld.world.objects import WorldObject
 from miniworld.world.pursuits import all_pursuits
 from miniworld.world.transaction import Transaction
@@ -43,6 +44,8 @@ def holds(character: WorldObject, wish: Wish) -> bool:
 
 @reaction(order=72)
 def tick_builders_conditions(tx: Transaction, registry: Registry) -> None:
+    if not tx.world.having(GOALS):
+        return
     character = tx.world.get(tx.input.actor) if tx.input.kind == LINE and (tx.changes or tx.events) else None
     for pursuit in all_pursuits(character) if character else ():
         try:

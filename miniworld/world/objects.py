@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Capability = type[Component]
-_NOWHERE = -2  # No object has this id.
+NO_ID = -2  # No object has this id.
 
 
 class WorldObject:
@@ -26,14 +26,15 @@ class WorldObject:
     Object 0 is the world itself.
     """
 
-    __slots__ = ("components", "fields", "id", "world")
+    __slots__ = ("components", "fields", "id", "name", "world")
 
     def __init__(self, world: World, id: int) -> None:
         self.world = world
         self.id = id
         # A missing key means "not set"; None is never stored.
         self.fields: dict[str, Any] = {}
-        # Follows from `type` and `components` in the fields; `World.put` keeps it up.
+        # These two follow from the fields, and `World.put` keeps them up.
+        self.name = ""
         self.components: frozenset[Capability] = frozenset()
 
     def __repr__(self) -> str:
@@ -77,11 +78,6 @@ class WorldObject:
         return str(self.fields.get("type", ""))
 
     @property
-    def name(self) -> str:
-        name: str = self.fields.get("name", "")
-        return name
-
-    @property
     def label(self) -> str:
         return f"{self.name} (#{self.id})"
 
@@ -108,7 +104,7 @@ class WorldObject:
     @property
     def room(self) -> WorldObject | None:
         """The nearest place around it. A boat's room is where it is moored, and a room's is itself."""
-        location = self.world.objects.get(self.fields.get("location", _NOWHERE))
+        location = self.world.objects.get(self.fields.get("location", NO_ID))
         if location is None:
             return self if self.type == ROOM else None
         if Location in location.components:
@@ -155,4 +151,4 @@ class WorldObject:
 
     @property
     def exists(self) -> bool:
-        return self.world.get(self.id) is self
+        return self.world.objects.get(self.id) is self

@@ -12,7 +12,8 @@ WATCHER_ID = -1
 
 def watcher(world: World, room: int | None) -> WorldObject:
     stand_in = WorldObject(world, WATCHER_ID)
-    stand_in.fields.update(type=CHARACTER, name="The Watcher", role=WIZARD, mind="player")
+    stand_in.name = "The Watcher"
+    stand_in.fields.update(type=CHARACTER, name=stand_in.name, role=WIZARD, mind="player")
     stand_in.components = components_of(CHARACTER)
     if room is not None:
         stand_in.fields["location"] = room

@@ -12,7 +12,7 @@ from miniworld.world.components import GIVEN, components_of
 from miniworld.world.components.universe import Universe
 from miniworld.world.events import Memory
 from miniworld.world.fields import WORLD, Component
-from miniworld.world.objects import WorldObject
+from miniworld.world.objects import NO_ID, WorldObject
 from miniworld.world.settings import read_setting
 from miniworld.world.values import convert_like
 
@@ -89,7 +89,7 @@ class World:
 
     @property
     def player(self) -> WorldObject | None:
-        return self.get(self.root.fields.get(_PLAYER))
+        return self.objects.get(self.root.fields.get(_PLAYER, NO_ID))
 
     def setting(self, name: str, default: T) -> T:
         """A value under `settings:` in world.md, or the default where it is missing or unusable."""
@@ -132,7 +132,9 @@ class World:
         else:
             obj.fields[key] = value
         self.revisions[key] += 1
-        if key in ("type", GIVEN):
+        if key == "name":
+            obj.name = obj.fields.get(key, "")
+        elif key in ("type", GIVEN):
             obj.components = components_of(obj.type, *obj.fields.get(GIVEN, ()))
         if key in self._indexes:
             self._reindex(id, key, before, value)

@@ -31,7 +31,7 @@ def parse(line: str) -> Parsed:
         return Parsed(shortcut, body[1 : -1 if closed else None].strip(), reason)
     verb, *rest = body.split(maxsplit=1) or [""]
     args = rest[0] if rest else ""
-    if arrow := _ARROW.search(verb):
+    if not verb.isalnum() and (arrow := _ARROW.search(verb)):
         verb, args = verb[: arrow.start()], body[arrow.start() :]
     return Parsed(name_key(verb), args, reason)
 

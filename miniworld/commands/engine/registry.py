@@ -235,8 +235,12 @@ class Registry:
 
     def verbs_near(self, actor: WorldObject, word: str = "") -> list[Command]:
         """The commands that exist only where the actor stands: all of them, or those typed as `word`."""
-        verbs = (verb for source in self.at(verb_source) for verb in source.function(actor, word))
-        return [verb for verb in verbs if not word or word in (verb.name, *verb.aliases)]
+        return [
+            verb
+            for source in self.at(verb_source)
+            for verb in source.function(actor, word)
+            if not word or word in (verb.name, *verb.aliases)
+        ]
 
     def available_to(self, actor: WorldObject) -> list[Command]:
         """Every command that this character may use where they stand."""

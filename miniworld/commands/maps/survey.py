@@ -21,7 +21,7 @@ from miniworld.world.world import World
 @reaction(order=20)
 def note_found_rooms(tx: Transaction, registry: Registry) -> None:
     """Wizards see every room and agents read no map, so neither's file is burdened with a list."""
-    if tx.input.kind != LINE:
+    if not tx.changes or tx.input.kind != LINE:
         return
     for change in [change for change in tx.changes if change.key == "location"]:
         walker = tx.world.get(change.id)

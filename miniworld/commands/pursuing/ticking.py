@@ -13,7 +13,7 @@ from miniworld.language.words import gist
 from miniworld.world.components.item import CLOSED, LOCKED, OPEN, Item
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.rules import WON, Contestant
-from miniworld.world.components.society import Society
+from miniworld.world.components.society import GOALS, Society
 from miniworld.world.events import Event, Memory
 from miniworld.world.goods import everything_in, is_within, named, opening, total
 from miniworld.world.objects import WorldObject
@@ -42,7 +42,7 @@ def tick_after_rules(tx: Transaction, registry: Registry) -> None:
 
 def _tick(tx: Transaction) -> None:
     """Look at whoever acted or was dealt with. An edit or a tick alone changes nobody's file."""
-    if not tx.world.having(Society.goals.key):
+    if not tx.world.having(GOALS):
         return
     start, tx.scratch[_TICKED] = tx.scratch.get(_TICKED, 0), len(tx.events)
     events = tx.events[start:]

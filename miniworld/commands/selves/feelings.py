@@ -33,6 +33,8 @@ def take_a_line(tx: Transaction, data: Mapping[str, Any]) -> None:
 @reaction(order=35)
 def take_to_heart(tx: Transaction, registry: Registry) -> None:
     for event in tx.events:
+        if event.target is None and event.kind != "take":
+            continue
         actor, target = tx.world.get(event.actor), tx.world.get(event.target)
         thing = tx.world.get(event.act.thing) if event.act else None
         if actor is None:

@@ -70,6 +70,8 @@ def regard(call: Call) -> None:
 @reaction(order=30)
 def get_acquainted(tx: Transaction, registry: Registry) -> None:
     for event in tx.events:
+        if event.target is None:
+            continue
         actor, target = tx.world.get(event.actor), tx.world.get(event.target)
         if (
             actor is None

@@ -144,7 +144,7 @@ class Schedule:
                 self._to_rouse.update(self._idle_turns.keys() & witnesses)
             if event.kind == "approach" and (agent := tx.world.get(event.target)):
                 self._turns.mind_of(agent).beckoned = event.number
-        if self._to_rouse or any(change.key in _ROSTER_KEYS for change in tx.changes):
+        if self._to_rouse or (tx.changes and any(change.key in _ROSTER_KEYS for change in tx.changes)):
             self.stirred.set()
 
     def _may_think(self, id: int | None) -> bool:

@@ -63,15 +63,19 @@ def _format_act(act: Act) -> str:
     return "".join(f" ({name}:: {value})" for name, value in about.items() if value is not None)
 
 
+@lru_cache(maxsize=8)  # Each memory of an input has the same time.
+def _format_time(seconds: int) -> str:
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+
+
 def format_memory(memory: Memory) -> str:
-    minutes, second = divmod(int((memory.at or 0) % _DAY), 60)
     text = prose.escape(memory.text)
     if "::" in text or "^" in text:
         text = _LIKE_METADATA.sub(r"\\\g<0>", text)
     first, more, rest = text.partition("\n")
     if more and first[-1:].isspace():
         first = f"{first[:-1]}&#{ord(first[-1])};"
-    line = f"- {minutes // 60:02}:{minutes % 60:02}:{second:02} {first}"
+    line = f"- {_format_time(int((memory.at or 0) % _DAY))} {first}"
     if memory.kind:
         line += f" (kind:: {memory.kind})"
     if memory.source is not None:

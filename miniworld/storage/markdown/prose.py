@@ -247,7 +247,7 @@ def escape(text: str, *, labels: bool = False) -> str:
 
     `labels` is for text under no real heading, where a line such as `Goals:` would begin a section.
     """
-    text = _TO_ESCAPE.sub(r"\\\g<0>", text)
+    text = _TO_ESCAPE.sub(lambda mark: "\\" + mark[0], text)
     if text[:1].isspace():
         text = f"&#{ord(text[0])};{text[1:]}"
     if text[-1:].isspace():

@@ -110,10 +110,14 @@ class Journal:
         self.note_tally(entries)
 
     def note_tally(self, entries: int) -> None:
-        # A tally that lags behind claims nothing false, so the entry stands without it.
-        with suppress(OSError):
-            os.lseek(self._tally, 0, os.SEEK_SET)
-            os.write(self._tally, _tally_text(entries))
+        try:
+            if hasattr(os, "pwrite"):
+                os.pwrite(self._tally, _tally_text(entries), 0)
+            else:
+                os.lseek(self._tally, 0, os.SEEK_SET)
+                os.write(self._tally, _tally_text(entries))
+        except OSError:
+            pass  # A tally that lags behind claims nothing false, so the entry stands without it.
 
     @property
     def is_full(self) -> bool:

@@ -4,11 +4,13 @@ from typing import Any
 
 from miniworld.world.fields import CHARACTER, Component, Field, Kind
 
+GOALS = "goals"
+
 
 class Society(Component):
     types = (CHARACTER,)
 
-    goals = Field(Kind.SECTION, "", "What they mean to do.", heading="Goals", set_by=None)
+    goals = Field(Kind.SECTION, "", "What they mean to do.", heading="Goals", set_by=None, key=GOALS)
     understood = Field[dict[str, Any]](
         Kind.MAP, {}, "The condition that each goal's words were taken to mean.", set_by=None
     )
