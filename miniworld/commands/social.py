@@ -30,7 +30,7 @@ def addressee(actor: WorldObject, speech: str) -> WorldObject | None:
         words = speech[greeted.end() :].split()[:3]
         calls += [" ".join(words[:count]) for count in range(len(words), 0, -1)]
     present = company(actor)
-    names = " ".join(plain(name) for other in present for name in (other.name, *other.aliases))
+    names = " ".join([plain(name) for other in present for name in (other.name, *other.aliases)])
     for name in (name for name in calls if name.count(" ") < 4):
         # Most clauses name nobody, and this tells so cheaply.
         if plain(name.rpartition(" ")[2]) not in names and not name.startswith("#"):

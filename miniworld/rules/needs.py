@@ -63,8 +63,8 @@ def _enjoyed(tx: Transaction, character: WorldObject) -> Iterator[tuple[WorldObj
 
 @reaction(order=55)
 def meet_needs(tx: Transaction, registry: Registry) -> None:
-    character = tx.world.get(tx.input.actor)
-    if character is None or not character.has(Needy) or not (tx.events or tx.scratch.get(USES)):
+    character = tx.world.get(tx.input.actor) if tx.events or tx.scratch.get(USES) else None
+    if character is None or not character.get(Needy.stated_needs) or not character.has(Needy):
         return
     needy = Needy(character)
     for need in (need for need in needy.needs if needy.pressure(need) >= _SATED):

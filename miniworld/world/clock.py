@@ -14,7 +14,7 @@ def later(one: float, other: float) -> float:
 
 
 def to_datetime(at: float) -> datetime:
-    return _EPOCH + timedelta(seconds=min(max(at, FIRST_MOMENT), LAST_MOMENT))
+    return _EPOCH + timedelta(0, min(max(at, FIRST_MOMENT), LAST_MOMENT))
 
 
 def from_datetime(moment: datetime) -> float:
@@ -23,4 +23,4 @@ def from_datetime(moment: datetime) -> float:
 
 @lru_cache(maxsize=8)  # Each event of an input has the same time.
 def timestamp(at: float) -> str:
-    return to_datetime(at).isoformat(timespec="seconds")
+    return to_datetime(at).isoformat("T", "seconds")

@@ -13,7 +13,7 @@ PLAYERS_ONLY = "players_only"
 
 def is_resident(actor: WorldObject) -> bool:
     """Tell whether a model drives it. The world's own player is none, whoever plays that part."""
-    return Thinker(actor).uses_model and actor is not actor.world.player
+    return actor is not actor.world.player and Thinker(actor).uses_model
 
 
 def is_kept_from(actor: WorldObject, thing: WorldObject) -> bool:

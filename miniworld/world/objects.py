@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Capability = type[Component]
 NO_ID = -2  # No object has this id.
+_ALIASES, _DESCRIPTION = Identity.aliases, Identity.description
 
 
 class WorldObject:
@@ -83,11 +84,11 @@ class WorldObject:
 
     @property
     def description(self) -> str:
-        return self.get(Identity.description)
+        return self.get(_DESCRIPTION)
 
     @property
     def aliases(self) -> list[str]:
-        return self.get(Identity.aliases)
+        return self.get(_ALIASES)
 
     @property
     def props(self) -> dict[str, Any]:

@@ -7,10 +7,12 @@ from miniworld.world.components.item import CLOSED, LOCKED, Item
 from miniworld.world.components.location import Location, spell_out
 from miniworld.world.objects import WorldObject
 
+_EXITS, _DARK = Location.exits, Location.dark
+
 
 def ways_from(room: WorldObject) -> dict[str, dict[str, Any]]:
     """The exits that it states, one into each place that stands in it, and `out` if it stands in one."""
-    ways = Location(room).exits
+    ways = room.get(_EXITS)
     if not room.world.having(GIVEN):
         return ways
     ways = dict(ways)
@@ -58,7 +60,7 @@ def exposed_in(holder: WorldObject) -> list[WorldObject]:
 
 
 def is_dark(room: WorldObject) -> bool:
-    if not room.get(Location.dark):
+    if not room.get(_DARK):
         return False
     return not any(Item(thing).light for holder in (room, *room.occupants) for thing in exposed_in(holder))
 

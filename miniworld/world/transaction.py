@@ -147,7 +147,10 @@ class Transaction:
         """
         values, kind = values or {}, message.partition(".")[0]
         private = {"actor": actor.name if actor else "", "target": target.name if target else "", **values}
-        public = {key: value for key, value in private.items() if key[:6] != "secret"}
+        public = private.copy()
+        for key in values:
+            if key.startswith("secret"):
+                del public[key]
         text = self.world.text
         event = self.emit(
             kind,
@@ -219,7 +222,7 @@ class Transaction:
 
     def _leave_memory(self, event: Event, text: str, kind: str, witnesses: Iterable[int]) -> None:
         objects = self.world.objects
-        owners = [id for id in witnesses if (obj := objects.get(id)) and Memories.kept_by(obj)]
+        owners = Memories.keepers(objects, witnesses)
         if owners:
             memory = Memory(event.number, event.at, text, kind, event.actor, event.target, event.act)
             if kind in _IN_WORDS:

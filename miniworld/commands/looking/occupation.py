@@ -20,7 +20,7 @@ _PLAIN_TO_SEE = ("examine", "read", "open", "unlock", "put")
 def busy_with(character: WorldObject, viewer: WorldObject | None = None) -> str:
     """Give a phrase such as `talking to Otto`, or nothing. It never tells of a goal or a reason."""
     for memory in islice(reversed(character.world.recent.get(character.id, ())), _MEMORIES_SEARCHED):
-        if memory.kind not in ("said", "did"):
+        if memory.kind not in {"said", "did"}:
             continue
         room, thinker = character.room, Thinker(character)
         since = character.world.clock - max(_LEAST_SECONDS, _TURNS * thinker.think_interval)

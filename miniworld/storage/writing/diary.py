@@ -126,20 +126,21 @@ class Diary:
         """
         self._being_saved, self.unsaved = self.unsaved, []
         yield
-        batches: defaultdict[tuple[int, str], tuple[list[Memory], list[str]]] = defaultdict(lambda: ([], []))
+        days: defaultdict[str, dict[int, list[tuple[Memory, str]]]] = defaultdict(lambda: defaultdict(list))
         for memory, owners in self._being_saved:
-            day, line = day_of(memory), format_memory(memory)
+            batches, entry = days[day_of(memory)], (memory, format_memory(memory))
             for owner in owners:
-                memories, lines = batches[owner, day]
-                memories.append(memory)
-                lines.append(line)
+                batches[owner].append(entry)
             yield
-        for (owner, day), (memories, lines) in batches.items():
-            if home := self.folder_of(owner):
-                planned.append(
-                    (self._append(self._page_for(home, day, memories[0]), "".join(lines)), owner, memories)
-                )
-                yield
+        for day, batches in days.items():
+            for owner, entries in batches.items():
+                if home := self.folder_of(owner):
+                    memories = [memory for memory, _ in entries]
+                    text = "".join([line for _, line in entries])
+                    planned.append(
+                        (self._append(self._page_for(home, day, memories[0]), text), owner, memories)
+                    )
+                    yield
 
     def _page_for(self, home: str, day: str, first: Memory) -> str:
         """Give the path, less `.md`, for a day's memories. In a shared world no other branch has it."""

@@ -6,7 +6,7 @@ A note is the field `note:<title>`, holding `{"text": ...}` and, for dreams and 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from miniworld.world.events import Memory
@@ -20,16 +20,29 @@ NOTE = "note:"
 FORGETFUL = "bot"
 
 
+def _inherited_mind(obj: WorldObject) -> str | None:
+    return next((each.fields["mind"] for each in obj.lineage() if "mind" in each.fields), None)
+
+
 class Memories(Component):
     types = (CHARACTER,)
 
     @staticmethod
     def kept_by(obj: WorldObject) -> bool:
-        """Runs for every witness of every event, so it reads the field directly."""
-        mind = obj.fields.get("mind")
-        if mind is None and "prototype" in obj.fields:
-            mind = next((each.fields["mind"] for each in obj.lineage() if "mind" in each.fields), None)
-        return mind != FORGETFUL and Memories in obj.components
+        return bool(Memories.keepers({obj.id: obj}, [obj.id]))
+
+    @staticmethod
+    def keepers(objects: Mapping[int, WorldObject], ids: Iterable[int]) -> list[int]:
+        """Those who keep memories. Runs for the witnesses of every event, so it reads the field directly."""
+        found = []
+        for id in ids:
+            if (obj := objects.get(id)) and Memories in obj.components:
+                mind = obj.fields.get("mind")
+                if mind is None and "prototype" in obj.fields:
+                    mind = _inherited_mind(obj)
+                if mind != FORGETFUL:
+                    found.append(id)
+        return found
 
     @property
     def recent(self) -> Sequence[Memory]:
