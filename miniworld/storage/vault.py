@@ -182,7 +182,7 @@ class Vault:
         if self.catalog.suspended and self.journal.is_lost:
             raise DiskError("That was not done, because both world.md and the journal are gone.")
         try:
-            self.journal.append(entry)
+            self.journal.append(entry, plain=journal.is_plain(tx))
         except OSError:
             with self.writing("That was not done"):
                 raise

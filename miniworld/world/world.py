@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import insort
 from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from miniworld.typography import name_key
@@ -25,6 +26,7 @@ DRAWN_IDS = range(10**8, 10**9)
 RECENT_MEMORIES = 400
 _PLAYER = Universe.player.key
 _INDEXED = ("type", "location", "name", "owner", "prototype")
+_BY_ID = attrgetter("id")
 
 
 class World:
@@ -39,7 +41,7 @@ class World:
         self.default_texts = default_texts or {}
         # How often each key has been written on any object: a cheap way to know that a cache is stale.
         self.revisions: defaultdict[str, int] = defaultdict(int)
-        self._indexes: dict[str, dict[Any, list[int]]] = {key: {} for key in _INDEXED}
+        self._indexes: dict[str, dict[Any, list[WorldObject]]] = {key: {} for key in _INDEXED}
         self._holders: dict[str, set[int]] = {}
         # What other modules work out from the objects and keep, each under a name of its own.
         self.caches: dict[str, Any] = {}
@@ -55,12 +57,12 @@ class World:
 
     def all_with(self, component: type[Component]) -> list[WorldObject]:
         """The objects that have this component, oldest first."""
-        ids = {id for id in self.having(GIVEN) if self.objects[id].has(component)}
-        ids.update(*(self._indexes["type"].get(name, ()) for name in component.types))
-        return [self.objects[id] for id in sorted(ids)]
+        found = {obj for id in self.having(GIVEN) if (obj := self.objects[id]).has(component)}
+        found.update(*(self._indexes["type"].get(name, ()) for name in component.types))
+        return sorted(found, key=_BY_ID)
 
     def contents_of(self, id: int) -> list[WorldObject]:
-        return list(map(self.objects.__getitem__, self._indexes["location"].get(id, ())))
+        return [*self._indexes["location"].get(id, ())]
 
     def named(self, name: str) -> list[WorldObject]:
         """Those spelt exactly so but for letter case, or else those that differ in typography alone."""
@@ -80,8 +82,7 @@ class World:
         return self._holders[key]
 
     def _look_up(self, key: str, value: Any) -> list[WorldObject]:
-        objects = self.objects
-        return [objects[id] for id in self._indexes[key].get(value, ())]
+        return [*self._indexes[key].get(value, ())]
 
     @property
     def start(self) -> WorldObject | None:
@@ -137,23 +138,23 @@ class World:
         elif key in ("type", GIVEN):
             obj.components = components_of(obj.type, *obj.fields.get(GIVEN, ()))
         if key in self._indexes:
-            self._reindex(id, key, before, value)
+            self._reindex(obj, key, before, value)
         if key in self._holders:
             (self._holders[key].discard if value is None else self._holders[key].add)(id)
         if not obj.fields:
             self._removed[id] = self.objects.pop(id)
         return before
 
-    def _reindex(self, id: int, key: str, before: Any, after: Any) -> None:
+    def _reindex(self, obj: WorldObject, key: str, before: Any, after: Any) -> None:
         index = self._indexes[key]
         if before is not None:
             old = name_key(before) if key == "name" else before
-            index[old].remove(id)
+            index[old].remove(obj)
             if not index[old]:
                 del index[old]
         if after is not None:
             # Id order makes a world behave the same however it was loaded or replayed.
-            insort(index.setdefault(name_key(after) if key == "name" else after, []), id)
+            insort(index.setdefault(name_key(after) if key == "name" else after, []), obj, key=_BY_ID)
 
     def remember(self, memory: Memory, owners: Iterable[int]) -> None:
         recent = self.recent

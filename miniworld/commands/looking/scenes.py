@@ -89,7 +89,7 @@ def scene(viewer: WorldObject) -> Scene:
 
 
 def describe_scene(seen: Scene | ShownScene) -> str:
-    exits = ", ".join(f"{way['name']} ({way['to']}{', locked' * way['locked']})" for way in seen["exits"])
+    exits = ", ".join([f"{way['name']} ({way['to']}{', locked' * way['locked']})" for way in seen["exits"]])
     listed = {entry["id"] for entry in (*seen["things"], *seen["inventory"])}
     here = [other["name"] for other in seen["here"] if other["id"] not in listed]
     busy = [f"{other['name']} is {other['busy']}." for other in seen["here"] if other["busy"]]

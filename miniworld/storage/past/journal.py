@@ -10,7 +10,7 @@ from typing import Any
 from miniworld.storage.disk import records
 from miniworld.storage.disk.faults import Unreadable
 from miniworld.storage.disk.files import BINARY, NO_FOLLOW, PRIVATE, Folder, write_whole
-from miniworld.storage.past.lines import Position, encode, files_in, path_of, sealed
+from miniworld.storage.past.lines import Position, encode, encode_plain, files_in, path_of, sealed
 from miniworld.world.transaction import Transaction
 
 # The number of the last entry, kept apart so that a journal that has lost its end can be told from a
@@ -20,6 +20,7 @@ TALLY = f"{PRIVATE}/acknowledged"
 FILE_BYTES = 8 * 2**20
 TOTAL_BYTES = 64 * 2**20
 MAX_FILES = 200
+_PLAIN = (int, str, type(None))
 
 
 def entry_of(tx: Transaction) -> dict[str, Any]:
@@ -32,6 +33,14 @@ def entry_of(tx: Transaction) -> dict[str, Any]:
     if story := [(event.room, event.others_text) for event in tx.events if event.others_text]:
         entry["story"] = story
     return entry
+
+
+def is_plain(tx: Transaction) -> bool:
+    """Whether its entry holds only text, whole numbers and times, as those of talking and walking do."""
+    for _, _, before, after in tx.changes:
+        if not (isinstance(before, _PLAIN) and isinstance(after, _PLAIN)):
+            return False
+    return tx.input.data is None
 
 
 def _tally_text(entries: int) -> bytes:
@@ -94,11 +103,12 @@ class Journal:
                 self._folder.remove(path_of(number))
             raise
 
-    def append(self, entry: dict[str, Any], *, is_input: bool = True) -> None:
+    def append(self, entry: dict[str, Any], *, is_input: bool = True, plain: bool = False) -> None:
         """Once this returns, the line outlives the process. `sync` makes it outlive the machine."""
         file, offset, checksum, entries = self.position
         entries += is_input
-        line, checksum = sealed(encode({"n": entries, **entry}).encode(), checksum)
+        entry = {"n": entries, **entry}
+        line, checksum = sealed(encode_plain(entry) if plain else encode(entry).encode(), checksum)
         require_room(line, "the journal", offset - self.entries_start if is_input else 0)
         self._folder.require_in_place()
         if self._ragged:

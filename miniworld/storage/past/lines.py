@@ -12,6 +12,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+import orjson
+
 from miniworld.storage.disk import records
 from miniworld.storage.disk.files import PRIVATE, Folder
 
@@ -62,6 +64,16 @@ def files_in(folder: Folder) -> list[int]:
     return sorted(
         int(name[:-6]) for name in names if re.fullmatch(r"([0-9]{6}|[1-9][0-9]{6,11})\.jsonl", name)
     )
+
+
+def encode_plain(entry: dict[str, Any]) -> bytes:
+    """Give what `encode` would, five times as fast. Not for values of any kind: it would drop a NaN."""
+    try:
+        record = orjson.dumps(entry, default=tuple)
+    except TypeError:  # A lone surrogate, or a huge number.
+        return encode(entry).encode()
+    # A torn line is told from a damaged one by being printable ASCII, and orjson does not escape the rest.
+    return record if record.isascii() and b"\x7f" not in record else encode(entry).encode()
 
 
 def sealed(record: bytes, previous: int | None = None) -> tuple[bytes, int]:
