@@ -31,9 +31,9 @@ def addressee(actor: WorldObject, speech: str) -> WorldObject | None:
         calls += [" ".join(words[:count]) for count in range(len(words), 0, -1)]
     present = company(actor)
     names = " ".join([plain(name) for other in present for name in (other.name, *other.aliases)])
-    for name in (name for name in calls if name.count(" ") < 4):
+    for name in calls:
         # Most clauses name nobody, and this tells so cheaply.
-        if plain(name.rpartition(" ")[2]) not in names and not name.startswith("#"):
+        if name.count(" ") >= 4 or (plain(name.rpartition(" ")[2]) not in names and not name.startswith("#")):
             continue
         found = best_matches(name, present, exact=True)
         if len(found) == 1:

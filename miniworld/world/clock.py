@@ -14,7 +14,9 @@ def later(one: float, other: float) -> float:
 
 
 def to_datetime(at: float) -> datetime:
-    return _EPOCH + timedelta(0, min(max(at, FIRST_MOMENT), LAST_MOMENT))
+    if not FIRST_MOMENT <= at <= LAST_MOMENT:
+        at = min(max(at, FIRST_MOMENT), LAST_MOMENT)
+    return _EPOCH + timedelta(0, at)
 
 
 def from_datetime(moment: datetime) -> float:

@@ -50,7 +50,7 @@ class WorldObject:
         return fields_of(self.type, *self.get(Identity.components))
 
     def get(self, field: Field[T]) -> T:
-        if field.inherited and field.key not in self.fields and "prototype" in self.fields:
+        if "prototype" in self.fields and field.inherited and field.key not in self.fields:
             for ancestor in self.lineage():
                 if field.key in ancestor.fields:
                     return ancestor.get(field)

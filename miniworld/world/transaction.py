@@ -30,6 +30,7 @@ _DEED = ("did", "saw", "saw")
 _IN_WORDS = ("said", "heard", "confided", "thought")
 # Deeds that tell where their actor is, even with no thing involved.
 _JOURNEYS = ("leave", "arrive", "displaced")
+_PRIVATE = Location.private
 
 
 class Input(NamedTuple):
@@ -200,7 +201,7 @@ class Transaction:
             target_text,
             others_text,
             tuple(present),
-            private=room is not None and room.get(Location.private),
+            private=room is not None and room.get(_PRIVATE),
         )
         self.world.next_event += 1
         self.events.append(event)

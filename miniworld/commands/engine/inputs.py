@@ -13,6 +13,7 @@ from miniworld.commands.engine.registry import Command, Registry, fallback, guar
 from miniworld.errors import Refusal, UserError
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.location import OPPOSITES, spell_out
+from miniworld.world.fields import PLAYER
 from miniworld.world.objects import WorldObject
 from miniworld.world.text import one_line
 from miniworld.world.transaction import Input, Transaction
@@ -79,7 +80,7 @@ def run_line(tx: Transaction, registry: Registry, actor: WorldObject, line: str)
     if not verb:
         raise Refusal("Type a command, or `help` to see them all.")
     command, args = match_command(registry, actor, verb, args) or _unmatched(tx, registry, actor, line)
-    if not Actor(actor).has_role(command.role):
+    if command.role != PLAYER and not Actor(actor).has_role(command.role):
         raise Refusal(f"Only a {command.role} may use {command.name}.")
     if args and not command.usage and command is registry.find(verb):
         # Most often it is a sentence that begins with such a word, as "I go north" does.
@@ -121,7 +122,7 @@ def match_command(registry: Registry, actor: WorldObject, verb: str, args: str) 
     if built_in:
         return built_in, args
     way = f"{verb} {args}".strip()
-    if exit_called(actor, way) or spell_out(way) in OPPOSITES:
+    if spell_out(way) in OPPOSITES or exit_called(actor, way):
         return registry.commands["go"], way
     return (newer, args) if (newer := registry.find(verb)) else None
 

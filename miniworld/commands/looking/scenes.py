@@ -110,7 +110,8 @@ def show_room(call: Call, *, arrived: bool = False) -> None:
         seen = scene(call.actor)
         text = describe_scene(seen)
         call.reply(text)
-        call.tx.data["scene"] = ShownScene(**seen, text=text, arrived=arrived)
+        shown: ShownScene = {**seen, "text": text, "arrived": arrived}
+        call.tx.data["scene"] = shown
     room = call.actor.room
     if room and not is_dark(room):
         done(call, Deed("look", call.actor, room))

@@ -23,8 +23,8 @@ def note_found_rooms(tx: Transaction, registry: Registry) -> None:
     """Wizards see every room and agents read no map, so neither's file is burdened with a list."""
     if not tx.changes or tx.input.kind != LINE:
         return
-    for change in [change for change in tx.changes if change.key == "location"]:
-        walker = tx.world.get(change.id)
+    for change in list(tx.changes):
+        walker = tx.world.get(change.id) if change.key == "location" else None
         if walker and walker.has(Explorer) and Thinker(walker).is_person and not is_wizard(walker):
             found = Explorer(walker).found
             places = (tx.world.get(change.before), tx.world.get(change.after))
