@@ -1,4 +1,4 @@
-"""What a lone condition asks for, and the limits that rules such as `When thirst reaches 40` wait for."""
+"""What a lone condition asks for, and the limits that rules such as `When damage reaches 40` wait for."""
 
 from collections.abc import Iterator
 
@@ -56,7 +56,7 @@ def crossing(firing: Firing, effect: Fact) -> tuple[Fact, ...] | None:
 
 
 def perils_of(registry: Registry, actor: WorldObject) -> Iterator[Fact]:
-    """Yield each state of its own properties, such as `thirst >= 40`, at which a rule makes it lose."""
+    """Yield each state of its own properties, such as `damage >= 40`, at which a rule makes it lose."""
     for rule in book_of(actor.world).rules_of(actor, "threshold"):
         trigger = rule.trigger
         if trigger.kind in ("reaches", "falls") and any(step.kind == "lose" for step in trigger.walk()):
