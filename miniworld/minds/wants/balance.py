@@ -16,7 +16,7 @@ from miniworld.world.components.thinker import AGENT, Thinker
 from miniworld.world.pursuits import may_pursue, pursuits_of
 
 #: Times its talkativeness, the chance that a resident at work speaks to someone on meeting, and later on.
-_ON_MEETING, _LATER = 0.55, 0.15
+_ON_MEETING, _LATER = 0.6, 0.15
 #: A visitor has a resident's attention for so many world seconds after arriving or speaking.
 _ATTENTION = 30
 _LOOK_BACK = 12

@@ -52,7 +52,9 @@ def _ways_to_meet(prospect: Prospect, need: Need) -> Iterator[Want]:
     motive, thought = prospect.text("need.motive", need=need.name), prospect.text("need", need=need.name)
     seen = [obj for obj in prospect.known if need.name in Provider(obj).meets and prospect.is_placed(obj)]
     at_hand = dict.fromkeys(map(original_of, seen))
-    for source in dict.fromkeys([*at_hand, *prospect.products]):
+    makeable = [kind for kind in prospect.products if need.name in Provider(kind).meets]
+    simple = [kind for kind in makeable if kind in prospect.refreshments]
+    for source in dict.fromkeys([*at_hand, *(simple or makeable)]):
         if (wish := remedy(source, need.name)) and (way := way_to(prospect, source, wish)):
             yield Want(*way, motive, thought, 1 + pressure * (1 if source in at_hand else _FAR_FETCHED))
 

@@ -15,7 +15,7 @@ from miniworld.rules.needs import verbs_of
 from miniworld.world.beliefs.recollection import beliefs_of
 from miniworld.world.components.item import Item
 from miniworld.world.components.thinker import Thinker
-from miniworld.world.facts import Aspect
+from miniworld.world.facts import Aspect, Fact
 from miniworld.world.goods import named
 from miniworld.world.keeping import is_kept_from
 from miniworld.world.objects import WorldObject
@@ -44,6 +44,10 @@ class Want(NamedTuple):
         """It completes "I will"."""
         words = you_as_i(self.words).rstrip(".")
         return words[:1].lower() + words[1:] if is_base(words.partition(" ")[0].lower()) else words
+
+
+def _is_ingredient(need: Fact) -> bool:
+    return need.aspect == Aspect.HAS and not need.admits(0)
 
 
 class Prospect:
@@ -105,6 +109,13 @@ class Prospect:
         """The kinds of thing that those verbs make."""
         made = (kind for _, _, action in self.verbs for kind in self.made_by(action))
         return [kind for kind in dict.fromkeys(made) if not is_kept_from(self.agent, kind)]
+
+    @cached_property
+    def refreshments(self) -> list[WorldObject]:
+        """Those of the products that take no ingredients. A need prefers them to a day's baking."""
+        simple = (way for _, _, way in self.verbs if not any(_is_ingredient(need) for need in way.needs))
+        made = {kind for way in simple for kind in self.made_by(way)}
+        return [kind for kind in self.products if kind in made]
 
     def made_by(self, action: Action) -> Iterator[WorldObject]:
         for aspect, _, kind, amount, _ in action.effects:

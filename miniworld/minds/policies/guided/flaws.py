@@ -16,8 +16,10 @@ from miniworld.world.components.memory import Memories
 _PARAPHRASE = 0.85
 
 
-def _is_stale(moment: Moment, words: str) -> bool:
-    own = [m.words for m in list(Memories(moment.agent).recent)[-40:] if m.source == moment.agent.id]
+def _is_stale(moment: Moment, words: str, *, aloud: bool) -> bool:
+    # To say aloud what it has only planned, or privately given as a reason, is no repeat.
+    recent = [m for m in list(Memories(moment.agent).recent)[-40:] if m.source == moment.agent.id]
+    own = [m.words for m in recent if not aloud or m.kind in ("said", "confided", "thought")]
     return moment.uses("novelty") and novelty.repeats(words, [*moment.spoken, *own])
 
 
@@ -37,7 +39,11 @@ async def flaw_in(moment: Moment, reply: Completion, choice: Choice | None, mean
         news = gist(option.urge.text)
         if len(news & gist(choice.words)) < min(len(news) / 2, 4):
             # Having lost the news, it has no excuse for saying an old line again.
-            return "repeat" if _is_stale(moment, choice.words) else "garbled"
+            return (
+                "repeat"
+                if _is_stale(moment, choice.words, aloud=bool(option and option.is_speech))
+                else "garbled"
+            )
     if not choice.words or not moment.uses("novelty"):
         return ""
     if moment.person_waits:
@@ -47,7 +53,7 @@ async def flaw_in(moment: Moment, reply: Completion, choice: Choice | None, mean
         return "repeat" if echoed and len(said) > 3 and said <= echoed and "?" in choice.words else ""
     if option and option.urge:
         return ""  # To whoever has not heard it, news is no repeat.
-    if _is_stale(moment, choice.words):
+    if _is_stale(moment, choice.words, aloud=bool(option and option.is_speech)):
         return "repeat"
     likeness = await meanings.likeness(choice.words, moment.spoken) if option and option.is_speech else []
     return "repeat" if max(likeness, default=0) >= _PARAPHRASE else ""
