@@ -126,6 +126,15 @@ async def test_two_who_want_one_thing_have_words(tmp_path):
         assert fresh_deed(stage["Cy"], stage["Bo"]) is None
 
 
+async def test_to_tell_of_an_errand_is_no_repeat_of_planning_it(tmp_path):
+    model = ScriptedModel('I am going to shelve the vase." Ada hopes to be thanked.\n', prefill=True)
+    async with house(tmp_path, model, Ada=resident(body=SHELVING), Bo=resident()) as stage:
+        await stage.do("plan I am going to shelve the vase | to shelve the vase", "Ada")
+        await stage.do("say Fine weather.", "Bo")
+        record = await stage.runtime.residents.step(stage["Ada"])
+        assert (record.command, record.calls) == ("say I am going to shelve the vase.", 1)
+
+
 async def test_whoever_is_refused_gives_up_and_does_not_search_the_house(tmp_path):
     keeper = resident(body="A lodger.\n## Goals\n- Keep the vase\n  - Done when: have Vase")
     async with house(tmp_path, Ada=keeper, Bo=resident("keeps: [Vase]\nmind: npc")) as stage:

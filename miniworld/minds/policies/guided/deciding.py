@@ -10,7 +10,7 @@ from miniworld.minds.observation import Observation
 from miniworld.minds.policies.guided.chat import chat_prompt
 from miniworld.minds.policies.guided.choice import Choice, MenuPrompt
 from miniworld.minds.policies.guided.flaws import flaw_in, still_fits
-from miniworld.minds.policies.guided.menu import Option, draw, options
+from miniworld.minds.policies.guided.menu import Option, draw, legal_moves, options
 from miniworld.minds.policies.guided.script import script_prompt
 from miniworld.minds.policies.guided.voicing import moment_of
 from miniworld.minds.policy import Decision, Means, Preview, policy
@@ -68,6 +68,10 @@ async def choose(moment: Moment, means: Means, menu: list[Option], *, once: bool
         if flaw in ("repeat", "untrue") and not (moment.person_waits or (flaw == "untrue" and menu[0].urge)):
             # It has nothing new to say, so it does something else.
             deeds = [option for option in options(moment, means.registry) if not option.move.writes]
+            if not deeds and moment.weights.get("go", 1):
+                # In a dead end with nothing to do, even the way that it has just come is better.
+                legal = legal_moves(moment.agent, means.registry)
+                deeds = [option for option in legal if option.verb == "go" and option.weight]
             menu = draw(moment, deeds) or menu
 
     # After a prompt without its history the server has none cached, so the next starts short again.
