@@ -5,7 +5,7 @@ from tests.release.recorded_runs import SMALL, Run, record, turns
 
 
 def test_two_seeded_runs_match_prompts_included():
-    run = Run("household", SMALL, (turns(45),))
+    run = Run("household", SMALL, (turns(70),))
     # Another process has another hash seed, so the order of a set would show.
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         elsewhere = pool.submit(record, run)
