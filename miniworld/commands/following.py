@@ -110,7 +110,8 @@ def log_off(tx: Transaction, data: Mapping[str, Any]) -> None:
 
 @reaction(order=5)
 def keep_up(tx: Transaction, registry: Registry) -> None:
-    bring_followers(tx, registry)
+    if tx.events:
+        bring_followers(tx, registry)
 
 
 def bring_followers(tx: Transaction, registry: Registry) -> bool:

@@ -100,7 +100,7 @@ class WorldObject:
 
     @property
     def location(self) -> WorldObject | None:
-        return self.world.get(self.fields.get("location"))
+        return self.world.objects.get(self.fields.get("location", NO_ID))
 
     @property
     def room(self) -> WorldObject | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sized
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from functools import cached_property
 from random import Random
@@ -213,13 +213,14 @@ class Transaction:
 
     def _leave_memories(self, event: Event) -> None:
         actor_kind, target_kind, others_kind = _MEMORY_KINDS.get(event.kind, _DEED)
-        onlookers: Iterable[int] = event.onlookers
+        onlookers: Sequence[int] = event.onlookers
         if event.actor is not None and event.actor_text:
             self._leave_memory(event, event.actor_text, actor_kind, [event.actor])
         if event.target is not None and event.target_text and event.target != event.actor:
             self._leave_memory(event, event.target_text, target_kind, [event.target])
             onlookers = [id for id in onlookers if id != event.target]
-        self._leave_memory(event, event.others_text, others_kind, onlookers)
+        if onlookers:
+            self._leave_memory(event, event.others_text, others_kind, onlookers)
 
     def _leave_memory(self, event: Event, text: str, kind: str, witnesses: Iterable[int]) -> None:
         objects = self.world.objects

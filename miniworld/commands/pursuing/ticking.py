@@ -32,18 +32,18 @@ _TICKED = "goals read"
 @reaction(order=45)
 def tick_before_rules(tx: Transaction, registry: Registry) -> None:
     """A rule may use up what was just handed over."""
-    _tick(tx)
+    if tx.world.having(GOALS):
+        _tick(tx)
 
 
 @reaction(order=70)
 def tick_after_rules(tx: Transaction, registry: Registry) -> None:
-    _tick(tx)
+    if tx.world.having(GOALS):
+        _tick(tx)
 
 
 def _tick(tx: Transaction) -> None:
     """Look at whoever acted or was dealt with. An edit or a tick alone changes nobody's file."""
-    if not tx.world.having(GOALS):
-        return
     start, tx.scratch[_TICKED] = tx.scratch.get(_TICKED, 0), len(tx.events)
     events = tx.events[start:]
     # A rule may answer a deed without a word, so a line counts even where it left no new event.
