@@ -48,7 +48,7 @@ async def test_playing_over_http_in_every_mode(vault, stateless, as_json, mode):
             "is_playing": True,
         }
         await inn.do("say Mind that lamp.")
-        second = await call(pat, command="dance")
+        second = await call(pat, command="take moon")
         assert not second["ok"]
         assert [event["text"] for event in second["events"]] == ['Wanda says, "Mind that lamp."']
         assert (await call(pat, "wait_for_events", timeout=0))["events"] == []

@@ -48,12 +48,12 @@ def test_a_long_card_is_kept_whole_and_its_prompt_fits(bring, source):
     async def prompt():
         async with open_world(bring.vault) as stage:
             await stage.runtime.shoggoth.reconnect([ScriptedModel()])
-            await stage.do("say Brannock, who lights the lamp?")
+            await stage.do("say Brannock, that is a fine lamp.")
             return await stage.do("@impersonate Brannock")
 
     shown = asyncio.run(prompt())
     assert "counted 0 gulls" in shown and "lights the lamp at dusk" in shown
-    assert 'Brannock talks like this: "Always."' in shown and "Wipe your feet" in shown
+    assert '[assistant]\nBrannock says:\n"Always."' in shown and "Wipe your feet" in shown
     assert len(shown) < 12_000
     for unwanted in ("{{", "<START>", "A NOTE TO READERS", "AN INSTRUCTION"):
         assert unwanted not in shown
