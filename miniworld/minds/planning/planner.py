@@ -31,12 +31,14 @@ from miniworld.world.facts import Aspect, Fact
 from miniworld.world.goods import named, original_of
 from miniworld.world.keeping import is_kept_from
 from miniworld.world.objects import WorldObject
-from miniworld.world.wishes import Wish, WishKind
+from miniworld.world.wishes import Named, Wish, WishKind
 
 #: A goal is given up after so many steps, and a game after so many.
 MOST_STEPS, MOST_STEPS_OF_A_GAME = 200, 1000
 #: In steps, how much it weighs to have to ask; in world seconds, how long an answer is waited for.
 _ASKING_COST, _PATIENCE = 6, 180
+#: For so many world seconds after a refusal, the thing is taken to be out of reach.
+_SULKING = 60
 #: A peril is thought about within so many points and such a share of its limit, and is seen to with so
 #: many points to spare.
 _PERIL_NEAR, _PERIL_SHARE, _PERIL_MARGIN = 24, 0.6, 10
@@ -84,7 +86,7 @@ async def plan_for(
         return Plan()
     if wish.kind in (WishKind.BRING, WishKind.PUT) and (refused := _refused_delivery(wish, outlook, effort)):
         return Plan(obstacle=phrase(world, "refused", deed=refused))
-    if withheld := _withheld(wish, outlook):
+    if withheld := _withheld(wish, outlook, sketch):
         return Plan(obstacle=withheld)
     curiosity = Curiosity(wish, outlook, means, effort, sketch)
     for hopes in curiosity.rounds():
@@ -109,18 +111,29 @@ def _refused_delivery(wish: Wish, outlook: Outlook, effort: Effort) -> str:
     return next((deed for (line, to), deed in barred if to in goals and line.startswith(("give", "put"))), "")
 
 
-def _withheld(wish: Wish, outlook: Outlook) -> str:
+def _withheld(wish: Wish, outlook: Outlook, sketch: Sketch) -> str:
     """Say who has just refused the only such thing that there is. It would be silly to go looking for it."""
-    actor, world = outlook.actor, outlook.world
-    things = known_as(wish.thing, outlook.beliefs, world)
-    belief = outlook.beliefs.where(things[0].id) if len(things) == 1 else None
-    holder = world.get(belief.value) if belief else None
-    if not (belief and holder) or original_of(things[0]) is not things[0] or Item(things[0]).is_stack:
-        return ""
-    is_fresh = outlook.beliefs.room_of(holder.id) == outlook.beliefs.room_of(actor.id) and _asked_in_vain(
-        actor, holder, things[0]
+    actor, world, beliefs = outlook.actor, outlook.world, outlook.beliefs
+    tools = (fact.detail for fact in sketch.missing() if fact[:2] == (Aspect.HAS, actor.id))
+    kinds = (kind for id in tools if isinstance(id, int) and (kind := world.get(id)))
+    for name in (wish.thing, *map(Named.of, kinds)):
+        things = known_as(name, beliefs, world)
+        if len(things) != 1 or original_of(things[0]) is not things[0] or Item(things[0]).is_stack:
+            continue
+        holder = world.get(beliefs.value((PLACE, things[0].id, None)))
+        if holder and _asked_in_vain(actor, holder, things[0]) and _has_just_refused(actor, holder):
+            return phrase(world, "held", holder=holder.name, thing=named(things[0], 1))
+    return ""
+
+
+def _has_just_refused(actor: WorldObject, holder: WorldObject) -> bool:
+    """Later on the thing may well have been put down, and is worth looking for again."""
+    since = actor.world.clock - _SULKING
+    return any(
+        memory.act and memory.act.verb == "decline" and memory.source == holder.id
+        for memory in Memories(actor).recent
+        if (memory.at or 0) >= since
     )
-    return phrase(world, "held", holder=holder.name, thing=named(things[0], 1)) if is_fresh else ""
 
 
 def _basis(beliefs: Beliefs) -> object:

@@ -135,8 +135,11 @@ async def test_to_tell_of_an_errand_is_no_repeat_of_planning_it(tmp_path):
         assert (record.command, record.calls) == ("say I am going to shelve the vase.", 1)
 
 
-async def test_whoever_is_refused_gives_up_and_does_not_search_the_house(tmp_path):
-    keeper = resident(body="A lodger.\n## Goals\n- Keep the vase\n  - Done when: have Vase")
+@pytest.mark.parametrize("condition", ["have Vase", "use fill on Tap"])
+async def test_whoever_is_refused_gives_up_and_does_not_search_the_house(tmp_path, condition):
+    tap = '- When someone types "fill it"\n  - Require actor has [[Vase]]\n  - Tell: Full.'
+    write_files(tmp_path, {"items/Tap.md": f"---\nlocation: Hall\nfixed: true\n---\n## Rules\n{tap}"})
+    keeper = resident(body=f"A lodger.\n## Goals\n- See to the vase\n  - Done when: {condition}")
     async with house(tmp_path, Ada=keeper, Bo=resident("keeps: [Vase]\nmind: npc")) as stage:
         await stage.do("take vase", "Bo")
         for _ in range(12):
