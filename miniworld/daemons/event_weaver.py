@@ -90,7 +90,7 @@ class EventWeaver(Daemon):
         for event in outcome.tx.events:
             self.history.append(event)
             involved = (event.actor, event.target, *event.onlookers)
-            observers = [observer for id in involved if id in behind for observer in behind[id]]
+            observers = [each for id in involved if id is not None and id in behind for each in behind[id]]
             self._outline = self.outline(event) if observers else None
             for observer in dict.fromkeys((*observers, *self._watchers)):
                 observer.perceive(event)

@@ -53,7 +53,7 @@ async def test_even_a_guided_wizard_gets_no_command_that_is_never_offered(play, 
 
 
 async def test_plain_words_are_speech_when_a_person_waits(play):
-    async with play("Down by the ford, I think.", billions=3) as stage:
+    async with play(answer=lambda request: "Down by the ford, I think.", billions=3) as stage:
         await stage.do("say Ada, I am off to find the cow.")
         assert (
             await stage.residents.step(stage["Ada"])
