@@ -39,6 +39,10 @@ class _Missing(Exception):
         self.words = words
 
 
+class _Puzzling(_Missing):
+    """What fits nothing is the deed, or the whole line, and not the name of a thing."""
+
+
 async def ground(referents: Referents, reading: Reading, settled: Mapping[str, int]) -> Understood:
     """Give what a reading comes to. `settled` has the answers to earlier questions of "which one?"."""
     grounder, plain = _Grounder(referents, reading, settled), Understood(reading.kind, reading.tone)
@@ -59,7 +63,8 @@ async def ground(referents: Referents, reading: Reading, settled: Mapping[str, i
         ids = tuple(obj.id for obj in unclear.candidates[:_MOST_CANDIDATES])
         return replace(plain, candidates=ids, doubt=Doubt(reading, unclear.words, tuple(settled.items())))
     except _Missing as missing:
-        return replace(plain, missing=missing.words if reading.kind == Kind.REQUEST else "")
+        words = missing.words if reading.kind == Kind.REQUEST else ""
+        return replace(plain, missing=words, is_puzzling=isinstance(missing, _Puzzling))
     return replace(plain, wishes=wishes, missing=", ".join(grounder.missing), sighting=grounder.sighting)
 
 
@@ -121,7 +126,7 @@ class _Grounder:
 
     async def _person(self, words: str) -> Named:
         if not words:
-            raise _Missing(self._near.line)
+            raise _Puzzling(self._near.line)
         return Named.of(self._speaker if _is(words, _SPEAKER) else await self._one(words, self._near.people))
 
     async def _destination(self, words: str, suits: Suits) -> WorldObject:
@@ -163,7 +168,7 @@ class _Grounder:
     def _message(self) -> str:
         words = " ".join(self._reading.all(Role.WORDS))
         if not words:
-            raise _Missing(self._near.line)
+            raise _Puzzling(self._near.line)
         return i_as(self._speaker.name, words)
 
     # Errands
@@ -203,7 +208,7 @@ class _Grounder:
             raise _Unclear(about, able)
         verb = next(filter(None, verbs), None) if objects else await verb_meant(near, said, about, [])
         if verb is None:
-            raise _Missing(f"{said} {about}".strip() or near.line)
+            raise _Puzzling(f"{said} {about}".strip() or near.line)
         return Wish(WishKind.USE, Named.of(verb.holder) if verb.holder else None, verb=verb.word)
 
     async def _moving(self) -> list[Wish]:
@@ -211,7 +216,7 @@ class _Grounder:
         if not wanted and self._reading.errand == Errand.BRING and len(self._before(self._to)) == 1:
             wanted, self._to = [self._to], ""  # In "fetch Tom", it is Tom who is to come.
         if not (wanted or self._near.named_in_line(list(filter(_is_portable, self._near.things)))):
-            raise _Missing(self._near.line)
+            raise _Puzzling(self._near.line)
         source, wishes = await self._source(), []
         for words in wanted or ["it"]:
             try:

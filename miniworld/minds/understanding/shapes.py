@@ -113,6 +113,8 @@ class Understood:
     sighting: tuple[int, int] | None = None
     is_read: bool = True
     doubt: Doubt | None = None
+    #: Whether `missing` is a deed that cannot be done, and not the name of a thing.
+    is_puzzling: bool = False
 
     @property
     def wish(self) -> Wish | None:

@@ -22,6 +22,7 @@ LINES = {
     "Give me the key.": reading("request bring", thing="the key"),
     "Give me the basket.": reading("request bring", thing="the basket"),
     "Fetch a unicorn.": reading("request bring", thing="a unicorn"),
+    "Sing a song.": reading("request use", verb="sing"),
     "Stow the rope in the basket.": reading("request put", thing="the rope", to="the basket"),
     "Take Tom the spoon.": reading("request bring", thing="the spoon", to="Tom"),
     "Ring the bell.": reading("request use", verb="ring", thing="the bell"),
@@ -40,7 +41,7 @@ LINES = {
 # What a well-behaved model says to each direction.
 SAYS = {
     r"You agree": "Of course, I will",
-    r"You will not do it|I cannot|no such thing": "No, I cannot",
+    r"You will not do it|I cannot|no such thing|not know how": "No, I cannot",
     r"does not want you": "Very well",
     r"is wanted: (.+)\.": r"Do you mean \1?",
     r"to give you (.+)\.": r"May I have \1?",
@@ -141,6 +142,7 @@ async def test_what_is_found_out_is_brought_back(cottage):
         (with_goals("Ada", "- It is his\n  - Done when: bring Spoon to Tom"), "Give me the spoon.", "need"),
         (COTTAGE, "Give me the basket.", "because the Basket cannot be moved"),
         (COTTAGE, "Fetch a unicorn.", "no such thing"),
+        (COTTAGE, "Sing a song.", "You do not know how to do that"),
     ],
 )
 async def test_a_refusal_has_its_reason_and_moves_nothing(cottage, files, line, why):

@@ -196,7 +196,9 @@ async def _answer(
             decision if decision.line else replace(decision, resolves=(resolves.wonder(asker, candidates),))
         )
     if not understood.wishes:
-        intent = intents.knowing_of_no_such(moment, asker, understood.missing)
+        intent = intents.knowing_of_no_such(
+            moment, asker, "" if understood.is_puzzling else understood.missing
+        )
         decision = await _say(moment, means, intent, [])
         return decision if decision.line else replace(decision, resolves=(resolves.decline(asker, None),))
 
