@@ -120,14 +120,10 @@ class Journal:
         self.note_tally(entries)
 
     def note_tally(self, entries: int) -> None:
-        try:
-            if hasattr(os, "pwrite"):
-                os.pwrite(self._tally, _tally_text(entries), 0)
-            else:
-                os.lseek(self._tally, 0, os.SEEK_SET)
-                os.write(self._tally, _tally_text(entries))
-        except OSError:
-            pass  # A tally that lags behind claims nothing false, so the entry stands without it.
+        # A tally that lags behind claims nothing false, so the entry stands without it.
+        with suppress(OSError):
+            os.lseek(self._tally, 0, os.SEEK_SET)
+            os.write(self._tally, _tally_text(entries))
 
     @property
     def is_full(self) -> bool:
