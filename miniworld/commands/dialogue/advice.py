@@ -48,15 +48,22 @@ def absent(actor: WorldObject, words: str) -> str | None:
     return f"{called[0].name} is not here."
 
 
-def mended_noun(registry: Registry, actor: WorldObject, line: str, words: str, refusal: str) -> Question:
-    """Suggest the line with a slip in a name put right, if that would work."""
-    names = sorted({*visible_exits(actor)}.union(*map(name_words, in_reach(actor))))
+def _with_noun_mended(registry: Registry, actor: WorldObject, line: str, words: str) -> str | None:
+    """The line with a slip in one of these words put right, if that would work."""
+    names = sorted({*visible_exits(actor), "around"}.union(*map(name_words, in_reach(actor))))
     typed = words.casefold().split()[:6]
     unknown = [word for word in typed if len(word) > 2 and word not in names and not scenery(actor, word)]
     for word, name in ((word, name) for word in unknown for name in names if is_slip(word, name)):
         mended = re.sub(rf"(?i)\b{re.escape(word)}\b", name.replace("\\", ""), line, count=1)
         if not lexicon.classes(word) and try_line(registry, actor, compose(mended))[0]:
-            return _did_you_mean(refusal, mended)
+            return mended
+    return None
+
+
+def mended_noun(registry: Registry, actor: WorldObject, line: str, words: str, refusal: str) -> Question:
+    """Suggest the line with a slip in a name put right, or the builder's command of that name."""
+    if mended := _with_noun_mended(registry, actor, line, words):
+        return _did_you_mean(refusal, mended)
     verb, args, _ = parse(line)
     if (builders := registry.find(f"@{verb}")) and Actor(actor).has_role(builders.role):
         return _did_you_mean(refusal, f"@{verb} {args}".strip())
@@ -95,7 +102,8 @@ def mended_verb(registry: Registry, actor: WorldObject, body: str) -> Question |
         commands = {line: registry.find(parse(line).verb) for line in sound if args}
         lines = exact or [line for line, entry in commands.items() if not (entry and takes_free_text(entry))]
     elif not exact:
-        lines = sound or lines
+        twice_mended = (_with_noun_mended(registry, actor, line, args) for line in lines if line[0] != "@")
+        lines = sound or [line for line in twice_mended if line] or lines
     if lines and len(body) > _LONGEST_MENDED:
         return Question(f"There is no command `{verb}`. Did you mean `{parse(lines[0]).verb}`?")
     return _did_you_mean(f"There is no command `{verb}`.", lines[0]) if lines else None

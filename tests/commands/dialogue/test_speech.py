@@ -92,6 +92,12 @@ async def test_refusals_name_the_cause(house):
         ! You cannot juggle the Lamp. You could try: light Lamp
         > lokk?
         ! Did you mean `look`?
+        > lok arond
+        ! Did you mean `look around`?
+        > look arond
+        ! Did you mean `look around`?
+        > tkae lmap
+        ! Did you mean `take lamp`?
     """)
     for line in ("qwzx", "bake", "dog"):
         assert "Did you mean" not in await house.refused(line)
