@@ -1,5 +1,6 @@
 """Works out whether a secret's guard lets it be told, and what is wrong with a guard."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from random import Random
@@ -14,6 +15,8 @@ from miniworld.world.world import World
 
 _KNOWN = ("it", "actor", "here", "world", "hour")
 _read = lru_cache(maxsize=1024)(read_expression)
+
+_INLINE_NOTE = re.compile(r"(?i)\b(?:told when|cover story)(?=[*_]*:)")
 
 
 def _no_dice() -> Random:
@@ -59,6 +62,9 @@ def mistakes_in(
         if secret.guard or secret.cover or ":" in words[:20]:
             cause = f"`{words[:60]}` means nothing under a secret."
             yield RuleError(cause, "Begin it with `Told when:` or `Cover story:`.", number), True
+    if inline := _INLINE_NOTE.search(secret.text):
+        cause = f"`{inline[0]}:` has no effect in the middle of a secret."
+        yield RuleError(cause, "Put it on a line of its own, under the secret.", secret.line), True
     if not secret.guard:
         return
     try:

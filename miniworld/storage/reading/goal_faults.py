@@ -1,5 +1,6 @@
 """Finds the conditions under `## Goals` that have no effect."""
 
+import re
 from collections.abc import Iterator
 
 from miniworld.rules.errors import RuleError
@@ -12,6 +13,9 @@ from miniworld.world.conditions import NOTHING, BadCondition
 from miniworld.world.goals import OPEN, goals_of
 from miniworld.world.objects import WorldObject
 from miniworld.world.wishes import WishKind
+
+_INLINE = re.compile(r"(?i)\bdone when[*_]*:[*_]*\s*(.*)")
+_OWN_LINE = "Put it on a line of its own, under the goal."
 
 
 def _cause(character: WorldObject, condition: str) -> str:
@@ -30,8 +34,10 @@ def goal_faults(catalog: Catalog) -> Iterator[Fault]:
         character, record = world.objects[id], catalog.objects.get(id)
         for goal in goals_of(character) if record else ():
             stated = goal.state == OPEN and goal.condition not in ("", NOTHING)
-            if record and stated and (cause := _cause(character, goal.condition)):
+            inline = _INLINE.search(goal.text) if goal.state == OPEN and not goal.condition else None
+            cause = _cause(character, goal.condition) if stated else _OWN_LINE if inline else ""
+            if record and cause:
                 lines = record.document.source_lines("Goals") if record.document else []
                 line = lines[min(goal.line + goal.length, len(lines)) - 1] if lines else 1
-                problem = f"`Done when: {goal.condition[:80]}` has no effect."
+                problem = f"`Done when: {(inline[1] if inline else goal.condition)[:80]}` has no effect."
                 yield Fault(record.path, line, problem, cause, True)
