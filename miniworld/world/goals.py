@@ -67,6 +67,13 @@ class Goal:
         heard = _HEARD.fullmatch(self.text)
         return heard[1] if heard else ""
 
+    @property
+    def entrusted_by(self) -> str:
+        """Who whispered it, or gave it as words to carry. A promise does not record how it was asked for."""
+        if heard := _HEARD.fullmatch(self.text):
+            return heard[1] if heard[2] == "whispered" else ""
+        return self.promised_to if self.condition.startswith(("tell ", "find out ")) else ""
+
     def occasion(self, character: WorldObject) -> Occasion | None:
         """Where and when; for one that repeats, the time that is now on or comes next."""
         world, when = character.world, self.when

@@ -14,6 +14,7 @@ from miniworld.minds.observation import Observation
 from miniworld.minds.understanding.shapes import Kind, Reading
 from miniworld.world.components.memory import Memories
 from miniworld.world.events import Memory
+from miniworld.world.goals import OPEN, Goal, goals_of
 from miniworld.world.objects import WorldObject
 
 #: A pronoun points no further back than this many memories.
@@ -36,7 +37,23 @@ class Asked:
         is_shared = self.is_candid or (
             self.confidant is not None and self.confidant in (memory.source, memory.to)
         )
-        return (memory.kind == "confided" and not is_shared) or self.discretion.would_tell(memory.text)
+        # The promise to carry a message quotes it, and it may have been whispered.
+        is_a_message = bool(memory.act and memory.act.verb.startswith("promise") and '"' in memory.text)
+        is_private = memory.kind == "confided" or is_a_message
+        return (is_private and not is_shared) or self.discretion.would_tell(memory.text)
+
+    @property
+    def goals(self) -> list[Goal]:
+        """The open goals that she may speak of: none that gives away a secret, or words in her trust."""
+        confidant = self.agent.world.get(self.confidant)
+        trusted = ("", confidant.name, confidant.label) if confidant else ("",)
+        return [
+            goal
+            for goal in goals_of(self.agent)
+            if goal.state == OPEN
+            and (self.is_candid or goal.entrusted_by in trusted)
+            and not self.discretion.would_tell(goal.text)
+        ]
 
     @property
     def people(self) -> frozenset[str]:

@@ -26,7 +26,7 @@ from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.components.vector_store import DERIVED, Passage
 from miniworld.world.events import Memory
-from miniworld.world.goals import OPEN, goals_of
+from miniworld.world.goals import Goal
 from miniworld.world.goods import named, opening
 from miniworld.world.graph import breadth_first
 from miniworld.world.objects import WorldObject
@@ -129,20 +129,20 @@ def described(obj: WorldObject, agent: WorldObject) -> Iterator[str]:
         yield opening(stated_of(named(obj, 1), shorten(sentence, _LONGEST)))
 
 
-def wanted(agent: WorldObject) -> Iterator[Known]:
-    for goal in goals_of(agent):
-        if goal.state == OPEN and (aim := you_as(agent.name, i_as(agent.name, goal.text))):
+def wanted(agent: WorldObject, goals: Iterable[Goal]) -> Iterator[Known]:
+    for goal in goals:
+        if aim := you_as(agent.name, i_as(agent.name, goal.text)):
             is_an_order = lexicon.is_base(goal.text.split()[0].lower())
             line = worded(agent, "goal", goal=aim[0].lower() + aim[1:]) if is_an_order else aim
             yield Known(shorten(line, _LONGEST), Source.GOAL)
 
 
-def about_self(agent: WorldObject) -> Iterator[Known]:
+def about_self(agent: WorldObject, goals: Iterable[Goal]) -> Iterator[Known]:
     thinker = Thinker(agent)
     lines = [worded(agent, "name"), *in_third_person(agent, thinker.profile)]
     lines += looks(agent) if thinker.stated_profile else ()
     yield from (Known(line, Source.SELF) for line in lines)
-    yield from wanted(agent)
+    yield from wanted(agent, goals)
     feelings = [line for other in agent.world.all_with(Thinker) for line in felt_for(agent, other)]
     yield from (Known(line, Source.FEELING) for line in (*mood_facts(agent), *feelings))
 

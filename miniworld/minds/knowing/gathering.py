@@ -34,7 +34,7 @@ async def all_known(asked: Asked, query: str, search: Search) -> list[Known]:
         learnt += () if asked.would_betray(memory) else facts.remembered(agent, memory)
     known = [
         *_sayable(asked),
-        *facts.about_self(agent),
+        *facts.about_self(agent, asked.goals),
         *facts.in_sight(agent),
         *facts.rooms_known(agent, query),
     ]

@@ -80,7 +80,7 @@ def _fact_of(topic: str, asked: Asked, other: WorldObject | None) -> Known | Non
         case "looks":
             return _joined(facts.looks(agent)[:2], Source.SELF)
         case "goal":
-            return _joined([fact.text for fact in facts.wanted(agent)][:2], Source.GOAL)
+            return _joined([fact.text for fact in facts.wanted(agent, asked.goals)][:2], Source.GOAL)
         case "mood":
             return _joined(mood_facts(agent), Source.FEELING)
         case "regard":

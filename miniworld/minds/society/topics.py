@@ -162,7 +162,7 @@ def _profile(moment: Moment) -> list[str]:
 def _goals(moment: Moment) -> list[str]:
     agent = moment.agent
     own = (goal for goal in goals_of(agent) if goal.state == OPEN and not goal.motive)
-    wanted = (goal.text for goal in own if not goal.occasion(agent))
+    wanted = (goal.text for goal in own if not (goal.occasion(agent) or goal.entrusted_by))
     return [line for line in wanted if not _NO_SUBJECT.search(line, 4)] if moment.uses("goals") else []
 
 

@@ -25,6 +25,11 @@ async def prompts_for(stage, line):
     return "\n".join(map(as_text, stage.model.requests))
 
 
+def direction(stage):
+    """What the model was last told to say."""
+    return [message.content for message in stage.model.requests[-1].messages if message.role == "user"][-1]
+
+
 @POLICIES
 async def test_it_is_told_only_once_the_guard_holds_of_every_listener(play, village, billions):
     keep(village)
@@ -61,6 +66,49 @@ async def test_once_told_it_does_not_come_back_by_memory_notes_news_or_dreams(pl
         await stage.do("@interview Ada -> Where is the silver buried?")
         seen += map(as_text, stage.model.requests)
         assert len(seen) > 3 and all(seen) and not any("belfry" in prompt for prompt in seen)
+
+
+@POLICIES
+async def test_a_goal_does_not_give_it_away(play, village, billions):
+    ada = keep(village) / "characters/Ada.md"
+    ada.write_text(
+        f"{ada.read_text()}\n## Goals\n- Dig up the silver buried under the belfry.\n- Mend the gate.\n"
+    )
+    async with play(billions=billions, answer="say Hm. | wary") as stage:
+        seen = await prompts_for(stage, "say Ada, what are you working on?")
+        assert "the gate" in seen and "belfry" not in seen
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        '- Be in Mill on 2999-06-05 at 15:00, because Bo whispered, "We elope from the Mill at three."',
+        '- Tell Pat this: "we elope".\n  - Done when: tell Pat that "we elope"\n  - Promised to: Bo',
+    ],
+)
+async def test_a_goal_does_not_give_a_whisper_away(play, village, goal):
+    ada = village / "characters/Ada.md"
+    ada.write_text(f"{ada.read_text()}\n## Goals\n{goal}\n- Mend the gate.\n")
+    async with play(answer="say Hm. | wary") as stage:
+        await prompts_for(stage, "say Ada, what are you working on?")
+        aloud = direction(stage)
+        assert "the gate" in aloud and "elope" not in aloud
+        await stage.do("whisper Ada -> What are you working on?", "Bo")
+        await stage.residents.step(stage["Ada"])
+        assert "elope" in direction(stage)
+
+
+@pytest.mark.parametrize(
+    "section",
+    ["## Secrets\n- You hid it. Told when: actor is [[Pat]]", "## Goals\n- Go out. Done when: be in Lane"],
+)
+async def test_a_condition_on_its_item_s_own_line_is_reported(village, section):
+    ada = village / "characters/Ada.md"
+    ada.write_text(f"{ada.read_text()}\n{section}\n")
+    async with open_world(village) as stage:
+        (fault,) = faults_of(stage.runtime.vault.store.catalog, stage.hub.registry)
+        assert "has no effect" in fault.cause and "line of its own" in fault.remedy
+        assert "when:" in ada.read_text().splitlines()[fault.line - 1]
 
 
 async def test_it_is_not_said_if_someone_comes_in_meanwhile(play, village):

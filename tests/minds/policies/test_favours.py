@@ -90,6 +90,19 @@ def ada_with(keys, text=""):
     return COTTAGE | {"characters/Ada.md": f"---\n{keys}\n---\nTall.\n{text}"}
 
 
+async def test_a_whispered_message_is_not_given_as_an_answer_aloud(cottage):
+    async with cottage() as stage:
+        await stage.do("whisper Ada -> Tell Tom that tea is ready.")
+        await turn(stage)
+        assert pursuits_of(stage["Ada"])
+        for question in ("What are you working on?", "What did you promise to tell Tom?"):
+            stage.model.requests.clear()
+            await stage.do(f"say Ada, {question}")
+            await turn(stage)
+            told = [each.content for each in stage.model.requests[0].messages if each.role == "user"]
+            assert "tea is ready" not in told[-1]
+
+
 @pytest.mark.parametrize(
     ("line", "thing", "holder"),
     [

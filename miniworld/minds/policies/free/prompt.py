@@ -99,9 +99,9 @@ def _goals(moment: Moment) -> Iterator[str]:
     """Number the goals as `goals` does, so that the agent can finish or drop one without looking it up."""
     goals = [goal for goal in goals_of(moment.agent) if goal.state == OPEN] if moment.uses("goals") else []
     for number, goal in enumerate(goals[:_MOST_GOALS], 1):
-        yield moment.words(
-            "text:cue.numbered-goal", number=number, goal=shorten(goal.text, moment.budget.line)
-        )
+        if not moment.discretion.would_tell(goal.text):
+            words = shorten(goal.text, moment.budget.line)
+            yield moment.words("text:cue.numbered-goal", number=number, goal=words)
 
 
 def _urges(moment: Moment) -> Iterator[str]:

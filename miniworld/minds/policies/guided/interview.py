@@ -46,7 +46,8 @@ def _musing(moment: Moment, asked: Asked, found: Finding, listener: WorldObject)
     """An opinion, or any answer in a vault that has its own prompt for interviews."""
     character, line = asked.agent, shorten(asked.question.line, moment.budget.line)
     known = [fact.text for fact in dict.fromkeys(filter(None, (found.fact, *found.near)))]
-    known += [fact.text for fact in facts.wanted(character)][:_MOST_GOALS] + mood_facts(character)
+    known += [fact.text for fact in facts.wanted(character, asked.goals)][:_MOST_GOALS]
+    known += mood_facts(character)
     lines = [f"- {as_said(text, character.name)}" for text in known if not asked.discretion.would_tell(text)]
     direction = moment.words(
         "prompt:interview",
