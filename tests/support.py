@@ -88,7 +88,8 @@ def moment_of(agent, *, small=False, **parts):
 
 @asynccontextmanager
 async def open_world(path, *, live=False, **settings):
-    async with Runtime(Path(path), Config.load(settings), live=live) as runtime:
+    """Seeded unless told otherwise, so that a test does not pass or fail by what an agent draws."""
+    async with Runtime(Path(path), Config.load({"seed": 1, **settings}), live=live) as runtime:
         yield Stage(runtime)
 
 

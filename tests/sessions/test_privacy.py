@@ -27,6 +27,10 @@ async def test_a_bystander_learns_no_secret(starter):
             await stage.do(line)
         screen = json.dumps([moss.drain(), spectator.drain(), await moss.view("room")])
         prompts = {name: await stage.do(f"@impersonate {name}") for name in ("Moss", "Eliza")}
+        # A guided prompt may hold no history, and a free one holds it all.
+        for name in prompts:
+            await stage.do(f"@set {name} policy -> free")
+            prompts[name] += await stage.do(f"@impersonate {name}")
         recalled = await stage.do("recall zugzwang quokka marzipan kumquat password Lovely", by="Moss")
         recalled = recalled.partition("\n")[2]
 
