@@ -117,7 +117,9 @@ class RealOllama:
                     file, folder / file.name
                 )  # Ollama refuses the links that the hub's cache holds.
             recipe = Path(scratch, "Modelfile")
-            recipe.write_text(_MODELFILE.format(folder=folder))
+            # Tests run two servers at once, whose threads would spin waiting for each other's cores.
+            threads = "PARAMETER num_thread 1\n" if name == SMALLEST else ""
+            recipe.write_text(_MODELFILE.format(folder=folder) + threads)
             command = [program(), "create", name, "-q", "q8_0", "-f", recipe]
             built = subprocess.run(
                 command, env=self._environment, capture_output=True, text=True, errors="replace"

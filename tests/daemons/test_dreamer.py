@@ -26,7 +26,7 @@ async def test_no_whisper_enters_a_dream_or_a_summary(stage):
     await stage.do("whisper Eliza The password of the Jonah cellar is medlar, and has been since 1887.")
     await chat(stage, 205)
     await stage.do("whisper Eliza Jonah's other password is medlar too, as it has been since 1901.")
-    model = await think_with(stage, *["Jonah left the mill."] * 2)
+    model = await think_with(stage, *["The pebbles kept coming."] * 2)
     await stage.do("dream", "Eliza")
     notes = Memories(stage["Eliza"]).notes
     assert len(notes) == 2 and "medlar" not in str([notes, model.requests])
