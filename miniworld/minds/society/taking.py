@@ -36,5 +36,5 @@ async def taken_to_heart(agent: WorldObject, mind: Mind, understanding: Understa
         # Hard words from a resident in a quarrel are no new wrong, or no quarrel would ever end.
         is_retort = going and going.purpose is Purpose.QUARREL and not from_person(agent, line)
         if deed and not (is_retort and deed == INSULT):
-            taken.append(Resolve(TAKEN, {"speaker": line.source, "deed": deed}))
+            taken.append(Resolve(TAKEN, {"speaker": line.source, "deed": deed, "line": line.id}))
     return taken

@@ -30,8 +30,10 @@ def entry_of(tx: Transaction) -> dict[str, Any]:
         entry["changes"] = tx.changes
     if tx.memories:
         entry["memories"] = tx.memories
-    if story := [(event.room, event.others_text) for event in tx.events if event.others_text]:
-        entry["story"] = story
+    if shown := [event for event in tx.events if event.others_text]:
+        entry["story"] = [(event.room, event.others_text) for event in shown]
+        # Apart from the story, which a replay compares with what earlier releases wrote.
+        entry["shown"] = [(event.number, event.kind, event.actor, event.target) for event in shown]
     return entry
 
 
