@@ -11,15 +11,17 @@ if TYPE_CHECKING:
     from miniworld.commands.engine.call import Call
     from miniworld.errors import Refusal, UserError
     from miniworld.gateways.wire.remote import connect
+    from miniworld.minds.policies.own.observing import Observation
     from miniworld.runtime import Runtime
     from miniworld.sessions.protocol import Reply
     from miniworld.sessions.session import Session
 
-__all__ = ["Call", "Refusal", "Reply", "Runtime", "Session", "UserError", "connect", "open"]
+__all__ = ["Call", "Observation", "Refusal", "Reply", "Runtime", "Session", "UserError", "connect", "open"]
 
 # Imported on first use: worker processes import this package too, and need none of it.
 _HOMES = {
     "Call": "commands.engine.call",
+    "Observation": "minds.policies.own.observing",
     "Refusal": "errors",
     "Reply": "sessions.protocol",
     "Runtime": "runtime",

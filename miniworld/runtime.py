@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, aclosing
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -21,15 +21,19 @@ from miniworld.daemons.librarian import Librarian
 from miniworld.daemons.markdown_vault.daemon import MarkdownVault
 from miniworld.daemons.memory_budget.daemon import MemoryBudget
 from miniworld.daemons.residents.daemon import Residents
+from miniworld.daemons.residents.log import TurnSummary
 from miniworld.daemons.shoggoth.daemon import Shoggoth
 from miniworld.daemons.text_manager import TextManager
 from miniworld.daemons.world_keeper.daemon import WorldKeeper, standard_registry
+from miniworld.errors import UserError
+from miniworld.models.protocol import ModelError
 from miniworld.sessions.controls import Controls
 from miniworld.sessions.services import Services
 from miniworld.sessions.session import Session
 from miniworld.sessions.views.declaring import standard_views
 from miniworld.storage.disk.files import Folder
 from miniworld.storage.disk.log import LogFile, LogHandler
+from miniworld.world.components.thinker import Thinker
 from miniworld.world.fields import PLAYER
 from miniworld.world.objects import WorldObject
 from miniworld.world.world import World
@@ -38,7 +42,7 @@ _LOG_BYTES = 2_000_000
 
 
 class Runtime:
-    """An open world. `session` and `command` are public; its attributes are not."""
+    """An open world. `session`, `command` and `run` are public; its attributes are not."""
 
     def __init__(self, path: Path, config: Config, *, live: bool) -> None:
         self.texts = TextManager()
@@ -54,6 +58,7 @@ class Runtime:
         self.residents = Residents(
             hub, self.keeper, self.weaver, self.shoggoth, self.librarian, self.dreamer, self.vault
         )
+        self.dreamer.sleepless = self.residents.taker.means.own
         self.doorkeeper = Doorkeeper(hub)
         self._in_order = [
             self.vault, self.keeper, self.weaver, self.shoggoth,
@@ -120,6 +125,31 @@ class Runtime:
             return run
 
         return register
+
+    async def run(self, turns: int) -> list[TurnSummary]:
+        """Have the agents take this many turns in all, or fewer if none can act. The clock jumps to each."""
+        if self.hub.live:
+            raise UserError("Agents take their own turns in a live world. To `run`, open it with live=False.")
+        if not isinstance(turns, int) or turns < 0:
+            raise UserError(f"`run` takes a number of turns, not {turns!r}.")
+        await self._require_model()
+        taken: list[TurnSummary] = []
+        async with aclosing(self.residents.turns()) as records:
+            while len(taken) < turns and (record := await anext(records, None)):
+                taken.append(record.summary())
+        return taken
+
+    def left_to_a_model(self) -> list[WorldObject]:
+        """Give the agents and NPCs who have no policy of the user's."""
+        own = self.residents.taker.means.own
+        return [obj for obj in self.world.all_with(Thinker) if Thinker(obj).uses_model and obj.id not in own]
+
+    async def _require_model(self) -> None:
+        if self.hub.config.llm != "off" and self.left_to_a_model():
+            try:
+                await self.shoggoth.warm_up()
+            except ModelError as error:
+                raise UserError(str(error)) from None
 
     def _tell_wizards(self, text: str) -> None:
         for session in (*self._sessions, *self.doorkeeper.present):

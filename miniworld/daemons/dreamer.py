@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 from miniworld.commands import requests
@@ -43,6 +43,8 @@ class Dreamer(Daemon):
         self._librarian = librarian
         # The next event's number when each agent last slept, so that a failed dream is not tried at once.
         self._slept_at: dict[int, int] = {}
+        #: Those whom no model plays, and so none dreams for.
+        self.sleepless: Container[int] = ()
 
     async def start(self) -> None:
         self.hub.serve(requests.Dream, self._answer_dream)
@@ -56,7 +58,8 @@ class Dreamer(Daemon):
         if not aid_on(world, "dreaming"):
             return
         for agent in world.all_with(Thinker):
-            if Thinker(agent).mind == AGENT and is_drowsy(agent, self._slept_at.get(agent.id, 0)):
+            may_dream = Thinker(agent).mind == AGENT and agent.id not in self.sleepless
+            if may_dream and is_drowsy(agent, self._slept_at.get(agent.id, 0)):
                 self._slept_at[agent.id] = world.next_event
                 # Each of these is on the status line already, and none belongs in the world.
                 with contextlib.suppress(ModelError, IndexUnavailable, UserError):

@@ -20,6 +20,7 @@ from miniworld.world.objects import WorldObject
 
 if TYPE_CHECKING:
     from miniworld.minds.knowing.finding import Finder
+    from miniworld.minds.policies.own.playing import Player
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,8 @@ class Means:
     show_draft: OnText | None = None
     #: Every call so far, so that each is accounted for even if a later one fails.
     attempts: list[Attempt] = field(default_factory=list)
+    #: The user's own policies, by the id of the character that each plays.
+    own: dict[int, Player] = field(default_factory=dict)
 
     @property
     def model(self) -> Model:

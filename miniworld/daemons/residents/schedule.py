@@ -88,6 +88,8 @@ class Schedule:
         thinker = Thinker(agent)
         if record and record.error == OUTRUN:
             return 0
+        if agent.id in self._turns.means.own:
+            return thinker.think_interval
         mind = self._turns.mind_of(agent)
         if mind.destination is not None or mind.unfinished or has_just_promised(agent):
             return min(_STRIDE, thinker.think_interval)

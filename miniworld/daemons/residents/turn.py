@@ -70,9 +70,10 @@ class Turns:
             return None
 
         means = replace(self.means, attempts=record.attempts)
-        for taken in () if rehearsal else await taken_to_heart(agent, mind, means.understanding):
-            self._keeper.apply(taken.job, actor=agent.id, data=taken.data)
-        if not rehearsal:
+        # A user's policy makes what it likes of words, and must need no embedder.
+        if not rehearsal and agent.id not in means.own:
+            for taken in await taken_to_heart(agent, mind, means.understanding):
+                self._keeper.apply(taken.job, actor=agent.id, data=taken.data)
             await self.take_in(agent)
         decided = await self._decide(agent, means, record)
         if not decided:
