@@ -11,7 +11,7 @@ from miniworld.minds.mind import Mind
 from miniworld.minds.words.novelty import SPOKEN
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import AGENT, Thinker
-from miniworld.world.events import Memory
+from miniworld.world.events import ANSWERED, Memory
 from miniworld.world.objects import WorldObject
 
 #: A line with this many memories after it is past answering.
@@ -40,7 +40,8 @@ def unanswered(agent: WorldObject, mind: Mind) -> Memory | None:
             continue
         speaker = agent.world.get(memory.source)
         spoken = memory.kind in ("heard", "confided") or memory.id == mind.beckoned
-        if not (spoken and speaker and speaker.room is agent.room):
+        is_answered = memory.act and memory.act.verb == ANSWERED
+        if is_answered or not (spoken and speaker and speaker.room is agent.room):
             continue
         if memory.to == agent.id or (not memory.to and _meant_for(agent, speaker, memory, recent[index:])):
             aimed.append(memory)

@@ -66,6 +66,8 @@ TRIGGERS = [
     ("hear", "When someone says <quotes>"),
     ("hear", "When someone says anything"),
     ("talk", "When someone talks to it"),
+    ("ask", "When someone asks it about <quotes>"),
+    ("ask", "When someone asks it about anything"),
     ("begin", "When someone begins"),
     ("create", "When it is created"),
     ("reflex", "Before it thinks"),

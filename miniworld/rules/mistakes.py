@@ -27,7 +27,7 @@ from miniworld.world.world import World
 _MOST_IN_A_FILE = 200
 _NEED_AN_ACTOR = ("tell", "tell others", "score", "win", "lose")
 _ITEM_TRIGGERS = ("take", "drop", "put", "open", "close", "lock", "unlock", "create")
-_CHARACTER_TRIGGERS = ("give", "show", "talk", "reflex")
+_CHARACTER_TRIGGERS = ("give", "show", "talk", "ask", "reflex")
 
 
 class Mistake(NamedTuple):

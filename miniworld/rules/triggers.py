@@ -38,7 +38,7 @@ def _is_said(words: str, wanted: str, edition: int) -> bool:
 
 def _fits(rule: Rule, deed: Deed, edition: int) -> bool:
     slots, room = rule.trigger.slots, deed.subject.place
-    overhears = deed.kind in ("hear", "talk") and room and Location(room).private
+    overhears = deed.kind in ("hear", "talk", "ask") and room and Location(room).private
     if room and overhears and not Authority(rule).may_enter(room):
         return False
     if rule.trigger.kind in _BARRIERS and not Authority(rule).may_change(deed.subject):

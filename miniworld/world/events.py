@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 _QUOTED = re.compile(r'["“](.*)["”]', re.DOTALL)
 _USE, _LONGEST_VERB = "use_", 40
 MOST_VALENCE = 3
+#: The act of a question that a rule has answered.
+ANSWERED = "answered"
 
 
 class Act(NamedTuple):
