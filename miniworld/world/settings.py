@@ -41,6 +41,7 @@ SETTINGS = {
     **dict.fromkeys(("carry_limit", "max_score", "quota"), _number()),
     **dict.fromkeys(("autosave", "step"), _SPAN),
     "residents_win": _SWITCH,
+    "game": _SWITCH,
     "spoilers": _SWITCH,
     "language": _TEXT,
     "lookups": _number(10),
