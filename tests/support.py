@@ -8,6 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from textwrap import dedent
 
+from miniworld.authoring.playing import play_moves
+from miniworld.authoring.walkthrough import read_moves
 from miniworld.bundled import install_world
 from miniworld.config import Config
 from miniworld.minds.mind import Mind
@@ -64,19 +66,10 @@ class Stage:
         return [message["text"] for message in self.session(name).drain() if message["type"] == "event"]
 
     async def play(self, transcript):
-        """Plays `> line` or `Name> line`. The lines below it are in its reply, or after `! ` its refusal."""
-        steps = []
-        for row in filter(None, map(str.strip, dedent(transcript).splitlines())):
-            by, marker, line = row.partition("> ")
-            if marker and (not by or self.world.named(by)):
-                steps.append((by or None, line, []))
-            else:
-                steps[-1][2].append(row)
-        for by, line, expected in steps:
-            refusal = any(row.startswith("! ") for row in expected)
-            output = await (self.refused if refusal else self.do)(line, by)
-            for row in expected:
-                assert row.removeprefix("! ") in output, f"{line!r} answered:\n{output}"
+        """Plays the rows of a walkthrough's `play` block."""
+        moves = read_moves(enumerate(transcript.splitlines(), 1))
+        result = await play_moves(moves, lambda line, by: self.session(by).send(line), self.world)
+        assert result.failure is None, "row {}: {}\n{}".format(*result.failure)
 
 
 def moment_of(agent, *, small=False, **parts):

@@ -19,6 +19,7 @@ _SUBCOMMANDS = {
     "export": "export:export",
     "import": "import_:import_",
     "check": "check:check",
+    "test": "walk:walk",
     "doctor": "doctor:doctor",
     "config": "config:config",
     "snapshot": "snapshots:snapshot",

@@ -74,6 +74,12 @@ class Options:
         warn(f"Your world is new, and lives in {folder}")
         return folder
 
+    def authored(self) -> Path:
+        """The folder of a world that is only to be read, so a bundled one will do and none is made."""
+        if not holds_world(self.folder):
+            raise UserError(f"There is no world in {self.folder}. Name its folder with --vault DIR.")
+        return self.folder
+
     @functools.cached_property
     def config(self) -> Config:
         config = Config.load(self.flags)

@@ -1,6 +1,9 @@
 from copy import deepcopy
 from textwrap import dedent
 
+from miniworld.authoring.walkthrough import read_walkthrough
+from tests.support import ROOT
+
 
 def thing(rules="", **keys):
     """The text of a file, by default of something in the Hall."""
@@ -21,3 +24,9 @@ def state(world):
 
 def menu(stage, name):
     return [move.line for _, move in stage.hub.registry.moves_of(stage[name])]
+
+
+def winning_lines():
+    """The adventure's walkthrough as it is typed when the first try at the mast succeeds."""
+    moves = read_walkthrough((ROOT / "worlds/adventure/walkthroughs/Win.md").read_bytes()).moves
+    return [move.text for move in moves for _ in range(1 if move.until else move.times)]

@@ -1,13 +1,13 @@
-from pathlib import Path
 from random import Random
 
 import pytest
 
 from miniworld.rules.mistakes import find_mistakes
+from tests.rules.helpers import winning_lines
 from tests.support import ROOT, cli, copy_world, open_world
 
-WALKTHROUGH = Path(__file__).with_name("walkthrough.txt").read_text()
-LINES = WALKTHROUGH.splitlines()
+LINES = winning_lines()
+WALKTHROUGH = "\n".join(LINES)
 
 
 @pytest.fixture
@@ -23,13 +23,6 @@ def test_the_walkthrough_wins_identically_twice(tmp_path):
     assert first.returncode == 0, first.stdout + first.stderr
     assert first.stdout.rstrip().endswith("*** You have won. Your score is 100 of 100. ***")
     assert first.stdout == second.stdout
-
-
-def test_it_is_lost_by_thirst(adventure):
-    played = cli("exec", "--seed", 1, "--vault", adventure, input="north\nsouth\n" * 20 + "north\n")
-    assert "just until the thirst passes" in played.stdout
-    assert "*** You have lost." in played.stdout
-    assert "The game is over: you have lost." in played.stdout + played.stderr
 
 
 async def test_it_is_lost_at_midnight(adventure):

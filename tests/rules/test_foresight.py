@@ -2,7 +2,6 @@
 
 from collections import Counter
 from contextlib import contextmanager
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -14,7 +13,7 @@ from miniworld.rules.foresight.actions import actions_of
 from miniworld.rules.runner import Runner
 from miniworld.world.facts import PLUS, Aspect, Fact, Truth, is_at, is_in, reaches, state
 from miniworld.world.transaction import Input, Transaction
-from tests.rules.helpers import poke, thing
+from tests.rules.helpers import poke, thing, winning_lines
 from tests.support import copy_world, open_world
 
 REGISTRY = standard_registry()
@@ -171,7 +170,7 @@ async def test_declarations_are_true_all_through_the_adventure(tmp_path):
         world, actor = stage.world, stage.world.player
         # Declared once, at the start, when nearly all of it is out of sight.
         actions, verified = actions_of(REGISTRY, actor, everything(world)), set()
-        for line in (Path(__file__).parent / "walkthrough.txt").read_text().splitlines():
+        for line in winning_lines():
             for action in possible(actor, [action for action in actions if action not in verified]):
                 verify(actor, action, seen)
                 verified.add(action)
