@@ -4,7 +4,7 @@ import pytest
 
 from miniworld.config import Config
 from miniworld.errors import UserError
-from miniworld.evaluation.scenario import read_scenario
+from miniworld.evaluation.design.scenario import read_scenario
 from miniworld.gateways.admission.keys import Keyring
 
 

@@ -83,9 +83,9 @@ def evaluate(
 
     SCENARIO is a file, or the name of a bundled one such as `rumour` or `restart`.
     """
+    from miniworld.evaluation.design.scenario import find_scenario
     from miniworld.evaluation.experiment import Experiment, finished_runs
-    from miniworld.evaluation.report import table
-    from miniworld.evaluation.scenario import find_scenario
+    from miniworld.evaluation.results.report import table
 
     options.flags |= {name: value for name, value in {"llm": llm, "host": host}.items() if value}
     for warning in Config.load(options.flags).warnings:

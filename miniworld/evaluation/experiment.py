@@ -8,11 +8,11 @@ from filelock import FileLock, Timeout
 
 from miniworld.config import Config
 from miniworld.errors import UserError
+from miniworld.evaluation.design.scenario import Scenario, read_scenario
 from miniworld.evaluation.records import Row, read_json
-from miniworld.evaluation.report import arm_name, write_reports
-from miniworld.evaluation.scenario import Scenario, read_scenario
-from miniworld.evaluation.staging import fingerprint, read_world
-from miniworld.evaluation.trial import RESULT, Trial
+from miniworld.evaluation.results.report import arm_name, write_reports
+from miniworld.evaluation.running.staging import fingerprint, read_world
+from miniworld.evaluation.running.trial import RESULT, Trial
 from miniworld.minds.aids import AIDS
 from miniworld.storage.disk.files import safe_stem
 

@@ -6,10 +6,10 @@ from xml.etree import ElementTree
 import pytest
 
 from miniworld.errors import UserError
+from miniworld.evaluation.design.scenario import bundled_scenarios, read_scenario
 from miniworld.evaluation.experiment import Experiment
-from miniworld.evaluation.measures import trace, turn_figures
-from miniworld.evaluation.scenario import bundled_scenarios, read_scenario
-from miniworld.evaluation.staging import read_world, set_stage, write_world
+from miniworld.evaluation.running.measures import trace, turn_figures
+from miniworld.evaluation.running.staging import read_world, set_stage, write_world
 from miniworld.minds.aids import AIDS
 from tests.fakes import FakeServer, ScriptedModel
 from tests.hamlet import gossip

@@ -8,8 +8,8 @@ from typing import Any
 from miniworld.commands.building.staging import STAGE
 from miniworld.commands.engine.matching import best_matches, serving_as
 from miniworld.errors import UserError
-from miniworld.evaluation.reading import Value
-from miniworld.evaluation.scenario import PRESENT, PROPERTY, Scenario
+from miniworld.evaluation.design.reading import Value
+from miniworld.evaluation.design.scenario import PRESENT, PROPERTY, Scenario
 from miniworld.runtime import Runtime
 from miniworld.storage.disk.faults import MAX_MEMORY_FILE_BYTES, Unreadable
 from miniworld.storage.disk.files import Folder

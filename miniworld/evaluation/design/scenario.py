@@ -10,7 +10,7 @@ from typing import Any
 
 from miniworld.bundled import bundled, bundled_worlds
 from miniworld.errors import UserError
-from miniworld.evaluation.reading import Time, Value
+from miniworld.evaluation.design.reading import Time, Value
 from miniworld.language.times import DAY
 from miniworld.minds.aids import AIDS
 from miniworld.storage.disk.faults import MAX_FILE_BYTES, Unreadable

@@ -13,12 +13,8 @@ from pathlib import Path
 from miniworld.commands.requests import Interview
 from miniworld.config import Config
 from miniworld.errors import UserError
-from miniworld.evaluation import staging
-from miniworld.evaluation.measures import mentions, property_of, subjects, take_measures, turn_figures
-from miniworld.evaluation.reading import Time
-from miniworld.evaluation.recorder import Recorder
-from miniworld.evaluation.records import Row, read_json, write_json
-from miniworld.evaluation.scenario import (
+from miniworld.evaluation.design.reading import Time
+from miniworld.evaluation.design.scenario import (
     ASK,
     PRESENT,
     REMEMBER,
@@ -28,6 +24,10 @@ from miniworld.evaluation.scenario import (
     Scenario,
     ScriptedStep,
 )
+from miniworld.evaluation.records import Row, read_json, write_json
+from miniworld.evaluation.running import staging
+from miniworld.evaluation.running.measures import mentions, property_of, subjects, take_measures, turn_figures
+from miniworld.evaluation.running.recorder import Recorder
 from miniworld.minds.aids import AIDS
 from miniworld.models.protocol import Model, ModelError
 from miniworld.runtime import Runtime

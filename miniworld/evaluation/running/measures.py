@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
 
+from miniworld.evaluation.design.scenario import ASK, HEARD, PROPERTY, Measure
 from miniworld.evaluation.records import Row
-from miniworld.evaluation.scenario import ASK, HEARD, PROPERTY, Measure
-from miniworld.evaluation.staging import find
+from miniworld.evaluation.running.staging import find
 from miniworld.language.words import plain_words
 from miniworld.rules.scope import read_property
 from miniworld.world.components.thinker import Thinker

@@ -1,0 +1,1 @@
+"""What a scenario file says: its cast, events, measures, conditions and scripted policies."""

@@ -1,0 +1,1 @@
+"""One run of a scenario, from copying the world to counting."""
