@@ -20,6 +20,7 @@ from miniworld.daemons.hub import Hub
 from miniworld.daemons.librarian import Librarian
 from miniworld.daemons.markdown_vault.daemon import MarkdownVault
 from miniworld.daemons.memory_budget.daemon import MemoryBudget
+from miniworld.daemons.narrator import Narrator
 from miniworld.daemons.residents.daemon import Residents
 from miniworld.daemons.residents.log import TurnSummary
 from miniworld.daemons.shoggoth.daemon import Shoggoth
@@ -59,10 +60,11 @@ class Runtime:
             hub, self.keeper, self.weaver, self.shoggoth, self.librarian, self.dreamer, self.vault
         )
         self.dreamer.sleepless = self.residents.taker.means.own
+        self.narrator = Narrator(hub, self.keeper, self.weaver, self.shoggoth)
         self.doorkeeper = Doorkeeper(hub)
         self._in_order = [
             self.vault, self.keeper, self.weaver, self.shoggoth,
-            self.librarian, self.budget, self.dreamer, self.residents, self.doorkeeper,
+            self.librarian, self.budget, self.dreamer, self.residents, self.narrator, self.doorkeeper,
         ]  # fmt: skip
         self.vault.notice_listeners.append(self._tell_wizards)
         self.services = Services(
@@ -73,6 +75,7 @@ class Runtime:
             self.weaver,
             self.shoggoth,
             self.residents,
+            self.narrator,
             standard_views(),
         )
         Controls(self.services)

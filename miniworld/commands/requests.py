@@ -106,6 +106,17 @@ class Suggest(Request):
     offer: Callable[[str], None]
 
 
+class Narrate(Request):
+    """Leaves an action that no verb covers to the narrator. It is worded to follow "try to"."""
+
+    actor: int
+    action: str
+
+
+class Stir(Request):
+    actor: int
+
+
 class PassTime(Request):
     seconds: float
     #: Whether the length of the wait was asked for.

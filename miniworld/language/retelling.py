@@ -9,12 +9,13 @@ from miniworld.language.grammar import Token, tagged
 # Subject, object, possessive, possessive on its own, reflexive.
 _I = ("I", "me", "my", "mine", "myself")
 _YOU = ("you", "you", "your", "yours", "yourself")
+_THEY = ("they", "them", "their", "theirs", "themselves")
 _CONTRACTED = {"m": "am", "re": "are", "ve": "have", "ll": "will", "d": "would"}
 # After these, `to` leads to a place.
 _GOING = ("go", "walk", "run", "ride", "return")
 _AGREEING = {
     "I": {"are": "am", "were": "was", "aren't": "am not", "weren't": "wasn't"},
-    "you": {"am": "are", "was": "were", "wasn't": "weren't"},
+    **{plural: {"am": "are", "was": "were", "wasn't": "weren't"} for plural in ("you", "they")},
 }
 _THIRD_PERSON = {
     "am": "is", "are": "is", "were": "was", "have": "has", "do": "does",
@@ -40,6 +41,11 @@ def you_as_i(text: str) -> str:
 def i_as_you(text: str) -> str:
     """What someone said of themselves, as it would be said back to them."""
     return _retold(text, _I, _YOU)
+
+
+def i_as_they(text: str) -> str:
+    """What someone said of themselves, once they have been named."""
+    return _retold(text, _I, _THEY)
 
 
 def _forms(name: str) -> tuple[str, ...]:

@@ -69,6 +69,8 @@ TRIGGERS = [
     ("ask", "When someone asks it about <quotes>"),
     ("ask", "When someone asks it about anything"),
     ("begin", "When someone begins"),
+    ("ruling", "When the narrator rules <quotes>"),
+    ("stir", "When the narrator stirs <quotes>"),
     ("create", "When it is created"),
     ("reflex", "Before it thinks"),
     ("turn", "Every turn"),

@@ -11,6 +11,7 @@ from miniworld.commands.engine.rights import Right
 from miniworld.commands.following import bring_followers
 from miniworld.errors import Refusal
 from miniworld.rules.book import book_of
+from miniworld.rules.rulings import RULING
 from miniworld.rules.runner import Broken, Runner
 from miniworld.rules.timers import fire_due_timers
 from miniworld.rules.triggers import cues_of_deed
@@ -42,13 +43,13 @@ def before_rules(call: Call, deed: Deed) -> None:
 
 def _took_a_turn(tx: Transaction) -> bool:
     acted = tx.scratch.get(USES) or any(event.kind not in _IDLE_EVENTS for event in tx.events)
-    return tx.input.kind == LINE and bool(acted)
+    return tx.input.kind in (LINE, RULING) and bool(acted)
 
 
 @reaction(order=50)
 def after_rules(tx: Transaction, registry: Registry) -> None:
     """Edits, undo and restore set off nothing: they are no part of the world's story."""
-    if not tx.world.having("rules") or tx.input.kind not in (LINE, TICK):
+    if not tx.world.having("rules") or tx.input.kind not in (LINE, TICK, RULING):
         return
     runner, book, actor = Runner.of(tx, registry), book_of(tx.world), tx.world.get(tx.input.actor)
     building = tx.input.line.lstrip().startswith("@")

@@ -45,6 +45,9 @@ def idle_trigger(obj: WorldObject, rule: Sentence) -> Iterator[RuleError]:
     kind = rule.kind.removeprefix("before ")
     if obj.type == WORLD and kind in ("look", "detail"):
         yield RuleError("Nobody can look at the world.", "Move this rule to a room's file.", rule.line)
+    if kind in ("ruling", "stir") and not obj.world.setting("narrator", False):
+        remedy = "Put `narrator: on` under `settings:` in world.md."
+        yield RuleError("This never happens, since the world has no narrator.", remedy, rule.line)
     for name in rule.slots["quotes"] if kind == "detail" else ():
         if not noun_phrase(name):
             yield RuleError(

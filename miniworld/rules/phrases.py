@@ -1,5 +1,6 @@
 """The ways to type a verb, such as `pour something into it`, and how typed words fit them."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from miniworld.world.fields import CHARACTER
 from miniworld.world.objects import WorldObject
 
 IT, THING, PERSON, WORDS = _BLANKS = ("it", "something", "someone", "...")
+BLANK = re.compile(rf"(?i)\b(?:{IT}|{THING}|{PERSON})\b")
 _ARTICLES = ("the", "a", "an", "my", "some")
 _LONGEST_NAME = 8  # words
 

@@ -40,7 +40,12 @@ def end_game(tx: Transaction, character: WorldObject, ending: str, text: str) ->
 @guard(order=30)
 def game_is_not_over(call: Call) -> None:
     """Whoever has won or lost can still look and talk."""
-    if (ending := call.actor.fields.get("ending")) and Right.DEED in call.command.rights:
+    if Right.DEED in call.command.rights:
+        require_game_on(call.actor)
+
+
+def require_game_on(character: WorldObject) -> None:
+    if ending := character.fields.get("ending"):
         raise Refusal(f"The game is over: you have {ending}. `score` shows how it went.")
 
 

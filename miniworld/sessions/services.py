@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from miniworld.daemons.event_weaver import EventWeaver
     from miniworld.daemons.hub import Hub
     from miniworld.daemons.markdown_vault.daemon import MarkdownVault
+    from miniworld.daemons.narrator import Narrator
     from miniworld.daemons.residents.daemon import Residents
     from miniworld.daemons.shoggoth.daemon import Shoggoth
     from miniworld.daemons.world_keeper.daemon import WorldKeeper
@@ -27,4 +28,5 @@ class Services:
     weaver: EventWeaver
     shoggoth: Shoggoth
     residents: Residents
+    narrator: Narrator
     views: Mapping[str, View[..., Any]]

@@ -45,7 +45,9 @@ class Session(Inbox):
         self._hub, self._keeper, self._weaver = services.hub, services.keeper, services.weaver
         self._viewpoint = Viewpoint(services, self, character, wizard=wizard)
         self._sender: int | None = None
-        self._dialogues: defaultdict[int, Dialogue] = defaultdict(Dialogue)
+        self._dialogues: defaultdict[int, Dialogue] = defaultdict(
+            partial(Dialogue, services.narrator.is_present)
+        )
 
     @property
     def character(self) -> WorldObject | None:

@@ -43,6 +43,8 @@ SETTINGS = {
     "residents_win": _SWITCH,
     "game": _SWITCH,
     "spoilers": _SWITCH,
+    "narrator": _SWITCH,
+    "stir": _SPAN,
     "language": _TEXT,
     "lookups": _number(10),
     "temperature": _number(2),

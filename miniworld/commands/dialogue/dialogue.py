@@ -6,9 +6,9 @@ so it passes every check by itself and a replay needs nothing from here.
 
 import re
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from miniworld.commands.dialogue import advice, speech
+from miniworld.commands.dialogue import acting, advice, speech
 from miniworld.commands.dialogue.parts import Origin, Part, chained, means_again, takes_free_text
 from miniworld.commands.dialogue.pronouns import Told
 from miniworld.commands.dialogue.questions import Question
@@ -32,7 +32,8 @@ _VERBATIM = frozenset(("emote", "pose", "think", "note"))
 
 
 class Dialogue:
-    def __init__(self) -> None:
+    def __init__(self, has_narrator: Callable[[], bool] = lambda: False) -> None:
+        self._has_narrator = has_narrator
         self._history: deque[Told] = deque(maxlen=_REMEMBERED)
         self._lines = 0
         self._question: Question | None = None
@@ -50,7 +51,7 @@ class Dialogue:
         if part.origin is Origin.TYPED and not asked and _is_safe_as_typed(registry, actor, part.line):
             outcome = apply(part.line)
         if outcome is None or not outcome.ok:
-            reading = Reading(registry, actor, part, apply, self._history)
+            reading = Reading(registry, actor, part, apply, self._history, self._has_narrator())
             if outcome:
                 reading.already_tried(outcome)
             outcome, rest = self._read(reading, rest, asked)
@@ -71,7 +72,9 @@ class Dialogue:
             found = reading.refuse(str(refusal), refusal)
         if isinstance(found, list):
             first, *more = found
-            again = Reading(reading.registry, reading.actor, first, reading.apply, self._history)
+            again = Reading(
+                reading.registry, reading.actor, first, reading.apply, self._history, self._has_narrator()
+            )
             return self._read(again, [*more, *rest], None)
         outcome, rest = reading.explained(found), [*reading.more, *rest]
         if question := reading.question:
@@ -146,9 +149,13 @@ class Dialogue:
         # With nobody to hear it, a line is sooner meant for the world's catch-all than as speech.
         if not company(actor) and (outcome := reading.as_anything(refused)):
             return outcome
-        if is_whole and not is_mistyped and (outcome := reading.as_speech(refused)):
+        is_an_action = (
+            reading.is_narrated and not is_mistyped and acting.is_an_action(registry, actor, body, refused)
+        )
+        if is_whole and not is_mistyped and not is_an_action and (outcome := reading.as_speech(refused)):
             return outcome
-        return reading.as_anything(refused) or refused or reading.attempt(body)
+        outcome = reading.as_anything(refused) or (reading.for_the_narrator() if is_an_action else refused)
+        return outcome or reading.attempt(body)
 
 
 def _is_safe_as_typed(registry: Registry, actor: WorldObject, line: str) -> bool:

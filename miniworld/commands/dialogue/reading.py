@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from miniworld.commands import requests
-from miniworld.commands.dialogue import advice, speech
+from miniworld.commands.dialogue import acting, advice, speech
 from miniworld.commands.dialogue.going import close_at_hand, route_meant
 from miniworld.commands.dialogue.parts import Origin, Part, listed, takes_free_text
 from miniworld.commands.dialogue.phrasings import forms, questions, tidied
@@ -49,8 +49,15 @@ class Reading:
     """One command's way from its wording to an outcome. Only an accepted attempt leaves a trace."""
 
     def __init__(
-        self, registry: Registry, actor: WorldObject, part: Part, apply: Apply, history: Sequence[Told]
+        self,
+        registry: Registry,
+        actor: WorldObject,
+        part: Part,
+        apply: Apply,
+        history: Sequence[Told],
+        is_narrated: bool,
     ) -> None:
+        self.is_narrated = is_narrated
         self.registry, self.actor, self.part = registry, actor, part
         self.apply, self._history = apply, history
         self.body, self.reason = split_reason(part.line)
@@ -74,8 +81,26 @@ class Reading:
                 return self.refuse(f"{command.name} works only when it is typed by itself.")
             if command and body != self.body and (withheld := self._withheld(command)):
                 return self.refuse(withheld)
+            if (
+                self.is_narrated
+                and not self.command_of(body)
+                and acting.has_a_stock_reply(self.registry, self.actor, line)
+            ):
+                return self.for_the_narrator()
             self._tried[body] = self.apply(line)
         return self._tried[body]
+
+    def for_the_narrator(self) -> Outcome:
+        if len(self.body) > LONGEST_COMMANDS:
+            return self.refuse(f"That is too long for an action; the limit is {LONGEST_COMMANDS} characters.")
+        if withheld := self._withheld(self.registry.commands["emote"]):
+            return self.refuse(withheld)
+        outcome = self.refuse("")
+        outcome.refusal = None
+        outcome.tx.requests.append(
+            requests.Narrate(self.actor.id, acting.action_in(self.actor, self.body, self._history))
+        )
+        return outcome
 
     def _withheld(self, command: Command) -> str:
         """Say why a guess may not be spoken or acted out, as `quietly tell Moss …` may not."""

@@ -55,13 +55,13 @@ def _subject(actor: WorldObject, words: str) -> WorldObject | str | None:
     return None
 
 
-def _read_subject(call: Call) -> WorldObject | str | None:
+def read_subject(actor: WorldObject, args: str) -> WorldObject | str | None:
     """Of `hit the door with the axe`, the door. Both must be here."""
-    actor, words = call.actor, _LEADING.sub("", unpunctuated(call.args))
-    if _NOBODY.fullmatch(words) or plain(words) == plain(call.room.name):
+    words = _LEADING.sub("", unpunctuated(args))
+    if _NOBODY.fullmatch(words) or (actor.room and plain(words) == plain(actor.room.name)):
         return None
     # `dance with me` is said to someone else.
-    if (found := _subject(actor, words)) and (found is not actor or not _LEADING.match(call.args)):
+    if (found := _subject(actor, words)) and (found is not actor or not _LEADING.match(args)):
         return found
     for first, second in halves(words, _PREPOSITION):
         if found := _subject(actor, first):
@@ -79,7 +79,7 @@ def _for_others(template: str) -> str:
 
 def _perform(call: Call) -> None:
     actor, name, text = call.actor, call.command.name, call.world.text
-    subject, family = _read_subject(call), names_in(call.world)[name]
+    subject, family = read_subject(actor, call.args), names_in(call.world)[name]
     obj = subject if isinstance(subject, WorldObject) else None
     person = obj if obj and obj is not actor and obj.has(Actor) and not obj.has(Item) else None
     form = _ALONE if subject is None else _SELF if obj is actor else _SOMEONE if person else _THING

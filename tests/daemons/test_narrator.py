@@ -1,0 +1,188 @@
+"""The narrator, with a scripted model: which lines reach it, and what it can and cannot make happen."""
+
+import asyncio
+import json
+
+import pytest
+
+from miniworld.commands.engine.inputs import apply_input
+from miniworld.models.protocol import ModelError
+from tests.fakes import ScriptedModel
+from tests.support import open_world, write_files
+
+FILES = {
+    "world.md": """
+        ---
+        player: "[[Ada]]"
+        settings: {narrator: on}
+        ---
+        A harbour town.
+
+        ## Rules
+        - When the narrator rules "something is smashed"
+          - Require not thing.fixed
+          - Remove thing
+          - Tell: The pieces scatter.
+        - When the narrator stirs "the lamp gutters"
+          - Set [[Taproom]].dark to true
+        - Every turn
+          - Add 1 to turns
+        """,
+    "rooms/Taproom.md": "---\nexits: {down: '[[Cellar]]'}\n---\nA low room with sawdust on the floor.\n",
+    "rooms/Cellar.md": "Damp.\n",
+    "characters/Ada.md": "---\nmind: player\nlocation: '[[Taproom]]'\n---\nA sailor.\n",
+    "characters/Bo.md": "---\nmind: player\nlocation: '[[Taproom]]'\n---\nA cook.\n",
+    "items/Bottle.md": "---\nlocation: '[[Taproom]]'\n---\nGlass.\n\n"
+    '## Rules\n- When someone types "spin it"\n  - Tell: It spins.\n',
+    "items/Anvil.md": "---\nlocation: '[[Taproom]]'\nfixed: true\n---\nIron.\n",
+    "items/Ruby.md": "---\nlocation: '[[Taproom]]'\nhidden: true\n---\nRed.\n",
+}
+SMASHED = "the Bottle is smashed"
+
+
+def ruling(effect="none of these", narration="You do your best.", **more):
+    return json.dumps({"answer": {"possible": True, "effect": effect, "narration": narration, **more}})
+
+
+def stirring(effect, narration):
+    return json.dumps({"answer": {"effect": effect, "narration": narration}})
+
+
+@pytest.fixture
+async def inn(tmp_path):
+    async with open_world(write_files(tmp_path / "inn", FILES)) as stage:
+        yield stage
+
+
+async def narrated_by(stage, *replies, billions=8, **more):
+    model = ScriptedModel(*replies, billions=billions, **more)
+    await stage.runtime.shoggoth.reconnect([model])
+    return model
+
+
+async def test_a_ruling_applies_the_authors_effect_and_replays_with_no_model(inn, tmp_path):
+    model = await narrated_by(inn, ruling(SMASHED, "You swing the bottle down."))
+    inputs = []
+    inn.hub.listeners.append(lambda outcome: inputs.append(outcome.tx.input))
+    await inn.do("think The Ruby is my secret.")
+    assert await inn.do("bounce the bottle off my head") == "You swing the bottle down.\nThe pieces scatter."
+    assert inn["Bottle"].room is None and inn.world.root.props["turns"] == 1
+    assert inn.heard("Ada")[-1] == "The pieces scatter."
+    prompt = model.requests[0].messages[0].content
+    assert SMASHED in prompt and "Anvil is smashed" not in prompt and "Ruby" not in prompt
+    async with open_world(write_files(tmp_path / "again", FILES)) as again:
+        for input in inputs:
+            assert apply_input(again.world, again.hub.registry, input).ok
+        assert again["Bottle"].room is None
+
+
+async def test_onlookers_see_the_attempt(inn):
+    await narrated_by(inn, ruling())
+    inn.session("Bo")
+    await inn.do("juggle my boots")
+    assert inn.heard("Bo")[-1] == "Ada tries to juggle their boots."
+
+
+@pytest.mark.parametrize(
+    ("replies", "told"),
+    [
+        ([ruling(SMASHED, "You cannot.", possible=False)], "You cannot."),
+        ([ruling(narration="You dig. You find 50 crowns of King Olaf's.")], "You dig."),
+        ([ruling(narration="")], "You try, but nothing comes of it."),
+        ([ruling("the Ruby is yours"), ruling()], "You do your best."),
+    ],
+)
+async def test_nothing_is_conjured(inn, replies, told):
+    await narrated_by(inn, *replies)
+    assert await inn.do("juggle the bottle") == told
+    assert inn["Bottle"].room is inn["Taproom"] and not inn["Ada"].contents
+
+
+async def test_a_small_model_only_describes(inn):
+    model = await narrated_by(inn, " it is too slippery. It breaks.", billions=0.4)
+    assert await inn.do("juggle my bottle") == "You try to juggle your bottle, but it is too slippery."
+    assert inn["Bottle"].room and "smashed" not in model.requests[0].messages[0].content
+
+
+async def test_a_ruling_that_the_world_has_outrun_changes_nothing(inn):
+    model = await narrated_by(inn, ruling(SMASHED))
+    model.gate.clear()
+    pending = asyncio.create_task(inn.refused("juggle the bottle"))
+    while not model.owners:
+        await asyncio.sleep(0)
+    await inn.do("take bottle", "Bo")
+    await inn.do("go down", "Bo")
+    model.gate.set()
+    assert "moment has passed" in await pending
+    assert inn["Bottle"] in inn["Bo"].contents
+
+
+async def test_only_what_no_verb_covers_reaches_it(inn):
+    model = await narrated_by(inn, answer=lambda request: ruling())
+    covered = (
+        "spin bottle",
+        "take sword",
+        "lokk",
+        "smile",
+        "hello",
+        "Where is the cellar?",
+        "I feel tired",
+        "dance with me",
+        "wisper Bo the key is here",
+        "secretly pocket the bottle",
+        "try to take the bottle",
+        "wait",
+        "xyzzy plugh @dig",
+    )
+    for line in covered:
+        await inn.session().send(line)
+        assert not model.requests, line
+    odd = (
+        "kick the anvil",
+        "kick it",
+        "I try to stand on my head",
+        "throw sawdust in the cook's eyes",
+        "Levitate!",
+    )
+    for count, line in enumerate(odd, 1):
+        assert await inn.do(line) == "You do your best.", line
+        assert len(model.requests) == count
+    assert '"kick anvil"' in model.requests[1].messages[0].content.lower()
+
+
+async def test_with_no_model_or_no_setting_the_usual_replies_stand(inn, tmp_path):
+    usual = (await inn.session().send("kick the anvil")).output
+    assert "Anvil" in usual and "juggle" in await inn.refused("juggle the bottle")
+    plain = FILES | {"world.md": FILES["world.md"].replace("narrator: on", "narrator: off")}
+    async with open_world(write_files(tmp_path / "plain", plain)) as stage:
+        model = await narrated_by(stage)
+        assert (await stage.session().send("kick the anvil")).output == usual
+        assert "narrator: on" in await stage.refused("@stir") and not model.requests
+
+
+async def test_a_models_failure_stays_out_of_the_story(inn):
+    await narrated_by(inn, ModelError("It fell over."))
+    before = inn.world.next_event
+    assert (
+        await inn.refused("juggle the bottle", "Bo")
+        == "The narrator could not answer, so nothing has happened."
+    )
+    assert inn.world.next_event == before
+
+
+async def test_a_quiet_scene_is_stirred_once_until_someone_acts(inn):
+    model = await narrated_by(inn, stirring("the lamp gutters", "The flame sinks."))
+    narrator, keeper = inn.runtime.narrator, inn.runtime.keeper
+    await inn.do("smile")
+    await narrator.stir_if_due()
+    assert not model.requests
+    for _ in range(2):
+        keeper.pass_time(120)
+        await narrator.stir_if_due()
+    assert len(model.requests) == 1 and inn.heard("Ada")[-1] == "The flame sinks."
+    assert inn["Taproom"].fields["dark"]
+
+
+async def test_a_wizard_can_stir_at_once(inn):
+    await narrated_by(inn, stirring("none of these", "A gull cries."))
+    assert await inn.do("@stir") == "A gull cries."
