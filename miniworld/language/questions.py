@@ -61,6 +61,9 @@ class Question:
         text = re.sub(rf"(?i)^how {_ANYONE} (?:get to|reach|find|go to) ", "How to get to ", text)
         text = re.sub(r"(?i)^(?:which way (?:is|are|to)|what is the way to) ", "How to get to ", text)
         text = re.sub(r"(?i)^have you seen (.+?)(?: anywhere| around| lately| today)*$", r"Where is \1", text)
+        text = re.sub(r"(?i)^did you (hear|see|notice) anything\b", r"What did you \1", text)
+        text = re.sub(r"(?i)^did you (hear|see|notice|meet) any(?:one|body)\b", r"Who did you \1", text)
+        text = re.sub(r"(?i)^was any(?:one|body)(?: else)? (?=with )", "Who was ", text)
         text = re.sub(r"(?i)^where did you (?:last )?see ", "Where is ", text)
         text = re.sub(r"(?i)^what (do|does|did) (.+) do for (?:a living|work)$", r"What \1 \2 work as", text)
         text = re.sub(
@@ -204,6 +207,9 @@ def stated_of(name: str, sentence: str) -> str:
         return name + sentence[first.end :]
     if first.word in ("his", "her", "its"):
         return f"{name}'s{sentence[first.end :]}"
+    led_up_to = (t for t in tokens if t.word in ("he", "she", "it") and t.before.word == ",")
+    if first.part == "preposition" and (subject := next(led_up_to, None)):
+        return sentence[: subject.start] + name + sentence[subject.end :]
     clause = [first, *first.onward()]
     opener = next((at for at, token in enumerate(clause) if token.word in ("who", "that", "which")), None)
     is_an_epithet = first.can_be("adj") and first.after.word in (",", "and", ".")

@@ -17,6 +17,8 @@ def put(line):
         ("Ada, what's your job?", "What is Ada's job?"),
         ("Nice day. Could you remind me where I left my hat, Ada?", "Where Pat left Pat's hat?"),
         ("where can i find the smith", "Where is the smith?"),
+        ("Did you hear anything odd?", "What did Ada hear odd?"),
+        ("Was anyone else with you?", "Who was with Ada?"),
         ("How do I get to the mill?", "How to get to the mill?"),
     ],
 )
@@ -72,6 +74,7 @@ def test_a_fact_is_retold_by_its_speaker(fact, said):
 
 def test_a_description_is_made_to_stand_alone():
     assert stated_of("Bo", "A tall woman who hums.") == "Bo is a tall woman who hums."
+    assert stated_of("Bo", "For an invalid, she is brisk.") == "For an invalid, Bo is brisk."
     assert stated_of("the Lamp", "Its glass is cracked.") == "the Lamp's glass is cracked."
 
 

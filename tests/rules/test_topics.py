@@ -39,3 +39,12 @@ async def test_a_question_goes_to_the_rule_or_to_the_model_and_never_to_both(bui
     stage = await build({"characters/Sexton.md": thing(rules, mind=mind)})
     assert ("He shrugs." in await stage.do(line)) == is_by_rule
     assert (unanswered(stage["Sexton"], Mind()) is None) == is_by_rule
+
+
+async def test_with_no_model_free_words_get_the_written_answer_on_the_next_turn(build):
+    stage = await build({"characters/Sexton.md": thing(SEXTON, mind="npc")})
+    assert "Poured" not in await stage.do("Sexton, who hid the brandy?")
+    stage.heard()
+    await stage.runtime.residents.step(stage["Sexton"])
+    assert stage.heard() == ['Sexton says, "Poured away."']
+    assert not stage.runtime.residents.taker.person_waits_for(stage["Sexton"])

@@ -147,3 +147,18 @@ async def test_a_profile_in_the_third_person_is_her_own(village):
         assert (
             await found_for(stage, "Where did you lose your thumb?")
         ).fact.text == "Ada lost Ada's thumb in Ghent."
+
+
+@pytest.mark.parametrize(("billions", "written"), [(0.4, True), (27, False)])
+async def test_a_written_answer_stands_in_only_where_a_guided_model_has_no_fact(
+    play, village, billions, written
+):
+    ada = village / "characters/Ada.md"
+    ada.write_text(ada.read_text() + "\n## Rules\n- When someone asks it about anything: Tell: She shrugs.\n")
+    reply = 'The ferry leaves on Friday."' if written else "say On Friday."
+    async with play(reply, reply, billions=billions) as stage:
+        await stage.do("say The ferry leaves on Friday.", "Bo")
+        for question, is_written in ("when does the ferry leave?", False), ("who is the mayor?", written):
+            await stage.do(f"say Ada, {question}")
+            record = await stage.residents.step(stage["Ada"])
+            assert ("She shrugs." in stage.heard(), not record.attempts) == (is_written, is_written)
