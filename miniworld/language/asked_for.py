@@ -18,6 +18,10 @@ _LIGHT = stems(
     usually now today anywhere anyone someone yet already tell according"""
 )
 _LIKING = stems("like love enjoy prefer favourite favorite")
+_VIEWS = frozenset(
+    """say tell ask according describe mention call advise advice suggest recommend warn promise think believe
+    opinion view attitude feel react reaction compare""".split()  # noqa: SIM905
+)
 _DAYS = {name.lower() for name in (*calendar.day_name, *calendar.month_name[1:])}
 _TIMES = stems(
     """today tomorrow yesterday tonight morning noon midday afternoon evening night midnight dawn dusk sunrise
@@ -125,6 +129,12 @@ def has_another_owner(question: str, passage: str) -> bool:
         if others and not any(owner in whose for whose in others):
             return True
     return False
+
+
+@lru_cache(maxsize=256)
+def asks_for_a_view(question: str) -> bool:
+    """Tell `What did Bo say of the mill?` from `When did Bo buy the mill?`"""
+    return any({word, *lexicon.lemmas(word)} & _VIEWS for word in plain_words(question))
 
 
 def names_a_kind(question: str) -> bool:

@@ -48,6 +48,22 @@ def i_as_they(text: str) -> str:
     return _retold(text, _I, _THEY)
 
 
+def we_as(name: str, text: str) -> str:
+    """Give an overheard `we` as the speaker and others, so that whoever retells it is not taken for one."""
+    text = re.sub(r"(?i)\b(we)['’](re|ve|ll|d)\b", _expanded, text)
+    text = re.sub(r"\b(?:[Ww]e|us)\b", lambda _: f"{name} and others", text, count=1)
+    text = re.sub(r"\b[Oo]ur\b", lambda _: f"{name}'s", text, count=1) if name not in text else text
+    plural = {
+        "we": "they",
+        "We": "They",
+        "us": "them",
+        "our": "their",
+        "Our": "Their",
+        "ourselves": "themselves",
+    }
+    return re.sub(rf"\b(?:{'|'.join(plural)})\b", lambda found: plural[found[0]], text)
+
+
 def _forms(name: str) -> tuple[str, ...]:
     return name, name, f"{name}'s", f"{name}'s", name
 

@@ -18,6 +18,25 @@ _DEFERS = re.compile(
 _JOINT = re.compile(
     r"(?<=[.!?])(?= [A-Z])|(?=[,;] (?:but|and|which|who|when|where|as|so|though|a|an|the) )|(?<!,)(?= but )"
 )
+_FIRST_PERSON = re.compile(r"(?i)\b(?:I|me|my|mine|we|us|our)\b")
+_KNOWING = (
+    "know",
+    "hear",
+    "see",
+    "think",
+    "believe",
+    "remember",
+    "recall",
+    "tell",
+    "say",
+    "understand",
+    "gather",
+    "reckon",
+    "suppose",
+    "afraid",
+    "sure",
+    "sorry",
+)
 _OWN = re.compile(r"(?i)\b(my|your) (\w+)")
 
 
@@ -80,6 +99,15 @@ def _denies(text: str) -> bool:
     return any(token.denies for token in tagged(text))
 
 
+def _claims_it(line: str, answer: frozenset[str]) -> bool:
+    """Tell `I painted it` from `I hear that Bo painted it`, in the sentence that has the answer."""
+    for sentence in (part for part in sentences(line) if terms(part) & answer):
+        first, *rest = tagged(sentence)
+        if first.host in ("i", "we") and not any(token.lemma in _KNOWING for token in rest[:3]):
+            return True
+    return False
+
+
 def flaw_in_answer(line: str, fact: str, answer: str, given: str, *, is_polar: bool = False) -> str:
     """`fact` and `answer` are as the speaker would put them. `given` is the rest that it may draw on."""
     if inventions(line, f"{fact} {given}"):
@@ -100,7 +128,12 @@ def flaw_in_answer(line: str, fact: str, answer: str, given: str, *, is_polar: b
     is_turned = claims and _denies(claims[0]) != _denies(fact) and (_denies(claims[0]) or not answer)
     owners = {noun: owner for owner, noun in _OWN.findall(fact.lower())}
     is_swapped = any(owners.get(noun, owner) != owner for owner, noun in _OWN.findall(line.lower()))
-    if is_turned or is_swapped or (is_polar and _denies(fact) and re.match(r"(?i)yes\b", line)):
+    if (
+        is_turned
+        or is_swapped
+        or (_claims_it(line, wanted) and not _FIRST_PERSON.search(fact))
+        or (is_polar and _denies(fact) and re.match(r"(?i)yes\b", line))
+    ):
         return "contrary"
     return ""
 

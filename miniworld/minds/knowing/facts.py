@@ -12,9 +12,10 @@ from itertools import islice
 from miniworld.commands.engine.appearance import description_of
 from miniworld.commands.looking.scenes import label, scene
 from miniworld.language import lexicon
+from miniworld.language.asked_for import asks_for_a_view
 from miniworld.language.meaning import understand
 from miniworld.language.questions import Question, leans_on_the_last, stated_of
-from miniworld.language.retelling import i_as, you_as
+from miniworld.language.retelling import i_as, we_as, you_as
 from miniworld.language.words import gist, has_ended, sentences
 from miniworld.minds.mood import mood_facts
 from miniworld.minds.words.wording import count_tokens, shorten
@@ -66,8 +67,12 @@ class Known:
     writer: str = ""
 
     def passage_for(self, question: str) -> str:
-        """Say whose words they are, if the question names that person and the words do not."""
-        for name, link in ((self.teller, " says"), (self.writer, "'s note")):
+        """Say whose words they are, if the question names that person and the words do not.
+
+        That would make all that someone has said a fact about them, so it must ask for their words or views.
+        """
+        teller = self.teller if self.source is not Source.HEARD or asks_for_a_view(question) else ""
+        for name, link in ((teller, " says"), (self.writer, "'s note")):
             if name and name in question and name not in self.text:
                 return f"{name}{link}: {self.text}"
         return self.text
@@ -266,7 +271,14 @@ def noted(agent: WorldObject, passages: Iterable[Passage]) -> Iterator[Known]:
             yield from (Known(line, Source.NOTE, writer=agent.name) for line in lines)
 
 
-def remembered(agent: WorldObject, memory: Memory) -> Iterator[Known]:
+def typed_speakers(memories: Iterable[Memory]) -> set[str]:
+    """Name those who speak in memories that were typed or imported, and so say nothing of who listened."""
+    return {
+        found[1] for memory in memories if memory.source is None and (found := _SAID_BY.match(memory.text))
+    }
+
+
+def remembered(agent: WorldObject, memory: Memory, speakers: set[str]) -> Iterator[Known]:
     """What the character said or thought is left out: if it was true, its source is here too."""
     world, when = agent.world, (memory.at or FIRST_MOMENT, memory.id or 0)
     if memory.kind in ("said", "thought", "reason") or (memory.act and memory.act.verb in _MOVES):
@@ -282,8 +294,12 @@ def remembered(agent: WorldObject, memory: Memory) -> Iterator[Known]:
     if speaker is not agent and teller != "You":
         # A line typed by hand does not show who else was there to be `you`.
         is_overheard = typed and not speaker and " you" not in typed[0]
-        hearer = "" if is_overheard else (world.get(memory.to) or agent).name
-        yield from (Known(line, Source.HEARD, when, teller) for line in _told(memory.words, teller, hearer))
+        hearer = (world.get(memory.to) or agent).name
+        if is_overheard:
+            others = speakers - {teller}
+            hearer = "" if len(others) != 1 else agent.name if "You" in others else others.pop()
+        words = memory.words if hearer == agent.name else we_as(teller, memory.words)
+        yield from (Known(line, Source.HEARD, when, teller) for line in _told(words, teller, hearer))
 
 
 @lru_cache(maxsize=4096)

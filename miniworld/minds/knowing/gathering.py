@@ -30,8 +30,9 @@ async def all_known(asked: Asked, query: str, search: Search) -> list[Known]:
     if len(recent) > _LATEST and (asked.is_candid or aid_on(agent.world, "recall")):
         memories += [hit.entry for hit in await search(agent, query) if isinstance(hit.entry, Memory)]
     learnt = [*facts.believed(agent, asked.question.asker), *facts.noted(agent, VectorStore(agent).passages)]
+    speakers = facts.typed_speakers(memories)
     for memory in memories:
-        learnt += () if asked.would_betray(memory) else facts.remembered(agent, memory)
+        learnt += () if asked.would_betray(memory) else facts.remembered(agent, memory, speakers)
     known = [
         *_sayable(asked),
         *facts.about_self(agent, asked.goals),

@@ -2,11 +2,12 @@
 
 import pytest
 
-from miniworld.minds.knowing import checking
+from miniworld.minds.knowing import checking, facts
 from miniworld.minds.knowing.asking import asked_in
 from miniworld.minds.knowing.facts import statements
 from miniworld.minds.prompt import as_text
 from miniworld.models.reader.client import Fetcher
+from miniworld.world.events import Memory
 from tests.support import open_world, write_files
 
 
@@ -90,6 +91,8 @@ async def test_an_interview_tells_of_goals_and_feelings(play, village):
         ("Your boat has seven oars, says Tom.", "invented"),
         ("My boat has seven oars.", "contrary"),
         ("Your boat doesn't have seven oars.", "contrary"),
+        ("I've got a boat with seven oars.", "contrary"),
+        ("I was told that it has seven oars.", ""),
         ("It has plenty.", "evasive"),
     ],
 )
@@ -162,3 +165,18 @@ async def test_a_written_answer_stands_in_only_where_a_guided_model_has_no_fact(
             await stage.do(f"say Ada, {question}")
             record = await stage.residents.step(stage["Ada"])
             assert ("She shrugs." in stage.heard(), not record.attempts) == (is_written, is_written)
+
+
+def test_an_overheard_talk_keeps_each_fact_with_its_owner(stage):
+    said = [
+        'Tom says, "We sold our barge at the fair."',
+        'Una says, "You had that barge for years. The mill is mine."',
+        'Una says, "The fair was crowded."',
+    ]
+    memories = [Memory(None, 1.0, line, "heard") for line in said]
+    speakers = facts.typed_speakers(memories)
+    sold, had, fair = (next(facts.remembered(stage["Eliza"], memory, speakers)) for memory in memories)
+    assert sold.text == "Tom and others sold their barge at the fair."
+    assert had.text == "Tom had that barge for years. The mill is Una's."
+    assert "Una" in fair.passage_for("What did Una say about the fair?")
+    assert "Una" not in fair.passage_for("Why did Una go to the fair?")
