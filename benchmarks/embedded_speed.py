@@ -19,13 +19,14 @@ from miniworld.models.embedded import int8
 READ, WRITE = 256, 24
 
 
-def measure(network, tokens):
+def measure(network, switch, tokens):
     """Reads a prompt, then steps through the next tokens one at a time as writing does."""
     cache = {"cache": transformers.DynamicCache(config=network.config)}
     started = time.perf_counter()
+    switch.on = False
     output = network(tokens[:, :READ], logits_to_keep=1, **cache)
     read = time.perf_counter()
-    losses = []
+    losses, switch.on = [], True
     for at in range(READ, READ + WRITE):
         losses.append(-output.logits[0, -1].float().log_softmax(-1)[tokens[0, at]].item())
         output = network(tokens[:, at : at + 1], **cache)
@@ -44,13 +45,13 @@ def main():
     networks = {}
     for name in ("float32", "float32 + int8", "bfloat16", "bfloat16 + int8"):
         network = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=name.split()[0])
-        if "int8" not in name or int8.speed_up(network.requires_grad_(False)):
-            networks[name] = network
+        if switch := int8.speed_up(network.requires_grad_(False)) if "int8" in name else int8.Switch():
+            networks[name] = network, switch
     results = {name: [] for name in networks}
     with torch.inference_mode():
         for number in range(options.rounds):
-            for name, network in networks.items():
-                results[name].append(measure(network, tokens[:, number * 97 :]))
+            for name, (network, switch) in networks.items():
+                results[name].append(measure(network, switch, tokens[:, number * 97 :]))
     print("| Format | Reads, tokens/s | Writes, tokens/s | Perplexity |\n|---|---|---|---|")
     for name, rounds in results.items():
         reads, writes, losses = zip(*rounds, strict=True)

@@ -15,6 +15,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import importlib
+import inspect
 import itertools
 import logging
 import os
@@ -26,7 +27,7 @@ import sys
 import threading
 import traceback
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Generator, Mapping
 from typing import IO, Any
 
 # Typing and other people's commands come before any work that is done here.
@@ -48,7 +49,10 @@ class WorkerDied(WorkerError):
 
 
 class Worker:
-    """Starts its child at the first call, and runs calls one at a time in the order made."""
+    """Starts its child at the first call, and runs calls one at a time in the order made.
+
+    A method that is a generator lets other calls run wherever it yields. What it returns is its result.
+    """
 
     def __init__(self, factory: str, *args: object, env: Mapping[str, str] | None = None) -> None:
         self._opening = (factory, args)
@@ -70,6 +74,11 @@ class Worker:
         if self._child is None or not self._child.alive:
             self._child = _Child(self._opening, self._env)
         return await self._child.call(method, args, on_report)
+
+    def tell(self, method: str, *args: object) -> None:
+        """Calls a method of the child, if there is one, and does not wait for it."""
+        if self._child and self._child.alive:
+            self._child.send(method, args, reports=False)
 
     async def close(self) -> None:
         """Ends the child at once. Calls in hand raise `WorkerDied`."""
@@ -105,9 +114,13 @@ class _Child:
         _thread(self._write, self.process.stdin)
         self._reader = _thread(self._read, self.process.stdout)
 
-    async def call(self, method: str, args: object, on_report: Callable[[Any], None] | None) -> Any:
+    def send(self, method: str, args: object, *, reports: bool) -> int:
         number = next(self._numbers)
-        self._outbox.put(pickle.dumps((number, method, args, on_report is not None)))
+        self._outbox.put(pickle.dumps((number, method, args, reports)))
+        return number
+
+    async def call(self, method: str, args: object, on_report: Callable[[Any], None] | None) -> Any:
+        number = self.send(method, args, reports=on_report is not None)
         future = self._loop.create_future()
         self._calls[number] = (future, on_report)
         try:
@@ -202,19 +215,37 @@ class _Server:
 
     def run(self) -> None:
         _thread(self._listen)
+        begun: deque[tuple[int, Generator[None, None, object]]] = deque()
         while True:
-            number, method, args, reports = self._calls.get()
-            try:
-                if number in self._wanted:
-                    self._send(number, "result", self._call(number, method, args, reports))
-            except _Abandoned:
-                pass
-            except Exception as error:  # noqa: BLE001 - the process boundary: the parent raises it again
-                traceback.print_exc()
-                self._send(number, "error", (str(error) or type(error).__name__, type(error).__name__))
-            self._wanted.discard(number)
+            if begun and self._calls.empty():
+                number, steps = begun.popleft()
+            else:
+                number, method, args, reports = self._calls.get()
+                steps = self._steps(number, method, args, reports)
+            if number in self._wanted and self._advance(number, steps):
+                begun.append((number, steps))
+            else:
+                steps.close()
+                self._wanted.discard(number)
 
-    def _call(self, number: int, method: str, args: tuple[object, ...], reports: bool) -> object:
+    def _advance(self, number: int, steps: Generator[None, None, object]) -> bool:
+        """Runs a call as far as its next pause, and tells whether there is more to do."""
+        try:
+            try:
+                next(steps)
+                return True
+            except StopIteration as end:
+                self._send(number, "result", end.value)
+        except _Abandoned:
+            pass
+        except Exception as error:  # noqa: BLE001 - the process boundary: the parent raises it again
+            traceback.print_exc()
+            self._send(number, "error", (str(error) or type(error).__name__, type(error).__name__))
+        return False
+
+    def _steps(
+        self, number: int, method: str, args: tuple[object, ...], reports: bool
+    ) -> Generator[None, None, object]:
         def report(value: object) -> None:
             if number not in self._wanted:
                 raise _Abandoned
@@ -225,7 +256,8 @@ class _Server:
             module, _, name = (lodger or self._factory).partition(":")
             made_with = () if lodger else self._args
             self._targets[lodger] = getattr(importlib.import_module(module), name)(*made_with)
-        return getattr(self._targets[lodger], method)(*args, **({"report": report} if reports else {}))
+        result = getattr(self._targets[lodger], method)(*args, **({"report": report} if reports else {}))
+        return (yield from result) if inspect.isgenerator(result) else result
 
     def _listen(self) -> None:
         try:

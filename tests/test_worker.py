@@ -26,6 +26,13 @@ class Subject:
         while True:
             report("still here")
             time.sleep(0.01)
+    def until(self, total):
+        try:
+            while self.total < total:
+                yield
+            return self.total
+        finally:
+            self.total += 1000
 """
 
 
@@ -58,6 +65,17 @@ async def test_cancelling_a_call_frees_the_worker(worker):
     assert worker.pid == pid
     await worker.close()
     assert not psutil.pid_exists(pid)
+
+
+async def test_other_calls_run_while_a_generator_yields_and_a_cancelled_one_is_unwound(worker):
+    reached, abandoned = (asyncio.create_task(worker.call("until", total)) for total in (12, 10**9))
+    assert await worker.call("add", 1) == 11
+    worker.tell("add", 1)
+    assert await reached == 12
+    abandoned.cancel()
+    while (total := await worker.call("add", 0)) < 2000:
+        pass
+    assert total == 2012
 
 
 async def test_a_script_needs_no_main_guard_and_its_worker_ends_with_it(tmp_path):

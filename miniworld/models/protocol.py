@@ -47,6 +47,8 @@ class ModelCall:
     seed: int | None = None
     #: How many candidates for the reply's first token to return in `Completion.first_tokens`; at most 20.
     top_tokens: int = 0
+    #: Whether a person is waiting for it, so that a back end that batches should serve it first.
+    urgent: bool = field(default=False, compare=False, repr=False)
     #: The back end adds each attempt that used tokens and was not returned, so that those are counted too.
     wasted: list[Completion] = field(default_factory=list, compare=False, repr=False)
 

@@ -11,7 +11,7 @@ from typing import TypeVar
 from miniworld.config import Config
 from miniworld.daemons.shoggoth.queue import Job, JobQueue
 from miniworld.daemons.shoggoth.seat import JobSeat, Shared
-from miniworld.models.embedded.backend import DEFAULT_CACHE_BYTES
+from miniworld.models.embedded.backend import DEFAULT_CACHE_BYTES, EmbeddedModel
 from miniworld.models.pool import Pool
 from miniworld.models.protocol import LanguageModel, Model, ModelError, Priority, Seat
 from miniworld.models.stations import Station
@@ -99,6 +99,11 @@ class Scheduler:
                 self._release(job)
 
     def hurry(self, owner: str) -> None:
+        """A person now waits for this owner's turn, whether that is in line or in a batch."""
+        job = self._running.get(owner)
+        if job and job.priority == Priority.TURN and (embedded := self.pool.embedded):
+            job.priority = Priority.PERSON
+            embedded.hurry(owner)
         self._queue.hurry(owner)
         self._dispatch()
 
@@ -206,7 +211,7 @@ class Scheduler:
         """The next job that can start, and where. An owner stays where its prompt is cached."""
         free = [station for station in self.pool.working if station.busy < self._places(station)]
         if not free:
-            return None
+            return self._match_beyond_places()
         emptiest = min(free, key=lambda station: (station.owners, station.busy))
         held_up: list[Job] = []
         for job in self._queue:
@@ -222,8 +227,18 @@ class Scheduler:
                 return job, emptiest
         return None
 
+    def _match_beyond_places(self) -> tuple[Job, Station] | None:
+        """The embedded model can set its batch aside, so it keeps one more place for a person."""
+        for station in self.pool.working:
+            if station.backend is self.pool.embedded and station.busy == self._places(station):
+                job = next((job for job in self._queue if job.owner not in self._running), None)
+                if job and job.priority == Priority.PERSON and not job.granted.done():
+                    return job, station
+        return None
+
     def _places(self, station: Station) -> int:
-        return 1 if station.backend.kind == "embedded" else self.config.parallel
+        backend, wanted = station.backend, self.config.parallel
+        return min(wanted, backend.most_together) if isinstance(backend, EmbeddedModel) else wanted
 
     def _move(self, job: Job, station: Station) -> None:
         if job.station:

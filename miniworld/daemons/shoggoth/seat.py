@@ -126,7 +126,7 @@ class JobSeat:
         while rest := station.seconds_to_rest:
             await asyncio.sleep(rest)
         name, limit, started = self.model.name, self._shared.config.timeout, time.monotonic()
-        request = replace(request, wasted=[])
+        request = replace(request, wasted=[], urgent=self._job.priority == Priority.PERSON)
         self._shared.usage.begin()
         try:
             async with asyncio.timeout(limit):

@@ -7,6 +7,7 @@ from typing import Any
 from miniworld.config import Config
 from miniworld.models.download import CHOOSE_ANOTHER, fetch, is_hub_name
 from miniworld.models.drafts import answered
+from miniworld.models.embedded.batch import MOST_ROWS
 from miniworld.models.embedded.larger import REPLIES_MEASURED, Speed, shows_speed, speed_of
 from miniworld.models.protocol import (
     AMPLE_CONTEXT,
@@ -22,6 +23,8 @@ from miniworld.worker import Worker, WorkerDied, WorkerError
 
 #: Until MemoryBudget says otherwise.
 DEFAULT_CACHE_BYTES = 512 * 2**20
+#: A CPU gains little from more calls at once, and each holds a prompt's cache. A GPU fills a writing pass.
+_MOST_ON_A_CPU = 8
 _ENVIRONMENT = {"HF_HUB_DISABLE_TELEMETRY": "1", "TOKENIZERS_PARALLELISM": "false"}
 
 
@@ -52,10 +55,16 @@ class EmbeddedModel:
         self._evicted: dict[str, int] = {}
         self._worker = Worker("miniworld.models.embedded.generator:Generator", env=_ENVIRONMENT)
         self._loaded_in: int | None = None
+        self._calls_begun = self._calls_in_hand = 0
 
     @property
     def pid(self) -> int | None:
         return self._worker.pid
+
+    @property
+    def most_together(self) -> int:
+        """How many calls it takes at once, however high `parallel` is."""
+        return MOST_ROWS if self.running_on.startswith(("cuda", "mps")) else _MOST_ON_A_CPU
 
     @property
     def speed(self) -> Speed | None:
@@ -87,18 +96,31 @@ class EmbeddedModel:
         if self._worker.pid is None or self._worker.pid != self._loaded_in:
             raise _stopped("it was ended from outside")
 
-        def report(text: str | None) -> None:
-            if on_text and text is not None:
-                on_text(text)
-
-        result: tuple[Completion, int, bool] = await self._call(
-            "complete", request, owner, self.cache_budget, on_report=report
-        )
+        # Only a call that has the model to itself shows its speed.
+        alone = not self._calls_in_hand
+        self._calls_in_hand += 1
+        self._calls_begun = number = self._calls_begun + 1
+        try:
+            result: tuple[Completion, int, bool] = await self._call(
+                "complete", request, owner, self.cache_budget, on_report=on_text or (lambda text: None)
+            )
+        finally:
+            self._calls_in_hand -= 1
         reply, self.cache_bytes, was_evicted = result
         self._evicted[owner] = self._evicted.get(owner, 0) + 1 if was_evicted else 0
-        if len(self.timed) < REPLIES_MEASURED and shows_speed(reply):
+        if (
+            alone
+            and number == self._calls_begun
+            and len(self.timed) < REPLIES_MEASURED
+            and shows_speed(reply)
+        ):
             self.timed.append(reply)
         return answered(request, reply)
+
+    def hurry(self, owner: str) -> None:
+        """Put this owner's call, which is under way, ahead of the rest of its batch."""
+        if self._worker.pid == self._loaded_in:
+            self._worker.tell("hurry", owner)
 
     def keeps_prompt(self, name: str, owner: str) -> bool:
         return self._evicted.get(owner, 0) < 2

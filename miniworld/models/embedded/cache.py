@@ -4,25 +4,34 @@ import contextlib
 import copy
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Protocol
 
 #: Fewer shared tokens than this are read faster than a cache is copied.
 _WORTH_COPYING = 32
 
 
-@dataclass
+class Cache(Protocol):
+    @property
+    def bytes(self) -> int: ...
+
+    def cut(self, length: int) -> bool:
+        """Forget all but the first `length` tokens, and tell whether that was possible."""
+
+
+@dataclass(eq=False)
 class Cached:
-    #: A `transformers` cache, and the tokens that it has read.
-    cache: Any
+    cache: Cache
+    #: The tokens that it has read.
     tokens: list[int]
     used: int = 0
     bytes: int = 0
 
 
 class PromptCaches:
-    def __init__(self, new_cache: Callable[[], Any]) -> None:
+    def __init__(self, new_cache: Callable[[], Cache]) -> None:
         self._new_cache = new_cache
         self._kept: dict[str, Cached] = {}
+        self._in_use: list[Cached] = []
         self._last_used: dict[str, int] = {}
         self._calls = 0
 
@@ -34,19 +43,22 @@ class PromptCaches:
         return bool(owner) and owner in self._last_used and owner not in self._kept
 
     @contextlib.contextmanager
-    def use(self, owner: str, prompt: list[int]) -> Iterator[Cached]:
+    def use(self, owner: str, prompt: list[int], *, borrows: bool) -> Iterator[Cached]:
         """The owner's cache, cut back to what it shares with `prompt`. A failure drops it."""
-        cached = self._rewind(self._kept.pop(owner, None), prompt) or self._borrow(prompt)
+        cached = self._rewind(self._kept.pop(owner, None), prompt)
+        cached = cached or (self._borrow(prompt) if borrows else None) or Cached(self._new_cache(), [])
+        self._in_use.append(cached)
         try:
             yield cached
         except Exception:
             cached.tokens = []
             raise
         finally:
+            self._in_use.remove(cached)
             self._calls += 1
             cached.used = self._calls
             self._last_used[owner] = self._calls
-            cached.bytes = _size(cached.cache)
+            cached.bytes = cached.cache.bytes
             if owner and cached.tokens:
                 self._kept[owner] = cached
 
@@ -59,24 +71,18 @@ class PromptCaches:
             overdue = [o for o, c in self._kept.items() if self._calls - c.used > 2 * len(self._last_used)]
             del self._kept[overdue[0] if overdue else next(reversed(self._kept))]
 
-    def _borrow(self, prompt: list[int]) -> Cached:
+    def _borrow(self, prompt: list[int]) -> Cached | None:
         """A newcomer starts from a copy of whichever cache shares most of its prompt."""
-        best = max(self._kept.values(), key=lambda cached: _shared(cached.tokens, prompt), default=None)
+        lenders = (*self._kept.values(), *self._in_use)
+        best = max(lenders, key=lambda cached: _shared(cached.tokens, prompt), default=None)
         worth_it = best is not None and _shared(best.tokens, prompt) >= _WORTH_COPYING
-        return self._rewind(copy.deepcopy(best) if worth_it else None, prompt) or Cached(
-            self._new_cache(), []
-        )
+        return self._rewind(copy.deepcopy(best), prompt) if worth_it else None
 
     def _rewind(self, cached: Cached | None, prompt: list[int]) -> Cached | None:
         # The last token is always read again, for its logits.
         shared = _shared(cached.tokens, prompt[:-1]) if cached else 0
-        if cached is None or not shared:
+        if cached is None or not shared or not cached.cache.cut(shared):
             return None
-        if surplus := len(cached.tokens) - shared:
-            try:
-                cached.cache.crop(-surplus)
-            except (RuntimeError, ValueError, NotImplementedError):  # A sliding window that has moved on.
-                return None
         cached.tokens = cached.tokens[:shared]
         return cached
 
@@ -84,8 +90,3 @@ class PromptCaches:
 def _shared(one: list[int], other: list[int]) -> int:
     differences = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
     return next(differences, min(len(one), len(other)))
-
-
-def _size(cache: Any) -> int:
-    parts = (getattr(layer, name, None) for layer in cache.layers for name in ("keys", "values"))
-    return sum(part.untyped_storage().nbytes() for part in parts if part is not None)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import inspect
 import time
 from collections.abc import Callable
+from collections.abc import Generator as Steps
 from typing import Any
 
 import jinja2
@@ -13,15 +13,14 @@ import transformers
 
 from miniworld.models import download
 from miniworld.models.drafts import StreamedText
-from miniworld.models.embedded import int8
-from miniworld.models.embedded.cache import PromptCaches
+from miniworld.models.embedded import hardware, int8
+from miniworld.models.embedded.batch import MOST_READ, MOST_WRITTEN, Batch, Piece
+from miniworld.models.embedded.cache import Cached, PromptCaches
+from miniworld.models.embedded.passes import passes_for
 from miniworld.models.embedded.sampling import Constraints, Sampler
 from miniworld.models.embedded.widening import widen_on_use
 from miniworld.models.protocol import Completion, Model, ModelCall, ModelError, too_long
 from miniworld.models.reasoning import shows_reasoning
-
-#: A long prompt is read in pieces, so that a cancelled call ends soon.
-_PIECE_TOKENS = 256
 
 
 class Generator:
@@ -33,7 +32,7 @@ class Generator:
         """`thinking_tokens` is 0 if the model is not to reason."""
         try:
             folder = download.fetch(name, report)
-            self._device, dtype = _hardware(device)
+            device, dtype = hardware.choose(device)
         except ModelError as error:
             return error
         report(f"Loading {name.rpartition('/')[2]}")
@@ -45,13 +44,12 @@ class Generator:
         network = transformers.AutoModelForCausalLM.from_pretrained(
             folder, dtype=stored if widens else dtype, use_safetensors=True, trust_remote_code=False
         )
-        self._network = network.to(self._device).eval().requires_grad_(False)
+        network.to(device).eval().requires_grad_(False)
         if widens:
             widen_on_use(network)
-        eight_bits = self._device == "cpu" and int8.speed_up(network)
-        # transformers renamed this argument during version 5.
-        accepted = inspect.signature(network.forward).parameters
-        self._cache_argument = "cache" if "cache" in accepted else "past_key_values"
+        eight_bits = int8.speed_up(network) if device == "cpu" else None
+        self._passes = passes_for(network, eight_bits)
+        self._batch = Batch(self._passes.run)
         ends = network.generation_config.eos_token_id
         self._ends = {*(ends if isinstance(ends, list) else [ends]), self._tokenizer.eos_token_id} - {None}
         self._markers = sorted(
@@ -60,7 +58,7 @@ class Generator:
             reverse=True,
         )
         self._constraints = Constraints(self._tokenizer, sorted(self._ends))
-        self._caches = PromptCaches(lambda: transformers.DynamicCache(config=network.config))
+        self._caches = PromptCaches(self._passes.new_cache)
         thinking = shows_reasoning(str(self._tokenizer.chat_template))
         self._think = thinking and bool(thinking_tokens)
         limit = getattr(network.config.get_text_config(), "max_position_embeddings", None) or context_tokens
@@ -74,23 +72,34 @@ class Generator:
             thinking=thinking,
             thinking_tokens=min(thinking_tokens, context_tokens // 2, limit // 2) * thinking,
         )
-        return self._model, f"{self._device}, {str(dtype).removeprefix('torch.')}{' and int8' * eight_bits}"
+        formats = str(dtype).removeprefix("torch.") + (" and int8" if eight_bits else "")
+        return self._model, f"{device}, {formats}"
 
+    def hurry(self, owner: str) -> None:
+        """Put this owner's call ahead of all others. Its next call says for itself whether it is urgent."""
+        self._batch.urgent.add(owner)
+
+    @torch.inference_mode()
     def complete(
-        self, request: ModelCall, owner: str, budget: int, report: Callable[[str | None], None]
-    ) -> tuple[Completion, int, bool] | ModelError:
+        self, request: ModelCall, owner: str, budget: int, report: Callable[[str], None]
+    ) -> Steps[None, None, tuple[Completion, int, bool] | ModelError]:
         """The reply, the bytes now cached, and whether this owner's cache had been evicted."""
         was_evicted = self._caches.was_evicted(owner)
+        if request.urgent:
+            self.hurry(owner)
+        else:
+            self._batch.urgent.discard(owner)
         try:
-            with torch.inference_mode():
-                reply = self._complete(request, owner, report)
+            reply = yield from self._complete(request, owner, report)
         except ModelError as error:
             return error
         finally:
             self._caches.trim(budget)
         return reply, self._caches.bytes, was_evicted
 
-    def _complete(self, request: ModelCall, owner: str, report: Callable[[str | None], None]) -> Completion:
+    def _complete(
+        self, request: ModelCall, owner: str, report: Callable[[str], None]
+    ) -> Steps[None, None, Completion]:
         started = time.monotonic()
         prompt = self._encode(request)
         room = self._model.context_tokens - len(prompt)
@@ -101,22 +110,14 @@ class Generator:
         draft = StreamedText(request, report, room=self._model.thinking_tokens * thinks)
         most = min(request.max_tokens + draft.room, room)
         tokens = list(prompt)
-        with self._caches.use(owner, prompt) as cached:
+        seeded = request.seed is not None
+        # What there is to borrow depends on timing, which must not change a seeded reply.
+        with self._caches.use(owner, prompt, borrows=self._passes.exact or not seeded) as cached:
             reused = len(cached.tokens)
-
-            def read() -> Any:
-                while piece := tokens[len(cached.tokens) :][:_PIECE_TOKENS]:
-                    report(None)
-                    output = self._network(
-                        input_ids=torch.tensor([piece], device=self._device),
-                        use_cache=True,
-                        logits_to_keep=1,
-                        **{self._cache_argument: cached.cache},
-                    )
-                    cached.tokens += piece
-                return output.logits[0, -1].float().cpu()
-
-            logits = read()
+            while unread := prompt[len(cached.tokens) :][:MOST_READ]:
+                piece = Piece(owner, cached.cache, len(cached.tokens), unread, writing=False, shares=False)
+                logits = yield from self._batch.logits(piece)
+                cached.tokens += unread
             began = time.monotonic()
             first_tokens = self._likeliest(logits, request.top_tokens)
             while True:
@@ -128,7 +129,7 @@ class Generator:
                 ended = ended or draft.over or sampler.finished
                 if ended or len(tokens) - len(prompt) >= most:
                     break
-                logits = read()
+                logits = yield from self._write(owner, cached, len(tokens) - len(chosen), chosen, seeded)
         figures = Completion(
             "",
             self._model.name,
@@ -141,6 +142,19 @@ class Generator:
             first_tokens=first_tokens,
         )
         return draft.completed(figures)
+
+    def _write(
+        self, owner: str, cached: Cached, start: int, tokens: list[int], seeded: bool
+    ) -> Steps[None, None, Any]:
+        """Read a step of the reply. It is rounded otherwise than a prompt, so no later call may reuse it."""
+        for at in range(0, len(tokens), MOST_READ):
+            part = tokens[at : at + MOST_READ]
+            writing = len(part) <= MOST_WRITTEN
+            shares = writing and self._passes.shares(seeded=seeded)
+            logits = yield from self._batch.logits(
+                Piece(owner, cached.cache, start + at, part, writing, shares)
+            )
+        return logits
 
     def _encode(self, request: ModelCall) -> list[int]:
         messages = [{"role": each.role, "content": self._plain(each.content)} for each in request.messages]
@@ -177,20 +191,3 @@ class Generator:
         values, tokens = logits.log_softmax(-1).topk(count)
         pairs = zip(tokens.tolist(), values.tolist(), strict=True)
         return {self._tokenizer.decode([token]): value for token, value in reversed(list(pairs))}
-
-
-def _hardware(wanted: str) -> tuple[str, Any]:
-    """The device, and the number format that is fast on it."""
-    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
-    device = next(name for name in present if present[name]) if wanted == "auto" else wanted
-    if not present[device]:
-        raise ModelError(
-            f"torch finds no {device} device.", "Let it choose: miniworld config device auto", "model"
-        )
-    if device == "cuda":
-        return device, torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float16
-    if device == "mps":
-        return device, torch.float16
-    # With instructions for it, bfloat16 reads twice as fast as float32; without, several times slower.
-    abilities = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
-    return device, torch.bfloat16 if abilities.get("avx512_bf16") else torch.float32

@@ -13,10 +13,11 @@ import pytest
 import pytest_asyncio
 
 from miniworld.config import Config
+from miniworld.daemons.shoggoth.scheduler import Scheduler
 from miniworld.models.download import on_disk
 from miniworld.models.embedded.backend import EmbeddedModel, embedded_name
-from miniworld.models.protocol import ModelError
-from tests.models.helpers import request
+from miniworld.models.protocol import Model, ModelError, Priority
+from tests.models.helpers import ask, request, until
 from tests.support import ROOT
 
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -29,7 +30,7 @@ class TestRealModel:
 
     @pytest_asyncio.fixture(scope="class", loop_scope="module")
     async def model(self):
-        backend = EmbeddedModel(Config())
+        backend = EmbeddedModel(Config.load({"embedded_model": NAME}))
         await backend.prepare(NAME)
         yield backend
         await backend.close()
@@ -91,6 +92,48 @@ class TestRealModel:
         cached = await model.complete(NAME, asked, "x")
         assert fresh.cached_tokens == 0 < cached.cached_tokens
         assert cached.first_tokens == pytest.approx(fresh.first_tokens, abs=0.25)
+
+    async def test_calls_made_together_are_written_together_and_each_as_if_alone(self, model):
+        rules = ({}, {"regex": '[a-z ]{9}", she said\\. [a-z ]+'}, {"schema": {"type": "string"}})
+        calls = {
+            f"o{n}": request(
+                f"{STORY[:160]} Tale {n}?", seed=n, max_tokens=7, temperature=2, top_tokens=5, **rule
+            )
+            for n, rule in enumerate(rules)
+        }
+        model.cache_budget = 0
+        await model.complete(NAME, request(max_tokens=1), "")
+        alone = [await model.complete(NAME, call, owner) for owner, call in calls.items()]
+        model.cache_budget, shown = 2**30, []
+        await model.complete(NAME, request(STORY[:99], max_tokens=1), "lender")
+        together = await asyncio.gather(
+            *(model.complete(NAME, call, o, lambda text, o=o: shown.append(o)) for o, call in calls.items())
+        )
+        assert [(r.text, r.first_tokens) for r in together] == [(r.text, r.first_tokens) for r in alone]
+        assert all(
+            one.cached_tokens == 0 < other.cached_tokens for one, other in zip(alone, together, strict=True)
+        )
+        assert shown != sorted(shown)
+
+    async def test_a_person_is_answered_while_every_place_is_taken(self, model):
+        scheduler, shown = Scheduler(Config.load({"parallel": 2}), backends=[model]), []
+        scheduler.pool.stations[0]._prepared[NAME] = Model("embedded", NAME)
+        endless = {"regex": "([a-z]{2,6} ){999}", "max_tokens": 3000}
+        turns = [
+            asyncio.create_task(ask(scheduler, o, on_text=lambda text, o=o: shown.append(o), **endless))
+            for o in "abc"
+        ]
+        await until(lambda: {"a", "b"} <= set(shown))
+        asked = {"regex": "[a-z ]{99}", "max_tokens": 4, "on_text": lambda text: shown.append("!")}
+        await ask(scheduler, "asked", priority=Priority.PERSON, **asked)
+        assert re.fullmatch("[ab]+!{2,}[ab]*", "".join(shown))
+        scheduler.hurry("b")
+        await until(lambda: shown[-4:] == ["b"] * 4)
+        for turn in turns:
+            turn.cancel()
+        await asyncio.wait(turns)
+        scheduler.pool.stations.clear()  # The model outlives this scheduler.
+        await scheduler.close()
 
     async def test_speech_cannot_spell_a_control_token(self, model):
         plain, spelled = [
