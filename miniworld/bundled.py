@@ -1,8 +1,9 @@
-"""Finds the worlds, prompts and messages that ship with Miniworld, and copies a world out."""
+"""Finds the worlds, kits, prompts and messages that ship with Miniworld, and copies a world out."""
 
 from pathlib import Path
 
 from miniworld.errors import UserError
+from miniworld.kits import Kit, copy_kits, kits_in, kits_named, with_needs
 
 _PACKAGE = Path(__file__).resolve().parent
 
@@ -18,12 +19,16 @@ def bundled_worlds() -> dict[str, Path]:
     return {"starter": bundled("vault"), **others}
 
 
+def bundled_kits() -> dict[str, Kit]:
+    return kits_in(bundled("kits"))
+
+
 def is_bundled(folder: Path) -> bool:
     return any(folder.resolve() == source.resolve() for source in bundled_worlds().values())
 
 
 def install_world(name: str, folder: Path) -> list[Path]:
-    """Copies a bundled world, and returns the files that were there already and have been left alone."""
+    """Copies a bundled world and the kits that it names. Returns the files that were there already."""
     worlds = bundled_worlds()
     if name not in worlds:
         raise UserError(f'There is no bundled world called "{name}". Choose from: {", ".join(worlds)}.')
@@ -33,6 +38,8 @@ def install_world(name: str, folder: Path) -> list[Path]:
     # world.md goes last, so that a copy cut short is not taken for a world.
     for source in sorted(worlds[name].rglob("*.md"), key=lambda path: path.name == "world.md"):
         relative = source.relative_to(worlds[name])
+        if source.name == "world.md" and (kits := kits_named(source)):
+            copy_kits(folder, with_needs(bundled_kits(), kits))
         if relative.as_posix().casefold() in taken:
             kept.append(relative)
             continue

@@ -14,6 +14,7 @@ from miniworld.errors import UserError
 # Each is imported when it is used, so that one subcommand does not wait for another's libraries.
 _SUBCOMMANDS = {
     "init": "init:init",
+    "kit": "kit:kit",
     "exec": "execute:execute",
     "run": "run:run",
     "export": "export:export",

@@ -7,6 +7,7 @@ from miniworld.commands.engine.deeds import Deed
 from miniworld.commands.engine.registry import Registry, job, reaction
 from miniworld.rules.book import book_of
 from miniworld.rules.runner import Runner
+from miniworld.rules.timers import fire_firsts
 from miniworld.rules.triggers import cues_of_deed
 from miniworld.world.components.rules import Contestant
 from miniworld.world.components.thinker import Thinker
@@ -17,7 +18,8 @@ BEGIN = "begin"
 
 
 def awaits_opening(character: WorldObject) -> bool:
-    if BEGIN not in book_of(character.world).by_kind or not character.has(Contestant):
+    book = book_of(character.world)
+    if not (BEGIN in book.by_kind or book.firsts) or not character.has(Contestant):
         return False
     return Thinker(character).is_person and not Contestant(character).has_begun
 
@@ -31,5 +33,6 @@ def begin(tx: Transaction, data: Mapping[str, Any]) -> None:
 @reaction(order=49)
 def open_the_game(tx: Transaction, registry: Registry) -> None:
     if tx.input.kind == BEGIN and (person := tx.world.get(tx.input.actor)):
+        fire_firsts(Runner.of(tx, registry))
         for cue in cues_of_deed(book_of(tx.world), Deed(BEGIN, person, person)):
             Runner.of(tx, registry).offer(*cue)

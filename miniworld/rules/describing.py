@@ -26,9 +26,9 @@ def _text(obj: WorldObject, viewer: WorldObject | None, detail: str, prose: str)
         return prose
     deed = Deed("detail" if detail else "look", viewer, obj, words=detail)
     rules = [rule for rule, _ in cues_of_deed(book, deed)]
-    # A prototype's go first, so that a thing's own have the last word.
+    # Lent rules and a prototype's go first, so that a thing's own have the last word.
     lineage = list(obj.lineage())
-    rules.sort(key=lambda rule: -lineage.index(rule.source))
+    rules.sort(key=lambda rule: -(len(lineage) if rule.trigger.group else lineage.index(rule.source)))
     added: list[str] = []
     tells = False
     for rule in rules:

@@ -13,9 +13,10 @@ from miniworld.errors import Refusal
 from miniworld.rules.errors import RuleError
 from miniworld.rules.firing import Firing
 from miniworld.rules.grammar import DESCRIBING, Sentence
-from miniworld.rules.scope import FACTS, Ref, TypedNumber, bounded, read_property, ref, spelling
+from miniworld.rules.scope import FACTS, TypedNumber, bounded, read_property, ref
 from miniworld.rules.scoring import award, end_game
 from miniworld.rules.settable import SWITCHES, require_settable
+from miniworld.rules.spelling import spelling
 from miniworld.rules.swaying import SWAYING, sway
 from miniworld.world.components import GIVEN
 from miniworld.world.components.actor import Actor, Walker
@@ -74,7 +75,8 @@ def _describe(firing: Firing, step: Sentence) -> None:
 
 
 def _assign(firing: Firing, step: Sentence) -> None:
-    scope, obj, name = firing.scope, firing.object(step, "owner"), step.slots["property"]
+    scope, obj = firing.scope, firing.object(step, "owner")
+    name = scope.key(firing.value(step, "key")) if "key" in step.slots else step.slots["property"]
     firing.authority.require_change(obj)
     require_settable(obj, name)
     value = firing.value(step)
@@ -90,8 +92,7 @@ def _assign(firing: Firing, step: Sentence) -> None:
     if key in props or name not in FACTS:
         if key not in props and len(props) >= MAX_PROPERTIES:
             raise RuleError(f"{obj.name} already has {MAX_PROPERTIES} properties.")
-        stored = f"[[{scope.object(value).name}]]" if isinstance(value, Ref) else bounded(value)
-        firing.tx.set_entry(obj, Identity.props, key, stored)
+        firing.tx.set_entry(obj, Identity.props, key, scope.stored(value))
     else:
         firing.tx.set(obj, SWITCHES[name][0], bool(value))
 

@@ -15,7 +15,8 @@ QUOTED = r"\"[^\"]*\"|“[^”]*”"
 NAME = r"[^\W\d]\w*"
 FUNCTIONS = {
     "count": (2,), "min": (2, 3), "max": (2, 3), "abs": (1,), "round": (1,), "chance": (1,), "regard": (2,),
-    "shown": (3,),
+    "shown": (3,), "goods": (1, 2), "listed": (2,), "counted": (2,), "the": (1,), "contents": (1,),
+    "kind": (1,), "rolled": (1,), "records": (1,), "played": (1,), "description": (1,),
 }  # fmt: skip
 # Every name is given this prefix, so that a property may be called `class` or `from`.
 PREFIX = "v_"
@@ -29,18 +30,21 @@ _WORDS = {
 _PHRASES = "|".join(phrase.replace(" ", r"\s+") for phrase in _WORDS if phrase != "=")
 _TOKEN = re.compile(
     rf"\s*(?:(?P<link>{LINK})|(?P<text>{QUOTED}|'[^']*')|(?P<dice>\d*d\d+\b)|(?P<number>\d*\.\d+|\d+)"
+    rf"|(?P<marked>anything\s+with\s+{NAME})|(?P<keyed>\.(?:{LINK}|\())"
     rf"|(?P<attribute>\.{NAME})|(?P<word>(?:{_PHRASES})\b|=(?!=))|(?P<name>{NAME})"
     r"|(?P<power>\*\*|\^)|(?P<sign>[<>=!]=|//|[-+*/%<>(),])|(?P<other>\S))",
     re.IGNORECASE,
 )
 _AMOUNT = r"(?:link\(\d+\))?[\w.]+|\([^()]*\)"
-_HAS_SOME = re.compile(rf"@ (?:(?P<none>False)|v_an?|v_the|(?P<amount>{_AMOUNT})) (link\(\d+\))")
+_KIND = r"link\(\d+\)[\w.]*|v_[\w.]+"
+_HAS_SOME = re.compile(rf"@ (?:(?P<none>False)|v_an?|v_the|(?P<amount>{_AMOUNT})) ({_KIND})")
 _NODES = (
     ast.Constant, ast.Name, ast.Attribute, ast.Call, ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare,
     ast.IfExp, ast.operator, ast.unaryop, ast.boolop, ast.cmpop, ast.Load,
 )  # fmt: skip
 _PART = re.compile(rf"\\([!-/:-@\[-`{{-~])|({LINK})|\{{([^{{}}]*)\}}")
 _DEEPEST = 30
+_CHANCY = ("chance", "dice", "rolled")
 
 
 @dataclass(frozen=True)
@@ -51,9 +55,7 @@ class Expression:
 
     @property
     def has_chance(self) -> bool:
-        return any(
-            isinstance(node, ast.Name) and node.id in ("chance", "dice") for node in ast.walk(self.tree)
-        )
+        return any(isinstance(node, ast.Name) and node.id in _CHANCY for node in ast.walk(self.tree))
 
     @property
     def is_a_bare_value(self) -> bool:
@@ -93,6 +95,14 @@ def _translate(source: str, links: list[str], texts: list[str]) -> str:
                 if len(typed) > 16:
                     raise RuleError(f"{typed[:20]} is too large a number.", "Use at most 15 digits.")
                 typed = str(float(typed) if "." in typed else int(typed))
+            case "marked":
+                texts.append(typed.split()[-1].casefold())
+                typed = f"marked(text({len(texts) - 1}))"
+            case "keyed":
+                if typed != ".(":
+                    links.append(typed[1:])
+                python += ".keyed(" if typed == ".(" else f".keyed(link({len(links) - 1}))"
+                continue
             case "attribute":
                 python += f".{PREFIX}{typed[1:].casefold()}"
                 continue
@@ -131,6 +141,8 @@ class _Checker(ast.NodeTransformer):
         self.depth -= 1
         if not isinstance(node, ast.Call):
             return node
+        if isinstance(node.func, ast.Attribute) and node.func.attr == "keyed" and len(node.args) == 1:
+            return ast.Call(ast.Name("keyed", ast.Load()), [node.func.value, *node.args], [])
         if not isinstance(node.func, ast.Name):
             raise SyntaxError
         name = node.func.id.removeprefix(PREFIX)

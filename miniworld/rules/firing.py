@@ -10,14 +10,36 @@ from miniworld.commands.engine.deeds import Deed
 from miniworld.commands.engine.registry import Registry
 from miniworld.errors import Refusal
 from miniworld.rules.authority import Authority
-from miniworld.rules.book import Rule
-from miniworld.rules.errors import RuleError
+from miniworld.rules.book import Rule, Summons, book_of
+from miniworld.rules.errors import RuleError, suggestion
 from miniworld.rules.grammar import Sentence
-from miniworld.rules.scope import Scope, as_typed, ref
+from miniworld.rules.lists import lots_of
+from miniworld.rules.scope import SUBJECTS, Scope, as_typed, ref
 from miniworld.world.components.actor import Actor
 from miniworld.world.keeping import is_resident
 from miniworld.world.objects import WorldObject
 from miniworld.world.transaction import Transaction
+
+MAX_STEPS = 1_000
+MAX_CALLS = 12
+#: The one name that a `To` rule hands back.
+OUTCOME = "outcome"
+
+
+def summons_of(step: Sentence, caller: WorldObject) -> Summons | None:
+    """Find the `To` rule of a `Now` step. Only a step that says so may go without."""
+    book, words = book_of(caller.world), step.slots["words"]
+    found = book.summoned(words, caller)
+    if found is None and step.kind == "now":
+        known = [rule.slots["wording"].text for _, rule in book.procedures]
+        remedy = suggestion(words, known, "Write a `To` rule for it, or add the kit that has one.")
+        raise RuleError(f"No rule says how to `{words[:80]}`.", remedy)
+    return found
+
+
+def handed_down(names: dict[str, Any]) -> dict[str, Any]:
+    """Give the names that a `To` rule shares with its caller."""
+    return {name: value for name, value in names.items() if name in SUBJECTS} | {OUTCOME: 0}
 
 
 class Declined(Refusal):
@@ -28,7 +50,9 @@ class Firing:
     def __init__(self, tx: Transaction, registry: Registry, rule: Rule, deed: Deed) -> None:
         self.tx, self.registry, self.rule, self.deed = tx, registry, rule, deed
         self.world, self.it, self.actor = tx.world, rule.holder, deed.actor
-        self.line = rule.trigger.line
+        # Where the step in hand is written.
+        self.source, self.line = rule.source, rule.trigger.line
+        self._calls = 0
         self.steps_taken = 0
         words = as_typed(deed.words) if tx.input.edition else deed.words
         names: dict[str, Any] = {"words": words, "amount": deed.amount}
@@ -65,7 +89,9 @@ class Firing:
 
     def effects(self) -> Iterator[Sentence]:
         """Each step that does something, for the caller to carry out before the next is chosen."""
-        trigger = self.rule.trigger
+        return self._effects_of(self.rule.trigger)
+
+    def _effects_of(self, trigger: Sentence) -> Iterator[Sentence]:
         if trigger.mistake:
             raise RuleError(trigger.mistake.cause, trigger.mistake.remedy, trigger.mistake.line)
         for step in self._follow(trigger.steps):
@@ -95,10 +121,51 @@ class Firing:
                         self._decline(step)
                 case "roll":
                     self.scope.names["roll"] = self.scope.number(self.value(step))
+                case "let":
+                    self.scope.names[step.slots["local"]] = self.value(step)
+                case "each":
+                    yield from self._each(step)
+                case "repeat":
+                    for _ in range(int(self.scope.number(self.value(step)))):
+                        self._go_round(step)
+                        yield from self._follow(step.steps)
+                case "now" | "maybe":
+                    yield from self._call(step)
                 case "help":
                     pass
                 case _:
                     yield step
+
+    def _go_round(self, step: Sentence) -> None:
+        """Count a round of a loop. The runner sees the count only at an effect, and a loop may have none."""
+        self.line = step.line
+        self.steps_taken += 1
+        if self.steps_taken > MAX_STEPS:
+            raise RuleError(f"That takes more than {MAX_STEPS:,} steps.")
+
+    def _each(self, step: Sentence) -> Iterator[Sentence]:
+        names, outer = self.scope.names, self.scope.names["amount"]
+        for thing, amount in lots_of(self.world, self.value(step)):
+            self._go_round(step)
+            names.update({step.slots["local"]: thing, "amount": self.scope.rolled(amount)})
+            yield from self._follow(step.steps)
+        names["amount"] = outer
+
+    def _call(self, step: Sentence) -> Iterator[Sentence]:
+        scope, caller, names = self.scope, self.source, self.scope.names
+        self._go_round(step)
+        if (summons := summons_of(step, caller)) is None:
+            names.setdefault(OUTCOME, 0)
+            return
+        if self._calls >= MAX_CALLS:
+            raise RuleError(f"`To` rules call each other more than {MAX_CALLS} deep.")
+        given = {name: scope.value(expression) for name, expression in summons.blanks.items()}
+        scope.names, self.source = handed_down(names) | given, summons.source
+        self._calls += 1
+        yield from self._effects_of(summons.trigger)
+        self._calls -= 1
+        names.update((name, scope.names[name]) for name in (OUTCOME, "roll", "made") if name in scope.names)
+        scope.names, self.source = names, caller
 
     def _decline(self, step: Sentence) -> NoReturn:
         raise Declined(self.text(step))

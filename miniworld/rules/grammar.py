@@ -10,10 +10,14 @@ from typing import Any
 from miniworld.language.times import Moment, read_moment
 from miniworld.rules.errors import RuleError, suggestion
 from miniworld.rules.expressions import LINK, NAME, QUOTED, Expression, read_expression, read_template
+from miniworld.rules.groups import GROUPS, Group
 from miniworld.rules.outline import Bullet, Outline, read_outline
-from miniworld.rules.phrases import read_phrase
+from miniworld.rules.phrases import has_a_blank, read_phrase
 from miniworld.rules.plain_typing import as_plainly_typed, with_wikilinks
+from miniworld.rules.spelling import folded
+from miniworld.rules.wordings import read_wording
 from miniworld.typography import name_key
+from miniworld.world.link_forms import target_of
 from miniworld.world.values import read_seconds
 
 MAX_RULES = 200
@@ -29,7 +33,10 @@ _SLOTS = {
     "thing": _THING,
     "source": _THING,
     "place": _THING,
-    "property": rf"(?:(?:{_THING})\.)?{NAME}",
+    "property": rf"(?:(?:{_THING})\.)?{NAME}|{_THING}\.(?:{LINK}|\([^()]+\))",
+    "local": NAME,
+    "marks": rf"`?{NAME}`?(?:(?:,? or |, ?)`?{NAME}`?)*",
+    "wording": r"[^\W\d].*",
     "quotes": rf"(?:{QUOTED})(?:(?:,? or |, ?)(?:{QUOTED}))*",
     "span": r"\d[\w. ]*|second|minute|hour|day",
     "moment": r".+",
@@ -44,6 +51,7 @@ _HEAD = re.compile(rf"(?:{LINK}|{QUOTED}|[^:])*+")
 # The colons of `At 20:00` belong to the sentence.
 _TIMED_HEAD = re.compile(r"(?i)\**(?:at|on|every) (?:(?<=\d):(?=\d\d)|[^:])*+")
 _PROPERTY = re.compile(rf"(?:(.+)\.)?({NAME})")
+_KEYED = re.compile(rf"({_THING})\.({LINK}|\(.+\))")
 
 # Each is (kind, sentence). `[...]` is optional, and a final colon is followed by text.
 _DEEDS = [
@@ -58,9 +66,10 @@ _DEEDS = [
     *((verb, f"{verb}s it") for verb in ("open", "close", "lock", "unlock")),
 ]
 TRIGGERS = [
-    ("verb", "When someone types <quotes>"),
+    ("verb", "When someone types <quotes>[, naming one of <value>]"),
     *((kind, f"When someone {deed}") for kind, deed in _DEEDS),
     *((f"before {kind}", f"Before someone {deed}") for kind, deed in _DEEDS),
+    ("before take from", "Before someone takes <what> from it"),
     ("look", "When someone looks at it"),
     ("detail", "When someone looks at <quotes>"),
     ("hear", "When someone says <quotes>"),
@@ -75,12 +84,14 @@ TRIGGERS = [
     ("reflex", "Before it thinks"),
     ("turn", "Every turn"),
     ("every", "Every <span>"),
+    ("first", "At first"),
     *(("at", f"{word} <moment>") for word in ("At", "On", "Every")),
     ("timer", "When <timer> runs out"),
     ("reaches", "When <property> reaches <value>"),
     ("falls", "When <property> falls to <value>"),
     ("becomes", "When <property> becomes <value>"),
     ("changes", "When <property> changes"),
+    ("to", "To <wording>"),
 ]
 STEPS = [
     ("require", "Require <value>[:]"),
@@ -91,6 +102,11 @@ STEPS = [
     ("pick", "Pick one"),
     ("weight", "Weight <value>"),
     ("stop", "Stop"),
+    ("let", "Let <local> be <value>"),
+    ("each", "For each <local> in <value>"),
+    ("repeat", "Repeat <value> times"),
+    ("maybe", "Now <words>, if any rule says how"),
+    ("now", "Now <words>"),
     ("help", "Help:"),
     ("tell others", "Tell others:"),
     ("tell", "Tell[ <thing>]:"),
@@ -122,10 +138,11 @@ STEPS = [
     ("lose", "Lose[:]"),
 ]
 # Wrapped text such as `— on the shelf` was no bullet before there were these, and must not become one.
-_LATER_OPENERS = {"at", "on", "describe", "give", "raise", "lower"}
+_LATER_OPENERS = {"at", "on", "describe", "give", "raise", "lower", "to", "let", "for", "repeat", "now"}
 DESCRIBING = ("describe", "describe also")
-_BLOCKS = ("if", "otherwise", "pick", "weight")
-_REFLEX_STEPS = (*_BLOCKS, "require", "roll", "stop", "run")
+LOOPS, CALLS = ("each", "repeat"), ("now", "maybe")
+_BLOCKS = ("if", "otherwise", "pick", "weight", *LOOPS)
+_REFLEX_STEPS = (*_BLOCKS, "require", "roll", "stop", "run", "let")
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,6 +156,8 @@ class Sentence:
     steps: tuple["Sentence", ...] = ()
     # Why a rule cannot run. Its trigger is kept where it can be read, so that using it says why.
     mistake: RuleError | None = None
+    # Whom a trigger is lent to, if it stands under a `For`.
+    group: Group | None = None
 
     def walk(self) -> Iterator["Sentence"]:
         yield self
@@ -182,6 +201,14 @@ def _read_slot(name: str, text: str) -> dict[str, Any]:
         value = read_expression(text)
     elif name == "what":
         return {}
+    elif name == "property" and (parts := _KEYED.fullmatch(text)):
+        slots = {"owner": read_expression(parts[1]), "key": read_expression(parts[2])}
+        stem = target_of(parts[2]).rpartition("/")[2]
+        return slots | {name: folded(f"[[{stem}]]") if parts[2].startswith("[[") else ""}
+    elif name == "marks":
+        value = tuple(word.casefold() for word in re.findall(NAME, text) if word.casefold() != "or")
+    elif name == "wording":
+        value = read_wording(text)
     elif name == "property" and (parts := _PROPERTY.fullmatch(text)):
         return {"owner": read_expression(parts[1] or "it"), name: name_key(parts[2])}
     elif name == "quotes":
@@ -196,7 +223,7 @@ def _read_slot(name: str, text: str) -> dict[str, Any]:
             )
     elif name == "moment":
         value = _read_moment(text)
-    elif name in ("exit", "timer"):
+    elif name in ("exit", "timer", "local"):
         value = text.strip('"“”').casefold()
     return {name: value}
 
@@ -207,6 +234,8 @@ def _unknown(head: str, forms: list[tuple[str, str]]) -> RuleError:
     alike = [re.sub(r"\[([^]]*)\]", r"\1", sentence) for sentence, word in openers.items() if word == first]
     if forms is TRIGGERS:
         remedy = "A rule begins with When, Before, Every, At or On, and its steps are indented under it."
+        if first == "For":
+            remedy = "Write `For anything with <property>`, `For everyone` or `For the world`, at the margin."
         return RuleError(f"`{head}` is not a trigger.", suggestion(head.capitalize(), alike, remedy))
     if alike:
         return RuleError(
@@ -256,8 +285,16 @@ def _read_as_typed(bullet: Bullet, forms: list[tuple[str, str]]) -> tuple[Senten
         slots.update(_read_slot(name, typed) if typed else {})
     for phrase in slots["quotes"] if kind == "verb" else ():
         read_phrase(phrase)
+    if forms is TRIGGERS and slots.get("property") == "":
+        raise RuleError(
+            "A trigger cannot work out which property it waits for.", "Name it, or use a [[link]]."
+        )
+    if kind == "verb" and "value" in slots and not any(map(has_a_blank, slots["quotes"])):
+        raise RuleError(
+            "There is nothing here to name.", 'Put `something` in the words, as in "buy something".'
+        )
     children = bullet.children
-    if forms is TRIGGERS or kind in _BLOCKS:
+    if forms is not STEPS or kind in _BLOCKS:
         children = [Bullet(bullet.line, text, children)] if text else children
     elif children:
         raise RuleError(f"Nothing belongs under `{head}`.", "Line this up with it.", children[0].line)
@@ -316,7 +353,25 @@ def _read_rule(bullet: Bullet) -> Sentence:
         _require_steady_description(rule, steps, by_chance=False)
         return replace(rule, steps=steps)
     except RuleError as error:
-        return replace(rule, mistake=RuleError(error.cause, error.remedy, error.line or bullet.line))
+        # With nothing under it, `To win, be kind` is more likely a sentence than a rule.
+        kind = "" if rule.kind == "to" and not bullet.children else rule.kind
+        return replace(
+            rule, kind=kind, mistake=RuleError(error.cause, error.remedy, error.line or bullet.line)
+        )
+
+
+def _grouped(bullets: list[Bullet]) -> Iterator[tuple[Bullet, Group | None]]:
+    """Yield the bullet of each rule, with the `For` that it stands under."""
+    for bullet in bullets:
+        if (
+            bullet.children
+            and bullet.text.lstrip("*")[:4].lower() == "for "
+            and reads_as(bullet.text, GROUPS)
+        ):
+            head, children = _read_head(bullet, GROUPS)
+            yield from ((child, Group(head.kind, head.slots.get("marks", ()))) for child in children)
+        else:
+            yield bullet, None
 
 
 @lru_cache(maxsize=4_096)
@@ -338,9 +393,9 @@ def read_rules(markdown: str) -> tuple[Sentence, ...]:
             f"One file may have {MAX_LINES:,} lines of rules.", "None is used. Split them.", 0
         )
         return (Sentence("", 0, "", mistake=mistake),)
-    bullets = outline_of(markdown).bullets
-    rules = [_read_rule(bullet) for bullet in bullets[:MAX_RULES]]
-    for extra in bullets[MAX_RULES : MAX_RULES + 1]:
+    bullets = list(_grouped(outline_of(markdown).bullets))
+    rules = [replace(_read_rule(bullet), group=group) for bullet, group in bullets[:MAX_RULES]]
+    for extra, _ in bullets[MAX_RULES : MAX_RULES + 1]:
         mistake = RuleError(f"One file may have {MAX_RULES} rules.", "The rest are ignored.", extra.line)
         rules.append(Sentence("", extra.line, extra.text, mistake=mistake))
     return tuple(rules)

@@ -13,8 +13,8 @@ from miniworld.errors import Refusal
 from miniworld.rules.book import book_of
 from miniworld.rules.rulings import RULING
 from miniworld.rules.runner import Broken, Runner
-from miniworld.rules.timers import fire_due_timers
-from miniworld.rules.triggers import cues_of_deed
+from miniworld.rules.timers import fire_due_timers, fire_firsts
+from miniworld.rules.triggers import cues_of_deed, takings_from
 from miniworld.world.objects import WorldObject
 from miniworld.world.transaction import Transaction
 
@@ -29,7 +29,8 @@ _TRIAL_BUDGET, _FEWEST_TRIED = 10_000, 24
 def before_rules(call: Call, deed: Deed) -> None:
     if not call.world.having("rules"):
         return
-    for rule, _ in cues_of_deed(book_of(call.world), deed, before=True):
+    deeds = (*takings_from(deed), deed)
+    for rule, deed in [cue for each in deeds for cue in cues_of_deed(book_of(call.world), each, before=True)]:
         runner = Runner.of(call.tx, call.registry)
         try:
             if rule.holder.exists:
@@ -60,6 +61,7 @@ def after_rules(tx: Transaction, registry: Registry) -> None:
             if "ending" not in actor.fields:
                 runner.offer(*cue)
     if not building:  # Or @undo would take back a patrol along with the edit.
+        fire_firsts(runner)
         fire_due_timers(runner)
     for viewer, text in runner.traces():
         tx.emit("debug", viewer, actor_text=text, remembered=False)
@@ -83,7 +85,7 @@ def possible_moves(registry: Registry, actor: WorldObject, moves: Moves) -> Move
         return moves
 
     def in_doubt(entry: Command) -> bool:
-        deeds = ("go", "leave", "enter") if entry.name == "go" else (entry.name,)
+        deeds = ("go", "leave", "enter") if entry.name == "go" else (entry.name, f"{entry.name} from")
         guarded = any(f"before {deed}" in kinds for deed in deeds) or entry.name in taken_over
         return isinstance(entry, Verb) or (Right.DEED in entry.rights and (over or guarded))
 

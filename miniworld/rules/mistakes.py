@@ -1,5 +1,6 @@
 """Finds what is wrong in rules without running them, for `check`."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -7,16 +8,19 @@ from typing import NamedTuple
 from miniworld.commands.engine.parser import parse
 from miniworld.commands.engine.registry import Registry
 from miniworld.rules.authority import require_commandable
-from miniworld.rules.book import find_link, follow_link
+from miniworld.rules.book import find_link, follow_link, holders_of
 from miniworld.rules.errors import RuleError, suggestion
-from miniworld.rules.grammar import Sentence, read_rules
+from miniworld.rules.expressions import Expression
+from miniworld.rules.firing import OUTCOME, summons_of
+from miniworld.rules.grammar import CALLS, Sentence, read_rules
 from miniworld.rules.idle import LIKE_A_RULE, idle_steps, idle_trigger, unbulleted
 from miniworld.rules.phrases import read_phrase
-from miniworld.rules.scope import FACTS, SUBJECTS, folded, read_property
+from miniworld.rules.scope import FACTS, SUBJECTS, read_property
 from miniworld.rules.settable import SWITCHES, require_settable
+from miniworld.rules.spelling import folded
 from miniworld.rules.swaying import SWAYING, require_condition, require_mind
 from miniworld.world.components.actor import Actor
-from miniworld.world.components.identity import Placed
+from miniworld.world.components.identity import Identity, Placed
 from miniworld.world.components.item import Item
 from miniworld.world.components.location import Location
 from miniworld.world.objects import WorldObject
@@ -26,7 +30,7 @@ from miniworld.world.world import World
 
 _MOST_IN_A_FILE = 200
 _NEED_AN_ACTOR = ("tell", "tell others", "score", "win", "lose")
-_ITEM_TRIGGERS = ("take", "drop", "put", "open", "close", "lock", "unlock", "create")
+_ITEM_TRIGGERS = ("take", "take from", "drop", "put", "open", "close", "lock", "unlock", "create")
 _CHARACTER_TRIGGERS = ("give", "show", "talk", "ask", "reflex")
 
 
@@ -46,6 +50,24 @@ def properties_of(world: World) -> set[str]:
     rules = (rule for id in world.having("rules") for rule in read_rules(world.objects[id].fields["rules"]))
     steps = (step for rule in rules for step in rule.walk() if step.kind in ("set", "add", "subtract"))
     return {*SUBJECTS, *FACTS, *stated, *(step.slots["property"] for step in steps)}
+
+
+def _own_names(obj: WorldObject, rule: Sentence) -> set[str]:
+    """Give the names that a rule makes up, and for a shared rule the properties that its file explains."""
+    names = {step.slots["local"] for step in rule.walk() if "local" in step.slots}
+    if any(step.kind in CALLS for step in rule.walk()):
+        names.add(OUTCOME)
+    if rule.kind == "to":
+        names.update([OUTCOME, *rule.slots["wording"].blanks])
+    if rule.group or rule.kind == "to":
+        prose = [obj.description, *Identity(obj).sections.values()]
+        names.update(name.casefold() for text in prose for name in re.findall(r"`(\w+)", text))
+    return names
+
+
+def _expressions(obj: WorldObject, step: Sentence) -> list[Expression]:
+    summons = summons_of(step, obj) if step.kind in CALLS else None
+    return [*step.expressions(), *(summons.blanks.values() if summons else ())]
 
 
 class _Reviewer:
@@ -77,13 +99,15 @@ class _Reviewer:
 
     def check_trigger(self, obj: WorldObject, rule: Sentence) -> None:
         kind = rule.kind.removeprefix("before ")
+        # A mark may be on things of any type, and a rule that cannot happen to one merely rests.
+        is_mixed = bool(rule.group and rule.group.marks)
         for kinds, needed in ((_ITEM_TRIGGERS, Item), (_CHARACTER_TRIGGERS, Actor)):
-            if kind in kinds and not obj.has(needed):
+            if kind in kinds and not obj.has(needed) and not is_mixed:
                 raise RuleError(
                     f"`{rule.source}` never happens to a {obj.type}.",
                     f"Move it to the {needed.types[0]}'s file.",
                 )
-        if kind == "begin" and obj is not self.world.root and not obj.has(Actor):
+        if kind == "begin" and obj is not self.world.root and not obj.has(Actor) and not is_mixed:
             raise RuleError(
                 f"`{rule.source}` never happens to a {obj.type}.",
                 "Move it to world.md, or to the player's file.",
@@ -96,11 +120,23 @@ class _Reviewer:
             if (known and not known.overridable) or parse(verb).verb != verb or verb.startswith("@"):
                 raise RuleError(f"`{verb}` belongs to Miniworld.", "Choose another word.")
 
-    def check_sentence(self, obj: WorldObject, rule: Sentence, step: Sentence) -> None:
-        slots = step.slots
-        for expression in step.expressions():
+    def check_names(self, source: WorldObject, rule: Sentence, step: Sentence) -> None:
+        for expression in _expressions(source, step):
             for link in expression.links:
                 follow_link(self.world, link)
+        blanks = step.slots["wording"].blanks if step.kind == "to" else ()
+        for name in (name for name in (step.slots.get("local"), *blanks) if name in SUBJECTS):
+            raise RuleError(f"`{name}` already means something in rules.", "Choose another name.")
+        name = step.slots.get("property")
+        is_bare = name and step is not rule and f".{name}" not in step.source.casefold()
+        if is_bare and any(each.slots.get("local") == name for each in rule.walk()):
+            raise RuleError(
+                f"`{name}` is a name that `Let` gave.", f"Write `Let {name} be ...` to change it."
+            )
+
+    def check_sentence(self, obj: WorldObject, rule: Sentence, step: Sentence) -> None:
+        """`obj` is a holder of the rule."""
+        slots = step.slots
         if "exit" in slots:
             room = (
                 find_link(self.world, slots["place"].source)
@@ -131,16 +167,16 @@ class _Reviewer:
             raise RuleError(f"`{name}` is kept by Miniworld.", "Give the property another name.")
         for owner in self.owners(obj, step) if name and step is not rule else ():
             require_settable(owner, slots["property"])
-        alone = rule.kind in ("every", "at", "timer") and not obj.has(Placed)
+        alone = rule.kind in ("every", "at", "timer", "first") and not obj.has(Placed)
         if alone and step.kind in _NEED_AN_ACTOR and "thing" not in slots:
             raise RuleError(
                 f"Nobody sets off this rule, so `{step.source}` has no actor.", "Use `Announce:`."
             )
 
-    def unknown_names(self, step: Sentence) -> Iterator[RuleError]:
-        names = [name for expression in step.expressions() for name in expression.names()]
+    def unknown_names(self, source: WorldObject, step: Sentence, own: set[str]) -> Iterator[RuleError]:
+        names = [name for expression in _expressions(source, step) for name in expression.names()]
         for name in dict.fromkeys([*names, *filter(None, [step.slots.get("property")])]):
-            if name not in self.properties:
+            if name not in self.properties and name not in own and not name.startswith("[["):
                 remedy = suggestion(
                     name, sorted(self.properties), 'Give it a value under `props:`, or "quote" it.'
                 )
@@ -153,6 +189,12 @@ class _Reviewer:
                 if isinstance(old, str) and read_number(old) is not None:
                     cause = f'`{name}` is the text "{old}", so this appends a digit.'
                     yield RuleError(cause, "To add up, take off the quotes under `props:`.", step.line)
+
+    def holder_of(self, source: WorldObject, rule: Sentence) -> WorldObject | None:
+        """Give one to check the rule on. Whom a `To` serves is known only when it runs."""
+        if rule.kind == "to":
+            return None
+        return next(iter(holders_of(source, rule)), None) if rule.group else source
 
     def review(self, obj: WorldObject) -> Iterator[tuple[RuleError, bool]]:
         rules = read_rules(obj.fields["rules"])
@@ -172,16 +214,23 @@ class _Reviewer:
             if rule.mistake:
                 yield rule.mistake, False
                 continue
+            own, holder = _own_names(obj, rule), self.holder_of(obj, rule)
             for step in rule.walk():
                 try:
+                    self.check_names(obj, rule, step)
                     if step is rule:
-                        self.check_trigger(obj, rule)
-                    self.check_sentence(obj, rule, step)
+                        self.check_trigger(holder or obj, rule)
+                    if holder:
+                        self.check_sentence(holder, rule, step)
                 except RuleError as error:
                     yield RuleError(error.cause, error.remedy, step.line), False
                 else:
-                    warnings = [*self.unknown_names(step), *idle_steps(rule, step, self.timers, self.awaited)]
-                    warnings += idle_trigger(obj, rule) if step is rule else self.quoted_number(obj, step)
+                    warnings = [*self.unknown_names(obj, step, own)]
+                    warnings += idle_steps(rule, step, self.timers, self.awaited)
+                    if holder and not (rule.group and rule.group.marks):
+                        warnings += (
+                            idle_trigger(holder, rule) if step is rule else self.quoted_number(holder, step)
+                        )
                     yield from ((warning, True) for warning in warnings)
 
 

@@ -12,7 +12,7 @@ from miniworld.rules.book import Rule, book_of
 from miniworld.rules.debugging import describe_changes, title
 from miniworld.rules.effects import EFFECTS
 from miniworld.rules.errors import RuleError, Runaway
-from miniworld.rules.firing import Declined, Firing
+from miniworld.rules.firing import MAX_STEPS, Declined, Firing
 from miniworld.rules.triggers import (
     altered_properties,
     cues_of_deed,
@@ -27,7 +27,6 @@ from miniworld.world.text import listing
 from miniworld.world.transaction import Transaction
 
 MAX_CHAIN = 12
-MAX_STEPS = 1_000
 # For all the chains of one input together, such as every timer that is due.
 MAX_STEPS_IN_ALL = 10_000
 
@@ -67,6 +66,11 @@ class Runner:
     def exhausted(self) -> bool:
         return self._steps_in_all > MAX_STEPS_IN_ALL
 
+    @property
+    def is_nearly_spent(self) -> bool:
+        """Whether one more chain of rules might not be seen through."""
+        return self._steps_in_all > MAX_STEPS_IN_ALL - MAX_STEPS
+
     def mark(self) -> Mark:
         tx = self.tx
         return Mark(tx.savepoint(), len(tx.changes), len(tx.events), len(self.deeds), dict(tx.data))
@@ -96,7 +100,7 @@ class Runner:
         except RuleError as error:
             self.take_back(start)
             firing.line = firing.line if error.line is None else error.line
-            where = f"{title(rule.source)} failed at `{self._source(firing)}`"
+            where = f"{title(firing.source)} failed at `{self._source(firing)}`"
             message = f"A rule of {where}, so it did nothing. {error}"
             self._note(rule, message)
             raise Broken(message) from None
@@ -139,7 +143,7 @@ class Runner:
 
     @staticmethod
     def _source(firing: Firing) -> str:
-        lines = firing.rule.source.fields.get("rules", "").split("\n")
+        lines = firing.source.fields.get("rules", "").split("\n")
         return "".join(lines[firing.line : firing.line + 1]).strip().lstrip("-*+ ")[:80]
 
     def offer(self, rule: Rule, deed: Deed) -> None:

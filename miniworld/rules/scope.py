@@ -11,16 +11,21 @@ from typing import Any
 
 from simpleeval import InvalidExpression, SimpleEval
 
-from miniworld.rules.book import follow_link
+from miniworld.rules.book import book_of, find_link, follow_link
 from miniworld.rules.errors import RuleError
-from miniworld.rules.expressions import MAX_TEXT, PREFIX, Expression, Template
+from miniworld.rules.expressions import LINK, MAX_TEXT, PREFIX, Expression, Template
+from miniworld.rules.groups import marked
+from miniworld.rules.lists import DICE, Lot, Ref, lots_of
+from miniworld.rules.spelling import folded, spelling
 from miniworld.typography import name_key
 from miniworld.world.clock import to_datetime
 from miniworld.world.components.item import Item
 from miniworld.world.components.location import Location
 from miniworld.world.components.rules import Contestant
-from miniworld.world.goods import held, is_kind_of, is_within, total
+from miniworld.world.components.thinker import Thinker
+from miniworld.world.goods import held, is_copy, is_kind_of, is_within, named, opening, original_of, total
 from miniworld.world.objects import WorldObject
+from miniworld.world.perception import things_in
 from miniworld.world.regard import regard
 from miniworld.world.secrets import has_shown
 from miniworld.world.text import listing
@@ -29,15 +34,12 @@ from miniworld.world.world import World
 
 MAX_NUMBER = 10**15
 MAX_DICE = 100
+_LONGEST_KEY = 80
 # What stands for something in a rule, rather than for a property.
 SUBJECTS = ("it", "actor", "thing", "here", "world", "words", "amount", "roll", "made", "hour")
 
+_ONE_LINK = re.compile(LINK)
 _NUMERIC: dict[str, Callable[..., Any]] = {"min": min, "max": max, "abs": abs, "round": round}
-
-
-@dataclass(frozen=True, slots=True)
-class Ref:
-    id: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,18 +84,17 @@ FACTS: dict[str, Callable[[WorldObject], Any]] = {
 }
 
 
-def folded(key: str) -> str:
-    return re.sub(r"[ -]", "_", name_key(key))
-
-
-def spelling(props: dict[str, Any], name: str) -> str:
-    """How a file spells a property: `lamp_oil` also finds `Lamp oil`."""
-    return name if name in props else next((key for key in props if folded(key) == name), name)
+def properties(obj: WorldObject) -> dict[str, Any]:
+    """Give its `props`, which for the world lie over the defaults that other files give it."""
+    if obj is not obj.world.root or not (defaults := book_of(obj.world).defaults(obj.world)):
+        return obj.props
+    stated = obj.props
+    return {key: value for key, value in defaults.items() if spelling(stated, key) not in stated} | stated
 
 
 def read_property(obj: WorldObject, name: str) -> Any:
     """One that was never set is 0, which also counts as false."""
-    props = obj.props
+    props = properties(obj)
     key = spelling(props, name)
     return props[key] if key in props else FACTS[name](obj) if name in FACTS else 0
 
@@ -120,6 +121,10 @@ def _unquoted(value: Any) -> Any:
     """Some editors save a number in quotes."""
     number = read_number(value) if isinstance(value, str) else None
     return value if number is None else number
+
+
+def _visible_in(holder: WorldObject) -> list[WorldObject]:
+    return list(dict.fromkeys([*things_in(holder), *(holder.occupants if holder.has(Location) else ())]))
 
 
 class Scope:
@@ -154,11 +159,20 @@ class Scope:
             **{name: self._numeric(function) for name, function in _NUMERIC.items()},
             "link": lambda index: ref(follow_link(self.world, self._links[index])),
             "some": _Some,
-            "dice": self._dice,
-            "count": lambda kind, holder: total(held(self.object(holder), self.object(kind))),
-            "regard": lambda who, whom: regard(self.object(who), self.object(whom)),
-            "shown": lambda who, whom, thing: has_shown(*map(self.object, (who, whom, thing))),
-            "chance": lambda percent: self.random().random() * 100 < self.number(percent),
+            "count": lambda kind, holder: self.count(self.object(holder), self.object(kind)),
+            "keyed": self._keyed,
+            "marked": self._marked,
+            "goods": lambda *lists: [lot for each in lists for lot in lots_of(self.world, each)],
+            "listed": self._listed,
+            "counted": self._counted,
+            "the": lambda thing: named(self.object(thing), 1),
+            "kind": self._kind,
+            "played": lambda who: Thinker(self.object(who)).is_person,
+            "description": lambda thing: " ".join(self.object(thing).description.split()),
+            "rolled": self.rolled,
+            "dice": self.dice,
+            "chance": self.chance,
+            **self.observations(),
         }
         evaluator = SimpleEval(operators, functions, {})
         evaluator.nodes[ast.Name] = lambda node: self._name(node.id.removeprefix(PREFIX))
@@ -166,6 +180,21 @@ class Scope:
             evaluator.eval("", node.value), node.attr.removeprefix(PREFIX)
         )
         return evaluator
+
+    def observations(self) -> dict[str, Callable[..., Any]]:
+        """Give the functions that read more of the world than a property or a count."""
+        return {
+            "regard": lambda who, whom: regard(self.object(who), self.object(whom)),
+            "shown": lambda who, whom, thing: has_shown(*map(self.object, (who, whom, thing))),
+            "records": self._records,
+            "contents": lambda holder: [ref(obj) for obj in _visible_in(self.object(holder))],
+        }
+
+    def read(self, obj: WorldObject, name: str) -> Any:
+        return read_property(obj, name)
+
+    def count(self, holder: WorldObject, kind: WorldObject) -> int:
+        return total(held(holder, kind))
 
     def value(self, expression: Expression) -> Any:
         self._evaluator = self._evaluator or self._build_evaluator()
@@ -180,12 +209,19 @@ class Scope:
     def fill(self, template: Template) -> str:
         text = ""
         for part in template:
-            text = bounded(text + (part if isinstance(part, str) else self.shown(self.value(part))))
+            if not isinstance(part, str):
+                shown = self.shown(self.value(part))
+                part = opening(shown) if part.source.startswith("The(") else shown
+            text = bounded(text + part)
         return text
 
     def shown(self, value: Any) -> str:
         if isinstance(value, Ref):
             return obj.name if (obj := self.world.get(value.id)) else "nothing"
+        if isinstance(value, Lot):
+            return (
+                self._counted(value.amount, value.thing) if isinstance(value.thing, Ref) else str(value.thing)
+            )
         if isinstance(value, list | dict):
             return listing(map(self.shown, value))
         return (
@@ -214,7 +250,51 @@ class Scope:
 
     def linked(self, value: Any) -> Any:
         is_link = isinstance(value, str) and value.startswith("[[") and value.endswith("]]")
-        return ref(follow_link(self.world, value)) if is_link else value
+        is_a_list = is_link and len(_ONE_LINK.findall(value)) > 1
+        return ref(follow_link(self.world, value)) if is_link and not is_a_list else value
+
+    def stored(self, value: Any) -> Any:
+        """Give a value as a file holds it."""
+        if isinstance(value, Ref):
+            return f"[[{self.object(value).name}]]"
+        if isinstance(value, Lot):
+            return (
+                self.stored(value.thing)
+                if value.amount == 1
+                else f"{value.amount} {self.stored(value.thing)}"
+            )
+        return [self.stored(each) for each in value] if isinstance(value, list) else bounded(value)
+
+    def key(self, value: Any) -> str:
+        """Give the property that `actor.[[Guild]]` or `actor.(skill)` means."""
+        if isinstance(value, Ref):
+            return f"[[{original_of(self.object(value)).name}]]"
+        if not isinstance(value, str) or not 0 < len(value) <= _LONGEST_KEY:
+            raise RuleError(f'"{self.shown(value)[:40]}" cannot name a property.')
+        return folded(value)
+
+    def _keyed(self, owner: Any, key: Any) -> Any:
+        return self._property(owner, self.key(key)) if key else 0
+
+    def _marked(self, mark: str) -> list[Ref | None]:
+        return [ref(obj) for obj in marked(self.world, (mark,)) if not is_copy(obj)]
+
+    def _records(self, holder: Any) -> list[Ref | None]:
+        keys = (key for key in self.object(holder).props if _ONE_LINK.fullmatch(key))
+        return [ref(obj) for key in keys if (obj := find_link(self.world, key))]
+
+    def _kind(self, value: Any) -> str:
+        if isinstance(value, Ref):
+            return self.object(value).type
+        return "text" if isinstance(value, str) else "list" if isinstance(value, list | dict) else "number"
+
+    def _listed(self, thing: Any, whole: Any) -> Any:
+        lots = (lot for lot in lots_of(self.world, whole) if self.same(thing, lot.thing))
+        return next((self.rolled(lot.amount) for lot in lots), 0)
+
+    def _counted(self, amount: Any, thing: Any) -> str:
+        obj = self.object(thing)
+        return f"{self.shown(amount)} {obj.name if amount == 1 else Item(obj).plural}"
 
     def _name(self, name: str) -> Any:
         if name in self.names:
@@ -223,10 +303,10 @@ class Scope:
             return to_datetime(self.world.clock).hour
         if name in SUBJECTS:
             raise RuleError(f"This rule has no `{name}`.")
-        return self.linked(read_property(self.it, name))
+        return self.linked(self.read(self.it, name))
 
     def _property(self, owner: Any, name: str) -> Any:
-        return self.linked(read_property(self.object(owner), name))
+        return self.linked(self.read(self.object(owner), name))
 
     def _numeric(self, function: Callable[..., Any]) -> Callable[..., Any]:
         return lambda *values: bounded(function(*map(self.number, values)))
@@ -249,7 +329,7 @@ class Scope:
 
     def _has(self, holder: Any, wanted: Any) -> bool:
         amount, kind = (wanted.amount, wanted.kind) if isinstance(wanted, _Some) else (1, wanted)
-        found = total(held(self.object(holder), self.object(kind)))
+        found = self.count(self.object(holder), self.object(kind))
         return not found if amount is None else found >= self.number(amount)
 
     def _is_in(self, part: Any, whole: Any) -> bool:
@@ -257,10 +337,21 @@ class Scope:
             holder, obj = self.object(whole), self.object(part)
             return is_within(obj, holder) or bool(held(holder, obj))
         if isinstance(whole, list):
-            return any(self.same(part, self.linked(member)) for member in whole)
+            return any(self.same(part, self.linked(m.thing if isinstance(m, Lot) else m)) for m in whole)
         return bool(whole) and contains_words(self.shown(whole), self.shown(part))
 
-    def _dice(self, dice: int, sides: int) -> int:
+    def chance(self, percent: Any) -> bool:
+        return self.random().random() * 100 < self.number(percent)
+
+    def rolled(self, value: Any) -> int | float:
+        """Give a number as it is, throw a text such as `2d6 + 1`, and make `25%` a 1 as often as that."""
+        if isinstance(value, str) and value.strip().endswith("%"):
+            return int(self.chance(value.strip()[:-1]))
+        if isinstance(value, str) and (throw := DICE.fullmatch(value.strip())):
+            return self.dice(int(throw[1] or 1), int(throw[2])) + int((throw[3] or "0").replace(" ", ""))
+        return self.number(value)
+
+    def dice(self, dice: int, sides: int) -> int:
         if not (0 < dice <= MAX_DICE and 0 < sides <= 10**6):
             raise RuleError(f"{dice}d{sides} cannot be rolled.", f"Roll from 1 to {MAX_DICE} dice.")
         return sum(self.random().randint(1, sides) for _ in range(dice))

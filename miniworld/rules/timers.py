@@ -1,10 +1,11 @@
 """Rules that wait for the clock. When each is due is kept in the world, so it saves and replays."""
 
 import math
+from itertools import groupby
 
 from miniworld.commands.engine.deeds import Deed
 from miniworld.language.times import DAY, MINUTE
-from miniworld.rules.book import Rule, at_work, book_of
+from miniworld.rules.book import Rule, at_work, book_of, holders_of, in_play
 from miniworld.rules.runner import Runner
 from miniworld.world.components.item import Carrier
 from miniworld.world.components.rules import AT, EVERY, Rules
@@ -15,6 +16,7 @@ from miniworld.world.world import World
 _CATCH_UP = 10
 # What the timer of an `At` rule holds once its date has gone by.
 _PAST = "past"
+_FIRST = f"{AT}first"
 
 
 def _due(kept: object) -> float:
@@ -27,6 +29,34 @@ def _ring(runner: Runner, rule: Rule) -> None:
     holder = rule.holder
     carrier = next((obj for obj in holder.surroundings() if obj.has(Carrier)), None)
     runner.offer(rule, Deed("timer", carrier, holder))
+
+
+def _first_mark(rule: Rule) -> str:
+    """Name the timer that shows that a holder has had its `At first` from this file."""
+    return _FIRST if not rule.trigger.group else f"{_FIRST} ({rule.source.name})"
+
+
+def fire_firsts(runner: Runner) -> None:
+    """Fire `At first` on each holder that has come into play without having had it."""
+    world, book = runner.world, book_of(runner.world)
+    if not book.firsts:
+        return
+    revision = [world.revisions[key] for key in ("rules", "type", "props", "prototype", "timers")]
+    seen, waiting = world.caches.get("firsts", (None, []))
+    if seen != revision:
+        sources = ((world.objects[id], trigger) for id, trigger in book.firsts)
+        rules = (Rule(obj, source, each) for source, each in sources for obj in holders_of(source, each))
+        waiting = [rule for rule in rules if _first_mark(rule) not in Rules(rule.holder).timers]
+        world.caches["firsts"] = revision, waiting
+    for (holder, mark), due in groupby(
+        sorted(waiting, key=lambda rule: (rule.holder.id, rule.source.id)),
+        lambda rule: (rule.holder, _first_mark(rule)),
+    ):
+        # What is left when the steps run out has its turn at the next input.
+        if in_play(holder) and not runner.is_nearly_spent:
+            runner.tx.set_entry(holder, Rules.timers, mark, _PAST)
+            for rule in due:
+                _ring(runner, rule)
 
 
 def _rewind(runner: Runner) -> None:
@@ -81,6 +111,7 @@ def _run_out(runner: Runner) -> None:
         (_due(due), id, name)
         for id in world.having("timers")
         for name, due in Rules(world.objects[id]).timers.items()
+        if not str(name).startswith(_FIRST)
     ]
     beating = {*(f"{EVERY}{period}" for period in book.periodic), *(f"{AT}{each}" for each in book.dated)}
     for due, id, name in sorted(timer for timer in running if timer[0] <= world.clock):

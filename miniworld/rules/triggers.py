@@ -6,9 +6,11 @@ from typing import Any
 from miniworld.commands.engine.deeds import CATCH_ALL, Deed
 from miniworld.rules.authority import Authority
 from miniworld.rules.book import Book, Rule, at_work, find_link, in_play
-from miniworld.rules.scope import contains_words, folded
+from miniworld.rules.scope import contains_words
+from miniworld.rules.spelling import folded
 from miniworld.typography import name_key
 from miniworld.world.components.actor import Walker
+from miniworld.world.components.item import Item
 from miniworld.world.components.location import Location
 from miniworld.world.events import Event
 from miniworld.world.fields import ITEM
@@ -68,6 +70,13 @@ def cues_of_deed(book: Book, deed: Deed, *, before: bool = False, edition: int =
         holders += [obj for obj in _about(room, deed.actor, carried=True) if not obj.has(Walker)]
     rules = (rule for holder in holders for rule in book.rules_of(holder, kind))
     return [(rule, deed) for rule in rules if _fits(rule, deed, edition)]
+
+
+def takings_from(deed: Deed) -> Iterator[Deed]:
+    """Yield the taking of a thing as each container around it sees it."""
+    for box in deed.subject.surroundings() if deed.kind == "take" else ():
+        if box is not deed.subject and box.has(Item):
+            yield Deed("take from", deed.actor, box, deed.subject, amount=deed.amount)
 
 
 def deeds_of_event(world: World, event: Event) -> Iterator[Deed]:

@@ -42,7 +42,7 @@ def _verbs_for(call: Call, things: Sequence[WorldObject]) -> list[str]:
         phrase, required = phrases_of(rule)[0], _required_by(rule)
         if WORDS in phrase.parts or phrase.verb == call.command.name:
             continue
-        for move, filler in wordings(rule.holder, phrase, reach, list(things)):
+        for move, filler in wordings(rule, phrase, call.actor, reach, list(things)):
             involved = list(filter(None, [rule.holder, filler, *required]))
             if all(any(is_kind_of(thing, kind) for kind in involved) for thing in things):
                 (own if rule.holder in things else others).append(compose(move.line))

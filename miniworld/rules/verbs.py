@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
+from random import Random
 
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.deeds import CATCH_ALL, USES, Deed, Use, Verb
@@ -14,8 +15,11 @@ from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
 from miniworld.rules.authority import Authority
 from miniworld.rules.book import Rule, book_of
+from miniworld.rules.errors import RuleError
+from miniworld.rules.lists import Ref, lots_of
 from miniworld.rules.phrases import IT, PERSON, THING, WORDS, Phrase, read_phrase, reading
 from miniworld.rules.runner import Broken, Runner
+from miniworld.rules.scope import Scope, ref
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.identity import Placed
 from miniworld.world.components.item import Item
@@ -53,10 +57,28 @@ def _verbs_of(*phrases: str) -> set[str]:
     return {read_phrase(text).verb for text in phrases}
 
 
-def _accepts(
-    holder: WorldObject, phrase: Phrase, reach: list[WorldObject], actor: WorldObject, args: str
-) -> bool:
-    return reading(holder, phrase, actor, args, reach) is not None
+def nameable(rule: Rule, actor: WorldObject) -> list[WorldObject] | None:
+    """Give what its `naming one of` lists, or None if a blank takes whatever is in reach."""
+    if "value" not in rule.trigger.slots:
+        return None
+    world = actor.world
+    names = {"it": rule.holder, "actor": actor, "here": actor.room, "world": world.root}
+    scope = Scope(world, lambda: Random(0), rule.holder, {name: ref(obj) for name, obj in names.items()})
+    try:
+        lots = lots_of(world, scope.value(rule.trigger.slots["value"]))
+    except RuleError:
+        return []  # `check` reports it.
+    return list(dict.fromkeys(scope.object(lot.thing) for lot in lots if isinstance(lot.thing, Ref)))
+
+
+def deed_of(
+    rule: Rule, phrase: Phrase, actor: WorldObject, args: str, reach: list[WorldObject]
+) -> Deed | None:
+    return reading(rule.holder, phrase, actor, args, reach, nameable(rule, actor))
+
+
+def _accepts(rule: Rule, phrase: Phrase, reach: list[WorldObject], actor: WorldObject, args: str) -> bool:
+    return deed_of(rule, phrase, actor, args, reach) is not None
 
 
 def _displaced(call: Call) -> Call | None:
@@ -76,7 +98,7 @@ def _candidates(call: Call, displaced: Call | None) -> Iterator[tuple[Rule, Deed
     for rule in rules:
         for phrase in phrases_of(rule):
             deed = (
-                reading(rule.holder, phrase, call.actor, call.args, reach)
+                deed_of(rule, phrase, call.actor, call.args, reach)
                 if phrase.verb == call.command.name
                 else None
             )
@@ -137,24 +159,32 @@ def _worded(phrase: Phrase, names: dict[str, str]) -> str:
     return " ".join(names.get(part, part) for part in phrase.parts)
 
 
-def _offers(holder: WorldObject, phrase: Phrase, reach: list[WorldObject], actor: WorldObject) -> list[Move]:
+def _offers(rule: Rule, phrase: Phrase, reach: list[WorldObject], actor: WorldObject) -> list[Move]:
     # Many verbs with a blank, times many things to fill it, would be too many. The things take turns.
     most = max(_FEWEST_FILLINGS, _MOST_FILLINGS // max(len(reach), 1))
     first = actor.world.next_event % len(reach) if len(reach) > most else 0
-    return [move for move, _ in wordings(holder, phrase, reach, reach[first : first + most])]
+    return [move for move, _ in wordings(rule, phrase, actor, reach, reach[first : first + most])]
 
 
 def wordings(
-    holder: WorldObject, phrase: Phrase, reach: list[WorldObject], among: list[WorldObject] | None = None
+    rule: Rule,
+    phrase: Phrase,
+    actor: WorldObject,
+    reach: list[WorldObject],
+    among: list[WorldObject] | None = None,
 ) -> Iterator[tuple[Move, WorldObject | None]]:
     """Each way to fill the phrase in, with whoever or whatever fills its blank."""
     if WORDS in phrase.parts[:-1] or phrase.verb == CATCH_ALL:
         return
     wanted = Actor if PERSON in phrase.parts else Item if THING in phrase.parts else None
+    holder, listed = rule.holder, nameable(rule, actor) if wanted else None
     things = [obj for obj in among or reach if obj.has(wanted) and obj is not holder] if wanted else [holder]
-    for thing in things:
-        typed = {IT: handle(holder, reach), **dict.fromkeys((THING, PERSON), handle(thing, reach)), WORDS: ""}
-        told = {IT: named(holder), **dict.fromkeys((THING, PERSON), named(thing)), WORDS: "something"}
+    for thing in things if listed is None else listed:
+        word, called = (
+            (handle(thing, listed), named(thing, 1)) if listed else (handle(thing, reach), named(thing))
+        )
+        typed = {IT: handle(holder, reach), **dict.fromkeys((THING, PERSON), word), WORDS: ""}
+        told = {IT: named(holder), **dict.fromkeys((THING, PERSON), called), WORDS: "something"}
         line = f"{phrase.verb} {_worded(phrase, typed)}"
         free = WORDS in phrase.parts
         move = Move(
@@ -178,8 +208,7 @@ def _help(rule: Rule) -> str:
 
 @verb_words(order=10)
 def verbs_anywhere(world: World) -> set[str]:
-    triggers = (trigger for each in book_of(world).by_kind.get("verb", {}).values() for trigger in each)
-    return {word for trigger in triggers for word in _verbs_of(*trigger.slots["quotes"])}
+    return set(book_of(world).verbs)
 
 
 @verb_source(order=10)
@@ -191,7 +220,10 @@ def verbs_near(actor: WorldObject, word: str) -> Iterator[Verb]:
         for index, phrase in enumerate(phrases_of(rule)):
             if phrase.verb == CATCH_ALL and not word:
                 continue  # It is nothing to list or to offer.
-            likeness = phrase, original_of(holder) if IT in phrase.parts else None
+            likeness = (
+                phrase,
+                original_of(holder) if IT in phrase.parts or "value" in rule.trigger.slots else None,
+            )
             yield Verb(
                 phrase.verb,
                 _use,
@@ -199,8 +231,8 @@ def verbs_near(actor: WorldObject, word: str) -> Iterator[Verb]:
                 CATEGORY,
                 _worded(phrase, {IT: holder.name, **_USAGES}),
                 rights=Right.DEED,
-                offers=None if index or likeness in seen else partial(_offers, holder, phrase, reach),
-                accepts=partial(_accepts, holder, phrase, reach),
+                offers=None if index or likeness in seen else partial(_offers, rule, phrase, reach),
+                accepts=partial(_accepts, rule, phrase, reach),
                 holder=holder,
                 synonym=index > 0,
                 explained=any(step.kind == "help" for step in rule.trigger.steps),

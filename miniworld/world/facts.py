@@ -46,8 +46,10 @@ class Aspect(StrEnum):
 
 # An effect that adds to a number. Every other relation compares.
 PLUS = "+"
+# A need that a value is still what a sum, such as a price, was worked out from.
+STAYS = "~"
 _ORDERS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
-_OPPOSITES = {"==": "!=", "!=": "==", ">=": "<", "<": ">=", ">": "<=", "<=": ">"}
+_OPPOSITES = {STAYS: "!=", "==": "!=", "!=": "==", ">=": "<", "<": ">=", ">": "<=", "<=": ">"}
 
 _FIELDS: tuple[Field[Any], ...] = (
     Item.container, Item.fixed, Item.hidden, Item.light, Location.dark, Contestant.ending,
@@ -82,7 +84,7 @@ class Fact(NamedTuple):
             return isinstance(actual, int | float) and bool(_ORDERS[self.relation](actual, value))
         if isinstance(actual, str) and isinstance(value, str):
             actual, value = actual.casefold(), value.casefold()
-        return (actual == value or not (actual or value)) == (self.relation == "==")
+        return (actual == value or not (actual or value)) == (self.relation in ("==", STAYS))
 
 
 def is_at(thing: WorldObject, place: WorldObject | None) -> Fact:

@@ -16,7 +16,7 @@ from miniworld.rules.goal_conditions import expression_of
 from miniworld.world.beliefs.beliefs import Beliefs
 from miniworld.world.components.item import Item
 from miniworld.world.components.location import Location
-from miniworld.world.facts import Aspect, Fact, is_in, reaches
+from miniworld.world.facts import STAYS, Aspect, Fact, is_in, reaches
 from miniworld.world.goods import named, original_of
 from miniworld.world.objects import WorldObject
 from miniworld.world.wishes import Named, Wish, WishKind
@@ -63,10 +63,10 @@ def endings_of(wish: Wish, outlook: Outlook, registry: Registry) -> list[Step] |
             return [step for step in outlook.steps if outlook.wins(step)]
         case WishKind.CONDITION:
             try:
-                ways = ways_to_meet(registry, actor, expression_of(wish, actor.world))
+                ways = ways_to_meet(registry, actor, expression_of(wish, actor.world), outlook.start.value)
             except RuleError:
                 return None  # `check` reports it.
-            return [state_of(*needs) for needs in ways] or None
+            return [state_of(*(need for need in needs if need.relation != STAYS)) for needs in ways] or None
     return None
 
 

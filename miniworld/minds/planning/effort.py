@@ -76,7 +76,8 @@ class Effort:
         if not accepted:
             self.refusals[step.key] += 1
             # To be turned back at a door shows what it takes to get in, so that is planned with once.
-            chances = _CHANCES if step.chancy else 2 if step.verb == "go" else 1
+            self.stirred |= dict.fromkeys(step.counts_on, last_event)
+            chances = _CHANCES if step.chancy or step.counts_on else 2 if step.verb == "go" else 1
             if self.refusals[step.key] % chances == 0:
                 self.barred[step.key] = step.phrase
             return

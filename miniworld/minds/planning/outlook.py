@@ -9,6 +9,7 @@ from __future__ import annotations
 import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -17,12 +18,14 @@ from miniworld.commands.engine.registry import Action, Registry
 from miniworld.minds.planning.situation import PLACE, STATE, Setting, Situation
 from miniworld.minds.planning.steps import Step
 from miniworld.rules.foresight.actions import each_action
+from miniworld.rules.scope import properties
 from miniworld.world.beliefs.beliefs import Beliefs, Variable
 from miniworld.world.components.actor import Actor, Walker
 from miniworld.world.components.item import Carrier, Item
 from miniworld.world.components.location import Location
 from miniworld.world.components.rules import LOST, WON
-from miniworld.world.facts import Aspect, Fact, is_in
+from miniworld.world.facts import STAYS, Aspect, Fact, is_in
+from miniworld.world.fields import CHARACTER
 from miniworld.world.graph import breadth_first
 from miniworld.world.keeping import is_kept_from, is_way_kept_from, will_part_with
 from miniworld.world.objects import WorldObject
@@ -39,7 +42,8 @@ _PARTING = ("drop", "give", "put")
 def situation_of(actor: WorldObject, beliefs: Beliefs, lights: Iterable[int] = ()) -> Situation:
     world = actor.world
     values: dict[Variable, Any] = {variable: belief.value for variable, belief in beliefs.facts.items()}
-    values.update(((Aspect.PROPERTY, world.root.id, key), value) for key, value in world.root.props.items())
+    for obj in (world.root, actor):
+        values.update(((Aspect.PROPERTY, obj.id, key), value) for key, value in properties(obj).items())
     known = [obj for id in sorted(beliefs.perceived) if (obj := world.get(id))]
     kinds: defaultdict[int, list[int]] = defaultdict(list)
     for thing in (obj for obj in known if obj.has(Item)):
@@ -73,8 +77,9 @@ class Outlook:
     """Make one with `await Outlook.of(...)`."""
 
     def __init__(
-        self, actor: WorldObject, beliefs: Beliefs, wanted: list[WorldObject], barriers: list[int]
+        self, actor: WorldObject, beliefs: Beliefs, wanted: list[WorldObject], barriers: list[int], since: int
     ) -> None:
+        self._since = since
         self.actor, self.beliefs, self.world = actor, beliefs, actor.world
         self._barriers = [room for room in barriers if room not in beliefs.visited]
         self.cast = self._cast(wanted)
@@ -89,11 +94,15 @@ class Outlook:
         beliefs: Beliefs,
         wanted: list[WorldObject],
         barriers: list[int],
+        since: int = 0,
     ) -> Outlook:
-        """`wanted` are the perceived objects that the aim names, and `barriers` rooms that turned it back."""
-        outlook = cls(actor, beliefs, wanted, barriers)
+        """`wanted` are the perceived objects that the aim names, and `barriers` rooms that turned it back.
+
+        What someone was seen to carry before the event numbered `since` is no longer relied on.
+        """
+        outlook = cls(actor, beliefs, wanted, barriers, since)
         if not await outlook._survey(registry, wanted, pausing=True):
-            outlook = cls(actor, beliefs, wanted, barriers)
+            outlook = cls(actor, beliefs, wanted, barriers, since)
             await outlook._survey(registry, wanted, pausing=False)
         return outlook
 
@@ -102,7 +111,7 @@ class Outlook:
         cast, population = Cast(self.actor, self.cast), self.world.revisions["type"]
         cast.holdable = self._holdable(wanted)
         found: dict[Action, Step | None] = {}
-        for number, action in enumerate(each_action(registry, cast), 1):
+        for number, action in enumerate(each_action(registry, cast, self._believed), 1):
             found[action] = self._step(action)
             # A rule's verb, which has no deeds, takes far longer to work out than a command.
             if pausing and (number % _BETWEEN_PAUSES == 0 or not action.deeds):
@@ -114,6 +123,22 @@ class Outlook:
         lit = (effect for step in self.steps for effect in step.effects if effect.detail == "light")
         self.start = situation_of(self.actor, self.beliefs, (effect.subject for effect in lit))
         return True
+
+    @cached_property
+    def _at_first_sight(self) -> Situation:
+        """The start, but for the lights that only the steps can tell of."""
+        return situation_of(self.actor, self.beliefs)
+
+    def _believed(self, fact: Fact) -> Any:
+        return self._at_first_sight.value(fact)
+
+    def _is_anothers(self, need: Fact) -> bool:
+        holder = self.world.objects[need.subject]
+        return need.aspect == Aspect.HAS and holder is not self.actor and holder.type == CHARACTER
+
+    def has_not_seen_into(self, holder: int) -> bool:
+        seen = self.beliefs.searched.get(holder)
+        return seen is None or (seen.number < self._since and seen.at is not None)
 
     @property
     def _can_walk(self) -> bool:
@@ -187,10 +212,13 @@ class Outlook:
             handled.id if handled else None,
             chancy,
             any(effect.aspect == Aspect.UNKNOWN for effect in effects),
+            counts_on=tuple(dict.fromkeys(need.subject for need in needs if self._is_anothers(need))),
         )
 
     def _can_be_judged(self, need: Fact) -> bool:
         """A need that cannot be judged from here is hoped to hold."""
+        if need.relation == STAYS or (self._is_anothers(need) and self.has_not_seen_into(need.subject)):
+            return False
         if need.aspect == Aspect.PROPERTY and need.subject in self.beliefs.familiar:
             return False
         if need.aspect == STATE and need.detail == "hidden" and need.subject not in self.beliefs.perceived:

@@ -62,7 +62,7 @@ async def plan_for(
         return kept
 
     wanted = [obj for name in (wish.thing, wish.place, wish.person) for obj in known_as(name, beliefs, world)]
-    outlook = await Outlook.of(actor, registry, beliefs, wanted, effort.turned_back_from)
+    outlook = await Outlook.of(actor, registry, beliefs, wanted, effort.turned_back_from, effort.began)
     outlook.steps = [step for step in (*outlook.steps, *_requests(wish, outlook)) if effort.allows(step)]
     endings = endings_of(wish, outlook, registry)
     if endings is None:
@@ -81,7 +81,13 @@ async def plan_for(
 
     sketch = Sketch(means, [ending for ending in endings if effort.allows(ending)])
     if (steps := await search(sketch)) is not None:
-        return plan(steps, purpose)
+        return plan(_looking_first(steps, outlook), purpose)
+    # A price that was only guessed may be less than it seems.
+    counted_on = {id for ways in sketch.ways.values() for _, step in ways if step for id in step.counts_on}
+    if steps := await search(
+        Sketch(means, [*filter(None, (_look_at(id, outlook) for id in sorted(counted_on)))])
+    ):
+        return plan(steps, purpose, searching=True)
     if _awaits_the_world(wish, endings, sketch):
         return Plan()
     if wish.kind in (WishKind.BRING, WishKind.PUT) and (refused := _refused_delivery(wish, outlook, effort)):
@@ -95,13 +101,30 @@ async def plan_for(
         steps = await search(Sketch(means, fresh))
         if steps and any(step.line or step.is_request for step in steps):
             if curiosity.makes_the_thing(steps[-1]):
-                return plan(steps, purpose)
+                return plan(_looking_first(steps, outlook), purpose)
             return plan(steps, seeking(wish, outlook, sketch, steps), searching=True)
     if wish.kind == WishKind.WIN and any(sketch.allows(_within_its_power(end, outlook)) for end in endings):
         return Plan()
     if world.clock < effort.hopeful_until:
         return Plan()
     return Plan(obstacle=last_obstacle(wish, outlook, sketch, effort))
+
+
+def _look_at(holder: int, outlook: Outlook) -> Step | None:
+    """Give the look that shows what someone carries, unless that is known well enough."""
+    looks = (step for step in outlook.steps if step.verb == "examine" and step.target == holder)
+    return next(looks, None) if outlook.has_not_seen_into(holder) else None
+
+
+def _looking_first(steps: list[Step], outlook: Outlook) -> list[Step]:
+    """Add a look at the first person whose belongings the steps count on unseen: now, if they are here."""
+    for index, step in enumerate(steps):
+        for look in filter(None, (_look_at(id, outlook) for id in step.counts_on)):
+            if all(map(outlook.start.holds, look.needs)):
+                return [look, *steps]
+            if step.target == look.target:
+                return [*steps[:index], look, *steps[index:]]
+    return steps
 
 
 def _refused_delivery(wish: Wish, outlook: Outlook, effort: Effort) -> str:
@@ -172,7 +195,11 @@ def _requests(wish: Wish, outlook: Outlook) -> Iterator[Step]:
         can_answer = Thinker(holder).uses_model or Thinker(holder).is_person
         if not can_answer or (wish.kind == WishKind.BRING and wish.person and wish.person.fits(holder)):
             continue
+        deals = (step for step in outlook.steps if holder.id in step.counts_on)
+        traded = {e.detail for step in deals for e in step.effects if e[:2] == (Aspect.HAS, holder.id)}
         for thing in filter(None, map(world.get, outlook.beliefs.contents(holder.id))):
+            if original_of(thing).id in traded:
+                continue  # Nobody is asked to give away their stock, or what is in their till.
             if not is_kept_from(actor, thing) and not _asked_in_vain(actor, holder, thing):
                 yield Step(
                     "",

@@ -4,20 +4,33 @@ from __future__ import annotations
 
 import asyncio
 import heapq
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import NamedTuple
 
 from miniworld.minds.planning.situation import Situation
 from miniworld.minds.planning.steps import Means, Step, Way
-from miniworld.world.facts import Aspect, Fact
+from miniworld.world.facts import PLUS, Aspect, Fact
 
 #: How many steps each undone deed of the sketch counts for. The first finds a plan that is all but the
 #: shortest. If that runs out of tries, the second finds some plan among many more.
 _URGENCIES = (1, 25)
 #: A try is one step held against one situation.
 _MOST_TRIES, _BETWEEN_PAUSES = 15_000, 300
+#: No deed is reckoned to be needed more often than this.
+_MOST_REPEATS = 60
+
+Key = tuple[str, int | None]
+#: Each time that a deed has still to be done: its key, and a number from 1.
+Undone = frozenset[tuple[Key, int]]
+
+
+def _change(step: Step, need: Fact) -> float:
+    """Give what the step adds to the need's variable."""
+    sums = (each.value for each in step.effects if each.variable == need.variable and each.relation == PLUS)
+    return sum(value for value in sums if isinstance(value, int | float))
 
 
 class Sketch:
@@ -45,6 +58,19 @@ class Sketch:
     def _cost(self, needs: Iterable[Fact], step: Step | None) -> float:
         return sum(self.costs[need] for need in needs) + (step.cost if step else 0)
 
+    def _repeats(self, need: Fact, step: Step | None, more: float = 0) -> int:
+        """Count how often the step must be taken to bring a number to what is needed, and `more`."""
+        if not step or not (gain := _change(step, need)) or not isinstance(need.value, int | float):
+            return 1
+        now = self.means.start.value(need)
+        gap = need.value + more - (now if isinstance(now, int | float) else 0)
+        times = math.floor(gap / gain) + 1 if need.relation in ("<", ">") else math.ceil(gap / gain)
+        return max(1, min(times, _MOST_REPEATS))
+
+    def _cost_of(self, fact: Fact, way: Way) -> float:
+        again = (self._repeats(fact, way.step) - 1) * way.step.cost if way.step else 0
+        return self._cost(way.needs, way.step) + again
+
     def _reckon(self) -> None:
         waiting: defaultdict[Fact, list[tuple[Fact, Way]]] = defaultdict(list)
         queue: list[tuple[float, int, Fact, Way | None]] = []
@@ -56,7 +82,7 @@ class Sketch:
                 for need in dict.fromkeys(way.needs):
                     waiting[need].append((fact, way))
                 if not way.needs:
-                    queue.append((self._cost((), way.step), next(order), fact, way))
+                    queue.append((self._cost_of(fact, way), next(order), fact, way))
         heapq.heapify(queue)
         while queue:
             cost, _, fact, best = heapq.heappop(queue)
@@ -64,7 +90,7 @@ class Sketch:
                 self.costs[fact], self._best[fact] = cost, best
                 for result, way in waiting[fact]:
                     if result not in self.costs and self.allows(way.needs):
-                        heapq.heappush(queue, (self._cost(way.needs, way.step), next(order), result, way))
+                        heapq.heappush(queue, (self._cost_of(result, way), next(order), result, way))
 
     def steps(self, *, thorough: bool) -> list[Step]:
         """List the steps that serve an ending. If `thorough`, also those that restore what now holds."""
@@ -80,16 +106,30 @@ class Sketch:
                         found[way.step] = None
         return list(found)
 
-    def outline(self) -> frozenset[tuple[str, int | None]]:
+    def outline(self) -> Undone:
         """Give the deeds, walking aside, on the way to the ending that looks cheapest."""
         wanted = list(min(self.endings, key=lambda ending: self._cost(ending.needs, ending)).needs)
-        deeds = set()
+        deeds: Counter[Key] = Counter()
+        # What is spent on the way, beyond the once that a need asks for.
+        spent: defaultdict[Fact, float] = defaultdict(float)
         for need in wanted:
-            if way := self._best[need]:
+            if way := self._best[need] or (
+                self._source_of(need) if self._runs_short(need, spent[need]) else None
+            ):
                 wanted += [inner for inner in way.needs if inner not in wanted]
                 if way.step and way.step.verb != "go":
-                    deeds.add(way.step.key)
-        return frozenset(deeds)
+                    times = self._repeats(need, way.step, spent[need])
+                    deeds[way.step.key] = max(deeds[way.step.key], times)
+                    for inner in (inner for inner in way.needs if inner.relation == ">="):
+                        spent[inner] += max(0, -_change(way.step, inner)) * (times - 1)
+        return frozenset((key, turn + 1) for key, times in deeds.items() for turn in range(times))
+
+    def _runs_short(self, need: Fact, spent: float) -> bool:
+        return bool(spent) and not need.admits((self.means.start.value(need) or 0) - spent)
+
+    def _source_of(self, need: Fact) -> Way | None:
+        ways = (way for way in self.ways[need] if way.step and self.allows(way.needs))
+        return min(ways, key=lambda way: self._cost(way.needs, way.step), default=None)
 
     def missing(self) -> list[Fact]:
         """List the wanted facts that nothing known can bring about, those nearest an ending first."""
@@ -99,7 +139,7 @@ class Sketch:
 class _Node(NamedTuple):
     situation: Situation
     cost: float
-    undone: frozenset[tuple[str, int | None]]
+    undone: Undone
     step: Step | None = None
     parent: _Node | None = None
     is_end: bool = False
@@ -172,7 +212,9 @@ async def _best_first(sketch: Sketch, useful: list[Step], urgency: float) -> tup
         options = steps.near(situation) + (drops.near(situation) if situation.hands_are_full() else [])
         for step in options:
             if all(map(situation.holds, step.needs)):
-                undone = node.undone - {step.key}
+                undone = node.undone - {
+                    max((each for each in node.undone if each[0] == step.key), default=None)
+                }
                 new = _Node(situation.after(step.effects), node.cost + step.cost, undone, step, node)
                 heapq.heappush(queue, (new.cost + urgency * len(undone), next(order), new))
         tried += 1 + len(last_steps) + len(options)

@@ -30,6 +30,8 @@ class Step:
     eventful: bool = False
     #: How many of a stack it hands over towards a wish.
     delivers: int = 0
+    #: The people whose belongings it counts on, as a price may on a seller's stock.
+    counts_on: tuple[int, ...] = ()
 
     @property
     def verb(self) -> str:

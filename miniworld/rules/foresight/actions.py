@@ -17,15 +17,18 @@ from miniworld.rules.book import Rule, book_of
 from miniworld.rules.firing import Firing
 from miniworld.rules.foresight.conditions import crossing
 from miniworld.rules.foresight.course import REFUSED, Course
-from miniworld.rules.foresight.steps import MOST_COURSES, Foresight, only_narrates
-from miniworld.rules.phrases import IT, reading
-from miniworld.rules.scope import folded
-from miniworld.rules.triggers import cues_of_deed, watchers_of
-from miniworld.rules.verbs import phrases_of, wordings
+from miniworld.rules.foresight.estimates import Believer
+from miniworld.rules.foresight.narration import only_narrates
+from miniworld.rules.foresight.steps import MOST_COURSES, Foresight
+from miniworld.rules.phrases import IT
+from miniworld.rules.spelling import folded
+from miniworld.rules.triggers import cues_of_deed, takings_from, watchers_of
+from miniworld.rules.verbs import deed_of, phrases_of, wordings
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.location import Location
-from miniworld.world.facts import Aspect, Fact, is_at, is_in, reaches, state, unknown
+from miniworld.world.facts import Aspect, Fact, Truth, is_at, is_in, reaches, state, unknown
 from miniworld.world.fields import CHARACTER, ITEM, ROOM
+from miniworld.world.keeping import is_kept_from
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import exit_named
 from miniworld.world.transaction import Input, Transaction
@@ -43,13 +46,17 @@ def actions_of(registry: Registry, actor: WorldObject, objects: Iterable[WorldOb
     return list(dict.fromkeys(each_action(registry, Cast(actor, objects))))
 
 
-def each_action(registry: Registry, cast: Cast) -> Iterator[Action]:
-    """Yields the same one by one, some of them twice. No object may be destroyed meanwhile."""
-    return _Survey(registry, cast).actions()
+def each_action(registry: Registry, cast: Cast, believed: Believer | None = None) -> Iterator[Action]:
+    """Yields the same one by one, some of them twice. No object may be destroyed meanwhile.
+
+    A sum, such as a price, is worked out from what is `believed`, or else from the world.
+    """
+    return _Survey(registry, cast, believed or Truth(cast.actor.world).value).actions()
 
 
 class _Survey:
-    def __init__(self, registry: Registry, cast: Cast) -> None:
+    def __init__(self, registry: Registry, cast: Cast, believed: Believer) -> None:
+        self._believed = believed
         self._registry, self._cast, self._actor = registry, cast, cast.actor
         self._world = world = cast.actor.world
         self._book = book_of(world)
@@ -72,8 +79,11 @@ class _Survey:
             built_in = self._registry.reserved(phrase.verb)
             if built_in and not built_in.overridable:
                 continue
-            for move, thing in wordings(rule.holder, phrase, self._cast.tangible):
-                needs = (playing, *self._near(rule.holder), *(self._near(thing) if thing else ()))
+            for move, thing in wordings(rule, phrase, self._actor, self._cast.tangible):
+                at_hand = self._near(thing) if thing and "value" not in rule.trigger.slots else ()
+                needs = (playing, *self._near(rule.holder), *at_hand)
+                if thing and not at_hand and is_kept_from(self._actor, thing):
+                    continue
                 course = Course(self._world, needs, (Fact(Aspect.USED, rule.holder.id, phrase.verb),))
                 if move.writes or (built_in and IT not in phrase.parts and Authority(rule).owners):
                     course = course.doubting(unknown(rule.holder, rule.trigger.source))
@@ -129,6 +139,12 @@ class _Survey:
         source = unknown(self._actor, action.move.line)
         courses = self._unrivalled(action.move.line, course)
         for deed in action.deeds:
+            for taking in takings_from(deed):
+                inside = Fact(Aspect.WITHIN, deed.subject.id, taking.subject.id)
+                for rule, _ in cues_of_deed(self._book, taking, before=True):
+                    # Whoever has put it down elsewhere may pick it up again, which is left unsaid.
+                    within = [new for old in courses for new in old.needing(inside, source)]
+                    courses = self._cued(rule, taking, within, before=True)
             for rule, _ in cues_of_deed(self._book, deed, before=True):
                 courses = self._cued(rule, deed, courses, before=True)
         # A rule that moves something first may leave the command nothing to do.
@@ -165,7 +181,7 @@ class _Survey:
 
     def _through(self, rule: Rule, deed: Deed, course: Course) -> list[Course]:
         room = deed.subject if deed.kind in _WALKING and rule.holder is not self._world.root else None
-        return Foresight(Firing(self._tx, self._registry, rule, deed), room, course).courses()
+        return Foresight(Firing(self._tx, self._registry, rule, deed), room, course, self._believed).courses()
 
     def _unrivalled(self, line: str, course: Course, own: Rule | None = None) -> list[Course]:
         """Adds that no other rule takes the line: it is out of reach, or it refuses and so lets `own` try."""
@@ -181,7 +197,7 @@ class _Survey:
                 continue
             source = self._unknown(rule)
             try:
-                deed = reading(rule.holder, phrase, self._actor, args, self._cast.tangible)
+                deed = deed_of(rule, phrase, self._actor, args, self._cast.tangible)
             except Ambiguous:
                 return [course.doubting(source)]
             if deed:
@@ -211,7 +227,7 @@ class _Survey:
                 yield from (rule for found in cues for rule, _ in found)
 
     def _matters(self, rule: Rule) -> bool:
-        return rule.holder in self._holders and not only_narrates(rule.trigger)
+        return rule.holder in self._holders and not only_narrates(rule.trigger, rule.source)
 
     @staticmethod
     def _unknown(rule: Rule) -> Fact:

@@ -10,10 +10,11 @@ from miniworld.rules.errors import RuleError
 from miniworld.rules.expressions import Expression
 from miniworld.rules.firing import Firing
 from miniworld.rules.foresight.course import REFUSED, Course
+from miniworld.rules.foresight.estimates import Believer
 from miniworld.rules.foresight.steps import Foresight
 from miniworld.rules.grammar import Sentence
-from miniworld.rules.scope import spelling
-from miniworld.world.facts import PLUS, Aspect, Fact
+from miniworld.rules.spelling import spelling
+from miniworld.world.facts import PLUS, Aspect, Fact, Truth
 from miniworld.world.objects import WorldObject
 from miniworld.world.transaction import Input, Transaction
 
@@ -25,11 +26,14 @@ def _firing(registry: Registry, actor: WorldObject, rule: Rule) -> Firing:
     return Firing(tx, registry, rule, Deed("verb", actor, actor))
 
 
-def ways_to_meet(registry: Registry, actor: WorldObject, condition: Expression) -> list[tuple[Fact, ...]]:
+def ways_to_meet(
+    registry: Registry, actor: WorldObject, condition: Expression, believed: Believer | None = None
+) -> list[tuple[Fact, ...]]:
     """List the sets of facts that would each make it true. One that rests on dice or the hour is left out."""
     require = Sentence("require", 0, condition.source, {"value": condition})
     rule = Rule(actor, actor, Sentence("verb", 0, condition.source, steps=(require,)))
-    courses = Foresight(_firing(registry, actor, rule), None, Course(actor.world)).courses()
+    believed = believed or Truth(actor.world).value
+    courses = Foresight(_firing(registry, actor, rule), None, Course(actor.world), believed).courses()
     met = (course.needs for course in courses if course.end != REFUSED)
     return [needs for needs in met if all(need.aspect != Aspect.UNKNOWN for need in needs)]
 

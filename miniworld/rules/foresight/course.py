@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from miniworld.world.components.item import Item
 from miniworld.world.facts import PLUS, Aspect, Fact
 from miniworld.world.fields import CHARACTER, ITEM, ROOM
 from miniworld.world.goods import is_kind_of
+from miniworld.world.objects import WorldObject
 from miniworld.world.world import World
 
 STOPPED, REFUSED = "stopped", "refused"
+
+
+def stands_apart(holder: WorldObject) -> bool:
+    """Tell whether it is a person or a fixture, so that what it holds is no other such holder's."""
+    in_a_room = holder.location is not None and holder.location.type == ROOM
+    return holder.type == CHARACTER or (holder.type == ITEM and Item(holder).fixed and in_a_room)
 
 
 @dataclass(frozen=True)
@@ -21,6 +29,24 @@ class Course:
     effects: tuple[Fact, ...] = ()
     # How the rule being followed has ended, if it has.
     end: str = ""
+    # What its `Let` steps, loops and blanks have named so far, and which of those are only rough guesses.
+    names: dict[str, Any] = field(default_factory=dict, hash=False)
+    vague: frozenset[str] = frozenset()
+
+    def naming(self, name: str, value: Any, *, vague: bool = False) -> Course:
+        guessed = self.vague | {name} if vague else self.vague - {name}
+        return replace(self, names={**self.names, name: value}, vague=guessed)
+
+    def value_of(self, fact: Fact, believed: Callable[[Fact], Any]) -> Any:
+        """Give the value of the fact's variable at this point, given what it is believed to start as."""
+        known = (
+            need.value for need in self.needs if need.variable == fact.variable and need.relation == "=="
+        )
+        value = next(known, believed(fact))
+        for effect in (effect for effect in self.effects if effect.variable == fact.variable):
+            is_sum = effect.relation == PLUS and not isinstance(value, str)
+            value = (value or 0) + effect.value if is_sum else effect.value  # type: ignore[operator]
+        return value
 
     def needing(self, fact: Fact, source: Fact) -> list[Course]:
         """This course with the fact true at this point, or none if it cannot be.
@@ -75,8 +101,8 @@ class Course:
             case Aspect.HAS if moved.type == CHARACTER:
                 return objects[fact.subject].type == ROOM
             case Aspect.HAS:
-                people = {objects[each.subject].type for each in (effect, fact)} == {CHARACTER}
-                return holds_things or (alike and not (people and moved is subject))
+                apart = all(stands_apart(objects[each.subject]) for each in (effect, fact))
+                return holds_things or (alike and not (apart and moved is subject))
             case Aspect.PLACE | Aspect.STATE if fact.detail in (None, "count"):
                 return alike and (effect.aspect == Aspect.HAS or Item(moved).is_stack)
             case Aspect.ROOM:

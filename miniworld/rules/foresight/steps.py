@@ -4,15 +4,19 @@ import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
+from typing import Any
 
 from miniworld.errors import Refusal
 from miniworld.rules.effects import LID_AFTER, MAX_COPIES
 from miniworld.rules.errors import RuleError
 from miniworld.rules.expressions import Expression
-from miniworld.rules.firing import Firing
-from miniworld.rules.foresight.course import REFUSED, STOPPED, Course
-from miniworld.rules.foresight.terms import Inexpressible, Terms, variable
-from miniworld.rules.grammar import DESCRIBING, Sentence
+from miniworld.rules.firing import MAX_CALLS, OUTCOME, Firing, handed_down, summons_of
+from miniworld.rules.foresight.course import REFUSED, STOPPED, Course, stands_apart
+from miniworld.rules.foresight.estimates import Believer, Inexpressible, variable
+from miniworld.rules.foresight.narration import NARRATION, only_narrates, parts_of
+from miniworld.rules.foresight.terms import Terms
+from miniworld.rules.grammar import CALLS, Sentence
+from miniworld.rules.lists import Ref, lots_of
 from miniworld.rules.settable import SWITCHES
 from miniworld.rules.swaying import SWAYING, worked_out
 from miniworld.world.components.item import LIDLESS, LOCKED, OPEN, Item
@@ -28,30 +32,16 @@ from miniworld.world.rights import require_quota
 
 # A rule with more ways to go than this is too tangled to plan with, and is unknown as a whole.
 MOST_COURSES = 32
-# No fact speaks of what these do.
-_NARRATION = (
-    "tell",
-    "tell others",
-    "announce",
-    "announce everywhere",
-    "help",
-    "score",
-    *DESCRIBING,
-    *SWAYING,
-)
-_BRANCHES = ("if", "otherwise", "pick", "weight")
+_MOST_ROUNDS, _MOST_STEPS = 20, 20_000
 _WIZARDS_ONLY = ("announce everywhere", "score", "win", "lose")
-
-
-def only_narrates(step: Sentence) -> bool:
-    return all(part.kind in _NARRATION + _BRANCHES for inner in step.steps for part in inner.walk())
 
 
 class Foresight:
     """One rule on one deed. `room` is the rule's `here`, where the deed settles that."""
 
-    def __init__(self, firing: Firing, room: WorldObject | None, start: Course) -> None:
-        self._firing, self._start = firing, start
+    def __init__(self, firing: Firing, room: WorldObject | None, start: Course, believed: Believer) -> None:
+        self._firing, self._start, self._believed = firing, start, believed
+        self._given, self._calls, self._steps = dict(firing.scope.names), 0, 0
         self._room = firing.it if firing.it.type == ROOM else room
         # The unknown needs of steps that would break the rule as things stand.
         self._failing: set[Fact] = set()
@@ -60,7 +50,8 @@ class Foresight:
         trigger = self._firing.rule.trigger
         try:
             if not trigger.mistake:
-                return self._follow(trigger.steps, [self._start])
+                ended = self._follow(trigger.steps, [self._start])
+                return list(dict.fromkeys(replace(each, names={}, vague=frozenset()) for each in ended))
         except Inexpressible:
             pass
         return [self._lost_at(trigger, self._start)]
@@ -78,7 +69,15 @@ class Foresight:
         holder = is_at(self._firing.it, None).variable
         astray = any(fact.aspect == Aspect.ROOM or fact.variable == holder for fact in fresh)
         # A boat's `here` is itself or its mooring, as its actor is aboard or not.
-        return Terms(self._firing, self._room, astray=astray or self._firing.it.has(Location))
+        astray = astray or self._firing.it.has(Location)
+        self._enter(course)
+        return Terms(self._firing, course, self._believed, self._room, astray=astray)
+
+    def _enter(self, course: Course) -> None:
+        self._firing.scope.names = self._given | course.names
+
+    def _is_quiet(self, step: Sentence) -> bool:
+        return only_narrates(step, self._firing.source)
 
     def _follow(self, steps: Sequence[Sentence], courses: list[Course]) -> list[Course]:
         for index, step in enumerate(steps):
@@ -90,6 +89,10 @@ class Foresight:
         return courses
 
     def _step(self, step: Sentence, later: Sequence[Sentence], course: Course) -> list[Course]:
+        self._enter(course)
+        self._steps += 1
+        if self._steps > _MOST_STEPS:
+            raise Inexpressible
         course = course if self._can_be_worked_out(step) else course.doubting(self._unknown(step))
         match step.kind:
             case "if" | "otherwise" if "value" in step.slots:
@@ -99,11 +102,17 @@ class Foresight:
                 met = self._follow(step.steps, self._where(step, True, course))
                 chain = (step, *takewhile(lambda each: each.kind == "otherwise", later))
                 doubts = {need for new in (*met, *unmet) for need in new.needs} & self._failing
-                return [course] if all(map(only_narrates, chain)) and not doubts else met + unmet
+                names_more = any(new.names != course.names for new in (*met, *unmet))
+                return (
+                    [course]
+                    if all(map(self._is_quiet, chain)) and not (doubts or names_more)
+                    else met + unmet
+                )
             case "otherwise" | "weight":
                 return self._follow(step.steps, [course])
             case "pick":
-                chance = course if only_narrates(step) else course.doubting(self._unknown(step))
+                lets = any(part.kind in ("let", *CALLS) for part in parts_of(step))
+                chance = course if self._is_quiet(step) and not lets else course.doubting(self._unknown(step))
                 return [new for option in step.steps for new in self._follow([option], [chance])]
             case "require":
                 unmet = [replace(new, end=REFUSED) for new in self._where(step, False, course)]
@@ -115,14 +124,99 @@ class Foresight:
                 return [replace(course, end=REFUSED)]
             case "refuse" | "stop":
                 return [replace(course, end=REFUSED if step.kind == "refuse" else STOPPED)]
+            case "let":
+                return self._let(step.slots["local"], step.slots["value"], step, course)
+            case "each" | "repeat":
+                return self._loop(step, course)
+            case "now" | "maybe":
+                return self._call(step, course)
         return self._carry_out(step, course)
+
+    def _let(self, name: str, value: Expression, step: Sentence, course: Course) -> list[Course]:
+        for roughly in (False, True):
+            terms = self._terms(course)
+            try:
+                named = course.naming(name, terms.estimate(terms.tree(value), roughly=roughly), vague=roughly)
+            except (Inexpressible, RuleError):
+                continue
+            return named.needing_all(() if roughly else terms.assumed, self._unknown(step))
+        return [course.naming(name, self._as_things_stand(value), vague=True)]
+
+    def _as_things_stand(self, value: Expression) -> Any:
+        try:
+            return self._firing.scope.value(value)
+        except RuleError:
+            return 0
+
+    def _loop(self, step: Sentence, course: Course) -> list[Course]:
+        terms, source = self._terms(course), self._unknown(step)
+        if self._is_quiet(step):
+            lets = (
+                part.slots.get("local", OUTCOME) for part in parts_of(step) if part.kind in ("let", *CALLS)
+            )
+            for name in lets:
+                course = course.naming(name, course.names.get(name, 0), vague=True)
+            return [course]
+        try:
+            tree = terms.tree(step.slots["value"])
+            if step.kind == "repeat":
+                rounds = [(None, 1, False)] * min(int(terms.number(tree)), _MOST_ROUNDS + 1)
+            else:
+                lots, rough = lots_of(course.world, terms.estimate(tree)), terms.scope(roughly=True)
+                rounds = [(thing, rough.rolled(amount), isinstance(amount, str)) for thing, amount in lots]
+        except (Inexpressible, RuleError):
+            return [self._lost_at(step, course)]
+        if len(rounds) > _MOST_ROUNDS:
+            return [self._lost_at(step, course)]
+        outer = self._firing.scope.names["amount"]
+        courses = course.needing_all(terms.assumed, source)
+        for thing, amount, vague in rounds:
+            if step.kind == "each":
+                courses = [
+                    c.naming(step.slots["local"], thing).naming("amount", amount, vague=vague)
+                    for c in courses
+                ]
+            courses = self._follow(step.steps, courses)
+        return [each.naming("amount", outer, vague="amount" in course.vague) for each in courses]
+
+    def _call(self, step: Sentence, course: Course) -> list[Course]:
+        firing, caller = self._firing, self._firing.source
+        try:
+            summons = summons_of(step, caller)
+        except RuleError:
+            return [self._lost_at(step, course)]
+        if summons is None:
+            return [course if OUTCOME in course.names else course.naming(OUTCOME, 0)]
+        if summons.trigger.mistake or self._calls >= MAX_CALLS:
+            return [self._lost_at(step, course)]
+        # The blanks are filled under names that no rule can spell, lest one hide what the next reads.
+        courses = [course]
+        for name, value in summons.blanks.items():
+            courses = [new for old in courses for new in self._let(f" {name}", value, step, old)]
+        courses = [
+            replace(
+                old,
+                names=handed_down(old.names) | {name: old.names[f" {name}"] for name in summons.blanks},
+                vague=frozenset(name.strip() for name in old.vague if name[0] == " " or name == "amount"),
+            )
+            for old in courses
+        ]
+        firing.source, self._calls = summons.source, self._calls + 1
+        ended = self._follow(summons.trigger.steps, courses)
+        firing.source, self._calls = caller, self._calls - 1
+        return [
+            replace(
+                new, names=course.names, vague=course.vague, end="" if new.end == STOPPED else new.end
+            ).naming(OUTCOME, new.names[OUTCOME], vague=OUTCOME in new.vague)
+            for new in ended
+        ]
 
     def _can_be_worked_out(self, step: Sentence) -> bool:
         """Tries its expressions as things stand, which finds a dangling link or a sum of words."""
         firing = self._firing
         try:
             if step.kind == "roll":
-                firing.scope.names["roll"] = firing.scope.number(firing.value(step))
+                self._given["roll"] = firing.scope.number(firing.value(step))
             for expression in step.expressions():
                 firing.scope.value(expression)
             if step.kind in ("tell", "tell others", "score", "win", "lose"):
@@ -130,7 +224,7 @@ class Foresight:
             if step.kind in SWAYING:
                 worked_out(firing, step)
                 return True
-            aimed = step.kind in _NARRATION and step.slots.keys() & {"thing", "place"}
+            aimed = step.kind in NARRATION and step.slots.keys() & {"thing", "place"}
             if not (firing.authority.owners and (aimed or step.kind in _WIZARDS_ONLY)):
                 return True
         except RuleError:
@@ -175,6 +269,7 @@ class Foresight:
         except (Inexpressible, RuleError, Refusal):
             return [self._lost_at(step, course)]
         courses = course.needing_all(terms.assumed, source)
+        courses = [each.doubting(source) for each in courses] if terms.is_rough else courses
         for effect in effects:
             courses = [each.causing(effect, source) for each in courses]
         return courses
@@ -217,11 +312,13 @@ class Foresight:
                 yield state(firing.actor, "ending", WON if verb == "win" else LOST)
             case ["start" | "cancel"]:
                 yield self._unknown(step)
-            case _ if step.kind not in (*_NARRATION, "roll"):
+            case _ if step.kind not in (*NARRATION, "roll"):
                 raise Inexpressible
 
     def _assignment(self, step: Sentence, terms: Terms, obj: WorldObject) -> Fact:
         name = step.slots["property"]
+        if "key" in step.slots:
+            name = self._firing.scope.key(terms.estimate(terms.tree(step.slots["key"])))
         target = variable(obj, name)
         is_switch = step.kind == "set" and name in SWITCHES and obj.has(SWITCHES[name][1])
         if target.aspect != Aspect.PROPERTY and not is_switch:
@@ -230,10 +327,10 @@ class Foresight:
             raise Inexpressible
         try:
             tree = terms.tree(step.slots["value"])
-            value = terms.term(tree) if step.kind == "set" else terms.number(tree)
+            value = terms.estimate(tree) if step.kind == "set" else terms.number(tree, roughly=True)
         except Inexpressible:
             return self._unknown(step)
-        if isinstance(value, Fact | WorldObject):
+        if isinstance(value, Ref | list | dict):
             return self._unknown(step)
         if step.kind == "set":
             return target._replace(value=value if target.aspect == Aspect.PROPERTY else bool(value))
@@ -248,7 +345,7 @@ class Foresight:
         place: WorldObject | None,
     ) -> Iterator[Fact]:
         counted = "amount" in step.slots
-        amount = max(0, int(terms.number(terms.tree(step.slots["amount"])))) if counted else 1
+        amount = max(0, int(terms.number(terms.tree(step.slots["amount"]), roughly=True))) if counted else 1
         world, owners = thing.world, self._firing.authority.owners
         if step.kind == "move" and thing.type == CHARACTER and place and place.type == ROOM:
             yield is_in(thing, place)
@@ -262,15 +359,16 @@ class Foresight:
                 require_quota(owner)
             yield Fact(Aspect.HAS, place.id, kind.id, amount, PLUS)
         elif source:
-            # Unless both are people, the one may be inside the other, and the sums would not come out.
-            if Item(thing).container or source is place or (place and source.type != CHARACTER) or owners:
+            # Unless both stand apart, the one may be inside the other, and the sums would not come out.
+            is_sure = not place or source.type == CHARACTER or (stands_apart(source) and stands_apart(place))
+            if Item(thing).container or source is place or not is_sure or owners:
                 raise Inexpressible
             terms.assumed.append(Fact(Aspect.HAS, source.id, thing.id, amount, ">="))
-            if place and place.type == ITEM:
+            if place and place.type == ITEM and not stands_apart(place):
                 terms.assumed.append(Fact(Aspect.WITHIN, place.id, source.id, False))
             yield Fact(Aspect.HAS, source.id, thing.id, -amount, PLUS)
             if place:
-                yield Fact(Aspect.HAS, place.id, thing.id, amount, PLUS if place.type == CHARACTER else ">=")
+                yield Fact(Aspect.HAS, place.id, thing.id, amount, PLUS if stands_apart(place) else ">=")
         elif counted:
             raise Inexpressible
         elif place:
