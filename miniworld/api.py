@@ -13,6 +13,7 @@ from miniworld.minds.policies.own.calling import PolicyError, PolicyFunction, li
 from miniworld.minds.policies.own.observing import Observation
 from miniworld.minds.policies.own.playing import Player
 from miniworld.runtime import Runtime
+from miniworld.storage.playthroughs.places import folder_to_play
 from miniworld.world.components.thinker import Thinker
 
 
@@ -26,11 +27,14 @@ async def open(
     seed: int | None = None,
     live: bool = True,
     policies: Mapping[str, PolicyFunction] | None = None,
+    playthrough: str | None = None,
+    source: bool = False,
 ) -> AsyncIterator[Runtime]:
     """Opens the world in a folder, and saves it on the way out.
 
     Whatever is not given comes from the user's settings. With `live=False` agents take turns only in `run`,
     and the clock moves one step for each line. `policies` gives characters, by name, functions of your own.
+    A game opens as its main playthrough or the one named, or with `source` as its own files.
     """
     config = Config.load({"llm": llm, "model": model, "host": host, "seed": seed})
     # Nothing awaits a live turn, so a policy that fails there ends the caller's block, as a timeout would.
@@ -42,7 +46,9 @@ async def open(
             with suppress(RuntimeError):  # The block is ending already.
                 block.reschedule(0)
 
-    runtime = Runtime(Path(path).expanduser().absolute(), config, live=live)
+    runtime = Runtime(
+        folder_to_play(Path(path).expanduser().absolute(), playthrough, source=source), config, live=live
+    )
     try:
         async with runtime, attachable(runtime), block:
             for name, function in (policies or {}).items():

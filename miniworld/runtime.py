@@ -21,6 +21,7 @@ from miniworld.daemons.librarian import Librarian
 from miniworld.daemons.markdown_vault.daemon import MarkdownVault
 from miniworld.daemons.memory_budget.daemon import MemoryBudget
 from miniworld.daemons.narrator import Narrator
+from miniworld.daemons.playthrough.daemon import Playthrough
 from miniworld.daemons.residents.daemon import Residents
 from miniworld.daemons.residents.log import TurnSummary
 from miniworld.daemons.shoggoth.daemon import Shoggoth
@@ -52,6 +53,7 @@ class Runtime:
         self.keeper = WorldKeeper(hub)
         self.vault = MarkdownVault(hub, self.keeper, self.texts)
         self.weaver = EventWeaver(hub)
+        self.playthrough = Playthrough(hub, self.keeper, self.vault, self.weaver, None)
         self.shoggoth = Shoggoth(hub)
         self.librarian = Librarian(hub, self.vault)
         self.budget = MemoryBudget(hub, self.shoggoth, self.librarian)
@@ -63,7 +65,7 @@ class Runtime:
         self.narrator = Narrator(hub, self.keeper, self.weaver, self.shoggoth)
         self.doorkeeper = Doorkeeper(hub)
         self._in_order = [
-            self.vault, self.keeper, self.weaver, self.shoggoth,
+            self.vault, self.keeper, self.weaver, self.playthrough, self.shoggoth,
             self.librarian, self.budget, self.dreamer, self.residents, self.narrator, self.doorkeeper,
         ]  # fmt: skip
         self.vault.notice_listeners.append(self._tell_wizards)
@@ -76,6 +78,7 @@ class Runtime:
             self.shoggoth,
             self.residents,
             self.narrator,
+            self.playthrough,
             standard_views(),
         )
         Controls(self.services)

@@ -17,7 +17,7 @@ from miniworld.daemons.world_keeper.daemon import standard_registry
 from miniworld.world.fields import PLAYER
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "commands.md"
-_SHARED_OPTIONS = {"vault", "scratch", "keep", "llm", "model", "host", "seed"}
+_SHARED_OPTIONS = {"vault", "scratch", "keep", "llm", "model", "host", "seed", "playthrough", "source"}
 
 _OPENING = """\
 # Commands
@@ -59,6 +59,7 @@ _SHELL = """\
 | `--llm`, `--model`, `--host`, `--seed` | The [model](models.md), for subcommands that think |
 | `--scratch` | The screen, `exec`, `run`, `serve` and `mcp` work on a copy, which is thrown away. In a terminal, all but the last two first offer to keep it |
 | `--keep DIR` | The same, on a copy that stays in that folder |
+| `--playthrough NAME`, `--source` | Of a [game](games.md): another playthrough than your main one, or the game's own files |
 
 Results go to standard output and warnings to standard error. The exit status is 0 for success, 1 for a
 refused command or a failed check, and 2 when it cannot start.

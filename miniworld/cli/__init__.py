@@ -52,7 +52,7 @@ class _Subcommands(click.Group):
 @click.version_option(package_name="miniworld-moo", prog_name="miniworld")
 @click.option("--plain", is_flag=True, help="Play in plain lines, for screen readers and simple terminals.")
 @click.option("--watch", is_flag=True, help="Watch the world with no body in it.")
-@world_options(thinks=True, scratch=True)
+@world_options(thinks=True, scratch=True, plays=True)
 def miniworld(options: Options, plain: bool, watch: bool) -> None:
     """A living text world, kept as a folder of markdown. With no subcommand, it opens to play."""
     if click.get_current_context().invoked_subcommand is None:

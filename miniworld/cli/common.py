@@ -46,6 +46,8 @@ class Options:
     scratch: bool = False
     keep: Path | None = None
     flags: dict[str, Any] = field(default_factory=dict)
+    playthrough: str | None = None
+    source: bool = False
 
     @property
     def named_folder(self) -> Path | None:
@@ -79,6 +81,18 @@ class Options:
         if not holds_world(self.folder):
             raise UserError(f"There is no world in {self.folder}. Name its folder with --vault DIR.")
         return self.folder
+
+    def to_play(self, vault: Path) -> Path:
+        """The folder to open, which for a game is a playthrough."""
+        from miniworld.storage.playthroughs.places import folder_to_play
+
+        return folder_to_play(vault, self.playthrough, source=self.source)
+
+    def as_played(self, vault: Path) -> Path:
+        """As `to_play`, for reading: a game that nobody has begun is its source."""
+        from miniworld.storage.playthroughs.places import folder_as_played
+
+        return folder_as_played(vault, self.playthrough, source=self.source)
 
     @functools.cached_property
     def config(self) -> Config:
@@ -120,14 +134,15 @@ class Options:
         start_up()
         vault = self.existing_vault(new_world)
         with on_a_copy(vault, self.keep) if self.scratch or self.keep else nullcontext(vault) as path:
-            yield path
+            yield self.to_play(path)
 
 
 def world_options(
-    *, thinks: bool = False, scratch: bool = False
+    *, thinks: bool = False, scratch: bool = False, plays: bool = False
 ) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Gives a subcommand `--vault`, and perhaps the model flags and `--scratch`, as one argument, `options`.
 
+    One that `plays` a game, or reads its play, also gets `--playthrough` and `--source`.
     They may stand before the subcommand's name as well as after it.
     """
     declared = [
@@ -139,6 +154,13 @@ def world_options(
             click.option(
                 "--keep", type=click.Path(path_type=Path), metavar="DIR", help="Work on a copy, kept here."
             ),
+        ]
+    if plays:
+        declared += [
+            click.option(
+                "--playthrough", metavar="NAME", help="Of a game: this playthrough, not your main one."
+            ),
+            click.option("--source", is_flag=True, help="Of a game: its own files, to build it."),
         ]
     if thinks:
         declared += [
@@ -159,6 +181,8 @@ def world_options(
                 values.pop("scratch", False) or outer.scratch,
                 values.pop("keep", None) or outer.keep,
                 outer.flags | {name: value for name, value in given.items() if value not in (None, ())},
+                values.pop("playthrough", None) or outer.playthrough,
+                values.pop("source", False) or outer.source,
             )
             return function(options=context.obj, **values)
 

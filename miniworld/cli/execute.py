@@ -95,7 +95,7 @@ async def _execute(options: Options, name: str | None, as_json: bool, lines: Seq
 @click.argument("lines", nargs=-1, metavar="[LINE]...")
 @click.option("--as", "name", metavar="NAME", help="The character who acts; by default the player.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each line.")
-@world_options(thinks=True, scratch=True)
+@world_options(thinks=True, scratch=True, plays=True)
 def execute(options: Options, name: str | None, as_json: bool, lines: tuple[str, ...]) -> int:
     """Run command lines, from standard input if none are given. Agents take no turns."""
     return asyncio.run(_execute(options, name, as_json, lines))

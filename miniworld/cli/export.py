@@ -19,7 +19,7 @@ from miniworld.world.components.location import Location
 @click.option("--story", is_flag=True, help="What has happened, as a markdown chronicle.")
 @click.option("--private", is_flag=True, help="With --story: private rooms too.")
 @click.option("--card", metavar="NAME", help="That character, as a V2 character card.")
-@world_options()
+@world_options(plays=True)
 def export(options: Options, as_map: bool, story: bool, private: bool, card: str | None) -> None:
     """Print the world's objects as JSON, or the world in another form."""
     if as_map + story + (card is not None) > 1:
@@ -28,7 +28,9 @@ def export(options: Options, as_map: bool, story: bool, private: bool, card: str
         raise click.UsageError("--private goes with --story.")
     # The files and the journal together hold all that has been acknowledged, even while the world is open.
     start_up()
-    vault = read_vault(options.existing_vault())
+    is_authored = (as_map or card is not None) and options.playthrough is None
+    folder = options.existing_vault()
+    vault = read_vault(folder if is_authored else options.as_played(folder))
     world = vault.world
     for fault in vault.faults:
         if not fault.warning:

@@ -98,6 +98,7 @@ def import_(
     PATH may be a card (PNG, JSON or CHARX), a lorebook, a Godot Miniworld vault, a Dustwood world.ini
     or a folder of MOOLLM rooms. Nothing is overwritten, and importing twice adds nothing.
     """
+    options.source = True  # What comes into a game belongs to the game, and not to one playing of it.
     task, path = _Import(options, room, owner), path.expanduser().resolve()
     try:
         draft = task.read(path, as_rooms)

@@ -18,7 +18,9 @@ async def _serve(options: Options, name: str | None) -> None:
     config = options.config
     vault = options.existing_vault()
     with stop_requests() as stop, on_a_copy(vault, options.keep) if options.keep else nullcontext() as kept:
-        async with table_at(kept or vault, config, name, scratch=options.scratch and not kept) as table:
+        is_scratch = options.scratch and not kept
+        path = vault if is_scratch else options.to_play(kept or vault)
+        async with table_at(path, config, name, scratch=is_scratch) as table:
             serving = asyncio.create_task(build_server(table).run_stdio_async())
             serving.add_done_callback(lambda _: stop.set())
             await stop.wait()
@@ -31,7 +33,7 @@ async def _serve(options: Options, name: str | None) -> None:
 
 @click.command()
 @click.option("--as", "name", metavar="NAME", help="The character to play; by default the player.")
-@world_options(thinks=True, scratch=True)
+@world_options(thinks=True, scratch=True, plays=True)
 def mcp(options: Options, name: str | None) -> None:
     """Let an MCP client play a character, over stdio. For HTTP, see `serve`."""
     asyncio.run(_serve(options, name))

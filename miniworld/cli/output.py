@@ -19,5 +19,6 @@ def print_json(value: object) -> None:
 
 def warn_of_faults(status: Mapping[str, Mapping[str, Any]]) -> None:
     """Says what the status line would say of the vault's files."""
-    if "vault" in status:
-        warn(status["vault"]["text"])
+    for part in ("vault", "source"):
+        if part in status:
+            warn(status[part]["text"])

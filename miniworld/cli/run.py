@@ -97,7 +97,7 @@ def _duration(context: click.Context, parameter: click.Parameter, text: str | No
 @click.option("--turns", type=click.IntRange(1), metavar="N", help="Stop after this many turns in all.")
 @click.option("--duration", metavar="TIME", callback=_duration, help="Stop after this much real time: 30m.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each turn.")
-@world_options(thinks=True, scratch=True)
+@world_options(thinks=True, scratch=True, plays=True)
 def run(options: Options, turns: int | None, duration: float | None, as_json: bool) -> None:
     """Let the agents live with no screen, as fast as the model allows.
 

@@ -23,9 +23,8 @@ from miniworld.world.world import World
 
 
 def _folder(options: Options) -> Folder:
-    folder = Folder(options.folder)
-    require_world(folder)
-    return folder
+    require_world(Folder(options.folder))
+    return Folder(options.to_play(options.folder))
 
 
 async def _ask(options: Options, action: str, name: str) -> None:
@@ -41,7 +40,7 @@ async def _ask(options: Options, action: str, name: str) -> None:
 @click.command()
 @click.argument("name", required=False, default="")
 @click.option("--list", "as_list", is_flag=True, help="List the snapshots instead.")
-@world_options()
+@world_options(plays=True)
 def snapshot(options: Options, name: str, as_list: bool) -> None:
     """Keep a copy of the world as it is now, under NAME or the date and time."""
     if as_list:
@@ -52,7 +51,7 @@ def snapshot(options: Options, name: str, as_list: bool) -> None:
 
 @click.command()
 @click.argument("name")
-@world_options()
+@world_options(plays=True)
 def restore(options: Options, name: str) -> None:
     """Put the world back as it was at a snapshot. The present is kept as a snapshot first."""
     folder = _folder(options)
@@ -76,7 +75,7 @@ def _first_file(folder: Folder, name: str | None) -> int:
 @click.command()
 @click.argument("name", required=False, metavar="[SNAPSHOT]")
 @click.option("--quiet", is_flag=True, help="Print the verdict without the story.")
-@world_options()
+@world_options(plays=True)
 def replay(options: Options, name: str | None, quiet: bool) -> int:
     """Run the journal again with no model, print the story, and verify where it ends.
 

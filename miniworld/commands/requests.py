@@ -70,6 +70,31 @@ class Undo(Request):
     builder: int
 
 
+class SaveGame(Request):
+    name: str
+
+
+class ListSaves(Request):
+    """Describes those of this playthrough."""
+
+
+class LoadGame(Request):
+    name: str
+
+
+class Restart(Request):
+    """Begins a game again."""
+
+
+class UndoMove(Request):
+    """Takes back the last move of a game."""
+
+
+class AddPlayer(Request):
+    name: str
+    description: str
+
+
 class ListOnline(Request):
     """Says who is connected."""
 

@@ -28,6 +28,10 @@ class Viewer(Protocol):
     @property
     def character(self) -> WorldObject | None: ...
     @property
+    def characters(self) -> set[int]:
+        """Its own, and any that it steers."""
+
+    @property
     def is_wizard(self) -> bool: ...
     def push(self, message: Message) -> None: ...
     def answering(self, actor: int) -> AbstractContextManager[None]:

@@ -10,6 +10,7 @@ from miniworld.errors import UserError
 from miniworld.gateways.attach import attachable
 from miniworld.runtime import Runtime
 from miniworld.storage.past.scratch import scratch_copy
+from miniworld.storage.playthroughs.places import folder_to_play
 from miniworld.world.components.actor import Actor
 
 NOT_SCRATCH = "This world is kept, so it cannot be reset. Start Miniworld with --scratch."
@@ -58,7 +59,7 @@ class Venue:
                 path = scratch_copy(self.vault, Path(exits.enter_context(folder), self.vault.resolve().name))
             # To be repeatable, a seeded copy cannot let real time into its clock.
             live = not self.scratch or config.seed is None
-            runtime = await exits.enter_async_context(Runtime(path, config, live=live))
+            runtime = await exits.enter_async_context(Runtime(folder_to_play(path), config, live=live))
             await exits.enter_async_context(attachable(runtime, may_restart=path == self.vault))
             if path != self.vault:
                 self.names_in_vault = {each.id: each.name for each in runtime.world.all_with(Actor)}

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from miniworld.daemons.hub import Hub
     from miniworld.daemons.markdown_vault.daemon import MarkdownVault
     from miniworld.daemons.narrator import Narrator
+    from miniworld.daemons.playthrough.daemon import Playthrough
     from miniworld.daemons.residents.daemon import Residents
     from miniworld.daemons.shoggoth.daemon import Shoggoth
     from miniworld.daemons.world_keeper.daemon import WorldKeeper
@@ -29,4 +30,5 @@ class Services:
     shoggoth: Shoggoth
     residents: Residents
     narrator: Narrator
+    playthrough: Playthrough
     views: Mapping[str, View[..., Any]]

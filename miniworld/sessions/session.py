@@ -12,9 +12,11 @@ from typing import Any
 
 from miniworld.commands.dialogue.dialogue import Dialogue
 from miniworld.commands.dialogue.parts import MOST_PARTS, Origin, Part
+from miniworld.commands.engine.inputs import LINE, Outcome
 from miniworld.commands.following import LOG_OFF, has_ties
 from miniworld.commands.looking.detail import at_detail
 from miniworld.daemons.hub import Message, Viewer
+from miniworld.daemons.playthrough.daemon import REWOUND
 from miniworld.daemons.world_keeper.daemon import Reply
 from miniworld.errors import UserError
 from miniworld.rules.beginning import BEGIN, awaits_opening
@@ -23,6 +25,8 @@ from miniworld.sessions.presenting import add_emphasis, in_passing, joined, noti
 from miniworld.sessions.services import Services
 from miniworld.sessions.viewpoint import Viewpoint
 from miniworld.sessions.views.places import is_away
+from miniworld.storage.past.timeline import Move
+from miniworld.world.components.rules import LOST, Contestant
 from miniworld.world.events import Event
 from miniworld.world.objects import WorldObject
 
@@ -48,11 +52,17 @@ class Session(Inbox):
         self._dialogues: defaultdict[int, Dialogue] = defaultdict(
             partial(Dialogue, services.narrator.is_present)
         )
+        self._has_built = False
 
     @property
     def character(self) -> WorldObject | None:
         """Whom it plays: its own character, unless `select` has taken another over."""
         return self._viewpoint.character
+
+    @property
+    def characters(self) -> set[int]:
+        body = self._viewpoint.body
+        return {*self._viewpoint.selected, *([] if body is None else [body])}
 
     @property
     def is_wizard(self) -> bool:
@@ -66,6 +76,10 @@ class Session(Inbox):
         if not actors:
             return Reply(False, "You are only watching.")
         self._services.residents.note_presence()
+        if self._services.playthrough.is_game:
+            self._services.vault.typed.update(
+                dict.fromkeys(actors, Move(line[:200], self._keeper.clock.now()))
+            )
         self._step_clock()
         if len(actors) == 1:
             return await self._send_as(actors[0], line)
@@ -104,12 +118,35 @@ class Session(Inbox):
             is_passing = bool(parts) and parts[0].origin is Origin.WALKED
             reply = in_passing(reply) if is_passing else self._as_read(reply, actor)
             replies.append(with_emphasis(reply, outcome.tx))
+            if self._services.playthrough.is_game:
+                replies += await self._in_a_game(actor, outcome, reply)
             if not parts or self.closed:
                 return joined(replies) if replies[1:] else replies[0]
             await self.pace_line(parts[0].line)
             if len(replies) % MOST_PARTS == 0:
                 await asyncio.sleep(0)  # A long walk must not hold up everybody else.
             self._step_clock()
+
+    async def _in_a_game(self, actor: int, outcome: Outcome, reply: Reply) -> list[Reply]:
+        """Give what a playthrough adds to a reply: where going back has led, or a word of advice."""
+        world, command = self._hub.world, outcome.command
+        if (person := world.get(actor)) is None:
+            return []
+        if reply.data.get(REWOUND):
+            self._viewpoint.rooms_seen.clear()
+            opening = await self._opening(actor)
+            with self.answering(actor):
+                seen = self._keeper.apply(LINE, actor=actor, line="look")
+            return [
+                *opening,
+                with_emphasis(self._as_read(await self._keeper.finish(seen, self), actor), seen.tx),
+            ]
+        has_just_ended = any(change[:2] == (actor, Contestant.ending.key) for change in outcome.tx.changes)
+        is_stuck = has_just_ended or not outcome.ok
+        note = "lost" if is_stuck and Contestant(person).ending == LOST else ""
+        if reply.ok and command and command.category == "building" and not (self._has_built or self.guest):
+            note, self._has_built = "building", True
+        return [self._keeper.reply(actor, True, world.text(f"text:game.{note}.note"))] if note else []
 
     @contextmanager
     def answering(self, actor: int) -> Iterator[None]:

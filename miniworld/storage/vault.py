@@ -24,6 +24,7 @@ from miniworld.storage.past.lines import JOURNAL, Position, path_of
 from miniworld.storage.past.recovery import Recovery, unsaved_changes
 from miniworld.storage.past.shapes import MALFORMED
 from miniworld.storage.past.tail import Tail, losses_without_a_journal
+from miniworld.storage.past.timeline import Move
 from miniworld.storage.reading import reader
 from miniworld.storage.reading.intake import Intake, Origin
 from miniworld.storage.sharing.checkout import Checkout
@@ -171,14 +172,17 @@ class Vault:
         self.journal.append({"reached": fingerprint}, is_input=False)
         return fingerprint
 
-    def record(self, tx: Transaction, undo_role: str | None = None) -> None:
+    def record(self, tx: Transaction, undo_role: str | None = None, move: Move | None = None) -> None:
         """Journals an applied input. If this raises, the input must be rolled back and refused.
 
-        `undo_role` marks it as one that `@undo` takes back, for somebody with that role.
+        `undo_role` marks it as one that `@undo` takes back, for somebody with that role. `move` marks where
+        a game's `undo` goes back to.
         """
         entry = journal.entry_of(tx)
         if undo_role and tx.changes:
             entry["undo"] = undo_role
+        if move:
+            entry["move"] = move
         if self.catalog.suspended and self.journal.is_lost:
             raise DiskError("That was not done, because both world.md and the journal are gone.")
         try:

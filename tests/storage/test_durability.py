@@ -92,7 +92,7 @@ async def test_a_crash_after_a_stale_save_does_not_pull_her_back(inn, tmp_path):
 async def test_a_note_whose_new_place_is_reported_first_is_still_that_note(inn):
     await inn.play("> note Tea -> Green\n> @save")
     os.renames(inn.path / "notes/Ada/Tea.md", inn.path / "notes/Ada/old/Tea.md")
-    vault_of(inn)._sync.absorb(["notes/Ada/old/Tea.md"])
+    vault_of(inn).sync.absorb(["notes/Ada/old/Tea.md"])
     await vault_of(inn).refresh()
     assert objects(inn.world) == loaded(inn.path)
 

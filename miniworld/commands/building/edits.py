@@ -1,8 +1,8 @@
 """The input by which a change to the files reaches the world."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypedDict
 
 from miniworld.commands.engine.registry import job
 from miniworld.world import lifecycle
@@ -15,7 +15,20 @@ from miniworld.world.objects import WorldObject
 from miniworld.world.text import fill
 from miniworld.world.transaction import Change, Transaction
 
-EDIT = "edit"
+EDIT, REWIND = "edit", "rewind"
+
+
+class Rewind(TypedDict):
+    """What makes an edit a return to an earlier moment of a game."""
+
+    # `undo`, `load` or `restart`.
+    by: str
+    clock: float
+    # The number of the journal's entry after which the world was like this.
+    to: int
+    # The other players, and what they read of it.
+    told: list[int]
+    news: str
 
 
 @dataclass
@@ -29,9 +42,10 @@ class Edit:
     counters: tuple[float, int, int] | None = None
     # Whether those present remember seeing it. A world put back to an earlier state must not.
     remembered: bool = True
+    rewind: Rewind | None = None
 
     def __bool__(self) -> bool:
-        return bool(self.puts or self.destroy or self.recent or self.counters)
+        return bool(self.puts or self.destroy or self.recent or self.counters or self.rewind)
 
     def as_data(self) -> dict[str, Any]:
         return vars(self) | {"recent": list(self.recent.items())}
@@ -58,6 +72,26 @@ def apply_edit(tx: Transaction, data: Mapping[str, Any]) -> None:
     show_changes(tx, typed)
     if not data.get("remembered", True):
         tx.memories.clear()
+
+
+@job(REWIND, is_quiet=True)
+def rewind(tx: Transaction, data: Mapping[str, Any]) -> None:
+    """Nobody in the story sees it. Ids and events go on being counted, so that no number is used twice."""
+    world, back = tx.world, data["rewind"]
+    first = world.next_event
+    apply_edit.run(tx, data)
+    del tx.events[:], tx.memories[:]
+    world.next_event = max(first, (data.get("counters") or (0, 0, 0))[2])
+    world.clock = back["clock"]
+    world.caches.clear()
+    # Daemons hear only of an input that leaves a mark, and the clock may be all that has changed.
+    tx.emit(REWIND, None, remembered=False)
+    tell_players(tx, REWIND, back["told"], back["news"])
+
+
+def tell_players(tx: Transaction, kind: str, players: Iterable[int], text: str) -> None:
+    for player in filter(None, map(tx.world.get, players)):
+        tx.emit(kind, None, target=player, room=player.room, target_text=text, remembered=False)
 
 
 def show_changes(tx: Transaction, changes: list[Change]) -> None:

@@ -76,9 +76,14 @@ def _require_free_name(call: Call, name: str, type: str, renamed: WorldObject | 
             raise Refusal(f"There is already a {type} called {other.label}.")
 
 
-def create_owned(call: Call, type: str, words: str, fields: dict[str, Any]) -> WorldObject:
+def free_name(call: Call, words: str, type: str) -> str:
     name = checked_name(words)
     _require_free_name(call, name, type)
+    return name
+
+
+def create_owned(call: Call, type: str, words: str, fields: dict[str, Any]) -> WorldObject:
+    name = free_name(call, words, type)
     require_quota(call.actor)
     return call.tx.create(type, name, {"owner": call.actor.id, **fields})
 

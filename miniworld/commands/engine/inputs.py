@@ -60,7 +60,8 @@ def apply_input(
             outcome.command = run_line(tx, registry, actor, input.line)
         elif input.kind != TICK:
             registry.jobs[input.kind].run(tx, input.data or {})
-        for react in registry.at(reaction):
+        is_quiet = input.kind in registry.jobs and registry.jobs[input.kind].is_quiet
+        for react in () if is_quiet else registry.at(reaction):
             react.function(tx, registry)
         if store and outcome.left_a_mark:
             store(outcome)

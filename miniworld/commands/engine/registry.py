@@ -124,11 +124,15 @@ def command(
 class Job:
     name: str
     run: Callable[[Transaction, Mapping[str, Any]], None]
+    # Whether it is outside the story, so that no reaction follows it.
+    is_quiet: bool = False
 
 
-def job(name: str) -> Callable[[Callable[[Transaction, Mapping[str, Any]], None]], Job]:
+def job(
+    name: str, *, is_quiet: bool = False
+) -> Callable[[Callable[[Transaction, Mapping[str, Any]], None]], Job]:
     """Declares how an input of this kind, such as a finished dream, changes the world."""
-    return lambda run: Job(name, run)
+    return lambda run: Job(name, run, is_quiet)
 
 
 class HookPoint(Generic[F]):
@@ -222,6 +226,17 @@ class Registry:
         if others := [other for other in (old.name, *old.aliases) if other != word]:
             kept = self.commands[others[0]] = replace(old, name=others[0], aliases=tuple(others[1:]))
             self._by_word.update(dict.fromkeys(others, kept))
+
+    def withdraw(self, category: str) -> None:
+        """Remove the built-in commands of a category that this world has no use for."""
+        for word in [word for word in self.yielding if self._by_word[word].category == category]:
+            self._give_up(word)
+
+    def swap(self, name: str, run: Run) -> None:
+        """Have a built-in command do its work in another way."""
+        new = self.commands[name] = replace(self.commands[name], run=run)
+        self._by_word.update(dict.fromkeys((name, *new.aliases), new))
+        self._built_in.add(run)
 
     def is_built_in(self, entry: Command) -> bool:
         return entry.run in self._built_in

@@ -9,6 +9,7 @@ from typing import Any
 
 from miniworld.commands import requests
 from miniworld.commands.engine.inputs import Outcome
+from miniworld.commands.games import is_a_move
 from miniworld.daemons.hub import Answer, Daemon, Hub, Viewer
 from miniworld.daemons.markdown_vault.sync import Sync, here
 from miniworld.daemons.markdown_vault.time_travel import History
@@ -16,10 +17,12 @@ from miniworld.daemons.markdown_vault.watch import Watcher
 from miniworld.daemons.text_manager import TextManager
 from miniworld.daemons.world_keeper.daemon import WorldKeeper
 from miniworld.errors import Refusal, UserError
+from miniworld.rules.rulings import RULING
 from miniworld.storage.catalog import Record
 from miniworld.storage.disk.faults import Fault, Unreadable
 from miniworld.storage.markdown.document import Document
 from miniworld.storage.markdown.memories import in_order, read_recent
+from miniworld.storage.past.timeline import Move
 from miniworld.storage.vault import DiskError, Vault
 from miniworld.world.events import Memory
 from miniworld.world.objects import WorldObject
@@ -39,34 +42,36 @@ class MarkdownVault(Daemon):
         self.store = Vault(hub.path, hub.world, texts.read)
         self.store.checkout.seeded = hub.config.seed is not None
         keeper.id_base = self.store.checkout.id_base
-        self._sync = Sync(hub, keeper, self.store)
-        self._watcher = Watcher(self.store.folder, self.store.looks_unfinished, self._sync.all_paths)
-        self.notice_listeners = self._sync.notice_listeners
-        History(hub, keeper, self._sync)
+        self.sync = Sync(hub, keeper, self.store)
+        self._watcher = Watcher(self.store.folder, self.store.looks_unfinished, self.sync.all_paths)
+        self.notice_listeners = self.sync.notice_listeners
+        self.history = History(hub, keeper, self.sync)
+        # In a game, the line that each person has typed, until some part of it is journalled as a move.
+        self.typed: dict[int | None, Move] = {}
         hub.serve(requests.Save, self._serve_save)
 
     async def start(self) -> None:
         self.store.open()
-        self._sync.is_open = True
+        self.sync.is_open = True
         self._keeper.journal = self._journal
         if self.store.has_unsaved:
-            await self._sync.save(here)
-        self._sync.report()
+            await self.sync.save(here)
+        self.sync.report()
         self.spawn(self._keep_synced())
         self.spawn(self._keep_saved())
         self.spawn(self._keep_watch())
 
     async def stop(self) -> None:
-        async with self._sync.turn:
+        async with self.sync.turn:
             await super().stop()
             await self._watcher.close()
-            if not self._sync.is_open:
+            if not self.sync.is_open:
                 return
-            self._sync.is_open = False
+            self.sync.is_open = False
             try:
                 if self.store.folder.is_in_place or self.store.has_unsaved:
-                    await self._sync.save(here)
-                    self._sync.report()
+                    await self.sync.save(here)
+                    self.sync.report()
                     self.store.close()
             finally:
                 self._keeper.journal = self._refuse
@@ -77,9 +82,11 @@ class MarkdownVault(Daemon):
         raise Refusal("The world has closed.")
 
     def _journal(self, outcome: Outcome) -> None:
-        command = outcome.command
+        command, actor = outcome.command, outcome.tx.input.actor
+        is_move = actor in self.typed and (outcome.tx.input.kind == RULING or is_a_move(outcome))
+        move = self.typed.pop(actor) if is_move else None
         try:
-            self.store.record(outcome.tx, command.role if command and command.undoable else None)
+            self.store.record(outcome.tx, command.role if command and command.undoable else None, move)
         except DiskError as error:
             self.hub.report("disk", str(error), "error", public="The world cannot be stored at present.")
             raise
@@ -89,7 +96,7 @@ class MarkdownVault(Daemon):
         if outcome.tx.changes and any(
             change.key == "name" and change.before for change in outcome.tx.changes
         ):
-            self._sync.urgent = True
+            self.sync.urgent = True
 
     @property
     def faults(self) -> list[Fault]:
@@ -116,7 +123,7 @@ class MarkdownVault(Daemon):
 
     async def save(self) -> int:
         """Returns how many files were written. Raises UserError, naming the file, if any could not be."""
-        written = await self._sync.alone(self._sync.save)
+        written = await self.sync.alone(self.sync.save)
         if self.store.catalog.suspended or self.store.unsaved_faults:
             raise UserError(
                 "\n".join(["Not everything could be saved.", *map(str, self.store.unsaved_faults[:10])])
@@ -125,11 +132,11 @@ class MarkdownVault(Daemon):
 
     async def refresh(self) -> None:
         """Takes in every edit now, without waiting for the watcher."""
-        await self._sync.alone(lambda: self._sync.read(self._sync.all_paths()))
+        await self.sync.alone(lambda: self.sync.read(self.sync.all_paths()))
 
     async def source_of(self, obj: WorldObject) -> tuple[str, str]:
         """The path and text of an object's file, with everything saved."""
-        await self._sync.alone(self._sync.save)
+        await self.sync.alone(self.sync.save)
         if self._record_of(obj).document is None:
             self.store.catalog.dirty[obj.id].add("name")
             await self.save()
@@ -140,16 +147,16 @@ class MarkdownVault(Daemon):
         """Saves `text`, which was typed over `base`, as an outside editor would. It is live on return."""
 
         async def write() -> None:
-            self._sync.absorb([self._record_of(obj).path])
+            self.sync.absorb([self._record_of(obj).path])
             path = self._record_of(obj).path
             self.store.write_text(path, text)
             with suppress(Unreadable):
-                self._sync.absorb([path], ancestors={path: Document(base.encode(errors="replace"))})
-            self._sync.absorb([path])
-            await self._sync.save()
+                self.sync.absorb([path], ancestors={path: Document(base.encode(errors="replace"))})
+            self.sync.absorb([path])
+            await self.sync.save()
 
         if text != base:
-            await self._sync.alone(write)
+            await self.sync.alone(write)
 
     def _record_of(self, obj: WorldObject) -> Record:
         if obj.id not in self.store.catalog.objects:
@@ -172,22 +179,22 @@ class MarkdownVault(Daemon):
         while True:
             await asyncio.sleep(_SYNC_SECONDS)
             waited += _SYNC_SECONDS
-            due = self._sync.urgent or waited >= self.hub.world.setting("autosave", rest)
-            owed = self.store.needs_save or self._sync.waiting_edit or "disk" in self.hub.status
+            due = self.sync.urgent or waited >= self.hub.world.setting("autosave", rest)
+            owed = self.store.needs_save or self.sync.waiting_edit or "disk" in self.hub.status
             if (due and owed) or self.store.journal.is_lost:
                 began = time.monotonic()
-                await self._survive(self._sync.save)
+                await self.survive(self.sync.save)
                 spent = time.monotonic() - began
                 waited, rest = 0.0, min(max(_AUTOSAVE_SECONDS, spent * _REST_PER_SAVE), _LONGEST_REST)
 
     async def _keep_watch(self) -> None:
         while True:
             paths = await self._watcher.changes()
-            await self._survive(partial(self._sync.read, paths))
+            await self.survive(partial(self.sync.read, paths))
 
-    async def _survive(self, work: Callable[[], Coroutine[Any, Any, object]]) -> None:
+    async def survive(self, work: Callable[[], Coroutine[Any, Any, object]]) -> None:
         try:
-            await self._sync.alone(work)
+            await self.sync.alone(work)
         except UserError as error:
             self.hub.report("disk", str(error), "error")
         except Exception as error:

@@ -53,8 +53,11 @@ class Restore:
         folder.move(folder.stage(f"{batch.UNPACKED}/{name}", raw), f"{batch.UNPACKED}/{name}")
         self._steps.append(batch.Put(path, present if is_ours else "", name))
 
-    def run(self) -> set[str]:
-        """Replace the files, and give the paths to read again. The present must be in a snapshot by now."""
+    def run(self, clock: float | None = None) -> set[str]:
+        """Replace the files, and give the paths to read again. The present must be in a snapshot by now.
+
+        With a `clock`, a start that has to finish the work goes back to that time.
+        """
         store, catalog = self._store, self._store.catalog
         why = "the file was broken when the snapshot was taken, and read"
         typed = [
@@ -66,8 +69,16 @@ class Restore:
         steps = list(map(batch.as_data, self._steps))
         try:
             conflicts, good = checkpoint.conflicts + typed, checkpoint.last_good | played
+            counters = checkpoint.counters._replace(clock=clock or checkpoint.counters.clock)
             store.write_checkpoint(
-                replace(checkpoint, changes=[], conflicts=conflicts, last_good=good, steps=steps)
+                replace(
+                    checkpoint,
+                    counters=counters,
+                    changes=[],
+                    conflicts=conflicts,
+                    last_good=good,
+                    steps=steps,
+                )
             )
         except OSError:
             # It may be on disk all the same, and the next start must not carry out what was refused.

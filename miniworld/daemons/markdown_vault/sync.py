@@ -6,7 +6,7 @@ from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from miniworld.commands.building.edits import EDIT, Edit
+from miniworld.commands.building.edits import EDIT, REWIND, Edit, Rewind
 from miniworld.daemons.hub import Hub
 from miniworld.daemons.world_keeper.daemon import WorldKeeper
 from miniworld.errors import Refusal, UserError
@@ -109,6 +109,7 @@ class Sync:
         reread: Iterable[Record] = (),
         origin: Origin = Origin.EDITOR,
         ancestors: Mapping[str, Document] | None = None,
+        rewind: Rewind | None = None,
     ) -> bool:
         """True if any file said something new."""
         self.store.postponed.update(paths)
@@ -118,6 +119,7 @@ class Sync:
         self._apply_waiting_edit()
         paths, self.store.postponed = self.store.postponed, set()
         intake = self.store.absorb(paths, reread, origin, ancestors)
+        intake.edit.rewind = rewind
         self.waiting_edit = intake.edit or None
         if intake.found_news:
             self._reviewed_at = ()
@@ -133,7 +135,8 @@ class Sync:
             self.store.write_ledger()
         if self.waiting_edit:
             overtaken = self._catch_up(self.waiting_edit)
-            outcome = self._keeper.apply(EDIT, data=self.waiting_edit.as_data())
+            kind = REWIND if self.waiting_edit.rewind else EDIT
+            outcome = self._keeper.apply(kind, data=self.waiting_edit.as_data())
             if not outcome.ok:
                 raise UserError(f"An edit to the files is waiting. {outcome.refusal}")
             if not outcome.left_a_mark:

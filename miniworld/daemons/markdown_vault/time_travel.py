@@ -10,7 +10,7 @@ from miniworld.daemons.markdown_vault.restoring import Restore
 from miniworld.daemons.markdown_vault.sync import Sync, here
 from miniworld.daemons.world_keeper.daemon import WorldKeeper
 from miniworld.errors import Refusal, UserError
-from miniworld.storage.past import playback, snapshots
+from miniworld.storage.past import playback, snapshots, timeline
 from miniworld.storage.past.recovery import files_behind
 from miniworld.storage.reading import reader
 from miniworld.storage.reading.intake import Origin
@@ -25,7 +25,7 @@ class History:
         hub.serve(requests.Restore, self._serve_restore)
         hub.serve(requests.Undo, self._serve_undo)
 
-    async def _bring_level(self) -> tuple[set[str], dict[str, bytes]]:
+    async def bring_level(self) -> tuple[set[str], dict[str, bytes]]:
         """Save, and give the world's paths and what belongs in the files that could not be saved."""
         await self._sync.read(self._sync.settled(self._sync.all_paths()))
         await self._sync.save(here)
@@ -54,7 +54,7 @@ class History:
 
         async def take() -> Answer:
             name = snapshots.new_name(folder, request.name)
-            paths, unwritten = await self._bring_level()
+            paths, unwritten = await self.bring_level()
             if self.store.catalog.suspended:
                 raise UserError(f"No snapshot was taken. {self.store.unsaved_faults[0]}")
             snapshots.require_room(folder, paths)
@@ -97,12 +97,12 @@ class History:
     async def _make_ready(self, restoring: Restore) -> str:
         """Unpack the past and keep the present as a snapshot, whose name is given."""
         folder = self.store.folder
-        paths, unwritten = await self._bring_level()
+        paths, unwritten = await self.bring_level()
         snapshots.require_room(folder, paths)
         name, files = snapshots.name_before_restore(folder), snapshots.gather(folder, paths, unwritten)
         with self.store.writing("Nothing was restored"):
             restoring.unpack()
-            snapshots.take(folder, name, files, self._mark_journal(snapshot=name, undo=playback.UNDO_STOPS))
+            snapshots.take(folder, name, files, self._mark_journal(snapshot=name, undo=timeline.UNDO_STOPS))
         return name
 
     async def _serve_undo(self, request: requests.Undo, viewer: Viewer | None) -> Answer:

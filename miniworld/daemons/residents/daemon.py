@@ -9,6 +9,8 @@ from collections.abc import AsyncGenerator, Callable
 from contextlib import suppress
 from functools import partial
 
+from miniworld.commands.building.edits import REWIND
+from miniworld.commands.engine.inputs import Outcome
 from miniworld.daemons.dreamer import Dreamer
 from miniworld.daemons.event_weaver import EventWeaver
 from miniworld.daemons.hub import Daemon, Hub
@@ -75,6 +77,7 @@ class Residents(Daemon):
     async def start(self) -> None:
         self.taker.opened_at = self.hub.world.next_event
         self.hub.listeners.append(self._schedule.notice)
+        self.hub.listeners.append(self._notice_rewind)
         self._shoggoth.describe_use = self._policies_in_use
         if self.hub.live:
             self.spawn(self._live())
@@ -151,6 +154,15 @@ class Residents(Daemon):
             self._keeper.clock.speed = 0.0 if self.paused else self._speed
         self._schedule.stirred.set()
         self._weaver.views_changed()
+
+    def _notice_rewind(self, outcome: Outcome) -> None:
+        """When a game goes back, its residents drop what they were about, as if it had just been opened."""
+        if outcome.tx.input.kind == REWIND:
+            for task in self._live_turns.values():
+                task.cancel()
+            self.taker.opened_at = self.hub.world.next_event
+            self.taker.minds.clear()
+            self._schedule.clear()
 
     def _attend_to_caller(self, agent: WorldObject) -> None:
         self._shoggoth.hurry(str(agent.id))

@@ -119,6 +119,12 @@ class Schedule:
         self.suspended.discard(agent.id)
         self._book(agent, Thinker(agent).think_interval)
 
+    def clear(self) -> None:
+        """Book everyone anew, since the clock has gone back."""
+        self._agenda, self._roster = Agenda(), ()
+        self._idle_turns.clear()
+        self.stirred.set()
+
     def note_presence(self) -> None:
         """Keep the world at its full pace, since someone is there."""
         self._last_presence = time.monotonic()

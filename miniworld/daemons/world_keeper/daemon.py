@@ -58,14 +58,17 @@ class WorldKeeper(Daemon):
 
     async def start(self) -> None:
         world = self.hub.world
-        if not world.clock:
-            now = datetime.now().replace(microsecond=0)
-            # A seeded run must not depend on the hour at which it was started.
-            seeded = self.hub.config.seed is not None
-            world.clock = from_datetime(now.replace(hour=9, minute=0, second=0) if seeded else now)
+        world.clock = world.clock or self.opening_time()
         if self.hub.live:
             self.clock.speed = 1.0
             self.spawn(self._keep_time())
+
+    def opening_time(self) -> float:
+        """Give the time at which a world begins if it states none."""
+        now = datetime.now().replace(microsecond=0)
+        # A seeded run must not depend on the hour at which it was started.
+        seeded = self.hub.config.seed is not None
+        return from_datetime(now.replace(hour=9, minute=0, second=0) if seeded else now)
 
     async def stop(self) -> None:
         await super().stop()

@@ -13,14 +13,12 @@ from miniworld.storage.past import journal, lines, state
 from miniworld.storage.past.checkpoint import Checkpoint
 from miniworld.storage.past.lines import Position
 from miniworld.storage.past.shapes import MALFORMED, changes_from, counters_from, require_shape
+from miniworld.storage.past.timeline import UNDO_STOPS, Past, latest_move, since_last_move, taken_back
 from miniworld.world.clock import to_datetime
 from miniworld.world.fields import CHARACTER, ITEM, ROLES, ROOM, WORLD
 from miniworld.world.text import clean, one_line
 from miniworld.world.transaction import Input, Transaction
 from miniworld.world.world import ROOT_ID, World
-
-# Heads the journal file in which a restore happens: what was built before it is no longer there to undo.
-UNDO_STOPS = "stops"
 
 
 class Diverged(UserError):
@@ -48,13 +46,13 @@ def _making_sense() -> Iterator[None]:
 @_making_sense()
 def last_undoable(folder: Folder, actor: int | None) -> dict[str, Any] | None:
     """The data of an `undo` input for this character's latest building that has not been taken back."""
-    undone = set()
+    undone, gone = set(), taken_back(folder)
     for file in reversed(lines.files_in(folder)):
         for line in reversed(list(lines.read(folder, Position(file), only=b'"undo"'))):
             entry = line.content
             if entry and entry.get("undo") == UNDO_STOPS:
                 return None
-            if not entry or "input" not in entry:
+            if not entry or "input" not in entry or entry["n"] in gone:
                 continue
             input = Input(*entry["input"])
             if input.kind == "undo" and input.data:
@@ -70,6 +68,16 @@ def last_undoable(folder: Folder, actor: int | None) -> dict[str, Any] | None:
     return None
 
 
+@_making_sense()
+def last_move(folder: Folder) -> Past | None:
+    return since_last_move(folder)
+
+
+@_making_sense()
+def has_moves(folder: Folder) -> bool:
+    return latest_move(folder) is not None
+
+
 def _require_undoable(entry: dict[str, Any]) -> None:
     if entry["undo"] not in ROLES or changes_from(entry["changes"]) != [*map(tuple, entry["changes"])]:
         raise ValueError(entry["undo"])
@@ -83,6 +91,7 @@ def story(folder: Folder, hidden: Set[int] | None) -> Iterator[Scene]:
 
     Unless `hidden` is None, those rooms are left out, and so is any other for as long as it was private.
     """
+    gone = taken_back(folder)
     for file in lines.files_in(folder):
         names: dict[int, str] = {}
         private: set[int] = set()
@@ -95,7 +104,7 @@ def story(folder: Folder, hidden: Set[int] | None) -> Iterator[Scene]:
             names.update((id, name) for id, key, _, name in changes if key == "name" and name)
             flags = {id: after for id, key, _, after in changes if key == "private"}
             private.update(id for id, flag in flags.items() if flag)
-            for room, text in entry.get("story", ()):
+            for room, text in entry.get("story", ()) if entry.get("n", 0) not in gone else ():
                 # Without its name, the journal has lost what it knew of the room, private or not.
                 if hidden is None or (room in names and room not in private and room not in hidden):
                     yield Scene(counters_from(entry["counters"]).clock, names.get(room, "Elsewhere"), text)

@@ -1,12 +1,13 @@
 """Snapshots: the world's markdown at one moment, as a zip that any tool can open."""
 
+import io
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from itertools import count
-from typing import NamedTuple
-from zipfile import ZipFile
+from typing import Any, NamedTuple
+from zipfile import ZIP_STORED, ZipFile
 
 from miniworld.errors import Refusal
 from miniworld.storage.disk.faults import MAX_MEMORY_FILE_BYTES, Unreadable
@@ -27,22 +28,21 @@ class Snapshot(NamedTuple):
     path: str
     # The journal file that starts at this moment.
     journal: int
+    about: Mapping[str, Any] = {}
 
 
-def _path(name: str) -> str:
-    return f"{SNAPSHOTS}/{safe_stem(name)}.zip"
-
-
-def listed(folder: Folder) -> list[Snapshot]:
+def listed(folder: Folder, shelf: str = SNAPSHOTS) -> list[Snapshot]:
     """Oldest first."""
     found = []
-    for entry in folder.entries(SNAPSHOTS):
-        path = f"{SNAPSHOTS}/{entry.name}"
+    for entry in folder.entries(shelf):
+        path = f"{shelf}/{entry.name}"
         if entry.name.endswith(".zip") and entry.is_file(follow_symlinks=False):
             snapshot = Snapshot("", entry.name.removesuffix(".zip"), path, 0)
             with suppress(*archive.DAMAGE), archive.opened(folder.root / path) as zipped:
                 about = json.loads(zipped.comment)
-                snapshot = Snapshot(str(about["taken"]), str(about["name"]), path, int(about["journal"]))
+                snapshot = Snapshot(
+                    str(about["taken"]), str(about["name"]), path, int(about["journal"]), about
+                )
             found.append(snapshot)
     return sorted(found)
 
@@ -112,10 +112,18 @@ def gather(folder: Folder, paths: set[str], unwritten: Mapping[str, bytes]) -> d
     return files
 
 
-def take(folder: Folder, name: str, files: Mapping[str, bytes], journal: int) -> None:
-    about = {"name": name, "taken": datetime.now().isoformat(), "journal": journal}
-    places = (_path(name if number == 1 else f"{name[:40]} {number}") for number in count(1))
-    place = next(place for place in places if not folder.exists(place))
+def take(
+    folder: Folder,
+    name: str,
+    files: Mapping[str, bytes],
+    journal: int,
+    shelf: str = SNAPSHOTS,
+    more: Mapping[str, Any] | None = None,
+    replacing: str = "",
+) -> None:
+    about = {"name": name, "taken": datetime.now().isoformat(), "journal": journal, **(more or {})}
+    stems = (safe_stem(name if number == 1 else f"{name[:40]} {number}") for number in count(1))
+    place = replacing or next(place for stem in stems if not folder.exists(place := f"{shelf}/{stem}.zip"))
     folder.write(place, archive.pack(files, json.dumps(about).encode()))
 
 
@@ -131,6 +139,14 @@ class Contents:
         with _refusing_damage(self._name):
             return archive.unpack(self._zipped, self._members[path])
 
+    def extra(self, name: str) -> bytes:
+        """Give a member that is no markdown."""
+        with _refusing_damage(self._name):
+            return archive.unpack(self._zipped, self._zipped.getinfo(name))
+
+    def everything(self) -> dict[str, bytes]:
+        return {name: self.extra(name) for name in self._zipped.namelist()}
+
     def other_versions(self, suffix: str) -> dict[str, str]:
         """Give, by path, the text that is kept of broken files as `AS_TYPED` or `AS_PLAYED`."""
         with _refusing_damage(self._name):
@@ -139,6 +155,12 @@ class Contents:
             if sum(member.file_size for member in members.values()) > archive.MAX_INDEX_BYTES:
                 raise ValueError("it holds too much text of broken files")
             return {p: archive.unpack(self._zipped, m).decode(errors="replace") for p, m in members.items()}
+
+
+def held(name: str, files: Mapping[str, bytes]) -> Contents:
+    packed = archive.pack(files, b"", ZIP_STORED)
+    with _refusing_damage(name):
+        return Contents(name, ZipFile(io.BytesIO(packed)), len(packed))
 
 
 @contextmanager

@@ -53,17 +53,19 @@ def plain_name(name: str) -> str:
     return plain
 
 
-def _place(vault: Path, name: str | None) -> Path | None:
-    if not is_game(vault):
+def _place(vault: Path, name: str | None, source: bool) -> Path | None:
+    if source and name is not None:
+        raise UserError("Choose either a playthrough or the source.")
+    if source or not is_game(vault):
         if name is not None:
             raise UserError(f"{vault} has no playthroughs, since its settings do not say `game: on`.")
         return None
     return Folder(vault).locate(f"{PLAYTHROUGHS}/{plain_name(MAIN if name is None else name)}")
 
 
-def folder_as_played(vault: Path, name: str | None = None) -> Path:
+def folder_as_played(vault: Path, name: str | None = None, *, source: bool = False) -> Path:
     """Give the folder to read for the present state of a world. Nothing is made."""
-    place = _place(vault, name)
+    place = _place(vault, name, source)
     if place and place.is_dir():
         return place
     if name is not None:
@@ -72,17 +74,17 @@ def folder_as_played(vault: Path, name: str | None = None) -> Path:
     return vault
 
 
-def folder_to_play(vault: Path, name: str | None = None) -> Path:
+def folder_to_play(vault: Path, name: str | None = None, *, source: bool = False) -> Path:
     """Give the folder to open: the vault itself, or for a game a playthrough, which is begun if need be."""
-    place = _place(vault, name)
+    place = _place(vault, name, source)
     if place and not place.is_dir():
-        require_world(source := Folder(vault))
+        require_world(game := Folder(vault))
         try:
-            _begin(source, place)
+            _begin(game, place)
         except OSError as error:
             raise UserError(
                 f"No playthrough can be begun in {place.parent}: {error.strerror or error}. "
-                "Free some space or make the folder writable, or play with --scratch."
+                "Free some space or make the folder writable, or play a copy with --scratch."
             ) from error
     return place or vault
 

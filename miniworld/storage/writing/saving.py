@@ -17,7 +17,16 @@ from miniworld.storage.markdown.codec import (
     typed_key,
 )
 from miniworld.storage.markdown.document import Document
-from miniworld.storage.markdown.layout import FORMAT, HOME_OF, MEMORIES, NOTE_FILE, NOTES, TEXT_FILE, Counters
+from miniworld.storage.markdown.layout import (
+    FORMAT,
+    HOME_OF,
+    MEMORIES,
+    NOTE_FILE,
+    NOTES,
+    TEXT_FILE,
+    Counters,
+    read_counters,
+)
 from miniworld.storage.markdown.merge import Conflict
 from miniworld.storage.markdown.yaml.read import Bare
 from miniworld.storage.sharing import overlay
@@ -238,13 +247,18 @@ class Save:
         if links.former:
             data, body = links.mend(data), links.mend(body)
         unchanged = repr(data) == repr(document.data) and body == document.body
-        if record.type == WORLD and (self.steps or not unchanged):
+        if record.type == WORLD and (self.steps or not unchanged or self._is_ahead(document)):
             data = self._with_counters(data, fields)
         elif unchanged and record.document is not None and record.fields.get("name") == fields.get("name"):
             return document, fields
         elif record.is_object:
             data = self._with_id(record, document, data)
         return document.edited(data, body), fields
+
+    def _is_ahead(self, world_file: Document) -> bool:
+        """Tell whether it states a later time than the world's, as after a game's `undo`."""
+        stated = read_counters(world_file, []).clock
+        return bool(stated) and stated > self._counters.clock
 
     def _render_prose(self, record: Record, document: Document) -> tuple[Document, dict[str, Any]]:
         """As `_render`, for a file whose other changes go aside."""
