@@ -24,6 +24,7 @@ from miniworld.daemons.narrator import Narrator
 from miniworld.daemons.playthrough.daemon import Playthrough
 from miniworld.daemons.residents.daemon import Residents
 from miniworld.daemons.residents.log import TurnSummary
+from miniworld.daemons.shoggoth.borrowed import Borrowed
 from miniworld.daemons.shoggoth.daemon import Shoggoth
 from miniworld.daemons.text_manager import TextManager
 from miniworld.daemons.world_keeper.daemon import WorldKeeper, standard_registry
@@ -46,16 +47,19 @@ _LOG_BYTES = 2_000_000
 class Runtime:
     """An open world. `session`, `command` and `run` are public; its attributes are not."""
 
-    def __init__(self, path: Path, config: Config, *, live: bool) -> None:
+    def __init__(self, path: Path, config: Config, *, live: bool, host: Runtime | None = None) -> None:
+        """A `host` is another playthrough of the same game, whose models and workers this one shares."""
         self.texts = TextManager()
         self.world = World(self.texts.defaults)
         self.hub = hub = Hub(path, config, self.world, standard_registry(), live=live)
         self.keeper = WorldKeeper(hub)
-        self.vault = MarkdownVault(hub, self.keeper, self.texts)
+        self.vault = MarkdownVault(hub, self.keeper, self.texts, is_watched=host is None)
         self.weaver = EventWeaver(hub)
-        self.playthrough = Playthrough(hub, self.keeper, self.vault, self.weaver, None)
-        self.shoggoth = Shoggoth(hub)
-        self.librarian = Librarian(hub, self.vault)
+        self.playthrough = Playthrough(
+            hub, self.keeper, self.vault, self.weaver, host.playthrough if host else None
+        )
+        self.shoggoth = Borrowed(hub, host.shoggoth) if host else Shoggoth(hub)
+        self.librarian = Librarian(hub, self.vault, host.librarian if host else None)
         self.budget = MemoryBudget(hub, self.shoggoth, self.librarian)
         self.dreamer = Dreamer(hub, self.keeper, self.shoggoth, self.librarian)
         self.residents = Residents(

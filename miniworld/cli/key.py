@@ -7,11 +7,16 @@ import click
 from miniworld.cli.common import REFUSED, Options, world_options
 from miniworld.cli.output import print_json, warn
 from miniworld.errors import UserError
-from miniworld.gateways.admission.keys import Keyring
+from miniworld.gateways.admission.keys import Key, Keyring
 from miniworld.sessions.protocol import Message, SessionLike
 from miniworld.sessions.views.characters import Holder, character_view
-from miniworld.world.fields import ROLES, WIZARD
+from miniworld.world.fields import PLAYER, ROLES, WIZARD
 from miniworld.world.text import clean
+from miniworld.world.world import ROOT_ID
+
+
+def _whereabouts(key: Key) -> str:
+    return f' in the playthrough "{key.playthrough}"' if key.playthrough else ""
 
 
 async def _must(session: SessionLike, line: str) -> Message:
@@ -25,7 +30,9 @@ async def _holder(options: Options, name: str, create: bool, role: str | None) -
     from miniworld.commands.engine.parser import compose
     from miniworld.gateways.attach import join
 
-    async with join(options.existing_vault(), options.config, bodiless=True, live=False) as session:
+    async with join(
+        options.to_play(options.existing_vault()), options.config, bodiless=True, live=False
+    ) as session:
         found = await character_view.fetch(session, words=name)
         if create and found.get("name", "").casefold() != name.strip().casefold():
             made = await _must(session, compose(f"@newplayer {name}"))
@@ -35,6 +42,35 @@ async def _holder(options: Options, name: str, create: bool, role: str | None) -
         if role:
             await _must(session, f"@role #{found['id']} -> {role}")
         return await character_view.fetch(session, words=f"#{found['id']}")
+
+
+def _guest(
+    options: Options, name: str, create: bool, role: str | None, party: str | None
+) -> tuple[str, Key] | None:
+    """Make the key of a game's guest. Give None if the name is rather that of a character."""
+    from miniworld.commands.building.making import checked_name
+    from miniworld.daemons.markdown_vault.closed import read_vault
+    from miniworld.storage.playthroughs.places import MAIN, is_game, plain_name
+
+    vault = options.existing_vault()
+    if not is_game(vault):
+        if party is not None:
+            raise UserError("Parties are for games. This world's settings do not say `game: on`.")
+        return None
+    keyring, name = Keyring(vault), checked_name(name)
+    playthrough = None if party is None else plain_name(party)
+    earlier = next((key for key in keyring.all().values() if key.is_guests(name, playthrough)), None)
+    if earlier:
+        return keyring.add(ROOT_ID, earlier.character, earlier.playthrough, role or earlier.role)
+    if read_vault(options.as_played(vault)).world.named(name):
+        if party is not None:
+            raise UserError(f"The game has a {name} of its own. Give the guest another name.")
+        return None
+    if not create and party is None:
+        return None
+    if playthrough is None and (playthrough := plain_name(name)) == MAIN:
+        raise UserError("That is the name of your own playthrough. Name theirs with --party.")
+    return keyring.add(ROOT_ID, name, playthrough, role or PLAYER)
 
 
 @click.group()
@@ -47,14 +83,22 @@ def key(options: Options) -> None:
 @click.argument("name")
 @click.option("--create", is_flag=True, help="Make the character, in the start room, if there is none.")
 @click.option("--role", type=click.Choice(ROLES), help="Give the character this role.")
+@click.option("--party", metavar="NAME", help="In a game: the guest shares the playthrough of this name.")
 @world_options()
-def add(options: Options, name: str, create: bool, role: str | None) -> None:
-    """Print a new key to the character NAME. It cannot be shown again."""
-    holder = asyncio.run(_holder(options, name, create, role))
-    secret, record = Keyring(options.folder).add(holder["id"], holder["name"])
+def add(options: Options, name: str, create: bool, role: str | None, party: str | None) -> None:
+    """Print a new key to the character NAME. It cannot be shown again.
+
+    In a game, --create gives NAME a playthrough of their own.
+    """
+    if made := _guest(options, name, create, role, party):
+        (secret, record), role = made, made[1].role
+    else:
+        holder = asyncio.run(_holder(options, name, create, role))
+        (secret, record), role = Keyring(options.folder).add(holder["id"], holder["name"]), holder["role"]
     click.echo(secret)
-    warn(f"That is key {record.id}, to {holder['name']}, a {holder['role']}. It will not be shown again.")
-    if holder["role"] == WIZARD:
+    holder_is = f"{record.character}, a {role}{_whereabouts(record)}"
+    warn(f"That is key {record.id}, to {holder_is}. It will not be shown again.")
+    if role == WIZARD:
         warn("A wizard can read every mind and change everything in the world.")
 
 
@@ -72,10 +116,11 @@ def list_keys(options: Options, as_json: bool) -> None:
                     "character": one.character,
                     "character_id": one.character_id,
                     "created": one.created,
+                    **({"playthrough": one.playthrough} if one.playthrough else {}),
                 }
             )
         else:
-            click.echo(clean(f"{one.id}  {one.created}  {one.character}"))
+            click.echo(clean(f"{one.id}  {one.created}  {one.character}{_whereabouts(one)}"))
     if not keys:
         warn(f"{options.folder} has no keys. Make one: miniworld key add NAME")
 

@@ -11,6 +11,7 @@ import click
 
 from miniworld.cli.common import Options, world_options
 from miniworld.cli.output import warn
+from miniworld.errors import UserError
 from miniworld.gateways.admission.limits import DEFAULT_PORT, DEFAULT_TELNET_PORT, Limits
 from miniworld.gateways.signals import stop_requests
 from miniworld.latency import run_quickly, settle_in, start_up
@@ -38,9 +39,17 @@ def _announce(venue: Venue, doors: Doors, served: Served) -> None:
         rows.append(f"telnet   {served.host} {served.telnet_port}")
     heading = f"{name} is open{', as a scratch copy' if venue.scratch else ''}. Ctrl-C closes it."
     click.echo("\n  ".join([clean(heading), *rows]))
+    if venue.playthroughs:
+        click.echo(
+            f"Each guest or party has a playthrough of their own, {doors.limits.playthroughs} at a time."
+        )
     if not Keyring(venue.vault).all():
         watching = "" if doors.spectators else " To let anybody watch, add --spectators."
-        again = "" if venue.runtime.hub.path == venue.vault else " Then serve a new copy, with them in it."
+        again = (
+            ""
+            if venue.playthroughs or venue.runtime.hub.path == venue.vault
+            else " Then serve a new copy, with them in it."
+        )
         warn(f"Nobody has a key yet. Make one: miniworld key add NAME --create.{again}{watching}")
     if not is_loopback(served.host):
         warn("These doors are not encrypted: whoever can read the network can read keys and speech.")
@@ -53,6 +62,8 @@ async def _serve(options: Options, doors: Doors) -> None:
 
     start_up()
     config = options.config
+    if options.source or options.playthrough is not None:
+        raise UserError("A game is served as its playthroughs, so --source and --playthrough do not apply.")
     vault = options.existing_vault()
     with stop_requests() as stop, on_a_copy(vault, options.keep) if options.keep else nullcontext() as kept:
         venue = Venue(vault, config, scratch=options.scratch, kept=kept)
@@ -99,9 +110,21 @@ class _Warnings(logging.Handler):
     default=_USUAL.lines_per_second,
     help="Lines a second for a key.",
 )
+@click.option(
+    "--max-playthroughs",
+    type=click.IntRange(1),
+    default=_USUAL.playthroughs,
+    help="Of a game: how many guests or parties may play at once.",
+)
 @world_options(thinks=True, scratch=True)
 def serve(
-    options: Options, telnet_port: int, no_telnet: bool, max_connections: int, max_rate: float, **doors: Any
+    options: Options,
+    telnet_port: int,
+    no_telnet: bool,
+    max_connections: int,
+    max_rate: float,
+    max_playthroughs: int,
+    **doors: Any,
 ) -> None:
     """Keep the world alive with no screen, open to browsers, MUD clients, `connect` and MCP."""
     from miniworld.gateways.server import Doors
@@ -109,7 +132,7 @@ def serve(
     if not doors["bind"].strip():
         # To the socket library, an empty address means every one.
         raise click.BadParameter("give an address, such as 127.0.0.1.", param_hint="--bind")
-    limits = Limits(connections=max_connections, lines_per_second=max_rate)
+    limits = Limits(connections=max_connections, lines_per_second=max_rate, playthroughs=max_playthroughs)
     run_quickly(
         _serve(options, Doors(telnet_port=None if no_telnet else telnet_port, limits=limits, **doors))
     )

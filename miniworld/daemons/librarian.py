@@ -53,13 +53,17 @@ class Archive(Protocol):
 class Librarian(Daemon):
     """In a live world it indexes as things happen. Otherwise it does nothing until a search."""
 
-    def __init__(self, hub: Hub, archive: Archive) -> None:
+    def __init__(self, hub: Hub, archive: Archive, lender: Librarian | None = None) -> None:
+        """With a `lender` it keeps an index of its own, and starts no process."""
         super().__init__(hub)
         self._archive = archive
         self._files = Folder(hub.path)
-        index = IndexClient(hub.path, hub.config.chroma_url, hub.log)
-        self.recall = Recall(index, hub.config, hub.log, self._report_health)
-        self.reader = Reader(hub.config, self.recall.embedder, self._report_health)
+        self._lender, lent = lender, lender.recall if lender else None
+        index = IndexClient(hub.path, hub.config.chroma_url, hub.log, lent.index if lent else None)
+        self.recall: Recall = Recall(index, hub.config, hub.log, self._report_health, lent)
+        self.reader: Reader = (
+            lender.reader if lender else Reader(hub.config, self.recall.embedder, self._report_health)
+        )
         self.meanings = Meanings(
             lambda: self.recall.embedder if self.recall.space or self.reader.is_ready else None
         )
@@ -88,7 +92,8 @@ class Librarian(Daemon):
 
     async def stop(self) -> None:
         await super().stop()
-        await self.reader.close()
+        if not self._lender:
+            await self.reader.close()
         await self.recall.close()
 
     def holdings(self, character: WorldObject) -> Holdings:

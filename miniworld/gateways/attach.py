@@ -20,6 +20,7 @@ from miniworld.gateways.wire.remote import RemoteSession
 from miniworld.runtime import Runtime
 from miniworld.sessions.protocol import Message
 from miniworld.storage.disk.lock import VaultInUse
+from miniworld.storage.playthroughs.places import MAIN, source_of
 from miniworld.world.components.actor import Actor
 
 # Whoever holds the lock may be loading or saving a large world, with no socket just then.
@@ -38,11 +39,14 @@ def _seat(runtime: Runtime, hello: Message) -> Visit:
 
 
 def _keep_keys_named(runtime: Runtime, outcome: Outcome) -> None:
+    vault = runtime.hub.path
+    if vault.name == MAIN:
+        vault = source_of(vault) or vault  # A game's keys to characters open its main playthrough.
     for change in outcome.tx.changes:
         renamed = change.key == "name" and change.before and change.after and runtime.world.get(change.id)
         if renamed and renamed.has(Actor):
             try:
-                Keyring(runtime.hub.path).follow_rename(change.id, change.before, change.after)
+                Keyring(vault).follow_rename(change.id, change.before, change.after)
             except UserError as error:
                 runtime.hub.report("keys", str(error), "warning")
 
@@ -58,7 +62,7 @@ async def attachable(runtime: Runtime, *, may_restart: bool = False) -> AsyncIte
     closing = False
 
     async def attend(channel: Channel) -> None:
-        def admit(hello: Message) -> Visit:
+        async def admit(hello: Message) -> Visit:
             if closing:
                 raise TryLater("The world is closing.")
             visits.difference_update([visit for visit in visits if visit.closed])

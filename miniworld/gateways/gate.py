@@ -17,6 +17,7 @@ from miniworld.gateways.admission.visit import Visit
 from miniworld.gateways.venue import NOT_SCRATCH, Venue
 from miniworld.gateways.wire.relay import TryLater
 from miniworld.gateways.wire.websocket import is_loopback
+from miniworld.typography import name_key
 from miniworld.world.components.actor import Actor
 
 _PATROL_SECONDS = 0.25
@@ -105,19 +106,27 @@ class Gate:
         seconds = self._lockout.seconds_left(address)
         if seconds and not (key and self._last_seen_at.get(key.sha256) == address):
             raise LockedOut(f"Too many failed logins. Try again in {math.ceil(seconds)} s.")
-        character = self.venue.runtime.world.get(key.character_id) if key else None
-        names = (character.name, self.venue.names_in_vault.get(character.id)) if character else ()
-        if key and (character is None or not character.has(Actor) or key.character not in names):
-            raise UserError(f"That key is for {key.character}, who is not in this world. Ask for a new one.")
-        if not key or not character or (name is not None and not best_matches(name, [character], exact=True)):
+        if not key or not self._is_for(key, name):
             self._lockout.fail(address)
             self.venue.runtime.hub.log.warning("Failed login from %s", address)
             raise UserError(_BAD_KEY if name is None else "That name and key do not open this world.")
         self._last_seen_at[key.sha256] = address
         return key
 
-    def admit(self, key: Key | None, address: str, door: str) -> Visit:
+    def _is_for(self, key: Key, name: str | None) -> bool:
+        if key.playthrough and self.venue.playthroughs:
+            return name is None or name_key(name) == name_key(key.character)
+        character = self.venue.runtime.world.get(key.character_id)
+        names = (character.name, self.venue.names_in_vault.get(character.id)) if character else ()
+        if character is None or not character.has(Actor) or key.character not in names:
+            raise UserError(f"That key is for {key.character}, who is not in this world. Ask for a new one.")
+        return name is None or bool(best_matches(name, [character], exact=True))
+
+    async def admit(self, key: Key | None, address: str, door: str) -> Visit:
         """A session for a checked key, or with none for a spectator."""
+        runtime, character = self.venue.runtime, key.character_id if key else None
+        if key and key.playthrough and self.venue.playthroughs:
+            runtime, character = await self.venue.playthroughs.seat(key, self.limits)
         if self._closed or self._resetting.locked():
             raise TryLater("The world is closing.")
         if key is None and not self.spectators:
@@ -126,7 +135,7 @@ class Gate:
         if key and sum(held == key and not visit.closed for visit, held in self._visits.items()) >= most:
             raise TryLater(f"That key is already in use {most} times.")
         throttles = self.throttles_of(key, address)
-        visit = Visit(self.venue.runtime, key.character_id if key else None, door=door, throttles=throttles)
+        visit = Visit(runtime, character, door=door, throttles=throttles)
         self._visits[visit] = key
         self.venue.runtime.hub.log.info("%s came by %s from %s", key.character if key else "-", door, address)
         return visit
@@ -169,8 +178,10 @@ class Gate:
                     visit.dismiss(_NO_KEYS, retry=True)
                 elif key and key.sha256 not in (valid or ()):
                     visit.dismiss("Your key has been revoked.")
-                elif key and self.venue.runtime.world.get(key.character_id) is None:
+                elif key and visit.runtime.world.get(visit.character_id) is None:
                     visit.dismiss(f"{key.character} is no longer in this world.")
+            if self.venue.playthroughs:
+                await asyncio.shield(self.venue.playthroughs.tidy(self.limits))
 
     async def close(self) -> None:
         self._closed = True

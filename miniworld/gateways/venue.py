@@ -8,6 +8,7 @@ from typing import Self
 from miniworld.config import Config
 from miniworld.errors import UserError
 from miniworld.gateways.attach import attachable
+from miniworld.gateways.playthroughs import Playthroughs
 from miniworld.runtime import Runtime
 from miniworld.storage.past.scratch import scratch_copy
 from miniworld.storage.playthroughs.places import folder_to_play
@@ -27,6 +28,8 @@ class Venue:
         self.scratch = scratch and kept is None
         # Characters' names as the copy began. Keys hold these, and must still work after a rename in it.
         self.names_in_vault: dict[int, str] = {}
+        # Those of guests, if it is a game.
+        self.playthroughs: Playthroughs | None = None
         self._kept = kept
         self._config = config
         self._exits = AsyncExitStack()
@@ -63,4 +66,7 @@ class Venue:
             await exits.enter_async_context(attachable(runtime, may_restart=path == self.vault))
             if path != self.vault:
                 self.names_in_vault = {each.id: each.name for each in runtime.world.all_with(Actor)}
-            self.runtime, self._exits = runtime, exits.pop_all()
+            playthroughs = Playthroughs(runtime) if runtime.playthrough.is_game else None
+            if playthroughs:
+                exits.push_async_callback(playthroughs.close)
+            self.runtime, self.playthroughs, self._exits = runtime, playthroughs, exits.pop_all()

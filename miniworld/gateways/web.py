@@ -152,9 +152,10 @@ class WebDoor:
         gate, address, transport = self._gate, self._address(request), request.transport
         door = "browser" if hdrs.ORIGIN in request.headers else "connect"
 
-        def admit(hello: Message) -> Visit:
+        async def admit(hello: Message) -> Visit:
             secret = hello.get("key")
-            visit = gate.admit(None if secret is None else gate.check(str(secret), address), address, door)
+            key = None if secret is None else gate.check(str(secret), address)
+            visit = await gate.admit(key, address, door)
             gate.let_stay(transport)
             return visit
 

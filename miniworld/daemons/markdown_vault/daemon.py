@@ -36,8 +36,10 @@ _LONGEST_REST = 30.0
 
 
 class MarkdownVault(Daemon):
-    def __init__(self, hub: Hub, keeper: WorldKeeper, texts: TextManager) -> None:
+    def __init__(self, hub: Hub, keeper: WorldKeeper, texts: TextManager, *, is_watched: bool = True) -> None:
+        """Nobody edits a guest's playthrough by hand, and watching takes a thread."""
         super().__init__(hub)
+        self._is_watched = is_watched
         self._keeper = keeper
         self.store = Vault(hub.path, hub.world, texts.read)
         self.store.checkout.seeded = hub.config.seed is not None
@@ -59,7 +61,8 @@ class MarkdownVault(Daemon):
         self.sync.report()
         self.spawn(self._keep_synced())
         self.spawn(self._keep_saved())
-        self.spawn(self._keep_watch())
+        if self._is_watched:
+            self.spawn(self._keep_watch())
 
     async def stop(self) -> None:
         async with self.sync.turn:

@@ -13,6 +13,7 @@ from pathlib import Path
 from miniworld.config import config_dir
 from miniworld.decoding import decoded
 from miniworld.errors import UserError
+from miniworld.world.fields import ROLES
 
 _FORMAT = 1
 _PREFIX = "mw_"
@@ -26,10 +27,17 @@ class Key:
     character_id: int
     character: str
     created: str
+    # For the guest of a game, who has no character until they come: their playthrough, and their role in it.
+    playthrough: str = ""
+    role: str = ""
 
     @property
     def id(self) -> str:
         return self.sha256[:8]
+
+    def is_guests(self, name: str, playthrough: str | None = None) -> bool:
+        is_there = self.playthrough and playthrough in (None, self.playthrough)
+        return bool(is_there) and self.character.casefold() == name.casefold()
 
 
 def digest(text: str) -> str:
@@ -63,11 +71,17 @@ class Keyring:
             raise UserError(f"Cannot read the keys in {self.path}: {error.strerror}.") from None
         return self._keys
 
-    def add(self, character_id: int, character: str) -> tuple[str, Key]:
+    def add(
+        self, character_id: int, character: str, playthrough: str = "", role: str = ""
+    ) -> tuple[str, Key]:
         """The new secret, which nothing can show again, and its record."""
         secret = _PREFIX + secrets.token_hex(20)
-        key = Key(digest(secret), character_id, character, date.today().isoformat())
+        key = Key(digest(secret), character_id, character, date.today().isoformat(), playthrough, role)
         with self._editing() as keys:
+            # A guest has one role, whichever of their keys they come by.
+            keys[:] = [
+                replace(old, role=role) if old.is_guests(character, playthrough) else old for old in keys
+            ]
             keys.append(key)
         return secret, key
 
@@ -96,8 +110,11 @@ class Keyring:
                 raise TypeError
             if stored["format"] != _FORMAT:
                 raise UserError(f"The keys in {self.path} were written by a newer Miniworld.")
-            keys = [Key(*(entry[field.name] for field in fields(Key))) for entry in stored["keys"]]
-            if any([*map(type, asdict(key).values())] != [str, int, str, str] for key in keys):
+            names = [field.name for field in fields(Key)]
+            keys = [Key(**{name: entry[name] for name in names if name in entry}) for entry in stored["keys"]]
+            if any([*map(type, asdict(key).values())] != [str, int, *[str] * 4] for key in keys):
+                raise TypeError
+            if any(key.playthrough and key.role not in ROLES for key in keys):
                 raise TypeError
         except (ValueError, TypeError, KeyError, RecursionError):
             raise UserError(f"{self.path} is damaged. Delete it, and add the keys again.") from None

@@ -25,6 +25,11 @@ class Limits:
     stall_seconds: float = 10.0
     # A wizard's editor sends a whole file in one frame.
     frame_bytes: int = 2 << 20
+    # Of a game: the guests' playthroughs that are open at once, and how long an empty one stays so.
+    playthroughs: int = 16
+    idle_seconds: float = 300.0
+    # Once all are in use, one whose players have typed nothing for so long makes room for a newcomer.
+    silent_seconds: float = 900.0
 
 
 class Throttle:

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
@@ -30,6 +31,7 @@ class McpDoor:
     def __init__(self, gate: Gate, *, stateless: bool, json_response: bool) -> None:
         self._gate = gate
         self._players: dict[str, Player] = {}
+        self._admitting: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._stays: set[asyncio.Task[None]] = set()
         server = build_server(self)
         server.streamable_http_app(
@@ -92,12 +94,13 @@ class McpDoor:
         if http.transport is None or http.transport.is_closing():
             raise UserError("The caller has gone.")
         key = self._gate.check(secret, address)
-        player = self._players.get(key.sha256)
-        if player is None or player.session.closed:
-            visit = self._gate.admit(key, address, "MCP")
-            player = self._players[key.sha256] = Player(visit)
-            self._stays.add(task := asyncio.create_task(self._stay(visit)))
-            task.add_done_callback(self._stays.discard)
+        async with self._admitting[key.sha256]:
+            player = self._players.get(key.sha256)
+            if player is None or player.session.closed:
+                visit = await self._gate.admit(key, address, "MCP")
+                player = self._players[key.sha256] = Player(visit)
+                self._stays.add(task := asyncio.create_task(self._stay(visit)))
+                task.add_done_callback(self._stays.discard)
         if isinstance(player.session, Visit):
             player.session.presence.active_at = time.monotonic()
         return player

@@ -126,10 +126,10 @@ class _Caller:
                 if verb.lower() in ("quit", "@quit"):
                     break
                 if verb.lower() == "watch":
-                    return gate.admit(None, self._address, "telnet")
+                    return await gate.admit(None, self._address, "telnet")
                 if verb.lower() in _CONNECT and len(words) > 1:
                     key = gate.check(words[-1], self._address, " ".join(words[:-1]).strip('"'))
-                    return gate.admit(key, self._address, "telnet")
+                    return await gate.admit(key, self._address, "telnet")
                 self._say(invitation)
             except UserError as refusal:
                 self._say(str(refusal), RED)

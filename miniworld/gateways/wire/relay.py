@@ -4,7 +4,7 @@ import asyncio
 import math
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import fields
 
@@ -30,7 +30,7 @@ class TryLater(UserError):
     """A refusal at the door that may not last."""
 
 
-async def relay(channel: Channel, admit: Callable[[Message], Visit], limits: Limits) -> None:
+async def relay(channel: Channel, admit: Callable[[Message], Awaitable[Visit]], limits: Limits) -> None:
     """Serves one client until either end hangs up. `admit` judges its hello, and may raise `UserError`."""
     with suppress(LineDead, TimeoutError):
         async with asyncio.timeout(limits.login_seconds):
@@ -38,7 +38,7 @@ async def relay(channel: Channel, admit: Callable[[Message], Visit], limits: Lim
         try:
             if hello.get("protocol") != protocol.PROTOCOL:
                 raise UserError("That world runs another version of Miniworld. Use the same at both ends.")
-            visit = admit(hello)
+            visit = await admit(hello)
         except UserError as refusal:
             await _say_goodbye(channel, Farewell(str(refusal), isinstance(refusal, TryLater)))
             return

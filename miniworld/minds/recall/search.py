@@ -35,9 +35,11 @@ class Recall:
         config: Config,
         log: logging.Logger,
         changed: Callable[[], None] = lambda: None,
+        lender: "Recall | None" = None,
     ) -> None:
         self.index = index
-        self.embedder: Embedder | None = choose_embedder(config)
+        self.embedder: Embedder | None = lender.embedder if lender else choose_embedder(config)
+        self._owns_embedder = lender is None
         # Known once the embedder has loaded.
         self.space: Space | None = None
         # Why search by meaning is failing, with the remedy.
@@ -137,7 +139,7 @@ class Recall:
         if self._loading:
             self._loading.cancel()
             await asyncio.wait([self._loading])
-        if embedder:
+        if embedder and self._owns_embedder:
             await embedder.close()
         await self.index.close()
 

@@ -15,6 +15,7 @@ from miniworld.worker import Worker, WorkerError
 
 _INDEX = f"{PRIVATE}/cache/index"
 _INDEXER = "miniworld.storage.index.indexer:Indexer"
+_LODGERS = "miniworld.storage.index.lodgers:Lodgers"
 # One matrix product is bound by memory, and further threads would only take cores from the model.
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 # Far longer than a million memories take to read. A worker that is silent for so long is stuck.
@@ -27,14 +28,18 @@ class IndexUnavailable(Exception):
 
 
 class IndexClient:
-    def __init__(self, vault: Path, chroma_url: str | None, log: logging.Logger) -> None:
+    def __init__(
+        self, vault: Path, chroma_url: str | None, log: logging.Logger, host: "IndexClient | None" = None
+    ) -> None:
+        """With a `host`, its index lodges in the worker of that."""
+        self._host = host
         self._log = log
         self._vault = Folder(vault)
         self._folder = self._vault.root / _INDEX
         self._chroma_url = chroma_url
-        self._worker: Worker | None = None
+        self._worker: Worker | _Lodging | None = None
         self._stand_in: tempfile.TemporaryDirectory[str] | None = None
-        self._turn = asyncio.Lock()
+        self._turn: asyncio.Lock = host._turn if host else asyncio.Lock()
         self._last_method = ""
         # How often the cache has been discarded, which voids all earlier knowledge of it.
         self.rebuilds = 0
@@ -78,7 +83,7 @@ class IndexClient:
         if self._stand_in:
             self._stand_in.cleanup()
 
-    async def _start_worker(self) -> Worker:
+    async def _start_worker(self) -> "Worker | _Lodging":
         if not await asyncio.to_thread(self._claim_folder):
             self._stand_in = tempfile.TemporaryDirectory(
                 prefix="miniworld-index-", ignore_cleanup_errors=True
@@ -87,7 +92,10 @@ class IndexClient:
                 "%s is not a writable folder of the vault; the index will not be kept.", self._folder
             )
             self._folder = Path(self._stand_in.name).resolve()
-        self._worker = Worker(_INDEXER, self._vault.root, self._folder, self._chroma_url, env=_ONE_THREAD)
+        address = self._vault.root, self._folder, self._chroma_url
+        self._worker = (
+            _Lodging(self._host, address) if self._host else Worker(_INDEXER, *address, env=_ONE_THREAD)
+        )
         return self._worker
 
     async def _stop_worker(self) -> None:
@@ -118,3 +126,27 @@ class IndexClient:
         except (OSError, Unreadable):
             return False
         return os.access(self._folder, os.W_OK)
+
+
+class _Lodging:
+    """Stands in for a worker. Its calls are made while the host's turn is held."""
+
+    def __init__(self, host: IndexClient, address: tuple[Path, Path, str | None]) -> None:
+        self._host, self._address = host, address
+
+    @property
+    def pid(self) -> int | None:
+        return self._host.pid
+
+    async def call(self, method: str, *args: object) -> Any:
+        worker = self._host._worker or await self._host._start_worker()
+        return await worker.call(f"{_LODGERS}.call", self._address, method, *args)
+
+    async def close(self) -> None:
+        try:
+            if self._host._worker and self.pid:
+                await asyncio.wait_for(
+                    self._host._worker.call(f"{_LODGERS}.close", self._address), _STUCK_AFTER
+                )
+        except (WorkerError, TimeoutError):
+            await self._host._stop_worker()

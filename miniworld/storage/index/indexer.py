@@ -38,6 +38,13 @@ class Indexer:
             self._chroma = Chroma(self._folder, self._chroma_url)
         return self._chroma
 
+    def close(self) -> None:
+        """Let go of its files, for a worker that goes on with other indexes."""
+        self._words.close()
+        # Early releases of Chroma 1.5 cannot close a client.
+        if self._chroma and (close := getattr(self._chroma.client, "close", None)):
+            close()
+
     def warm_up(self) -> None:
         """Imports Chroma, which can happen while the embedder loads."""
         self.open_chroma()

@@ -50,6 +50,9 @@ class WordIndex:
         # The last id when each query was run, and what it found. The one used longest ago comes first.
         self._looked_up: dict[str, tuple[int, NDArray[np.int64]]] = {}
 
+    def close(self) -> None:
+        self._db.close()
+
     def add(self, texts: Sequence[str]) -> list[int]:
         """The ids of these distinct texts, indexing those that are new."""
         ids: list[int] = []
