@@ -72,7 +72,7 @@ async def _run(options: Options, turns: int | None, seconds: float | None, as_js
         await _prepare(runtime)
         taken = 0
         with suppress(TimeoutError):
-            async with asyncio.timeout(seconds), aclosing(runtime.residents.turns()) as records:
+            async with asyncio.timeout(seconds), aclosing(runtime.residents.turns(count=turns)) as records:
                 async for record in records:
                     taken += 1
                     if as_json:

@@ -77,7 +77,7 @@ class Librarian(Daemon):
         self._has_work = asyncio.Event()
         self._broken = False
         # What an agent looked for on its last turn, since the reply to a command reaches no prompt.
-        self._sought: dict[int, str] = {}
+        self.sought: dict[int, str] = {}
 
     async def start(self) -> None:
         self.hub.serve(requests.SearchMemory, self._answer_recall)
@@ -99,7 +99,13 @@ class Librarian(Daemon):
     def holdings(self, character: WorldObject) -> Holdings:
         folder = self._archive.memory_folder(character.id)
         unsaved = tuple(self._archive.unsaved_memories(character.id))
-        return Holdings(character.id, folder, unsaved, VectorStore(character).passages)
+        before = character.world.next_event if character.world.is_past else None
+        return Holdings(character.id, folder, unsaved, VectorStore(character).passages, before)
+
+    async def load_embedder(self) -> None:
+        """A run calls it before a model's turn, so that no turn depends on whether a search came earlier."""
+        if not self.hub.live:
+            await self.recall.load()
 
     async def search(
         self,
@@ -137,7 +143,7 @@ class Librarian(Daemon):
     async def add_recalled(self, moment: Moment) -> None:
         """Puts older memories that fit the moment into an agent's prompt."""
         memories = Memories(moment.agent)
-        sought = self._sought.get(moment.agent.id)
+        sought = self.sought.get(moment.agent.id)
         query = sought or query_of(moment)
         known = frozenset(memory.text for memory in moment.history)
         older = memories.notes or any(memory.text not in known for memory in memories.recent)
@@ -201,7 +207,7 @@ class Librarian(Daemon):
     async def _answer_recall(self, request: requests.SearchMemory, viewer: Viewer | None) -> Answer:
         character, query = self.character(request.character), request.query
         if viewer is None:
-            self._sought[character.id] = query
+            self.sought[character.id] = query
             return Answer()
         try:
             found = await self.search(character, query)
@@ -212,8 +218,8 @@ class Librarian(Daemon):
 
     def _notice(self, outcome: Outcome) -> None:
         tx = outcome.tx
-        if self._sought and tx.input.actor is not None:
-            self._sought.pop(tx.input.actor, None)
+        if self.sought and tx.input.actor is not None:
+            self.sought.pop(tx.input.actor, None)
         if self.hub.live:
             for _, owners in tx.memories:
                 for owner in owners:

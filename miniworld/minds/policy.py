@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from miniworld.commands.engine.registry import Registry
 from miniworld.commands.resolves import Resolve
@@ -65,6 +65,10 @@ async def _no_model(agent: WorldObject) -> None:
     return None
 
 
+async def _at_once(work: Callable[[], Awaitable[Any]]) -> Any:
+    return await work()
+
+
 @dataclass
 class Means:
     """What a policy may use. Only one that `uses_model` is given a seat."""
@@ -81,6 +85,8 @@ class Means:
     model_for: Callable[[WorldObject], Awaitable[Model | None]] = _no_model
     #: Shows a waiting person the answer as it is written.
     show_draft: OnText | None = None
+    #: Awaits slow work that reads nothing of the world and gives plain data. A run goes on meanwhile.
+    apart: Callable[[Callable[[], Awaitable[Any]]], Awaitable[Any]] = _at_once
     #: Every call so far, so that each is accounted for even if a later one fails.
     attempts: list[Attempt] = field(default_factory=list)
     #: The user's own policies, by the id of the character that each plays.

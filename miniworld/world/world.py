@@ -29,6 +29,11 @@ _INDEXED = ("type", "location", "name", "owner", "prototype")
 _BY_ID = attrgetter("id")
 
 
+def as_filed(memory: Memory) -> Memory:
+    """Its file keeps whole seconds, and nothing may depend on whether it has been read back from there."""
+    return memory._replace(at=memory.at // 1) if memory.at and memory.at % 1 else memory
+
+
 class World:
     def __init__(self, default_texts: Mapping[str, str] | None = None) -> None:
         self.objects: dict[int, WorldObject] = {}
@@ -45,6 +50,8 @@ class World:
         self._holders: dict[str, set[int]] = {}
         # What other modules work out from the objects and keep, each under a name of its own.
         self.caches: dict[str, Any] = {}
+        # Whether it is being shown as it was a moment ago, so that its files hold memories from the future.
+        self.is_past = False
         self._removed: dict[int, WorldObject] = {}
         self.put(ROOT_ID, "type", WORLD)
         self.root = self.objects[ROOT_ID]
@@ -157,7 +164,7 @@ class World:
             insort(index.setdefault(name_key(after) if key == "name" else after, []), obj, key=_BY_ID)
 
     def remember(self, memory: Memory, owners: Iterable[int]) -> None:
-        recent = self.recent
+        recent, memory = self.recent, as_filed(memory)
         for owner in owners:
             recent[owner].append(memory)
 

@@ -19,6 +19,9 @@ class Agenda:
     def __iter__(self) -> Iterator[int]:
         return iter(list(self._entries))
 
+    def in_order(self) -> list[tuple[int, float]]:
+        return [(agent, due) for due, _, agent in sorted(self._entries.values())]
+
     def book(self, agent: int, due: float) -> None:
         """Sets the agent's turn for that time, unless it has an earlier one."""
         if agent in self._entries and self._entries[agent][0] <= due:

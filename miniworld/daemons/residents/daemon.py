@@ -16,10 +16,14 @@ from miniworld.daemons.event_weaver import EventWeaver
 from miniworld.daemons.hub import Daemon, Hub
 from miniworld.daemons.librarian import Librarian
 from miniworld.daemons.markdown_vault.daemon import MarkdownVault
+from miniworld.daemons.residents.lockstep.driver import Driver, Hands, Pace, usual_width
+from miniworld.daemons.residents.lockstep.past import Past
+from miniworld.daemons.residents.lockstep.resuming import RunFile, RunState
 from miniworld.daemons.residents.log import TurnLog, TurnRecord
 from miniworld.daemons.residents.schedule import Schedule
 from miniworld.daemons.residents.turn import Turns
 from miniworld.daemons.shoggoth.daemon import Shoggoth
+from miniworld.daemons.shoggoth.lane import Lane
 from miniworld.daemons.world_keeper.daemon import WorldKeeper
 from miniworld.errors import UserError
 from miniworld.minds.policies.choosing import policy_for
@@ -30,13 +34,11 @@ from miniworld.minds.society.influences import INFLUENCES
 from miniworld.minds.wants.influence import mind_own_business
 from miniworld.models.protocol import ModelError
 from miniworld.models.stations import Station
-from miniworld.world.beliefs.recollection import lacks_older_memories, recollect
+from miniworld.world.beliefs.recollection import lacks_older_memories, put_back, recollect, sums_kept
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.objects import WorldObject
 from miniworld.world.text import counted, listing
 
-#: A run ends once this many world seconds have passed with nobody able to act.
-_DEAD_CALM = 3600.0
 #: When a world opens, beliefs are worked out from so many of an agent's latest memories.
 _BELIEFS_REACH = 5000
 # In a live world, the seconds that a line waits to be understood while the embedder loads.
@@ -55,7 +57,7 @@ class Residents(Daemon):
         vault: MarkdownVault,
     ) -> None:
         super().__init__(hub)
-        self._vault = vault
+        self._vault, self._librarian = vault, librarian
         self._keeper, self._weaver, self._shoggoth, self._dreamer = keeper, weaver, shoggoth, dreamer
         self.influences = [librarian.add_recalled, add_lore, *INFLUENCES, mind_own_business, add_voice]
         self.taker = Turns(
@@ -73,6 +75,15 @@ class Residents(Daemon):
         self.paused = False
         self._speed = 1.0
         self._live_turns: dict[int, asyncio.Task[None]] = {}
+        #: Whether a run goes in rounds, in which everybody decides before anybody acts.
+        self.together = False
+        #: Whether the minds are those that an earlier run left.
+        self.resumed = False
+        verdicts = [hub.world.caches.setdefault("tempers", {}), self.understanding.asked]
+        self._past = Past(hub.world, verdicts, vault.saved_memories)
+        hands = Hands(self._take, self._conclude, librarian.load_embedder, self.spawn)
+        self._driver = Driver(keeper, shoggoth, dreamer, self._schedule, self.taker, self._past, hands)
+        self._run_file = RunFile(hub)
 
     async def start(self) -> None:
         self.taker.opened_at = self.hub.world.next_event
@@ -81,6 +92,20 @@ class Residents(Daemon):
         self._shoggoth.describe_use = self._policies_in_use
         if self.hub.live:
             self.spawn(self._live())
+            return
+        self.hub.listeners.append(self._note_changes)
+        if self.hub.config.seed is not None and (state := self._run_file.read()):
+            self._take_up(state)
+
+    async def stop(self) -> None:
+        self._driver.stop()
+        await super().stop()
+        if (
+            not self.hub.live
+            and self.hub.config.seed is not None
+            and (self.resumed or self._schedule.has_begun)
+        ):
+            self._run_file.write(self._run_state())
 
     # Controls
 
@@ -121,12 +146,16 @@ class Residents(Daemon):
         """Have this agent, or whoever is next, take one turn now. Give None if nobody had anything to do."""
         try:
             if agent is None:
-                return await self._next_turn(math.inf)
-            if agent.id in self._schedule.busy:
+                return await self._step_next()
+            if agent.id in self._schedule.busy and not self._driver.abandon(agent):
                 raise UserError(f"{agent.name} is in the middle of a turn.")
             return await self._turn(agent) if Thinker(agent).uses_model else None
         except ModelError as error:
             raise UserError(str(error)) from None
+
+    def reconsider(self) -> None:
+        """Have a run's half-decided turns start again, on the world as it now is."""
+        self._driver.reconsider()
 
     async def rehearse(self, agent: WorldObject) -> TurnRecord:
         """Find out what the agent would do, and do none of it."""
@@ -161,6 +190,7 @@ class Residents(Daemon):
             for task in self._live_turns.values():
                 task.cancel()
             self.taker.opened_at = self.hub.world.next_event
+            self._driver.abandon_all()
             self.taker.minds.clear()
             self._schedule.clear()
 
@@ -175,33 +205,80 @@ class Residents(Daemon):
 
     # Runs: the clock jumps to each turn, so that how long a model takes changes nothing.
 
-    async def turns(self, until: float = math.inf) -> AsyncGenerator[TurnRecord, None]:
-        """Take turns one by one until that time, or until nobody can act. Wait out a lost model."""
-        while True:
-            await self._dreamer.dream_if_due()
+    async def turns(
+        self,
+        until: float = math.inf,
+        *,
+        count: int | None = None,
+        width: int | None = None,
+        move_clock: bool = True,
+    ) -> AsyncGenerator[TurnRecord, None]:
+        """Take turns until that time, for `count` turns, or until nobody can act. Wait out a lost model.
+
+        `width` turns are decided at once, by default enough to keep `parallel` slots busy. To stop after a
+        turn and call this again changes nothing, and nor does a stop at `until` without `move_clock`.
+        """
+        while count is None or count > 0:
             try:
-                record = await self._next_turn(until)
+                pace = self._pace(count, width)._replace(until=until, move_clock=move_clock)
+                record = await self._driver.next_turn(pace)
             except ModelError:
                 await self._model_back()
                 continue
             if record is None:
                 return
+            count = count and count - 1
             yield record
 
-    async def _next_turn(self, until: float) -> TurnRecord | None:
-        clock = self._keeper.clock
-        calm_ends = clock.now() + _DEAD_CALM if until == math.inf else math.inf
+    def _pace(self, wanted: int | None, width: int | None = None) -> Pace:
+        width, can_think = width or usual_width(self.hub.config), self._can_think
+        return Pace(width, self.together, can_think, dreams=can_think, wanted=wanted)
 
-        async def jump_to(due: float) -> bool:
-            if min(due, until) < math.inf:
-                self._keeper.pass_time(min(due, until) - clock.now())
-            return due < math.inf
+    async def _step_next(self) -> TurnRecord | None:
+        if not self.hub.live:
+            return await self._driver.next_turn(self._pace(1))
+        try:
+            return await self._driver.next_turn(Pace(dreams=False))
+        finally:
+            self._driver.abandon_all()  # Live play would never come back for a turn that was cut short.
 
-        while agent := await self._schedule.next(jump_to, lambda due: due <= until):
-            if (record := await self._turn(agent)) or clock.now() > calm_ends:
-                return record
-            await asyncio.sleep(0)
-        return None
+    def _note_changes(self, outcome: Outcome) -> None:
+        if self._driver.is_waiting:
+            self._past.note(outcome)
+
+    def _run_state(self) -> RunState:
+        world = self.hub.world
+        return RunState(
+            world.clock,
+            world.next_event,
+            self.taker.opened_at,
+            self._keeper._inputs,
+            self._shoggoth.calls_by_owner,
+            self.taker.minds,
+            sums_kept(world),
+            self._schedule.bookings,
+            self._dreamer.slept_at,
+            self._librarian.sought,
+            list(self._past.verdicts),
+            self._driver.progress,
+            self._past.undoings,
+            self._past.forgotten,
+        )
+
+    def _take_up(self, state: RunState) -> None:
+        world, self.resumed = self.hub.world, True
+        self.taker.opened_at, self._keeper._inputs = state.opened_at, state.lines_applied
+        self._shoggoth.calls_by_owner.update(state.calls_by_owner)
+        self.taker.minds.update(state.minds)
+        for id, summed in state.beliefs.items():
+            if character := world.get(id):
+                put_back(character, summed)
+        self._dreamer.slept_at, self._librarian.sought = state.slept_at, state.sought
+        for table, kept in zip(self._past.verdicts, state.verdicts, strict=True):
+            table.update(kept)
+        self._past.undoings, self._past.forgotten = state.undoings, state.forgotten
+        self._driver.take_up(state.progress)
+        self._schedule.take_up(state.bookings, has_moved=world.next_event != state.next_event)
 
     # Live play: the clock runs by itself, and turns overlap.
 
@@ -238,27 +315,37 @@ class Residents(Daemon):
 
     # Both
 
+    @property
+    def _can_think(self) -> bool:
+        """With models switched off, a run is left to reflexes."""
+        return self.hub.live or self.hub.config.llm != "off" or self._shoggoth.problem is None
+
     async def _turn(self, agent: WorldObject) -> TurnRecord | None:
-        # With models switched off, a run is left to reflexes.
-        can_think = self.hub.live or self.hub.config.llm != "off" or self._shoggoth.problem is None
         self._schedule.begin(agent)
         try:
-            if lacks_older_memories(agent):
-                recollect(agent, await self._vault.saved_memories(agent.id, _BELIEFS_REACH))
-            record = await self.taker.take(agent, can_think=can_think)
+            record = await self._take(agent, Lane(self._shoggoth))
         except BaseException as error:
             was_stopped = isinstance(error, ModelError | asyncio.CancelledError)
             self._schedule.end(agent, 0 if was_stopped else Thinker(agent).think_interval, hurry=was_stopped)
             raise
+        self._conclude(agent, record, 0)
+        return record
+
+    async def _take(self, agent: WorldObject, lane: Lane) -> TurnRecord | None:
+        if not lane.is_retracing and lacks_older_memories(agent):
+            recollect(agent, await self._vault.saved_memories(agent.id, _BELIEFS_REACH))
+        return await self.taker.take(agent, can_think=self._can_think, lane=lane)
+
+    def _conclude(self, agent: WorldObject, record: TurnRecord | None, rested: float) -> None:
         # A reflex answers nobody, so to hurry after one could go on for ever.
         hurry = record is not None and record.source != "rule"
-        self._schedule.end(agent, self._schedule.rest_after(agent, record), hurry=hurry)
+        self._schedule.end(agent, max(self._schedule.rest_after(agent, record) - rested, 0), hurry=hurry)
         if record:
+            self._run_file.outdate()
             self.log.write(record)
             for observer in self.observers:
                 observer(record)
             self._weaver.views_changed()
-        return record
 
     async def _model_back(self) -> None:
         await asyncio.sleep(0.1)  # A model that fails at once, yet seems well, must not spin the loop.

@@ -5,7 +5,9 @@ from __future__ import annotations
 import asyncio
 import math
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
 
 from miniworld.commands.engine.inputs import Outcome
 from miniworld.commands.engine.matching import company
@@ -32,6 +34,17 @@ _QUIET_SLOWDOWN = 10
 _ROSTER_KEYS = ("type", "components", "mind", "prototype", "player", "think_interval")
 
 
+class Bookings(NamedTuple):
+    """A schedule as plain data."""
+
+    agenda: list[tuple[int, float]]
+    busy: set[int]
+    idle_turns: dict[int, int]
+    to_rouse: set[int]
+    #: Whether the roll had been called since anybody last came, went or changed.
+    is_current: bool
+
+
 class Schedule:
     def __init__(
         self,
@@ -55,6 +68,8 @@ class Schedule:
         self._roster: tuple[int, ...] = ()
         self._last_presence = time.monotonic()
         self._quiet = False
+        #: Whether anybody has been given a turn since the world opened.
+        self.has_begun = False
 
     async def next(
         self, wait_for: Callable[[float], Awaitable[bool]], accepts: Callable[[float], bool]
@@ -64,18 +79,51 @@ class Schedule:
         `wait_for` lets time pass towards a moment, which may be infinitely far, and gives False to give up.
         """
         while True:
-            self.stirred.clear()
-            self._call_the_roll()
-            self._rouse()
-            id, due = self._agenda.first() or (None, math.inf)
-            if id is None or not accepts(due):
+            agent, due = self.first()
+            if agent is None or not accepts(due):
                 due = math.inf
             elif due <= self._clock.now():
-                return self._hub.world.objects[id]
+                return agent
             if not await wait_for(due):
                 return None
 
+    def first(self) -> tuple[WorldObject | None, float]:
+        """Give who is next, and when."""
+        self.stirred.clear()
+        self._call_the_roll()
+        self._rouse()
+        id, due = self._agenda.first() or (None, math.inf)
+        return self._hub.world.get(id), due
+
+    def booked(self) -> list[WorldObject]:
+        return [self._hub.world.objects[id] for id in sorted(self._agenda)]
+
+    @property
+    def bookings(self) -> Bookings:
+        is_current = self._roster == self._present_roster()
+        return Bookings(self._agenda.in_order(), self.busy, self._idle_turns, self._to_rouse, is_current)
+
+    def take_up(self, bookings: Bookings, *, has_moved: bool) -> None:
+        """Go on from an earlier run. `has_moved` says that things have happened since, unnoticed."""
+        agents = self._agents()
+        for id, due in bookings.agenda:
+            self._agenda.book(id, due)
+        self.busy, self._idle_turns, self._to_rouse = bookings.busy, bookings.idle_turns, bookings.to_rouse
+        if bookings.is_current and agents.keys() == {*self._agenda, *self.busy} and not has_moved:
+            self._roster = self._present_roster()
+
+    @contextmanager
+    def roster_kept(self) -> Iterator[None]:
+        """Take no notice of what is changed and changed back meanwhile."""
+        was_current = self._roster == self._present_roster()
+        try:
+            yield
+        finally:
+            if was_current:
+                self._roster = self._present_roster()
+
     def begin(self, agent: WorldObject) -> None:
+        self.has_begun = True
         self.busy.add(agent.id)
         self._agenda.cancel(agent.id)
 
@@ -179,14 +227,19 @@ class Schedule:
             self._agenda.book(agent.id, -math.inf if first else self._clock.now() + wait)
             self.stirred.set()
 
+    def _present_roster(self) -> tuple[int, ...]:
+        return tuple(self._hub.world.revisions[key] for key in _ROSTER_KEYS)
+
+    def _agents(self) -> dict[int, WorldObject]:
+        return {each.id: each for each in self._hub.world.all_with(Thinker) if Thinker(each).uses_model}
+
     def _call_the_roll(self) -> None:
         """Take up characters who have come, gone, or changed their kind of mind or their interval."""
-        world, minds = self._hub.world, self._turns.minds
-        roster = tuple(world.revisions[key] for key in _ROSTER_KEYS)
+        minds, roster = self._turns.minds, self._present_roster()
         if roster == self._roster:
             return
         self._roster = roster
-        agents = {each.id: each for each in world.all_with(Thinker) if Thinker(each).uses_model}
+        agents = self._agents()
         for id in [id for id in (*self._agenda, *minds) if id not in agents]:
             self._agenda.cancel(id)
             minds.pop(id, None)

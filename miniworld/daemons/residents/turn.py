@@ -18,6 +18,7 @@ from miniworld.daemons.event_weaver import EventWeaver
 from miniworld.daemons.hub import Answer, Viewer
 from miniworld.daemons.residents.log import TurnRecord
 from miniworld.daemons.shoggoth.daemon import Shoggoth
+from miniworld.daemons.shoggoth.lane import Lane
 from miniworld.daemons.world_keeper.daemon import WorldKeeper
 from miniworld.errors import UserError
 from miniworld.minds.discretion import Discretion
@@ -59,7 +60,7 @@ class Turns:
         keeper.hub.serve(ListGoals, self._list_goals)
 
     async def take(
-        self, agent: WorldObject, *, can_think: bool = True, rehearsal: bool = False
+        self, agent: WorldObject, *, can_think: bool = True, rehearsal: bool = False, lane: Lane | None = None
     ) -> TurnRecord | None:
         """Give None if the agent had nothing to do. Raise `ModelError` only if no model could be reached."""
         started, mind, record = time.monotonic(), self.mind_of(agent), TurnRecord(agent.name, agent.id)
@@ -69,9 +70,10 @@ class Turns:
         if Contestant(agent).ending or agent.is_shut_away:
             return None
 
-        means = replace(self.means, attempts=record.attempts)
+        lane = lane or Lane(self._shoggoth)
+        means = replace(self.means, attempts=record.attempts, apart=lane.apart)
         # A user's policy makes what it likes of words, and must need no embedder.
-        if not rehearsal and agent.id not in means.own:
+        if not (rehearsal or lane.is_retracing or agent.id in means.own):
             for taken in await taken_to_heart(agent, mind, means.understanding):
                 self._keeper.apply(taken.job, actor=agent.id, data=taken.data)
             await self.take_in(agent)
@@ -81,11 +83,12 @@ class Turns:
                 mind.destination = None  # Whatever it was walking to has been given up.
             has_cause = Thinker(agent).mind == AGENT or unanswered(agent, mind) or owes_words(agent)
             if rehearsal or (can_think and has_cause):
-                decided = await self._decide_with_model(agent, means, record, rehearsal)
+                decided = await self._decide_with_model(agent, means, record, rehearsal, lane)
         if not decided:
             return None
 
-        # Nothing is awaited between letting the model go and the commit, so the next prompt includes it.
+        # Live, nothing waits between letting the model go and the commit, so the next prompt includes it.
+        await lane.decided()
         observed, decision = decided
         record.error = decision.error
         if rehearsal:
@@ -146,7 +149,7 @@ class Turns:
         return None
 
     async def _decide_with_model(
-        self, agent: WorldObject, means: Means, record: TurnRecord, rehearsal: bool
+        self, agent: WorldObject, means: Means, record: TurnRecord, rehearsal: bool, lane: Lane
     ) -> _Decided:
         """Queue for a model, and observe only once it is free, so that the prompt is not stale."""
 
@@ -166,7 +169,7 @@ class Turns:
 
         priority = Priority.PERSON if rehearsal or self.person_waits_for(agent) else Priority.TURN
         try:
-            return await self._shoggoth.submit(
+            return await lane.submit(
                 str(agent.id), work, priority=priority, model=Thinker(agent).model or None
             )
         except ModelError as error:

@@ -29,6 +29,8 @@ class Job:
     #: Whether it may be stopped for a person, and whether it has been.
     yields: bool = False
     displaced: bool = False
+    #: Whether its prompt is unlike its owner's next, and so should not push that one out of a cache.
+    one_off: bool = False
 
 
 class JobQueue:

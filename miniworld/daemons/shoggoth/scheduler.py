@@ -42,6 +42,7 @@ class Scheduler:
         self._awaited = 0
         self._closed = False
         self.cache_budget = DEFAULT_CACHE_BYTES
+        self.next_seed, self.calls_by_owner = self._shared.next_seed, self._shared.calls_by_owner
 
     @property
     def pool(self) -> Pool:
@@ -77,13 +78,13 @@ class Scheduler:
         *,
         priority: Priority = Priority.TURN,
         model: str | None = None,
+        one_off: bool = False,
     ) -> T:
         """Runs `work` once a model is free, and returns its result or raises `ModelError`."""
         self._start()
         while True:
-            job = Job(
-                owner, priority, asyncio.get_running_loop().create_future(), yields=priority == Priority.IDLE
-            )
+            granted, is_idle = asyncio.get_running_loop().create_future(), priority == Priority.IDLE
+            job = Job(owner, priority, granted, yields=is_idle, one_off=one_off or is_idle)
             self._queue.add(job)
             try:
                 self._dispatch()

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from miniworld.config import Config
 from miniworld.daemons.shoggoth.queue import Job
 from miniworld.models.pool import Pool
-from miniworld.models.protocol import Completion, Model, ModelCall, ModelError, OnText, Priority
+from miniworld.models.protocol import Completion, Model, ModelCall, ModelError, OnText
 from miniworld.models.rewording import as_plain_text
 from miniworld.models.stations import Station
 from miniworld.models.usage import Usage
@@ -39,6 +39,14 @@ class Shared:
     #: What went wrong with the latest call, if anything did.
     mishap: ModelError | None = None
 
+    def next_seed(self, owner: str, *, one_off: bool) -> int | None:
+        """Count calls for each owner, so that the order in which jobs happen to run changes nothing."""
+        if self.config.seed is None:
+            return None
+        key = f"{owner} {'' if one_off else owner}"
+        self.calls_by_owner[key] += 1
+        return zlib.crc32(f"{self.config.seed} {key} {self.calls_by_owner[key]}".encode()) >> 1
+
 
 class JobSeat:
     def __init__(self, shared: Shared, job: Job, preferred: str | None, deadline: asyncio.Timeout) -> None:
@@ -47,8 +55,7 @@ class JobSeat:
         self._preferred = preferred
         self._deadline = deadline
         self._waited = time.monotonic() - job.submitted
-        # An idle job's prompt is unlike its owner's next, and should not push that one out of a cache.
-        self._cache_owner = "" if job.priority == Priority.IDLE else job.owner
+        self._cache_owner = "" if job.one_off else job.owner
         self._model: Model | None = None
 
     @property
@@ -150,15 +157,11 @@ class JobSeat:
         return None, None
 
     def _adjusted(self, request: ModelCall) -> ModelCall:
-        config, owner = self._shared.config, self._job.owner
+        config, job = self._shared.config, self._job
         if config.temperature is not None and request.temperature > 0:
             request = replace(request, temperature=config.temperature)
         if config.seed is not None and request.seed is None:
-            # Counted for each owner, so that the order in which jobs happen to run changes nothing.
-            key = f"{owner} {self._cache_owner}"
-            self._shared.calls_by_owner[key] += 1
-            number = self._shared.calls_by_owner[key]
-            request = replace(request, seed=zlib.crc32(f"{config.seed} {key} {number}".encode()) >> 1)
+            request = replace(request, seed=self._shared.next_seed(job.owner, one_off=job.one_off))
         return request
 
     def _watch(self) -> None:

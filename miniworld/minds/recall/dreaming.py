@@ -1,5 +1,6 @@
 """Dreams and summaries: what a model is asked about old memories, and what is kept of its answer."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -30,17 +31,20 @@ _QUOTED = 5
 _DREAM_EVERY, _QUIET_FOR = 60, 60
 
 
-def is_drowsy(agent: WorldObject, slept_at: int) -> bool:
-    """`slept_at` is the number of the first event since it last tried to dream."""
+def drowsy_from(agent: WorldObject, slept_at: int) -> float:
+    """Give the time from which it would dream if nothing more happened, which may be never.
+
+    `slept_at` is the number of the first event since it last tried to.
+    """
     recent = Memories(agent).recent
     if len(recent) < _DREAM_EVERY or (recent[-_DREAM_EVERY].id or 0) < slept_at:
-        return False
+        return math.inf
     lately = takewhile(
         lambda memory: (memory.at or FIRST_MOMENT) > agent.world.clock - _QUIET_FOR, reversed(recent)
     )
-    if any(memory.kind in ("heard", "confided") for memory in lately):
-        return False
-    return (recent[-_DREAM_EVERY].id or 0) > last_source(agent, DREAM)
+    if heard := next((memory for memory in lately if memory.kind in ("heard", "confided")), None):
+        return (heard.at or FIRST_MOMENT) + _QUIET_FOR
+    return -math.inf if (recent[-_DREAM_EVERY].id or 0) > last_source(agent, DREAM) else math.inf
 
 
 def most_important(memories: Iterable[Memory], owner: int, count: int) -> list[Memory]:

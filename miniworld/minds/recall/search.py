@@ -117,11 +117,8 @@ class Recall:
 
     async def catch_up(self, holdings: Holdings) -> None:
         """Returns once all that the character holds is embedded, or cannot be."""
-        if not self.space:
-            if (await self._check(holdings, None)).texts:
-                self._start_loading()
-            if self._loading:
-                await asyncio.wait([self._loading])
+        if not self.space and ((await self._check(holdings, None)).texts or self.is_loading):
+            await self.load()
         while self.embedder and self.space:
             async with self._embedding:
                 batch = (await self._check(holdings, self.space, BATCH)).batch
@@ -133,6 +130,12 @@ class Recall:
                     await self.index.call("store", space, batch, packed)
                 except (ModelError, IndexUnavailable) as error:
                     self._fail(error)
+
+    async def load(self) -> None:
+        """Returns once the embedder has loaded, or has failed to."""
+        self._start_loading()
+        if self._loading and not self._loading.done():
+            await asyncio.wait([self._loading])
 
     async def close(self) -> None:
         embedder, self.embedder = self.embedder, None

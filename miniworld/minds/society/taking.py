@@ -20,7 +20,7 @@ _LOOKS_BACK = 16
 async def taken_to_heart(agent: WorldObject, mind: Mind, understanding: Understanding) -> list[Resolve]:
     """Read the tone of each line that was aimed at the agent since it last did so."""
     since = max(mind.felt_up_to, mind.opened_at - 1)
-    mind.felt_up_to, waiting = agent.world.next_event - 1, unanswered(agent, mind)
+    latest, waiting = agent.world.next_event - 1, unanswered(agent, mind)
     lines = [
         memory
         for memory in islice(reversed(Memories(agent).recent), _LOOKS_BACK)
@@ -37,4 +37,5 @@ async def taken_to_heart(agent: WorldObject, mind: Mind, understanding: Understa
         is_retort = going and going.purpose is Purpose.QUARREL and not from_person(agent, line)
         if deed and not (is_retort and deed == INSULT):
             taken.append(Resolve(TAKEN, {"speaker": line.source, "deed": deed, "line": line.id}))
+    mind.felt_up_to = latest  # Only now, so that a turn which is cut short reads them again.
     return taken

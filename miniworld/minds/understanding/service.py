@@ -6,7 +6,6 @@ import asyncio
 import logging
 import re
 import time
-from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -49,7 +48,9 @@ class Understanding:
         self._embedder, self._log, self._patience = embedder, log or logging.getLogger(__name__), patience
         self.meanings = Meanings(self._tagger)
         self._senses = Senses(self.meanings, Meanings(self._namer))
-        self._kept: OrderedDict[tuple[str, bool], tuple[Reading, ...]] = OrderedDict()
+        self._kept: dict[tuple[str, bool], tuple[Reading, ...]] = {}
+        #: What a model made of lines that the tagger could not read. A run depends on it, and stores it.
+        self.asked: dict[tuple[str, bool], tuple[Reading, ...]] = {}
         self._retry_at = 0.0
         self._warned = ""
 
@@ -129,7 +130,7 @@ class Understanding:
         names = sorted(obj.name for obj in referents.known)
         try:
             asked = f"{''.join(GOAL_MARK)} {line}" if is_goal else line
-            return self._keep(line, is_goal, [await ask_model(seat, referents.world, asked, names)])
+            return _keep(self.asked, (line, is_goal), [await ask_model(seat, referents.world, asked, names)])
         except ModelError as error:
             self._warn(f"A line was not understood. {error}")
             return readings
@@ -157,7 +158,7 @@ class Understanding:
 
     async def _tagged(self, line: str, *, is_goal: bool) -> Sequence[Reading]:
         """Give one reading, or one for each request where the line makes several."""
-        if kept := self._kept.get((line, is_goal)):
+        if kept := self._kept.get((line, is_goal)) or self.asked.get((line, is_goal)):
             return kept
         if (tagger := self._tagger()) is None:
             return [UNREAD]
@@ -165,7 +166,7 @@ class Understanding:
             return [Reading()]
         try:
             async with asyncio.timeout(self._patience):
-                return self._keep(line, is_goal, await read_line(tagger.tag, line, is_goal=is_goal))
+                return _keep(self._kept, (line, is_goal), await read_line(tagger.tag, line, is_goal=is_goal))
         except TimeoutError:
             self._warn("A line was not understood, as the embedder is still loading.")
             return [UNREAD]
@@ -174,16 +175,19 @@ class Understanding:
             self._warn(f"A line was not understood. {error}")
             return [UNREAD]
 
-    def _keep(self, line: str, is_goal: bool, readings: Sequence[Reading]) -> Sequence[Reading]:
-        self._kept[line, is_goal] = tuple(readings)
-        if len(self._kept) > _KEPT:
-            self._kept.popitem(last=False)
-        return readings
-
     def _warn(self, problem: str) -> None:
         if problem != self._warned:
             self._warned = problem
             self._log.warning("%s", problem)
+
+
+def _keep(
+    kept: dict[tuple[str, bool], tuple[Reading, ...]], key: tuple[str, bool], readings: Sequence[Reading]
+) -> Sequence[Reading]:
+    kept[key] = tuple(readings)
+    if len(kept) > _KEPT:
+        del kept[next(iter(kept))]
+    return readings
 
 
 def _tidied(words: str) -> str:

@@ -131,6 +131,10 @@ class Indexer:
         return held
 
     def _shelf(self, holdings: Holdings, checked: bool = False) -> Shelf:
+        if holdings.before is not None:
+            earlier = Shelf(holdings.owner, self._vault, self._words, holdings.before)
+            earlier.refresh(holdings)
+            return earlier
         shelf = self._shelves.pop(holdings.owner, None)
         if shelf is None:
             shelf, checked = Shelf(holdings.owner, self._vault, self._words), False

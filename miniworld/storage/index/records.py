@@ -14,6 +14,8 @@ class Holdings(NamedTuple):
     folder: str | None
     unsaved: tuple[Memory, ...] = ()
     passages: tuple[Passage, ...] = ()
+    # If it is given, memories with this id or a later one are left out.
+    before: int | None = None
 
 
 class Space(NamedTuple):

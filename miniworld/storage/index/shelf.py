@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
-from math import nan
+from math import inf, nan
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,7 +44,8 @@ class _Section:
 class Shelf:
     """Entries are memories in the order witnessed, then passages. Equal texts share one row."""
 
-    def __init__(self, owner: int, vault: Folder, words: WordIndex) -> None:
+    def __init__(self, owner: int, vault: Folder, words: WordIndex, before: float = inf) -> None:
+        self._before = before
         self._vault = vault
         self._owner = owner
         self._words = words
@@ -82,6 +83,7 @@ class Shelf:
         if stamp == known.stamp:
             return known
         memories, faults = read_memories(self._vault, path)
+        memories = [memory for memory in memories if (memory.id or 0) < self._before]
         section = self._section(known, memories, midnight_of(path))
         section.stamp = stamp
         section.unreadable = [f"{fault.path}:{fault.line}: {fault.cause} {fault.remedy}" for fault in faults]
@@ -90,6 +92,7 @@ class Shelf:
 
     def _not_in_files(self, unsaved: Sequence[Memory]) -> list[Memory]:
         """A save may have come between the listing of these and the reading of the files."""
+        unsaved = [memory for memory in unsaved if (memory.id or 0) < self._before]
         first = min((memory.id for memory in unsaved if memory.id is not None), default=None)
         saved = {
             (entry.id, entry.text)

@@ -24,6 +24,7 @@ from miniworld.storage.sharing import copies
 from miniworld.storage.sharing.checkout import MARK
 from miniworld.world.clock import to_datetime
 from miniworld.world.events import Memory, Remembered
+from miniworld.world.world import as_filed
 
 # An editor's buffer may lack this many of our latest additions to a file, and they are put back.
 _KEPT_APPENDS, _KEPT_LINES = 200, 2000
@@ -62,7 +63,7 @@ class Diary:
         return self._catalog.home(MEMORIES, record.key) if record and record.key else None
 
     def unsaved_of(self, owner: int) -> list[Memory]:
-        return [memory for memory, owners in (*self._being_saved, *self.unsaved) if owner in owners]
+        return [as_filed(memory) for memory, owners in (*self._being_saved, *self.unsaved) if owner in owners]
 
     def recent_of(self, owner: int) -> list[Memory]:
         limit = self._catalog.world.recent_limit

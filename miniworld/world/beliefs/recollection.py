@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import takewhile
+from typing import NamedTuple
 
 from miniworld.world.beliefs.beliefs import Belief, Beliefs
 from miniworld.world.components.explorer import Explorer
@@ -16,6 +17,7 @@ from miniworld.world.facts import Aspect
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import exits_of, things_in
 from miniworld.world.sight.sightings import DARK, look_around, look_at, look_into
+from miniworld.world.world import World
 
 
 @dataclass
@@ -25,6 +27,30 @@ class _Sum:
     last: Memory | None = None
     #: Whether there may be older memories, no longer in RAM, that are not in it.
     lacks_older: bool = False
+
+
+class Summed(NamedTuple):
+    """A copy of a character's sum, to be stored or put back."""
+
+    beliefs: Beliefs
+    last: Memory | None
+    lacks_older: bool
+
+
+def summed_up(character: WorldObject) -> Summed:
+    known = _sum_of(character)
+    return Summed(known.beliefs.copy(), known.last, known.lacks_older)
+
+
+def sums_kept(world: World) -> dict[int, Summed]:
+    sums: dict[int, _Sum] = world.caches.get("beliefs", {})
+    return {id: Summed(known.beliefs, known.last, known.lacks_older) for id, known in sums.items()}
+
+
+def put_back(character: WorldObject, summed: Summed) -> None:
+    last = next((memory for memory in reversed(Memories(character).recent) if memory == summed.last), None)
+    known = _Sum(summed.beliefs.copy(), last or summed.last, summed.lacks_older)
+    character.world.caches.setdefault("beliefs", {})[character.id] = known
 
 
 def _sum_of(character: WorldObject) -> _Sum:

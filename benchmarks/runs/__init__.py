@@ -1,0 +1,1 @@
+"""Runs on test servers: how full they keep one, how fast they go, and whether forks match."""
