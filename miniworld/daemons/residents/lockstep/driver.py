@@ -13,9 +13,10 @@ import math
 from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
+from miniworld.commands.engine.matching import company
 from miniworld.config import Config
 from miniworld.daemons.dreamer import Dreamer
 from miniworld.daemons.residents.lockstep.past import Past
@@ -29,6 +30,7 @@ from miniworld.daemons.world_keeper.daemon import WorldKeeper
 from miniworld.errors import UserError
 from miniworld.minds.hearing import unanswered
 from miniworld.models.protocol import Model, ModelError, Priority, Seat
+from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.components.vector_store import DREAM, SUMMARY
 from miniworld.world.objects import WorldObject
@@ -215,13 +217,21 @@ class Driver:
         self._schedule.begin(agent)
         room = agent.room
         for lane in self._queue:
-            if lane.trail.kind == TURN and lane.agent.room is room:
-                heard = unanswered(lane.agent, self._turns.mind_of(lane.agent))
-                if heard and heard.source == agent.id:
-                    # Otherwise the two would each answer the other's last line but one, for ever.
-                    lane.trail.followers.append(agent.id)
-                    return None
+            if lane.trail.kind == TURN and lane.agent.room is room and self._is_talking_to(agent, lane.agent):
+                # Otherwise the two would each answer the other's last line but one, for ever.
+                lane.trail.followers.append(agent.id)
+                return None
         return self._lane(Trail(TURN, agent.id), agent)
+
+    def _is_talking_to(self, speaker: WorldObject, hearer: WorldObject) -> bool:
+        """Tell whether it has said something that the hearer has had no turn to answer."""
+        mind = self._turns.mind_of(hearer)
+        if aimed := unanswered(hearer, mind):
+            return aimed.source == speaker.id
+        if any(Thinker(other).uses_model for other in company(hearer) if other is not speaker):
+            return False
+        new = takewhile(lambda memory: (memory.id or 0) > mind.heard_up_to, reversed(Memories(hearer).recent))
+        return any(memory.kind == "heard" and memory.source == speaker.id for memory in new)
 
     async def _answered_head(self) -> SteppedLane:
         queue = self._queue

@@ -18,6 +18,8 @@ from miniworld.world.world import World
 
 _PLAIN = (str, int, float, bool, type(None))
 _SEQUENCES: dict[str, type] = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
+#: Classes that keep their state in plain attributes, and are made with no arguments.
+_ORDINARY = (Dialogue, Conversations)
 #: Where the named tuples, dataclasses and enums that may be stored are declared.
 _HOMES = tuple(
     f"miniworld.{name}"
@@ -27,8 +29,8 @@ _HOMES = tuple(
 
 @cache
 def _fields_of(kind: type) -> tuple[str, ...]:
-    if kind in (Dialogue, Conversations):
-        return tuple(vars(kind()))
+    if kind in _ORDINARY:
+        return tuple(name for name, value in vars(kind()).items() if not callable(value))
     if kind.__module__.startswith(_HOMES):
         if dataclasses.is_dataclass(kind):
             return tuple(field.name for field in dataclasses.fields(kind))
@@ -103,7 +105,7 @@ def _record(kind: Any, parts: list[Any]) -> Any:
         return kind[parts[0]]
     if issubclass(kind, tuple):
         return kind._make(parts)  # type: ignore[attr-defined]
-    record = object.__new__(kind)
+    record = kind() if kind in _ORDINARY else object.__new__(kind)
     for name, part in zip(_fields_of(kind), parts, strict=True):
         object.__setattr__(record, name, part)
     return record
