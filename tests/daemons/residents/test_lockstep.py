@@ -127,7 +127,9 @@ async def test_a_decision_that_another_has_outrun_is_checked_again(tmp_path):
         )
         return json.dumps({"move": move, "reason": "to see"})
 
-    async with open_world(cloister(tmp_path, 2, "recall: off, policy: guided"), parallel=2) as stage:
+    async with open_world(
+        cloister(tmp_path, 2, "recall: off, goals: off, policy: guided"), parallel=2
+    ) as stage:
         await stage.runtime.shoggoth.reconnect([ScriptedModel(answer=grab, billions=8)])
         stage.runtime.residents.influences.append(covet)
         first, second = [record async for record in stage.runtime.residents.turns(count=2)]
