@@ -252,7 +252,7 @@ class Residents(Daemon):
             world.clock,
             world.next_event,
             self.taker.opened_at,
-            self._keeper._inputs,
+            self._keeper.lines_applied,
             self._shoggoth.calls_by_owner,
             self.taker.minds,
             sums_kept(world),
@@ -267,7 +267,7 @@ class Residents(Daemon):
 
     def _take_up(self, state: RunState) -> None:
         world, self.resumed = self.hub.world, True
-        self.taker.opened_at, self._keeper._inputs = state.opened_at, state.lines_applied
+        self.taker.opened_at, self._keeper.lines_applied = state.opened_at, state.lines_applied
         self._shoggoth.calls_by_owner.update(state.calls_by_owner)
         self.taker.minds.update(state.minds)
         for id, summed in state.beliefs.items():

@@ -54,7 +54,7 @@ class WorldKeeper(Daemon):
         self.journal: Callable[[Outcome], None] | None = None
         self.id_base: Callable[[], int] = lambda: 0
         self._seed = secrets.randbits(31) if hub.config.seed is None else hub.config.seed
-        self._inputs = 0
+        self.lines_applied = 0
 
     async def start(self) -> None:
         world = self.hub.world
@@ -100,14 +100,14 @@ class WorldKeeper(Daemon):
     ) -> Outcome:
         """Applies, journals and delivers one input. A refusal is in the outcome, never raised."""
         # Only lines count, so that the dice do not depend on when an edit or a tick arrived.
-        self._inputs += kind == LINE
+        self.lines_applied += kind == LINE
         return self._apply(kind, actor, data, line)
 
     def understand(
         self, dialogue: Dialogue, actor: int, parts: Sequence[Part], data: Mapping[str, Any] | None = None
     ) -> tuple[Outcome, Sequence[Part]]:
         """Applies the first command in what someone typed, however they worded it, and gives the rest."""
-        self._inputs += 1  # Once for all of its readings, so that none is a second throw of the dice.
+        self.lines_applied += 1  # Once for all of its readings, so that none is a second throw of the dice.
         hub, apply = self.hub, partial(self._apply, LINE, actor, data)
         sender = hub.world.get(actor) or actor_of(hub.world, Input(LINE, 0, actor=actor, data=data))
         try:
@@ -125,7 +125,7 @@ class WorldKeeper(Daemon):
     def _apply(self, kind: str, actor: int | None, data: Mapping[str, Any] | None, line: str) -> Outcome:
         hub = self.hub
         at = self.clock.now()
-        seed = hash((self._seed, self._inputs, hub.world.next_event)) & (2**48 - 1)
+        seed = hash((self._seed, self.lines_applied, hub.world.next_event)) & (2**48 - 1)
         input = Input(kind, at, seed, actor, line, data, self.id_base())
         try:
             outcome = apply_input(hub.world, hub.registry, input, self.journal)
