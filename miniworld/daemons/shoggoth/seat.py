@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from miniworld.config import Config
 from miniworld.daemons.shoggoth.queue import Job
 from miniworld.models.pool import Pool
-from miniworld.models.protocol import Completion, Model, ModelCall, ModelError, OnText
+from miniworld.models.protocol import Completion, Model, ModelCall, ModelError, OnText, Priority
 from miniworld.models.rewording import as_plain_text
 from miniworld.models.stations import Station
 from miniworld.models.usage import Usage
