@@ -97,6 +97,8 @@ class Runtime:
                 if daemon is self.keeper:
                     self._open_log()
             self.hub.require_handlers()
+            if self.world.is_being_built and self.hub.live:
+                self.residents.pause()
             exits.push_async_callback(self._close_sessions)
             self._exits = exits.pop_all()
         return self

@@ -15,6 +15,7 @@ from miniworld.sessions.views.files import history_view
 from miniworld.storage.disk.files import Folder
 from miniworld.storage.past import lines, snapshots
 from miniworld.storage.past.playback import Diverged, Replay
+from miniworld.storage.playthroughs.places import is_source
 from miniworld.storage.reading.reader import require_world
 from miniworld.world.clock import to_datetime
 from miniworld.world.text import clean, counted
@@ -22,9 +23,9 @@ from miniworld.world.transaction import Input, Transaction
 from miniworld.world.world import World
 
 
-def _folder(options: Options) -> Folder:
+def _folder(options: Options, *, to_read: bool = False) -> Folder:
     require_world(Folder(options.folder))
-    return Folder(options.to_play(options.folder))
+    return Folder(options.as_played(options.folder) if to_read else options.to_play(options.folder))
 
 
 async def _ask(options: Options, action: str, name: str) -> None:
@@ -44,7 +45,7 @@ async def _ask(options: Options, action: str, name: str) -> None:
 def snapshot(options: Options, name: str, as_list: bool) -> None:
     """Keep a copy of the world as it is now, under NAME or the date and time."""
     if as_list:
-        click.echo(clean(snapshots.describe(_folder(options))))
+        click.echo(clean(snapshots.describe(_folder(options, to_read=True))))
     else:
         asyncio.run(_ask(options, "snapshot", name))
 
@@ -81,9 +82,12 @@ def replay(options: Options, name: str | None, quiet: bool) -> int:
 
     It starts at SNAPSHOT, or as far back as the journal reaches. Nothing is changed.
     """
-    folder, texts, registry = _folder(options), TextManager().defaults, standard_registry()
+    folder, texts, registry = _folder(options, to_read=True), TextManager().defaults, standard_registry()
+
+    is_being_built = is_source(folder.root)
 
     def apply(world: World, input: Input) -> Transaction:
+        world.is_being_built = is_being_built
         return apply_input(world, registry, input).tx
 
     run = Replay(folder, lambda: World(texts), apply)

@@ -88,7 +88,7 @@ class Session(Inbox):
         return replace(replies[0], ok=all(reply.ok for reply in replies), output=output)
 
     def _step_clock(self) -> None:
-        if not self._hub.live:
+        if not (self._hub.live or self._hub.world.is_being_built):
             self._keeper.clock.advance(self._hub.world.setting("step", DEFAULT_STEP))
 
     async def pace_line(self, line: str) -> None:
@@ -144,7 +144,9 @@ class Session(Inbox):
         has_just_ended = any(change[:2] == (actor, Contestant.ending.key) for change in outcome.tx.changes)
         is_stuck = has_just_ended or not outcome.ok
         note = "lost" if is_stuck and Contestant(person).ending == LOST else ""
-        if reply.ok and command and command.category == "building" and not (self._has_built or self.guest):
+        if not reply.ok and outcome.tx.input.line.partition(" ")[0].lower() == "restore":
+            note = "restore"
+        elif reply.ok and command and command.category == "building" and not (self._has_built or self.guest):
             note, self._has_built = "building", True
         return [self._keeper.reply(actor, True, world.text(f"text:game.{note}.note"))] if note else []
 

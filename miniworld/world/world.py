@@ -43,6 +43,8 @@ class World:
         self.next_event = 1
         self.recent_limit = RECENT_MEMORIES
         self.recent: defaultdict[int, deque[Memory]] = defaultdict(lambda: deque(maxlen=self.recent_limit))
+        # A game's own files are open to its author: the game does not begin, and their player is a wizard.
+        self.is_being_built = False
         self.default_texts = default_texts or {}
         # How often each key has been written on any object: a cheap way to know that a cache is stale.
         self.revisions: defaultdict[str, int] = defaultdict(int)

@@ -24,7 +24,7 @@ from miniworld.storage.markdown.document import Document
 from miniworld.storage.markdown.layout import WORLD_FILE, read_counters
 from miniworld.storage.past import playback, snapshots
 from miniworld.storage.playthroughs.edition import Edition
-from miniworld.storage.playthroughs.places import source_of
+from miniworld.storage.playthroughs.places import is_source, source_of
 from miniworld.storage.reading.intake import Origin
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.rules import Contestant
@@ -35,8 +35,8 @@ from miniworld.world.transaction import Request
 
 R = TypeVar("R", bound=Request)
 
-#: Set in the reply to a line that put the world back.
-REWOUND = "rewound"
+#: Set in the reply to a line that put the world back, and to one that made a save.
+REWOUND, SAVED = "rewound", "saved"
 # The member of a save that holds its edition.
 _EDITION = "source.json"
 
@@ -57,6 +57,7 @@ class Playthrough(Daemon):
         self._keeper, self._vault, self._weaver, self._host = keeper, vault, weaver, host
         self._sync, self._store = vault.sync, vault.store
         game = source_of(hub.path)
+        hub.world.is_being_built = is_source(hub.path)
         self._source = Source(game, self._sync) if game else None
         self._shelf, self._agreement = saves.Shelf(self._store.folder), Agreement()
         self._watcher: Watcher | None = None
@@ -142,7 +143,7 @@ class Playthrough(Daemon):
         name = request.name or saves.UNNAMED
         self._shelf.require_room_for(name)
         message = "save.replaced.actor" if self._shelve(name, await self._present(), viewer) else "save.actor"
-        return Answer(self._text(message, viewer, name=name))
+        return Answer(self._text(message, viewer, name=name), {SAVED: name})
 
     async def _list(self, request: requests.ListSaves, viewer: Viewer) -> Answer:
         return Answer(self._shelf.describe())

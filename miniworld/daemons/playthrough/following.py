@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import replace
 
 from miniworld.daemons.markdown_vault.sync import Sync
-from miniworld.daemons.playthrough.guests import with_keys
 from miniworld.storage.catalog import Record
 from miniworld.storage.disk.faults import MAX_MEMORY_FILE_BYTES, Unreadable
 from miniworld.storage.disk.files import fold, stem_of
@@ -15,7 +14,7 @@ from miniworld.storage.markdown.codec import lookup, stated_id
 from miniworld.storage.markdown.document import Document
 from miniworld.storage.markdown.layout import WORLD_FILE
 from miniworld.storage.markdown.yaml.edit import same
-from miniworld.storage.playthroughs.edition import Edition, is_prose
+from miniworld.storage.playthroughs.edition import Edition, is_prose, with_keys
 from miniworld.storage.reading.intake import Origin
 from miniworld.world.transaction import Change
 

@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from miniworld.daemons.markdown_vault.closed import read_vault
 from miniworld.errors import UserError
@@ -16,9 +16,9 @@ from miniworld.storage.catalog import Catalog
 from miniworld.storage.disk import records
 from miniworld.storage.disk.faults import Unreadable
 from miniworld.storage.disk.files import PRIVATE, Folder, fold, safe_stem
-from miniworld.storage.markdown.codec import typed_key
 from miniworld.storage.markdown.document import Document
 from miniworld.storage.past.shapes import MALFORMED
+from miniworld.storage.playthroughs.edition import with_keys
 from miniworld.storage.sharing.checkout import id_for
 from miniworld.world.components.item import Item
 from miniworld.world.components.thinker import PERSON
@@ -58,16 +58,6 @@ def write_guests(folder: Folder, guests: list[Guest]) -> None:
 
 def is_called(guest: Guest, name: str) -> bool:
     return fold(guest.name) == fold(name)
-
-
-def with_keys(document: Document, body: str | None = None, /, **values: Any) -> Document:
-    """Give a file with these keys set, however it spells them. None removes one."""
-    data = dict(document.data)
-    for key, value in values.items():
-        data[typed := typed_key(data, key)] = value
-        if value is None:
-            del data[typed]
-    return document.edited(data, body)
 
 
 def _link(path: str) -> str:

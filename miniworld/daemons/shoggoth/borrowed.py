@@ -60,7 +60,7 @@ class Borrowed(Shoggoth):
     def running(self) -> int:
         return self._lender.running
 
-    async def submit(self, owner: str, work: Callable[[Seat], Awaitable[T]], **how: Any) -> T:
+    async def _queued(self, owner: str, work: Callable[[Seat], Awaitable[T]], **how: Any) -> T:
         return await self._lender.submit(self._prefix + owner, work, **how)
 
     def hurry(self, owner: str) -> None:

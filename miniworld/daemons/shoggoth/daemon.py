@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
 
 from miniworld.commands import requests
+from miniworld.commands.building.edits import REWIND
+from miniworld.commands.engine.inputs import Outcome
 from miniworld.config import Config, show
 from miniworld.daemons.hub import Answer, Daemon, Hub, Viewer
 from miniworld.daemons.ram_limits import measure
@@ -16,10 +19,12 @@ from miniworld.models import choice
 from miniworld.models.embedded import larger
 from miniworld.models.embedded.backend import EmbeddedModel, embedded_name
 from miniworld.models.pool import survey
-from miniworld.models.protocol import Priority, Seat
+from miniworld.models.protocol import ModelError, Priority, Seat
 from miniworld.models.stations import Station
 
 __all__ = ["Priority", "Seat", "Shoggoth"]
+
+T = TypeVar("T")
 
 #: A change to one of these needs new connections, or the model loaded again.
 _RECONNECTING = (
@@ -51,13 +56,29 @@ class Shoggoth(Scheduler, Daemon):
         self._configuring = asyncio.Lock()
         self._published_problem = ""
         self._measured = False
+        self._rewinds = 0
         #: Gives the lines of `@llm-status` on how the world uses these stations.
         self.describe_use: Callable[[list[Station]], list[str]] = lambda stations: []
 
     async def start(self) -> None:
         self.hub.serve(requests.ModelStatus, self._status)
         self.hub.serve(requests.ConfigureModel, self._configure)
+        self.hub.listeners.append(self._notice)
         self._publish()
+
+    def _notice(self, outcome: Outcome) -> None:
+        self._rewinds += outcome.tx.input.kind == REWIND
+
+    async def submit(self, owner: str, work: Callable[[Seat], Awaitable[T]], **how: Any) -> T:
+        """A result is dropped if a game has gone back meanwhile: no dream may tell of what was undone."""
+        rewinds = self._rewinds
+        result = await self._queued(owner, work, **how)
+        if self._rewinds != rewinds:
+            raise ModelError("The game went back before the model had answered.", fault="request")
+        return result
+
+    async def _queued(self, owner: str, work: Callable[[Seat], Awaitable[T]], **how: Any) -> T:
+        return await super().submit(owner, work, **how)
 
     async def stop(self) -> None:
         await self.close()

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from miniworld.commands.engine.parser import parse
 from miniworld.commands.engine.rights import Right
 from miniworld.daemons.doorkeeper import Presence
+from miniworld.daemons.playthrough.daemon import REWOUND, SAVED
 from miniworld.errors import Refusal, UserError
 from miniworld.gateways.admission.limits import Throttle
 from miniworld.runtime import Runtime
@@ -20,6 +21,8 @@ from miniworld.world.world import ROOT_ID
 # A line costs one more for each so many characters, since everybody in the room must be sent them.
 _CHARACTERS_PER_LINE = 1000
 _VIEW_COST = 0.1
+# Saving a game or going back in it writes files, while the other guests wait.
+_LINES_PER_SAVE = 10
 
 
 class Farewell(NamedTuple):
@@ -77,8 +80,13 @@ class Visit(Session):
                 command = self.runtime.hub.registry.find(parse(line).verb)
                 if command and Right.HOST in command.rights:
                     refusal = f"Only the host may use {command.name}, on the machine where the world runs."
+                    if command.name == "restore" and self.runtime.playthrough.is_game:
+                        refusal += " " + self.runtime.world.text("text:game.restore.note")
                     return self.runtime.keeper.reply(self.character_id, False, refusal)
-        return await super().send(line)
+        reply = await super().send(line)
+        if self.line_throttle and reply.data.keys() & {REWOUND, SAVED}:
+            await self.line_throttle.spend(_LINES_PER_SAVE)
+        return reply
 
     async def view(self, name: str, /, **args: Any) -> Message:
         # world.md says which of the vault's notes are part of the world, so it guards all the others.

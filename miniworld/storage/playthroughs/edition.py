@@ -2,17 +2,21 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 from miniworld.errors import UserError
 from miniworld.storage.disk import records
 from miniworld.storage.disk.faults import MAX_FILE_BYTES, MAX_FILES, MAX_MEMORY_FILE_BYTES, Fault, Unreadable
 from miniworld.storage.disk.files import PRIVATE, Folder, is_hidden, is_markdown
+from miniworld.storage.markdown.codec import typed_key
 from miniworld.storage.markdown.document import Document
 from miniworld.storage.markdown.layout import CONFLICTS_FILE, MEMORY_FILE, WORLD_FILE, Layout, read_layout
 from miniworld.storage.past.shapes import MALFORMED
 from miniworld.storage.reading.reader import world_file
 from miniworld.storage.sharing.sheets import SHEET
+from miniworld.world.components.rules import Contestant
 
 EDITION = f"{PRIVATE}/source.json"
 
@@ -38,6 +42,24 @@ class Edition:
             return cls(files, {str(path): int(id) for path, id in data["ids"].items()})
         except MALFORMED as error:
             raise UserError(f"{where} is damaged.") from error
+
+
+def with_keys(document: Document, body: str | None = None, /, **values: Any) -> Document:
+    """Give a file with these keys set, however it spells them. None removes one."""
+    data = dict(document.data)
+    for key, value in values.items():
+        data[typed := typed_key(data, key)] = value
+        if value is None:
+            del data[typed]
+    return document.edited(data, body)
+
+
+def _unbegun(raw: bytes) -> bytes:
+    """A world that was played before it became a game must still give each playthrough its opening."""
+    with suppress(Unreadable):
+        if Contestant.has_begun.key.encode() in raw:
+            return with_keys(Document(raw), has_begun=None).raw
+    return raw
 
 
 def _paths_in(source: Folder, layout: Layout) -> Iterator[str]:
@@ -69,7 +91,7 @@ def read_source(source: Folder, known: dict[str, bytes]) -> tuple[dict[str, byte
             faults.append(error.at(spelt))
             raw = known.get(path)
         if raw is not None:
-            files[path] = raw
+            files[path] = _unbegun(raw) if is_prose(path) else raw
 
     take(WORLD_FILE, world_file(source))
     if faults:

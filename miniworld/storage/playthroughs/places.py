@@ -37,6 +37,11 @@ def is_game(vault: Path) -> bool:
     return isinstance(settings, dict) and bool(read_setting(settings, "game")) and not source_of(vault)
 
 
+def is_source(vault: Path) -> bool:
+    """Tell a game's own folder from a copy of it, such as `eval` plays on, which has no playthroughs."""
+    return Folder(vault).exists(PLAYTHROUGHS) and is_game(vault)
+
+
 def source_of(folder: Path) -> Path | None:
     """Give the game that this is a playthrough of. Its place says so: no file may name another folder."""
     folder = folder.resolve()
@@ -77,7 +82,10 @@ def folder_as_played(vault: Path, name: str | None = None, *, source: bool = Fal
 def folder_to_play(vault: Path, name: str | None = None, *, source: bool = False) -> Path:
     """Give the folder to open: the vault itself, or for a game a playthrough, which is begun if need be."""
     place = _place(vault, name, source)
-    if place and not place.is_dir():
+    if source and is_game(vault):
+        require_world(game := Folder(vault))
+        game.make_folder(PLAYTHROUGHS)
+    elif place and not place.is_dir():
         require_world(game := Folder(vault))
         try:
             _begin(game, place)

@@ -11,7 +11,10 @@ class Actor(Component):
 
     @property
     def role(self) -> str:
-        return self.stated_role or (WIZARD if self.obj is self.obj.world.player else PLAYER)
+        world, stated = self.obj.world, self.stated_role
+        if (not stated or world.is_being_built) and self.obj is world.player:
+            return WIZARD
+        return stated or PLAYER
 
     def has_role(self, least: str) -> bool:
         return least == PLAYER or ROLES.index(self.role) >= ROLES.index(least)

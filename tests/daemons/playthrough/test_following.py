@@ -3,10 +3,11 @@ import shutil
 
 import pytest
 
+import miniworld
 from miniworld.daemons.markdown_vault.sync import Sync
 from miniworld.errors import UserError
 from miniworld.storage.playthroughs.places import folder_to_play
-from tests.games import playing
+from tests.games import OPENING, playing
 from tests.support import open_world
 
 
@@ -112,6 +113,17 @@ async def test_a_newcomer_starts_as_the_author_left_the_player(manor):
                 5
             ]
         assert not stage.runtime.vault.faults
+
+
+async def test_building_the_source_neither_begins_the_game_nor_moves_its_clock(manor):
+    retype(manor / "characters/The Inspector.md", "props:", "has_begun: true\nprops:")
+    async with playing(manor) as stage:
+        assert OPENING in await stage.do("look")
+        assert "this playthrough alone" in await stage.do("@create Vase")
+    retype(manor / "characters/The Inspector.md", "has_begun: true", "role: player")
+    async with miniworld.open(manor, source=True, live=False) as runtime:
+        assert OPENING not in (await runtime.session().send("@dig Cellar")).output
+    assert (manor / "rooms/Cellar.md").exists() and "19:50:00" in (manor / "world.md").read_text()
 
 
 def test_a_playthrough_stays_inside_its_game(manor, starter, tmp_path):

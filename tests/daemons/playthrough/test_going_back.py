@@ -6,6 +6,7 @@ import pytest
 
 import miniworld
 from miniworld.daemons.playthrough import saves
+from miniworld.models.protocol import ModelError
 from miniworld.storage.past.timeline import TakenBack
 from tests.games import OPENING, files_of, moment, playing
 from tests.support import Stage, open_world
@@ -75,6 +76,13 @@ async def test_a_resident_forgets_what_was_undone_and_drops_the_turn_under_way(m
         assert [each.text for each in await stage.runtime.vault.saved_memories(ada.id, 99)] == [
             "I was born in the scullery."
         ]
+
+
+async def test_a_model_that_answers_after_an_undo_is_not_heeded(manor, server):
+    async with playing(manor, llm="ollama", host=server.url) as stage:
+        await stage.do("north")
+        with pytest.raises(ModelError, match="went back"):
+            await stage.runtime.shoggoth.submit("dream", lambda seat: stage.do("undo"))
 
 
 async def test_looking_is_no_move_and_a_whole_line_is_one(manor):
