@@ -61,6 +61,7 @@ def play(options, name, parallel):
                 marks = marks or [(time.monotonic(), *usage(processes))]
             else:
                 print(line, end="", file=sys.stderr)
+        read = server.work()["read"] if options.gguf else None
     if run.returncode or len(turns) < options.turns:
         raise SystemExit("The run failed.")
     vault.with_suffix(".jsonl").write_text("".join(json.dumps(turn) + "\n" for turn in turns), "utf-8")
@@ -69,6 +70,7 @@ def play(options, name, parallel):
     }
     times, cpu, memory = zip(*marks, strict=True)
     figures |= {"seconds": times[-1] - times[0], "cpu": max(cpu) - cpu[0], "MB": max(memory) / 1e6}
+    figures |= {"read by the server": read} if read else {}
     print(
         f"parallel {parallel}:", ", ".join(f"{key} {value:.0f}" for key, value in figures.items()), flush=True
     )

@@ -39,7 +39,8 @@ def from_listing(entry: Mapping[str, Any]) -> Report:
     """Reads an entry of `/v1/models`."""
     meta, abilities = _object(entry.get("meta")), _object(entry.get("capabilities"))
     parameters = entry.get("supported_parameters") or ()
-    contexts = [meta.get("n_ctx"), *map(entry.get, _CONTEXT_FIELDS)]
+    of_ray_serve = _object(entry.get("metadata")).get("max_request_context_length")
+    contexts = [meta.get("n_ctx"), *map(entry.get, _CONTEXT_FIELDS), of_ray_serve]
     return Report(
         billions=(_count(meta.get("n_params")) or 0) / 1e9 or None,
         bytes=_count(meta.get("size")),

@@ -28,6 +28,7 @@ async def model_on(schedule, server, **settings):
     [
         ({}, {}, (1, 4096, False, False)),
         ({"max_model_len": 32_768}, {}, (1, 32_768, False, False)),
+        ({"metadata": {"max_request_context_length": 8192}}, {}, (1, 8192, False, False)),
         (
             {"context_length": 10**6, "supported_parameters": ["tools", "reasoning"]},
             {},
@@ -41,7 +42,7 @@ async def model_on(schedule, server, **settings):
         ({}, {"/api/v1/models": {"models": [LM_STUDIO]}}, (12, 8192, True, False)),
         ({"meta": "odd", "context_length": "long", "capabilities": ["chat"]}, {}, (1, 4096, False, False)),
     ],
-    ids=["silent", "vLLM", "OpenRouter", "llama-server", "LM Studio", "odd"],
+    ids=["silent", "vLLM", "Ray Serve", "OpenRouter", "llama-server", "LM Studio", "odd"],
 )
 async def test_what_the_server_reports_wins_over_the_name(schedule, server, listed, pages, expected):
     server.models, server.listed, server.pages = ["my-1b"], {"my-1b": listed}, pages
