@@ -4,15 +4,16 @@ import pytest
 
 from miniworld.authoring.playing import play_walkthrough
 from miniworld.authoring.walkthrough import read_walkthrough, walkthroughs_in
-from miniworld.bundled import bundled_worlds
+from miniworld.bundled import bundled_worlds, install_world
 from miniworld.daemons.markdown_vault.closed import read_vault
 from miniworld.rules.book import book_of
 from miniworld.storage.disk.files import Folder
 
 
 @pytest.mark.parametrize("name", bundled_worlds())
-async def test_each_walkthrough_passes_and_each_game_is_won_and_lost(name):
-    vault, endings = bundled_worlds()[name], set()
+async def test_each_walkthrough_passes_and_each_game_is_won_and_lost(name, tmp_path):
+    vault, endings = tmp_path / name, set()
+    install_world(name, vault)
     for path in walkthroughs_in(Folder(vault)):
         result = await play_walkthrough(read_walkthrough((vault / path).read_bytes()), vault)
         assert result.failure is None, "{}:{}: {}\n{}".format(path, *result.failure)
