@@ -13,6 +13,7 @@ from miniworld.commands.engine import registry
 from miniworld.commands.engine.matching import find_character
 from miniworld.commands.engine.rights import USUAL_RIGHTS, Right
 from miniworld.config import Config
+from miniworld.daemons.chronicler import Chronicler
 from miniworld.daemons.doorkeeper import Doorkeeper
 from miniworld.daemons.dreamer import Dreamer
 from miniworld.daemons.event_weaver import EventWeaver
@@ -83,6 +84,7 @@ class Runtime:
             self.residents,
             self.narrator,
             self.playthrough,
+            Chronicler(self.vault.store),
             standard_views(),
         )
         Controls(self.services)

@@ -17,6 +17,7 @@ _SUBCOMMANDS = {
     "kit": "kit:kit",
     "exec": "execute:execute",
     "run": "run:run",
+    "chronicle": "chronicle:chronicle",
     "export": "export:export",
     "import": "import_:import_",
     "check": "check:check",

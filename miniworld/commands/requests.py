@@ -95,6 +95,10 @@ class AddPlayer(Request):
     description: str
 
 
+class ReadChronicle(Request):
+    words: str
+
+
 class ListOnline(Request):
     """Says who is connected."""
 

@@ -23,11 +23,11 @@ Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 Endpoint = Callable[[web.Request, str], Awaitable[web.StreamResponse]]
 
 MCP_PATH = "/mcp"
-_SCRIPTS = ("page", "line", "elements", "story", "panel", "map", "prompt")
+_SCRIPTS = ("page", "line", "elements", "story", "panel", "map", "prompt", "chronicle")
 _FILES = {
     "/": ("index.html", "text/html"),
     "/icon.svg": ("icon.svg", "image/svg+xml"),
-    **{f"/{name}.css": (f"{name}.css", "text/css") for name in ("page", "map")},
+    **{f"/{name}.css": (f"{name}.css", "text/css") for name in ("page", "map", "chronicle")},
     **{f"/{name}.js": (f"{name}.js", "text/javascript") for name in _SCRIPTS},
 }
 _PAGE_HEADERS = {

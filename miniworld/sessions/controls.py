@@ -6,6 +6,7 @@ from miniworld.commands import requests
 from miniworld.commands.looking.detail import LEVELS
 from miniworld.daemons.hub import Answer, Viewer
 from miniworld.errors import UserError
+from miniworld.sessions.chronicling import read_chronicle
 from miniworld.sessions.services import Services
 from miniworld.sessions.session import Session, viewpoint_of
 from miniworld.sessions.suggesting import suggest
@@ -44,6 +45,7 @@ class Controls:
         hub.serve(requests.SetSpeed, self.speed)
         hub.serve(requests.Rehearse, self.rehearse)
         hub.serve(requests.EditSource, self.edit)
+        hub.serve(requests.ReadChronicle, partial(read_chronicle, services))
         hub.serve(requests.Suggest, partial(suggest, services))
         hub.serve(requests.Impersonate, partial(impersonate, services))
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 # A screen imports the views for their types, and its first frame must not wait for the daemons.
 if TYPE_CHECKING:
+    from miniworld.daemons.chronicler import Chronicler
     from miniworld.daemons.event_weaver import EventWeaver
     from miniworld.daemons.hub import Hub
     from miniworld.daemons.markdown_vault.daemon import MarkdownVault
@@ -31,4 +32,5 @@ class Services:
     residents: Residents
     narrator: Narrator
     playthrough: Playthrough
+    chronicler: Chronicler
     views: Mapping[str, View[..., Any]]

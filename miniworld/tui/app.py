@@ -73,6 +73,11 @@ class MiniworldApp(App[None]):
 
         self.push_screen(MapScreen(self.session, room), self._run_chosen)
 
+    def action_chronicle(self) -> None:
+        from miniworld.tui.chronicle_screen import ChronicleScreen
+
+        self.push_screen(ChronicleScreen(self.session, wizard=self.home.status["wizard"]))
+
     def action_models(self) -> None:
         from miniworld.tui.model_picker import ModelPicker
 
@@ -108,6 +113,7 @@ class MiniworldApp(App[None]):
         home = self.home
         run = home.action_run
         yield SystemCommand("Map", "The rooms, and who is where (F3)", self.action_map)
+        yield SystemCommand("Chronicle", "The day's best stories (F9)", self.action_chronicle)
         if home.status["wizard"]:
             yield SystemCommand("Why?", "Look into the mind of whoever acted last (F2)", home.action_why)
             yield SystemCommand(

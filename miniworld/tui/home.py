@@ -60,6 +60,7 @@ class HomeScreen(Screen[None]):
         Binding("f6", "steer('@step')", "Step"),
         Binding("f7", "speed(0.5)", "Slower", show=False),
         Binding("f8", "speed(2)", "Faster", show=False),
+        Binding("f9", "app.chronicle", "Story"),
         Binding("pageup", "page(-1)", "Read back", show=False, priority=True),
         Binding("pagedown", "page(1)", "Read on", show=False, priority=True),
         Binding("ctrl+d", "app.quit", "Quit", show=False, priority=True),

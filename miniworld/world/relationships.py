@@ -58,7 +58,7 @@ class Relationship:
 
 
 @lru_cache(maxsize=2048)
-def _parsed(section: str) -> tuple[Relationship, ...]:
+def relationships_in(section: str) -> tuple[Relationship, ...]:
     found: list[Relationship] = []
     under_heading = False
     for number, line in enumerate(section.split("\n")):
@@ -91,7 +91,7 @@ def _continued(entry: Relationship, number: int, words: str) -> Relationship:
 
 @lru_cache(maxsize=8192)
 def _entry_for(section: str, names: tuple[str, ...]) -> Relationship | None:
-    entries, called = _parsed(section), [plain_words(name) for name in names]
+    entries, called = relationships_in(section), [plain_words(name) for name in names]
     for entry in entries:
         if plain_words(entry.name) in called or f"{entry.name}: {entry.text}".startswith(f"{names[0]}: "):
             return entry

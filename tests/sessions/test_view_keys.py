@@ -11,7 +11,21 @@ from tests.support import open_world, write_files
 
 #: For each view, its keys and those of the objects within it. `*` stands for keys that are names.
 KEYS = {
+    "away": "text",
     "character": "id name role",
+    "chronicle": "days regards remark rumours span stories title untold",
+    "chronicle.regards": "regard who whom",
+    "chronicle.regards.who": "id name",
+    "chronicle.regards.whom": "id name",
+    "chronicle.rumours": "path words",
+    "chronicle.rumours.path": "at depth id name",
+    "chronicle.stories": "end kind sentences start title",
+    "chronicle.stories.sentences": "events more parts text",
+    "chronicle.stories.sentences.events": "at entry room text",
+    "chronicle.stories.sentences.parts": "id text type",
+    "chronicle.stories.title": "events more parts text",
+    "chronicle.stories.title.events": "at entry room text",
+    "chronicle.stories.title.parts": "id text type",
     "commands": "commands",
     "commands.commands": "name summary usage",
     "completions": "options start",
@@ -115,6 +129,12 @@ async def test_the_keys_of_every_view(starter):
             await stage.do("@watch The Garden")
             await view("surroundings", me, " of a watched room")
             await view("status")
+            for line in ("say A grey heron stole three eels.", "give pebble to Eliza"):
+                await stage.do(line)
+            await stage.do("@teleport Moss -> The Garden")
+            await stage.do("say A grey heron stole three eels!", "Eliza")
+            await view("chronicle")
+            await view("away")
             with pytest.raises(miniworld.UserError):
                 await me.view("no such view")
             assert {path for path in found if path.isidentifier()} == set(standard_views())

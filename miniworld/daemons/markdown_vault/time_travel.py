@@ -43,7 +43,7 @@ class History:
                 unwritten[record.path + snapshots.AS_PLAYED] = record.document.text.encode(errors="replace")
         return reader.world_paths(catalog), unwritten
 
-    def _mark_journal(self, **about: str) -> int:
+    def _mark_journal(self, **about: str | int) -> int:
         """Start the journal file that a snapshot can be replayed from, and give its number."""
         self.store.seal_journal()
         self.store.begin_journal_file(**about)
@@ -79,7 +79,7 @@ class History:
             try:
                 with snapshots.opened(store.folder, snapshot) as contents:
                     restoring = Restore(store, contents)
-                    before = await self._make_ready(restoring)
+                    before = await self._make_ready(restoring, snapshot.journal)
                     with store.writing("Nothing was restored"):
                         paths = restoring.run()
                 self._sync.absorb(paths, restoring.reread, origin=Origin.RESTORE)
@@ -94,7 +94,7 @@ class History:
 
         return await self._sync.alone(restore)
 
-    async def _make_ready(self, restoring: Restore) -> str:
+    async def _make_ready(self, restoring: Restore, back_to: int) -> str:
         """Unpack the past and keep the present as a snapshot, whose name is given."""
         folder = self.store.folder
         paths, unwritten = await self.bring_level()
@@ -102,7 +102,8 @@ class History:
         name, files = snapshots.name_before_restore(folder), snapshots.gather(folder, paths, unwritten)
         with self.store.writing("Nothing was restored"):
             restoring.unpack()
-            snapshots.take(folder, name, files, self._mark_journal(snapshot=name, undo=timeline.UNDO_STOPS))
+            first = self._mark_journal(snapshot=name, undo=timeline.UNDO_STOPS, restores=back_to)
+            snapshots.take(folder, name, files, first)
         return name
 
     async def _serve_undo(self, request: requests.Undo, viewer: Viewer | None) -> Answer:

@@ -17,6 +17,7 @@ from miniworld.errors import UserError
 from miniworld.gateways.admission.visit import Visit
 from miniworld.gateways.wire.remote import RemoteSession
 from miniworld.sessions.protocol import Message
+from miniworld.sessions.views.chronicle import away_view
 from miniworld.sessions.views.completion import commands_view
 from miniworld.sessions.views.declaring import Shown, View
 from miniworld.sessions.views.places import room_view, state_view
@@ -146,9 +147,11 @@ def build_server(table: Table) -> MCPServer[Any]:
             player = await table.player(context)
             if isinstance(player.session, Visit):
                 await player.session.pace_line(command)
+            missed = "" if player.turns else (await away_view.fetch(player.session))["text"]
             reply = await player.session.send(command if command.strip() or not reset else "look")
             player.turns += 1
-            return Result(ok=reply.ok, output=reply.output, **await player.news())
+            output = "\n\n".join(filter(None, (missed, reply.output)))
+            return Result(ok=reply.ok, output=output, **await player.news())
 
     @server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))
     async def wait_for_events(

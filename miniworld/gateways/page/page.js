@@ -1,5 +1,6 @@
 // The page: signing in and out, and passing between the line to the world and what is shown.
 
+import { Chronicle } from "./chronicle.js";
 import { $ } from "./elements.js";
 import { Line } from "./line.js";
 import { WorldMap } from "./map.js";
@@ -16,6 +17,7 @@ const SAVED = `miniworld:${location.pathname}`;
 let visit = null;
 
 const story = new Story();
+const chronicle = new Chronicle();
 const map = new WorldMap(clicked(chooseRoom));
 const prompt = new Prompt({
   send,
@@ -205,7 +207,7 @@ function leave(reason) {
   visit?.line.close();
   visit = null;
   sessionStorage.removeItem(SAVED);
-  for (const part of [story, panel, map, prompt]) part.clear();
+  for (const part of [story, panel, map, prompt, chronicle]) part.clear();
   for (const id of ["clock", "stance", "trouble"]) $(id).textContent = "";
   showPanel(false);
   $("world").hidden = $("everywhere").hidden = true;
@@ -221,6 +223,7 @@ function showPanel(on) {
 
 $("door").onsubmit = (event) => (event.preventDefault(), enter($("key").value.trim()));
 $("watch").onclick = () => enter(null);
+$("show-chronicle").onclick = () => chronicle.open(visit.line, visit.playing);
 $("leave").onclick = () => leave("");
 $("everywhere").onclick = () => keepTo(null);
 $("show-panel").onclick = () => showPanel();

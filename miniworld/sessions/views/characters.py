@@ -9,6 +9,7 @@ from miniworld.errors import UserError
 from miniworld.minds.discretion import Discretion
 from miniworld.sessions.services import Services
 from miniworld.sessions.viewpoint import Viewpoint
+from miniworld.sessions.views.chronicle import away_view
 from miniworld.sessions.views.declaring import Text, view
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.memory import Memories
@@ -58,12 +59,13 @@ async def portrait_view(services: Services, viewer: Viewpoint, *, id: int = 0) -
 
 @view("recap")
 async def recap_view(services: Services, viewer: Viewpoint) -> Text:
-    """Empty for a newcomer, who has nothing to come back to."""
+    """The stories that were missed, or else the last few lines. Empty for a newcomer."""
     character = viewer.character
     if character is None:
         return {"text": ""}
+    missed = "" if viewer.commanded else (await away_view.show(services, viewer))["text"]
     parts = [
-        recap_for(character) if Memories(character).recent else "",
+        missed or (recap_for(character) if Memories(character).recent else ""),
         "\n".join(awaiting_answer(character)),
     ]
     return {"text": "\n\n".join(filter(None, parts))}

@@ -1,0 +1,1 @@
+"""An account as plain text and as a markdown note."""

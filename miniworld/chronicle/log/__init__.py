@@ -1,0 +1,1 @@
+"""The journal, read as facts, each with those who may know it."""

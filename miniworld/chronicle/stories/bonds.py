@@ -1,0 +1,67 @@
+"""A friendship or a feud: the deeds that moved two people's regard for each other."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from miniworld.chronicle.log.records import FELT, Record
+from miniworld.chronicle.shapes import Sentence
+from miniworld.chronicle.stories.lead import Lead, grouped
+from miniworld.chronicle.teller import Possessive, Teller, quoted
+from miniworld.world.regard import AMENDS, BROKEN_PROMISE, FAVOUR, GIFT, INSULT, KINDNESS, THEFT, THEFT_SEEN
+
+_MOST_TOLD = 3
+_OF_THINGS, _OF_WORDS = (GIFT, THEFT, THEFT_SEEN, AMENDS), (INSULT, KINDNESS)
+
+
+def bond_stories(records: Sequence[Record]) -> Iterator[Lead]:
+    felt = [record for record in records if record.kind == FELT]
+    wanted = {record.event for record in felt} - {0}
+    causes = {
+        each.event: each
+        for each in reversed(records)
+        if each.event in wanted and (each.text or each.kind == "whisper")
+    }
+    for moves in grouped(felt, lambda each: frozenset((each.actor.id, each.target.id))).values():
+        warm, cold = sum(max(each.worth, 0) for each in moves), sum(max(-each.worth, 0) for each in moves)
+        kinds = len({(each.actor.id, each.detail) for each in moves})
+        worth = 1 + 0.5 * min(warm, 6) + 0.7 * min(cold, 7) + min(kinds, 3) + bool(warm and cold)
+        behind = [*moves, *(causes[each.event] for each in moves if each.event in causes)]
+        yield Lead("friendship" if warm > cold else "feud", worth, behind, partial(_tell, moves, causes))
+
+
+def _tell(moves: list[Record], causes: dict[int, Record], teller: Teller) -> Iterator[Sentence]:
+    sides = [(sum(each.worth for each in own), own) for own in grouped(moves, lambda m: m.actor.id).values()]
+    sides.sort(key=lambda side: -abs(side[0]))
+    shift, (first, *_) = sides[0]
+    who, whom = first.actor, first.target
+    signs = {(total > 0) - (total < 0) for total, _ in sides}
+    if len(signs) > 1 or not shift:
+        yield teller.say("bond.title.mixed", moves, pair=teller.joined([who, whom]))
+    else:
+        key = f"bond.title.{'warm' if shift > 0 else 'cold'}{'.both' * (len(sides) > 1)}"
+        yield teller.say(key, moves, who=who, whom=whom, pair=teller.joined([who, whom]))
+    alike = list(grouped(moves, lambda each: (each.actor.id, each.detail)).values())
+    weightiest = sorted(alike, key=lambda group: -abs(sum(each.worth for each in group)))[:_MOST_TOLD]
+    for group in sorted(weightiest, key=lambda group: group[0].entry):
+        yield _move(group[0], causes.get(group[0].event), teller)
+        if len(group) > 1:
+            also = [*group, *(causes[each.event] for each in group if each.event in causes)]
+            key = f"bond.again.{'warm' if group[0].worth > 0 else 'cold'}"
+            if all(each.worth * group[0].worth > 0 for each in group):
+                yield teller.say(
+                    key, also, who=group[0].target, whom=group[0].actor, times=teller.times(len(group) - 1)
+                )
+
+
+def _move(felt: Record, cause: Record | None, teller: Teller) -> Sentence:
+    feeler, doer, deed = felt.actor, felt.target, felt.detail
+    behind = [felt, *filter(None, [cause])]
+    if cause and deed in _OF_THINGS and cause.kind in ("give", "take"):
+        about = {"thing": teller.thing(cause), "it": teller.pronoun(cause.thing), "room": cause.room}
+        return teller.say(f"bond.{deed}", behind, who=doer, whom=feeler, whose=Possessive(feeler), **about)
+    if cause and deed in _OF_WORDS and cause.words:
+        return teller.say(f"bond.{deed}", behind, who=feeler, whom=doer, quote=quoted(cause.words))
+    if deed in (FAVOUR, BROKEN_PROMISE, *_OF_WORDS):
+        return teller.say(f"bond.{deed}.plain", [felt], who=doer, whom=feeler)
+    key = f"bond.other.{'warm' if felt.worth > 0 else 'cold'}"
+    return teller.say(key, behind, who=feeler, whom=doer, quote=quoted(felt.words))
