@@ -47,6 +47,7 @@ async def main(guests: int) -> None:
                     spent[line or "a first arrival"].append((now[0] - began[0], now[1] - began[1]))
                     began = now
                 await session.send("north")
+                await runtime.librarian.recall.catch_up(runtime.librarian.holdings(runtime.character()))
                 recalled = await session.send("recall the quay")
                 if number in (1, guests):
                     megabytes, processes = _memory()

@@ -9,9 +9,9 @@ from miniworld.commands.building.edits import tell_players
 from miniworld.commands.building.making import free_name
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.deeds import USES
-from miniworld.commands.engine.inputs import Outcome
+from miniworld.commands.engine.inputs import LINE, TICK, Outcome
 from miniworld.commands.engine.parser import split_arrow
-from miniworld.commands.engine.registry import command, job
+from miniworld.commands.engine.registry import Registry, command, job, reaction
 from miniworld.commands.engine.rights import Right
 from miniworld.world.fields import CHARACTER
 from miniworld.world.transaction import Transaction
@@ -84,6 +84,13 @@ def add_player(call: Call) -> None:
     """Stand in for `@newplayer`, since in a game a newcomer starts with what the author gave the player."""
     name, description = split_arrow(call.required())
     call.request(requests.AddPlayer(free_name(call, name, CHARACTER), description))
+
+
+@reaction(order=999)
+def keep_the_author_out_of_mind(tx: Transaction, registry: Registry) -> None:
+    """What is remembered in a game's own files would be remembered in every playthrough."""
+    if tx.world.is_being_built and tx.input.kind in (LINE, TICK):
+        tx.memories.clear()
 
 
 @job(PROPOSE, is_quiet=True)

@@ -99,6 +99,8 @@ class Session(Inbox):
         person = self._hub.world.get(actor)
         if actor != self._viewpoint.body or person is None or not awaits_opening(person):
             return []
+        if self._hub.world.is_being_built:
+            return []
         with self.answering(actor):
             outcome = self._keeper.apply(BEGIN, actor=actor)
         return [with_emphasis(await self._keeper.finish(outcome, self), outcome.tx)]

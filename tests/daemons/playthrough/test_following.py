@@ -124,6 +124,7 @@ async def test_building_the_source_neither_begins_the_game_nor_moves_its_clock(m
     async with miniworld.open(manor, source=True, live=False) as runtime:
         assert OPENING not in (await runtime.session().send("@dig Cellar")).output
     assert (manor / "rooms/Cellar.md").exists() and "19:50:00" in (manor / "world.md").read_text()
+    assert [path.name for path in (manor / "memories").rglob("*.md")] == ["Childhood.md"]
 
 
 def test_a_playthrough_stays_inside_its_game(manor, starter, tmp_path):
