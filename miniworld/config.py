@@ -36,6 +36,12 @@ def config_dir() -> Path:
     return Path(chosen).expanduser() if chosen else platformdirs.user_config_path("miniworld", False)
 
 
+def data_dir() -> Path:
+    """The folder of what is kept for the user outside any world. A chosen settings folder holds it too."""
+    is_chosen = os.environ.get("MINIWORLD_CONFIG_DIR")
+    return config_dir() if is_chosen else platformdirs.user_data_path("miniworld", False)
+
+
 def _choice(*choices: str) -> Callable[[str], str]:
     def parse(text: str) -> str:
         if text.lower() not in choices:

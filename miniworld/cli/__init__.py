@@ -15,6 +15,7 @@ from miniworld.errors import UserError
 _SUBCOMMANDS = {
     "init": "init:init",
     "kit": "kit:kit",
+    "play": "play:play_pack",
     "exec": "execute:execute",
     "run": "run:run",
     "chronicle": "chronicle:chronicle",
@@ -22,6 +23,7 @@ _SUBCOMMANDS = {
     "import": "import_:import_",
     "check": "check:check",
     "test": "walk:walk",
+    "pack": "pack:pack",
     "doctor": "doctor:doctor",
     "config": "config:config",
     "snapshot": "snapshots:snapshot",

@@ -8,11 +8,12 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from miniworld.bundled import install_world, is_bundled
+from miniworld.bundled import bundled_worlds, install_world, is_bundled
 from miniworld.cli.output import warn, warn_of_faults
 from miniworld.config import LLM_CHOICES, Config
 from miniworld.errors import UserError
@@ -40,6 +41,16 @@ def holds_world(folder: Path) -> bool:
     return folder.is_dir() and any(path.name.lower() == "world.md" for path in folder.iterdir())
 
 
+def _unpacked(file: Path) -> Path:
+    from miniworld.authoring.packs.format import is_pack
+    from miniworld.authoring.packs.shelf import shelve
+
+    folder, news = shelve(file) if is_pack(file) else (file, "")
+    if news:
+        warn(news)
+    return folder
+
+
 @dataclass
 class Options:
     vault: Path | None = None
@@ -56,7 +67,9 @@ class Options:
 
     @property
     def folder(self) -> Path:
-        """Where the vault is, or would be."""
+        """Where the vault is, or would be. A pack stands for the folder in which it is played."""
+        if (named := self.named_folder) and named.is_file():
+            self.vault = _unpacked(named)
         return self.named_folder or (Path.cwd() if holds_world(Path.cwd()) else Path.home() / "Miniworld")
 
     def existing_vault(self, new_world: str = "starter") -> Path:
@@ -76,11 +89,26 @@ class Options:
         warn(f"Your world is new, and lives in {folder}")
         return folder
 
-    def authored(self) -> Path:
-        """The folder of a world that is only to be read, so a bundled one will do and none is made."""
-        if not holds_world(self.folder):
-            raise UserError(f"There is no world in {self.folder}. Name its folder with --vault DIR.")
-        return self.folder
+    @contextmanager
+    def authored(self) -> Iterator[Path]:
+        """The folder of a world that is only to be read. A pack is unpacked for so long, and no longer."""
+        from miniworld.authoring.packs.format import is_pack, read_pack
+        from miniworld.authoring.packs.shelf import write_out
+
+        if (named := self.named_folder) and is_pack(named):
+            with TemporaryDirectory(prefix="miniworld-pack-") as passing:
+                write_out(read_pack(named), Path(passing))
+                yield Path(passing)
+        elif not holds_world(folder := self.folder):
+            raise UserError(f"{folder} has no world.md. Make it a world with `miniworld init`.")
+        elif is_bundled(folder):
+            with TemporaryDirectory(prefix="miniworld-bundled-") as passing:
+                # It gets the kits that it names only as it is copied.
+                names = {path.resolve(): name for name, path in bundled_worlds().items()}
+                install_world(names[folder.resolve()], Path(passing))
+                yield Path(passing)
+        else:
+            yield folder
 
     def to_play(self, vault: Path) -> Path:
         """The folder to open, which for a game is a playthrough."""

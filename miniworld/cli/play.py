@@ -1,4 +1,4 @@
-"""`miniworld` with no subcommand: play or watch, on a full screen or in plain lines."""
+"""`miniworld play`, or no subcommand: play or watch, on a full screen or in plain lines."""
 
 from __future__ import annotations
 
@@ -9,11 +9,12 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from miniworld.cli.common import Options
+from miniworld.cli.common import Options, world_options
 from miniworld.errors import UserError
 from miniworld.latency import start_up
 from miniworld.tui.preferences import Preferences
@@ -116,3 +117,14 @@ def play(options: Options, *, plain: bool, watch: bool) -> None:
     at_once = _can_draw() and not (plain or options.scratch or options.keep)
     work = _draw_then_open(options, watch) if at_once else _play(options, plain, watch)
     click.get_current_context().exit(asyncio.run(work))
+
+
+@click.command("play")
+@click.argument("what", required=False, type=click.Path(exists=True, path_type=Path), metavar="[PACK]")
+@click.option("--plain", is_flag=True, help="Play in plain lines, for screen readers and simple terminals.")
+@world_options(thinks=True, scratch=True, plays=True)
+def play_pack(options: Options, what: Path | None, plain: bool) -> None:
+    """Play a pack, or a world's folder. Your progress is kept for the next time."""
+    outer = click.get_current_context().find_root().params
+    options.vault = what or options.vault
+    play(options, plain=plain or outer["plain"], watch=outer["watch"])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import logging
 from contextlib import nullcontext, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -91,6 +92,7 @@ class _Warnings(logging.Handler):
 
 
 @click.command(context_settings={"show_default": True})
+@click.argument("pack", required=False, type=click.Path(exists=True, path_type=Path), metavar="[PACK]")
 @click.option(
     "--bind", default="127.0.0.1", metavar="ADDRESS", help="Listen here; 0.0.0.0 admits the network."
 )
@@ -119,6 +121,7 @@ class _Warnings(logging.Handler):
 @world_options(thinks=True, scratch=True)
 def serve(
     options: Options,
+    pack: Path | None,
     telnet_port: int,
     no_telnet: bool,
     max_connections: int,
@@ -132,6 +135,7 @@ def serve(
     if not doors["bind"].strip():
         # To the socket library, an empty address means every one.
         raise click.BadParameter("give an address, such as 127.0.0.1.", param_hint="--bind")
+    options.vault = pack or options.vault
     limits = Limits(connections=max_connections, lines_per_second=max_rate, playthroughs=max_playthroughs)
     run_quickly(
         _serve(options, Doors(telnet_port=None if no_telnet else telnet_port, limits=limits, **doors))

@@ -6,9 +6,10 @@ from textwrap import indent
 
 import click
 
+from miniworld.authoring.packs.format import is_pack
 from miniworld.authoring.playing import Failure, Result, play_walkthrough
 from miniworld.authoring.walkthrough import WALKTHROUGHS, read_walkthrough, walkthroughs_in
-from miniworld.cli.common import REFUSED, Options, world_options
+from miniworld.cli.common import REFUSED, Options, holds_world, world_options
 from miniworld.cli.output import warn
 from miniworld.errors import UserError
 from miniworld.storage.disk.faults import Unreadable
@@ -52,7 +53,13 @@ def _named(file: Path, vault: Path) -> tuple[Folder, str]:
 @world_options()
 def walk(options: Options, files: tuple[Path, ...], seed: int | None, show: bool) -> int:
     """Play walkthroughs, by default all in the world's walkthroughs/, each on a copy and with no model."""
-    vault = options.authored()
+    if len(files) == 1 and (holds_world(files[0]) or is_pack(files[0])):
+        options.vault, files = files[0], ()
+    with options.authored() as vault:
+        return _play_all(vault, files, options.flags.get("seed") if seed is None else seed, show)
+
+
+def _play_all(vault: Path, files: tuple[Path, ...], seed: int | None, show: bool) -> int:
     own = Folder(vault)
     chosen = {str(file): _named(file, vault) for file in files}
     chosen = chosen or {path: (own, path) for path in walkthroughs_in(own)}
@@ -61,7 +68,7 @@ def walk(options: Options, files: tuple[Path, ...], seed: int | None, show: bool
         return REFUSED
     failed = 0
     for name, (folder, path) in chosen.items():
-        result = _play(folder, path, vault, options.flags.get("seed") if seed is None else seed)
+        result = _play(folder, path, vault, seed)
         click.echo(_report(name, result, show))
         failed += result.failure is not None
     click.echo(f"{counted(len(chosen), 'walkthrough')}: {f'{failed} failed' if failed else 'no failures'}.")

@@ -16,17 +16,19 @@ from miniworld.commands.looking.shapes import Scene, ShownScene, Thing
 from miniworld.errors import Refusal
 from miniworld.world.components.actor import Actor, Walker
 from miniworld.world.components.item import CLOSED, LOCKED, Carrier, Item
-from miniworld.world.components.location import OPPOSITES, Location, spell_out
+from miniworld.world.components.location import BARE_ROOM, OPPOSITES, Location, spell_out
 from miniworld.world.components.rules import Contestant
 from miniworld.world.events import Remembered
 from miniworld.world.facts import Aspect, Fact, reaches
 from miniworld.world.goods import named, with_article
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import in_reach, is_dark, things_in, visible_exits
+from miniworld.world.rights import is_wizard
 from miniworld.world.text import listing
 
 COULD_TRY = "You could try: "
 _DARKNESS = "It is too dark to see. You would need a light."
+_FIRST_STEPS = ("build", "files", "game", "share")
 _DEEPEST_SHOWN = 4
 _MOST_BUSY = 5
 _LONGEST_MEMORY = 1_500
@@ -112,6 +114,8 @@ def show_room(call: Call, *, arrived: bool = False) -> None:
         call.reply(text)
         shown: ShownScene = {**seen, "text": text, "arrived": arrived}
         call.tx.data["scene"] = shown
+        if seen["description"] == BARE_ROOM and call.actor is call.world.player and is_wizard(call.actor):
+            call.reply("\n".join(call.world.text(f"text:first-steps.{step}") for step in _FIRST_STEPS))
     room = call.actor.room
     if room and not is_dark(room):
         done(call, Deed("look", call.actor, room))

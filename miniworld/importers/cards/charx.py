@@ -1,10 +1,8 @@
 """Finds the character card inside a CHARX file, which is a zip. Nothing is unpacked to disk."""
 
 import io
-import stat
 import zlib
 from collections import Counter
-from pathlib import PureWindowsPath
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
@@ -19,6 +17,7 @@ from miniworld.importers.limits import (
     at_most,
     no_larger,
 )
+from miniworld.storage.past.archive import Refused, refuse_escapes
 
 SIGNATURE = b"PK"
 CARD = "card.json"
@@ -40,12 +39,7 @@ class _Guarded:
 
 def _refuse_unsafe(members: list[ZipInfo], size: int) -> None:
     at_most(MAX_ZIP_MEMBERS, len(members), "the archive has more than {} files.")
-    for member in members:
-        name = member.filename
-        if ".." in name.replace("\\", "/").split("/") or PureWindowsPath(name[:3]).anchor:
-            raise UserError(f"the archive has a path that leads out of it: {name[:200]}")
-        if stat.S_ISLNK(member.external_attr >> 16):
-            raise UserError(f"the archive has a link: {name[:200]}")
+    refuse_escapes(members)
     unpacked = sum(member.file_size for member in members)
     if unpacked > MAX_SOURCE_BYTES:
         cause = "the archive unpacks to more than {} times its size."
@@ -83,6 +77,8 @@ def card_in(file: IO[bytes]) -> tuple[bytes, list[Remark]]:
             with archive.open(card) as packed:
                 # One byte more, so that the end is reached and its checksum compared.
                 data = packed.read(card.file_size + 1)
+    except Refused as error:
+        raise UserError(str(error)) from None
     except (BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, OverflowError, ValueError):
         raise UserError("the archive is damaged or cut short. Download it again.") from None
     others = Counter(

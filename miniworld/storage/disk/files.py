@@ -25,6 +25,7 @@ _NO_WAIT: int = getattr(os, "O_NONBLOCK", 0)
 
 # What Windows forbids in a name, and what would end an Obsidian link or start a comment in one.
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*#^\[\]]|%(?=%)')
+_UNPORTABLE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]|[. ]\Z|\A\Z')
 _DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|com[\d¹²³]|lpt[\d¹²³]) *(?=\.|$)", re.IGNORECASE)
 _MAX_STEM_BYTES = 120
 # Elsewhere than on Windows, some surrogates stand for the bytes of a name that is not UTF-8.
@@ -48,6 +49,11 @@ def safe_stem(name: str) -> str:
     if device := _DEVICE.match(stem):
         stem = f"{device[1]}_{stem[device.end() :]}"
     return stem or "Unnamed"
+
+
+def is_portable(name: str) -> bool:
+    """Tell whether a file or folder can have this very name on every platform."""
+    return not (_UNPORTABLE.search(name) or _DEVICE.match(name)) and len(name.encode()) <= 255
 
 
 def fold(name: str) -> str:

@@ -14,13 +14,14 @@ from miniworld.storage.markdown.layout import HOME_OF
 from miniworld.storage.reading.scan import Scanned
 from miniworld.storage.sharing.checkout import id_for
 from miniworld.world.components import components_of
+from miniworld.world.components.location import BARE_ROOM
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import PERSON
 from miniworld.world.fields import CHARACTER, ROOM
 from miniworld.world.world import DRAWN_IDS
 
 _SUPPLIED = {
-    ROOM: ("The Lobby", "A bare room, waiting to be described."),
+    ROOM: ("The Lobby", BARE_ROOM),
     CHARACTER: ("The Traveler", "Someone who has only just arrived."),
 }
 

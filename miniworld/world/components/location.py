@@ -5,6 +5,8 @@ from typing import Any
 from miniworld.typography import name_key
 from miniworld.world.fields import CHARACTER, ROOM, Component, Field, Kind
 
+#: The description of the room that a world with none is given.
+BARE_ROOM = "A bare room, waiting to be described."
 # What an exit may hold. Only `to` is required.
 EXIT_KEYS = {
     "to": Kind.LINK,

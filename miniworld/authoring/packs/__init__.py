@@ -1,0 +1,1 @@
+"""A world as one file, to give to somebody."""

@@ -1,0 +1,1 @@
+"""Whether a game can be won. Start at `verdict.py`."""
