@@ -67,7 +67,7 @@ def chronicle(
         raise click.UsageError("A note tells the whole day. For one subject, use --markdown.")
     span = read_span(day)
     start_up()
-    vault = read_vault(options.as_played(options.authored()))
+    vault = read_vault(options.as_played(options.existing_vault()))
     chronicler, world = Chronicler(vault), vault.world
     with refusing():
         desk = _desk(world, name, spectator, private)

@@ -67,8 +67,8 @@ async def test_a_feud_names_its_causes(lodge):
     data = {"speaker": lodge["Tom"].id, "deed": "insult", "line": line.id}
     resolve(lodge, "Ada", resolves.Resolve(TAKEN, data))
     assert (await told(lodge))["feud"] == (
-        "Ada has a grievance against Tom: In Hall, Tom takes the Spectacles without asking, under Ada's very "
-        "nose. Ada takes offence at a remark from Tom: “You old goat.”"
+        "Ada has a grievance against Tom: Tom takes the Spectacles without asking, under Ada's very "
+        "nose. Later, Ada takes offence at a remark from Tom: “You old goat.”"
     )
     regards = {(e["who"]["name"], e["whom"]["name"]): e["regard"] for e in (await account(lodge))["regards"]}
     assert regards == {("Ada", "Tom"): -3}

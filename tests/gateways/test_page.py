@@ -244,6 +244,22 @@ async def test_a_cut_line_is_noticed_within_ten_seconds_and_the_selection_is_kep
         assert inn.runtime.weaver.history[-1].others_text == 'Ada says, "Still me."'
 
 
+async def test_a_sentence_of_the_chronicle_opens_onto_its_events(tab, inn):
+    await inn.play(f"> take lamp\n> give lamp to Ada\n> @event {MARKUP}")
+    await tab.type(inn.key("Wanda"))
+    await tab.shows("Exits:", "#story")
+    await tab.evaluate("document.getElementById('show-chronicle').click()")
+    await tab.shows(MARKUP, "#tales")
+    await tab.evaluate("[...document.querySelectorAll('p .sentence')].at(-1).focus()")
+    await tab.press("Enter", 13)
+    await tab.shows("Hall Wanda gives the Lamp to Ada.", "#tales")
+    assert await tab.evaluate("document.querySelectorAll('#drawings path.warm').length") == 1
+    assert await tab.evaluate(MISFITS) == []
+    assert not AXE.exists() or await tab.barriers() == []
+    await tab.click("Close")
+    await tab.until("!document.getElementById('chronicle').open")
+
+
 @pytest.mark.skipif(not AXE.exists(), reason="axe-core is not installed; .ci/axe.sh fetches it")
 async def test_axe_finds_no_serious_barrier(tab, inn):
     async def audit(scheme):

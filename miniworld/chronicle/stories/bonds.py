@@ -6,30 +6,44 @@ from functools import partial
 from miniworld.chronicle.log.records import FELT, Record
 from miniworld.chronicle.shapes import Sentence
 from miniworld.chronicle.stories.lead import Lead, grouped
-from miniworld.chronicle.teller import Possessive, Teller, quoted
+from miniworld.chronicle.teller import Phrase, Possessive, Teller, as_task, quoted
 from miniworld.world.regard import AMENDS, BROKEN_PROMISE, FAVOUR, GIFT, INSULT, KINDNESS, THEFT, THEFT_SEEN
 
 _MOST_TOLD = 3
+_PROMISES = {FAVOUR: "promise_kept", BROKEN_PROMISE: "promise_broken"}
 _OF_THINGS, _OF_WORDS = (GIFT, THEFT, THEFT_SEEN, AMENDS), (INSULT, KINDNESS)
+
+
+def _causes(felt: list[Record], records: Sequence[Record]) -> dict[Record, Record]:
+    """Find the event behind each feeling. That of a promise is in the same entry, and has no number."""
+    wanted = {record.event for record in felt} - {0}
+    events: dict[object, Record] = {}
+    causes = {}
+    for record in records:
+        if record.kind == FELT:
+            key = (_PROMISES.get(record.detail), record.target.id, record.actor.id)
+            cause = events.get(record.event) or events.get(key)
+            if cause and (cause.entry == record.entry or record.detail not in _PROMISES):
+                causes[record] = cause
+        elif record.kind in _PROMISES.values():
+            events[record.kind, record.actor.id, record.target.id] = events[record.event] = record
+        elif record.event in wanted:
+            events.setdefault(record.event, record)
+    return causes
 
 
 def bond_stories(records: Sequence[Record]) -> Iterator[Lead]:
     felt = [record for record in records if record.kind == FELT]
-    wanted = {record.event for record in felt} - {0}
-    causes = {
-        each.event: each
-        for each in reversed(records)
-        if each.event in wanted and (each.text or each.kind == "whisper")
-    }
+    causes = _causes(felt, records)
     for moves in grouped(felt, lambda each: frozenset((each.actor.id, each.target.id))).values():
         warm, cold = sum(max(each.worth, 0) for each in moves), sum(max(-each.worth, 0) for each in moves)
         kinds = len({(each.actor.id, each.detail) for each in moves})
         worth = 1 + 0.5 * min(warm, 6) + 0.7 * min(cold, 7) + min(kinds, 3) + bool(warm and cold)
-        behind = [*moves, *(causes[each.event] for each in moves if each.event in causes)]
+        behind = [*moves, *(causes[each] for each in moves if each in causes)]
         yield Lead("friendship" if warm > cold else "feud", worth, behind, partial(_tell, moves, causes))
 
 
-def _tell(moves: list[Record], causes: dict[int, Record], teller: Teller) -> Iterator[Sentence]:
+def _tell(moves: list[Record], causes: dict[Record, Record], teller: Teller) -> Iterator[Sentence]:
     sides = [(sum(each.worth for each in own), own) for own in grouped(moves, lambda m: m.actor.id).values()]
     sides.sort(key=lambda side: -abs(side[0]))
     shift, (first, *_) = sides[0]
@@ -42,10 +56,14 @@ def _tell(moves: list[Record], causes: dict[int, Record], teller: Teller) -> Ite
         yield teller.say(key, moves, who=who, whom=whom, pair=teller.joined([who, whom]))
     alike = list(grouped(moves, lambda each: (each.actor.id, each.detail)).values())
     weightiest = sorted(alike, key=lambda group: -abs(sum(each.worth for each in group)))[:_MOST_TOLD]
+    before: Record | None = None
     for group in sorted(weightiest, key=lambda group: group[0].entry):
-        yield _move(group[0], causes.get(group[0].event), teller)
+        felt, cause = group[0], causes.get(group[0])
+        link = "first" if before is None else "turn" if before.worth * felt.worth < 0 else "next"
+        yield teller.say(f"bond.{link}", filter(None, [felt, cause]), what=_move(felt, cause, teller))
+        before = felt
         if len(group) > 1:
-            also = [*group, *(causes[each.event] for each in group if each.event in causes)]
+            also = [*group, *(causes[each] for each in group if each in causes)]
             key = f"bond.again.{'warm' if group[0].worth > 0 else 'cold'}"
             if all(each.worth * group[0].worth > 0 for each in group):
                 yield teller.say(
@@ -53,15 +71,16 @@ def _tell(moves: list[Record], causes: dict[int, Record], teller: Teller) -> Ite
                 )
 
 
-def _move(felt: Record, cause: Record | None, teller: Teller) -> Sentence:
+def _move(felt: Record, cause: Record | None, teller: Teller) -> Phrase:
     feeler, doer, deed = felt.actor, felt.target, felt.detail
-    behind = [felt, *filter(None, [cause])]
     if cause and deed in _OF_THINGS and cause.kind in ("give", "take"):
-        about = {"thing": teller.thing(cause), "it": teller.pronoun(cause.thing), "room": cause.room}
-        return teller.say(f"bond.{deed}", behind, who=doer, whom=feeler, whose=Possessive(feeler), **about)
+        thing, whose = teller.thing(cause), Possessive(feeler)
+        return teller.phrase(f"bond.{deed}", who=doer, whom=feeler, whose=whose, thing=thing, room=cause.room)
     if cause and deed in _OF_WORDS and cause.words:
-        return teller.say(f"bond.{deed}", behind, who=feeler, whom=doer, quote=quoted(cause.words))
-    if deed in (FAVOUR, BROKEN_PROMISE, *_OF_WORDS):
-        return teller.say(f"bond.{deed}.plain", [felt], who=doer, whom=feeler)
+        return teller.phrase(f"bond.{deed}", who=feeler, whom=doer, quote=quoted(cause.words))
+    if cause and deed in _PROMISES and (task := as_task(cause.words)):
+        return teller.phrase(f"bond.{deed}", who=doer, whom=feeler, task=task)
+    if deed in (*_PROMISES, *_OF_WORDS):
+        return teller.phrase(f"bond.{deed}.plain", who=doer, whom=feeler)
     key = f"bond.other.{'warm' if felt.worth > 0 else 'cold'}"
-    return teller.say(key, behind, who=feeler, whom=doer, quote=quoted(felt.words))
+    return teller.phrase(key, who=feeler, whom=doer, quote=quoted(felt.words))

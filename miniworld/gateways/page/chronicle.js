@@ -77,7 +77,8 @@ function ring(regards) {
     markerUnits: "userSpaceOnUse", markerWidth: 10, markerHeight: 10,
   }, shape("polygon", { points: "0,0 10,5 0,10" })));
   const discs = people.map(({ id, name }, index) => {
-    const [cx, cy] = places.get(id), [x, y] = at(index, radius + DISC + (isCrowd ? 2 : 22));
+    const [cx, cy] = places.get(id);
+    const [x, y] = isCrowd ? at(index, radius + DISC) : [cx + (cx - SIZE / 2) * 0.15, cy + (cy > SIZE / 2 ? 29 : -27)];
     const isLeft = x < SIZE / 2 - 1;
     const turned = { "text-anchor": isLeft ? "end" : "start", transform: `rotate(${(angle(index) * 180) / Math.PI + isLeft * 180} ${x} ${y})` };
     const label = shape("text", { x, y, ...(isCrowd ? turned : { "text-anchor": "middle" }) }, [...shortName(name)].slice(0, 9).join(""));
@@ -167,8 +168,7 @@ export class Chronicle {
     retell.ariaLabel = `Retell: ${story.title.text}`;
     return element("article", "",
       element("div", "head",
-        element("h4", "", opener(story.title, panel, true)),
-        element("span", "faint", hours(story, dated)),
+        element("div", "", element("h4", "", opener(story.title, panel, true)), " ", element("span", "faint", hours(story, dated))),
         ...(this.#mayAsk ? [retell] : [])),
       element("p", "", ...story.sentences.flatMap((sentence) => [opener(sentence, panel, false), " "])),
       panel, retold);
