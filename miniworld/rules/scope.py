@@ -197,6 +197,8 @@ class Scope:
         return total(held(holder, kind))
 
     def value(self, expression: Expression) -> Any:
+        if isinstance(expression.tree, ast.Name):
+            return self._name(expression.tree.id.removeprefix(PREFIX))
         self._evaluator = self._evaluator or self._build_evaluator()
         self._links = expression.links
         try:

@@ -38,7 +38,8 @@ def require_mind(character: WorldObject) -> None:
 
 def require_condition(world: World, words: str) -> None:
     try:
-        conditions.read(words, world)
+        for stage in conditions.stages_of(words):
+            conditions.read(stage, world)
     except conditions.BadCondition as error:
         raise RuleError(str(error)) from None
 

@@ -77,7 +77,9 @@ class Effort:
             self.refusals[step.key] += 1
             # To be turned back at a door shows what it takes to get in, so that is planned with once.
             self.stirred |= dict.fromkeys(step.counts_on, last_event)
-            chances = _CHANCES if step.chancy or step.counts_on else 2 if step.verb == "go" else 1
+            chances = (
+                _CHANCES if step.chancy or step.estimated or step.counts_on else 2 if step.verb == "go" else 1
+            )
             if self.refusals[step.key] % chances == 0:
                 self.barred[step.key] = step.phrase
             return

@@ -212,6 +212,7 @@ class Outlook:
             handled.id if handled else None,
             chancy,
             any(effect.aspect == Aspect.UNKNOWN for effect in effects),
+            estimated=any(need.relation == STAYS for need in needs),
             counts_on=tuple(dict.fromkeys(need.subject for need in needs if self._is_anothers(need))),
         )
 

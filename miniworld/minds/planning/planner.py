@@ -113,17 +113,18 @@ async def plan_for(
 def _look_at(holder: int, outlook: Outlook) -> Step | None:
     """Give the look that shows what someone carries, unless that is known well enough."""
     looks = (step for step in outlook.steps if step.verb == "examine" and step.target == holder)
-    return next(looks, None) if outlook.has_not_seen_into(holder) else None
+    look = next(looks, None) if outlook.has_not_seen_into(holder) else None
+    return look and replace(
+        look, phrase=phrase(outlook.world, "stock", holder=outlook.world.objects[holder].name)
+    )
 
 
 def _looking_first(steps: list[Step], outlook: Outlook) -> list[Step]:
-    """Add a look at the first person whose belongings the steps count on unseen: now, if they are here."""
+    """Add a look at what someone has before dealing with them unseen: at once, if they are here."""
     for index, step in enumerate(steps):
-        for look in filter(None, (_look_at(id, outlook) for id in step.counts_on)):
-            if all(map(outlook.start.holds, look.needs)):
-                return [look, *steps]
-            if step.target == look.target:
-                return [*steps[:index], look, *steps[index:]]
+        if step.target in step.counts_on and (look := _look_at(step.target or 0, outlook)):
+            at = 0 if all(map(outlook.start.holds, look.needs)) else index
+            return [*steps[:at], look, *steps[at:]]
     return steps
 
 
@@ -170,6 +171,8 @@ def _still_works(plan: Plan, actor: WorldObject, beliefs: Beliefs) -> bool:
     steps = [planned.step for planned in plan.steps]
     lit = (effect.subject for step in steps for effect in step.effects if effect.detail == "light")
     situation = situation_of(actor, beliefs, lit)
+    if steps[0].estimated:
+        return False
     for step in steps:
         if step.is_request or not all(map(situation.holds, step.needs)):
             return False

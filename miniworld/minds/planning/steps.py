@@ -30,6 +30,8 @@ class Step:
     eventful: bool = False
     #: How many of a stack it hands over towards a wish.
     delivers: int = 0
+    #: Whether it rests on a sum, such as a price, that may have changed by the time that it is taken.
+    estimated: bool = False
     #: The people whose belongings it counts on, as a price may on a seller's stock.
     counts_on: tuple[int, ...] = ()
 

@@ -1,7 +1,7 @@
 """Works out a sum, such as a price, from how things are thought to stand, and notes what it rests on."""
 
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Self
 
 from miniworld.rules.book import book_of
 from miniworld.rules.foresight.course import Course
@@ -48,21 +48,18 @@ def variable(obj: WorldObject, name: str) -> Fact:
 class Estimate(Scope):
     """What it reads is added to `assumed`. If `roughly`, dice fall in the middle and luck is with it."""
 
-    def __init__(
-        self,
-        real: Scope,
-        course: Course,
-        believed: Believer,
-        here: Callable[[], WorldObject],
-        *,
-        roughly: bool,
-    ) -> None:
+    def __init__(self, real: Scope, believed: Believer) -> None:
         super().__init__(real.world, real.random, real.it, real.names)
-        self._course, self._believed, self._here, self._roughly = course, believed, here, roughly
+        self._real, self.believed = real, believed
+
+    def at(self, course: Course, here: Callable[[], WorldObject], *, roughly: bool) -> Self:
+        """Start afresh at this point of a rule. One serves a whole rule, since it is slow to set up."""
+        self.names, self._course, self._here, self._roughly = self._real.names, course, here, roughly
         self.assumed: list[Fact] = []
+        return self
 
     def _pinned(self, fact: Fact) -> Any:
-        value = self._course.value_of(fact, self._believed)
+        value = self._course.value_of(fact, self.believed)
         # A number may drift and leave a plan sound. A thing that is elsewhere is another matter.
         self.assumed.append(fact._replace(value=value, relation="==" if fact.detail is None else STAYS))
         return value

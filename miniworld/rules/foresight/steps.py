@@ -12,7 +12,7 @@ from miniworld.rules.errors import RuleError
 from miniworld.rules.expressions import Expression
 from miniworld.rules.firing import MAX_CALLS, OUTCOME, Firing, handed_down, summons_of
 from miniworld.rules.foresight.course import REFUSED, STOPPED, Course, stands_apart
-from miniworld.rules.foresight.estimates import Believer, Inexpressible, variable
+from miniworld.rules.foresight.estimates import Believer, Estimate, Inexpressible, variable
 from miniworld.rules.foresight.narration import NARRATION, only_narrates, parts_of
 from miniworld.rules.foresight.terms import Terms
 from miniworld.rules.grammar import CALLS, Sentence
@@ -40,7 +40,7 @@ class Foresight:
     """One rule on one deed. `room` is the rule's `here`, where the deed settles that."""
 
     def __init__(self, firing: Firing, room: WorldObject | None, start: Course, believed: Believer) -> None:
-        self._firing, self._start, self._believed = firing, start, believed
+        self._firing, self._start, self._estimate = firing, start, Estimate(firing.scope, believed)
         self._given, self._calls, self._steps = dict(firing.scope.names), 0, 0
         self._room = firing.it if firing.it.type == ROOM else room
         # The unknown needs of steps that would break the rule as things stand.
@@ -71,7 +71,7 @@ class Foresight:
         # A boat's `here` is itself or its mooring, as its actor is aboard or not.
         astray = astray or self._firing.it.has(Location)
         self._enter(course)
-        return Terms(self._firing, course, self._believed, self._room, astray=astray)
+        return Terms(self._firing, course, self._estimate, self._room, astray=astray)
 
     def _enter(self, course: Course) -> None:
         self._firing.scope.names = self._given | course.names

@@ -1,7 +1,6 @@
 """Reads a rule's expressions as objects, constants and facts."""
 
 import ast
-from dataclasses import replace
 from typing import Any
 
 from miniworld.rules.expressions import PREFIX, Expression
@@ -9,7 +8,6 @@ from miniworld.rules.firing import Firing
 from miniworld.rules.foresight.course import Course
 from miniworld.rules.foresight.estimates import (
     WHEREABOUTS,
-    Believer,
     Estimate,
     Inexpressible,
     is_settled,
@@ -29,11 +27,11 @@ class Terms:
     """The expressions of one step. What had to be taken as given in reading them is left in `assumed`."""
 
     def __init__(
-        self, firing: Firing, course: Course, believed: Believer, room: WorldObject | None, *, astray: bool
+        self, firing: Firing, course: Course, estimate: Estimate, room: WorldObject | None, *, astray: bool
     ) -> None:
         """`room` is `here` where that is settled. If `astray`, it may not be the actor's room."""
         self.firing, self._room, self._astray = firing, room, astray
-        self._course, self._believed = course, believed
+        self._course, self._estimate = course, estimate
         self.assumed: list[Fact] = []
         #: Whether a number was taken from the middle of the dice.
         self.is_rough = False
@@ -72,12 +70,12 @@ class Terms:
     def estimate(self, node: ast.expr, *, roughly: bool = False) -> Any:
         """Work it out as things are believed to stand, and assume that they do."""
         scope = self.scope(roughly=roughly)
-        value = scope.value(replace(self._expression, tree=node))
+        value = scope.value(Expression(self._expression.source, node, self._expression.links))
         self.assumed += scope.assumed
         return value
 
     def scope(self, *, roughly: bool = False) -> Estimate:
-        return Estimate(self.firing.scope, self._course, self._believed, self.here, roughly=roughly)
+        return self._estimate.at(self._course, self.here, roughly=roughly)
 
     def term(self, node: ast.expr) -> Any:
         """An object, a constant, or a `Fact` that stands for its variable."""
@@ -148,7 +146,7 @@ class Terms:
         """Read `gold - price` as a variable and what is added to it."""
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
             first, extra = self._sum(node.left)
-            if isinstance(first, Fact) and isinstance(self._believed(first) or 0, int | float):
+            if isinstance(first, Fact) and isinstance(self._estimate.believed(first) or 0, int | float):
                 return first, extra + self.number(node.right) * (1 if isinstance(node.op, ast.Add) else -1)
         return self.term(node), 0
 
