@@ -44,13 +44,13 @@ FILES = {
     "characters/Marta": "location: Bakery\nmind: bot\nprops:\n  purse: 150\n  sells: 30 [[Loaf]]",
     "characters/Gudrun": "location: Square\nmind: bot\nprops: {purse: 150}",
     "items/Stall": "location: Square\nfixed: true\ncontainer: lidless\nprops:\n  keeper: '[[Gudrun]]'\n"
-    "  sells: 15 [[Cheese]]\n  buys: 40 [[Berry]]",
-    "items/Millstone": "location: Mill\nfixed: true\nprops: {wage: 3, employer: '[[Marta]]'}",
-    "items/Churn": "location: Lane\nfixed: true\nprops: {wage: 2, employer: '[[Gudrun]]'}",
-    "items/Bramble": "location: Common\nfixed: true\nprops:\n  yields: 1d3 [[Berry]]\n  harvests: 6",
+    "  sells: 15 [[Cheese]]\n  buys: 99 [[Berry]]",
+    "items/Millstone": "location: Mill\nfixed: true\nprops: {wage: 3, shifts: 24, employer: '[[Marta]]'}",
+    "items/Churn": "location: Lane\nfixed: true\nprops: {wage: 2, shifts: 9, employer: '[[Gudrun]]'}",
+    "items/Bramble": "location: Common\nfixed: true\nprops:\n  yields: 1d3 [[Berry]]\n  harvests: 30",
     "items/Loaf": "count: 1\nprops: {price: 6, filling: true, scarce_in: winter}",
     "items/Cheese": "count: 1\nprops: {price: 6, filling: true}",
-    "items/Berry": "count: 1\nprops: {price: 4}",
+    "items/Berry": "count: 1\nprops: {price: 3}",
 }
 
 

@@ -53,15 +53,17 @@ class Book:
         self.firsts: list[tuple[int, Sentence]] = []
         self.procedures: list[tuple[int, Sentence]] = []
         self._readings: dict[str, list[tuple[int, Sentence, dict[str, Expression]]]] = {}
-        # The files that have a `For the world`.
+        # The files that have any `For`, and those that have a `For the world`.
+        self.lenders: dict[int, None] = {}
         self._advisers: dict[int, None] = {}
         self._triggers: list[Sentence] = []
         for id in sorted(world.having("rules")):
             for trigger in read_rules(world.objects[id].fields["rules"]):
                 self._triggers.append(trigger)
                 kind = "threshold" if trigger.kind in _THRESHOLDS else trigger.kind
-                if trigger.group and trigger.group.kind == WORLD:
-                    self._advisers[id] = None
+                if trigger.group:
+                    self.lenders[id] = None
+                    self._advisers |= {id: None} if trigger.group.kind == WORLD else {}
                 if kind in ("first", "to"):
                     (self.firsts if kind == "first" else self.procedures).append((id, trigger))
                 elif kind == "every":

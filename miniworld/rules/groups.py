@@ -1,5 +1,6 @@
 """Whom the rules under `For anything with price`, `For everyone` or `For the world` are lent to."""
 
+import re
 from dataclasses import dataclass
 
 from miniworld.rules.spelling import folded
@@ -43,6 +44,15 @@ def marked(world: World, marks: tuple[str, ...]) -> list[WorldObject]:
         seen.update(heirs)
         family += heirs
     return sorted((obj for obj in family if wanted & marks_of(obj)), key=lambda obj: obj.id)
+
+
+def examples_in(*prose: str) -> dict[str, str]:
+    """Give the properties that prose explains, such as `price: 3`, each with its first example."""
+    found: dict[str, str] = {}
+    for text in prose:
+        for name, example in re.findall(r"`(\w+)(?:: ([^`\n]+))?`", text):
+            found[name.casefold()] = found.get(name.casefold()) or example
+    return found
 
 
 def is_the_authors(source: WorldObject) -> bool:

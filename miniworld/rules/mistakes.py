@@ -1,6 +1,5 @@
 """Finds what is wrong in rules without running them, for `check`."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from miniworld.rules.errors import RuleError, suggestion
 from miniworld.rules.expressions import Expression
 from miniworld.rules.firing import OUTCOME, summons_of
 from miniworld.rules.grammar import CALLS, Sentence, read_rules
+from miniworld.rules.groups import examples_in
 from miniworld.rules.idle import LIKE_A_RULE, idle_steps, idle_trigger, unbulleted
 from miniworld.rules.phrases import read_phrase
 from miniworld.rules.scope import FACTS, SUBJECTS, read_property
@@ -60,8 +60,7 @@ def _own_names(obj: WorldObject, rule: Sentence) -> set[str]:
     if rule.kind == "to":
         names.update([OUTCOME, *rule.slots["wording"].blanks])
     if rule.group or rule.kind == "to":
-        prose = [obj.description, *Identity(obj).sections.values()]
-        names.update(name.casefold() for text in prose for name in re.findall(r"`(\w+)", text))
+        names.update(examples_in(obj.description, *Identity(obj).sections.values()))
     return names
 
 

@@ -4,6 +4,7 @@ import math
 from itertools import groupby
 
 from miniworld.commands.engine.deeds import Deed
+from miniworld.commands.engine.inputs import TICK
 from miniworld.language.times import DAY, MINUTE
 from miniworld.rules.book import Rule, at_work, book_of, holders_of, in_play
 from miniworld.rules.runner import Runner
@@ -143,6 +144,9 @@ def fire_due_timers(runner: Runner) -> None:
     if seen == revision and world.clock < earliest:
         return
     if runner.tx.input.edition:
+        if runner.tx.input.kind == TICK:
+            # Ticks between two events share a seed, and a silent rule would throw the same dice at each.
+            runner.tx.random.seed(f"{runner.tx.input.seed} {int(world.clock)}")
         _rewind(runner)
         _strike(runner)
     _beat(runner)

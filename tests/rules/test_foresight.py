@@ -86,6 +86,7 @@ def random_condition(random):
         f"actor has {good}", "actor has 2 [[Coin]]", f"actor has no {good}", f"{good} is in {box}",
         "not mood", "mood is at least 2", "3 is above world.tide", f"here is {room}", f"here has {good}",
         f'{box}.container is "open"', "[[Lamp]].light", f"{good}.location is not actor", "chance(50)",
+        "mood is above world.tide", "actor has (mood + 1) [[Coin]]", "mood - 1 is at least 0",
         "mood + world.tide is 2", "count([[Coin]], actor) is below 3", f"actor.room is {room}",
     ]  # fmt: skip
     one, other = random.sample(simple, 2)
@@ -105,6 +106,10 @@ def random_steps(random, depth=1):
             "Set [[Lamp]].light to true", f"Move {good} to {place}", f"Move {box} to {place}",
             f"Move actor to {room}", f"Create {good} in {place}", "Create 2 [[Coin]]", f"Remove {good}",
             f"Remove {good} from actor", f"Move 2 [[Coin]] from actor to {place}", f"Reveal {good}",
+            "Set mood to min(3, mood + 1)", "Add mood + 1 to world.tide",
+            "Create (mood + 1) [[Coin]] in actor", "Let mood be mood + 2",
+            f"Add 1 to actor.{good}", "Repeat 2 times: Add 1 to mood",
+            f"Move (1 + abs(mood)) [[Coin]] from {box} to actor",
             f"Hide {good}", f"{random.choice(['Open', 'Close', 'Lock', 'Unlock'])} {box}", "Tell: {mood}.",
             f"{random.choice(['Reveal', 'Hide', 'Lock', 'Unlock'])} exit north", "Run as [[Cy]]: north",
         ]  # fmt: skip

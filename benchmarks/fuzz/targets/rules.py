@@ -45,7 +45,9 @@ def take_back(outcome):
 def check(data):
     text = clean(data.decode(errors="ignore"))
     rules = read_rules(text)
-    for bullet, rule in zip(outline_of(text).bullets[:MAX_RULES], rules, strict=False):
+    # A `For` is one bullet and several rules.
+    bullets = [] if any(rule.group for rule in rules) else outline_of(text).bullets[:MAX_RULES]
+    for bullet, rule in zip(bullets, rules, strict=False):
         assert rule.mistake or lines_of([bullet]) == {step.line for step in rule.walk()}
     if not any(rule.mistake for rule in rules) and "%%" not in text and "<!--" not in text:
         dashed = re.sub(r"(?m)^( *)- (?=[A-Z][a-z]+\b)", r"\1– ", text)

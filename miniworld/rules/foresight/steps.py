@@ -332,6 +332,10 @@ class Foresight:
             return self._unknown(step)
         if isinstance(value, Ref | list | dict):
             return self._unknown(step)
+        old = next((fact.value or 0 for fact in terms.assumed if fact.variable == target.variable), None)
+        if step.kind == "set" and all(type(number) in (int, float) for number in (old, value)):
+            # `Set gold to gold + 2` is a sum, and can be done again.
+            return target._replace(value=value - old, relation=PLUS)
         if step.kind == "set":
             return target._replace(value=value if target.aspect == Aspect.PROPERTY else bool(value))
         return target._replace(value=value if step.kind == "add" else -value, relation=PLUS)

@@ -11,6 +11,7 @@ from miniworld.storage.markdown.codec import typed_key
 from miniworld.storage.markdown.layout import MEMORIES, is_mapped
 from miniworld.storage.markdown.memories import read_memories
 from miniworld.storage.reading.goal_faults import goal_faults
+from miniworld.storage.reading.mark_faults import mark_faults
 from miniworld.storage.reading.misfiled import misfiled_in
 from miniworld.storage.reading.secret_faults import secret_faults
 from miniworld.storage.reading.unmet import unmet_in
@@ -127,6 +128,7 @@ def faults_across_files(catalog: Catalog, registry: Registry) -> list[Fault]:
     found.update(goal_faults(catalog))
     found.update(_in_rules(catalog, registry))
     found.update(secret_faults(catalog))
+    found.update(mark_faults(catalog))
     return sorted(found)
 
 
