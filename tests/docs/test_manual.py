@@ -4,6 +4,7 @@ import re
 import shlex
 import subprocess
 import sys
+from urllib.parse import unquote
 
 import pytest
 
@@ -63,7 +64,7 @@ def test_the_command_reference_is_current():
 def test_links_lead_somewhere(page):
     prose = re.sub(r"^(`{3,}).*?^\1$|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.DOTALL | re.MULTILINE)
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
-        target = page.parent / file if file else page
+        target = page.parent / unquote(file) if file else page
         assert target.exists(), file
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -8,7 +9,7 @@ from miniworld.cli import miniworld
 from miniworld.errors import UserError
 from miniworld.kits import copy_kits, with_needs
 from tests.kits.conftest import VILLAGE
-from tests.support import write_files
+from tests.support import ROOT, open_world, write_files
 
 
 def run(vault, *words):
@@ -74,3 +75,11 @@ def test_check_names_a_mark_that_would_not_work(tmp_path):
         "items/Loaf.md:2: warning: Rules do not see `price` here. Indent it under `props:`.",
         "items/Pie.md:3: warning: No rule reads `pirce`. Did you mean `price`?",
     ]
+
+
+async def test_the_manuals_example(starter):
+    page = (ROOT / "docs" / "kits.md").read_text("utf-8")
+    write_files(starter, dict(re.findall(r"(?s)`([^`\n]+\.md)`\n\n```markdown\n(.*?)```", page)))
+    copy_kits(starter, with_needs(bundled.bundled_kits(), ["shops", "quests"]))
+    async with open_world(starter) as stage:
+        await stage.play(*re.findall(r"(?s)```play\n(.*?)```", page))
