@@ -4,7 +4,7 @@ from collections import Counter
 from contextlib import contextmanager
 from unittest.mock import patch
 
-from miniworld.rules.effects import EFFECTS
+from miniworld.rules.running.effects import EFFECTS
 from miniworld.world.components.item import Item
 from miniworld.world.goods import original_of
 

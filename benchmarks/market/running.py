@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from miniworld.rules.scope import read_property
+from miniworld.rules.values.scope import read_property
 from miniworld.world.goods import held, total
 
 #: World seconds after a round in which somebody moved, and after one in which nobody did.

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.narrator.scenes import HALVES
 from benchmarks.truth.asking import Rows, parser_for, settings_of, share
-from miniworld.rules.rulings import RULING, choices_for
+from miniworld.rules.wiring.rulings import RULING, choices_for
 from tests.support import open_world, write_files
 
 

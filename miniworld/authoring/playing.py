@@ -16,8 +16,8 @@ from miniworld.commands.engine.rights import Right
 from miniworld.config import Config
 from miniworld.errors import Refusal, UserError
 from miniworld.rules.errors import RuleError
-from miniworld.rules.expressions import read_expression
-from miniworld.rules.scope import Scope, ref
+from miniworld.rules.reading.expressions import read_expression
+from miniworld.rules.values.scope import Scope, ref
 from miniworld.runtime import Runtime
 from miniworld.sessions.protocol import Reply
 from miniworld.sessions.session import Session

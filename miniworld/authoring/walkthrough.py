@@ -9,7 +9,7 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 
 from miniworld.rules.errors import RuleError
-from miniworld.rules.expressions import read_expression
+from miniworld.rules.reading.expressions import read_expression
 from miniworld.storage.disk.faults import Unreadable
 from miniworld.storage.disk.files import Folder
 from miniworld.storage.markdown.codec import lookup, typed_key

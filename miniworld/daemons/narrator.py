@@ -17,8 +17,8 @@ from miniworld.errors import UserError
 from miniworld.language.retelling import i_as_they
 from miniworld.minds.narrating import Told, rule_on, stir
 from miniworld.models.protocol import ModelError, Priority, Seat
-from miniworld.rules.rulings import RULING, STIR, choices_for
-from miniworld.rules.scoring import require_game_on
+from miniworld.rules.running.scoring import require_game_on
+from miniworld.rules.wiring.rulings import RULING, STIR, choices_for
 from miniworld.world.objects import WorldObject
 from miniworld.world.text import fill
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from miniworld.language.retelling import you_as
 from miniworld.language.words import gist, sentences, words
-from miniworld.rules.confiding import may_tell
+from miniworld.rules.wiring.confiding import may_tell
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.objects import WorldObject
 from miniworld.world.secrets import Secret, secrets_of

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from miniworld.language.times import Moment
 from miniworld.rules.errors import RuleError
-from miniworld.rules.expressions import Expression
-from miniworld.rules.grammar import DESCRIBING, Sentence, read_rules
-from miniworld.rules.groups import Group, is_the_authors, marks_of
-from miniworld.rules.phrases import read_phrase
+from miniworld.rules.reading.expressions import Expression
+from miniworld.rules.reading.grammar import DESCRIBING, Sentence, read_rules
+from miniworld.rules.reading.groups import Group, is_the_authors, marks_of
+from miniworld.rules.reading.phrases import read_phrase
 from miniworld.world.fields import CHARACTER, ITEM, ROOM, WORLD
 from miniworld.world.goods import is_copy
 from miniworld.world.link_forms import label_of, target_of

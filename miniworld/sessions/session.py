@@ -19,7 +19,7 @@ from miniworld.daemons.hub import Message, Viewer
 from miniworld.daemons.playthrough.daemon import REWOUND
 from miniworld.daemons.world_keeper.daemon import Reply
 from miniworld.errors import UserError
-from miniworld.rules.beginning import BEGIN, awaits_opening
+from miniworld.rules.wiring.beginning import BEGIN, awaits_opening
 from miniworld.sessions.inbox import Inbox
 from miniworld.sessions.presenting import add_emphasis, in_passing, joined, noting_absence, with_emphasis
 from miniworld.sessions.services import Services

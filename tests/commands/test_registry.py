@@ -4,8 +4,8 @@ import pytest
 
 from miniworld.commands.engine.inputs import run_line
 from miniworld.commands.engine.registry import Registry, fallback, guard, reaction
-from miniworld.rules.authority import require_commandable
 from miniworld.rules.errors import RuleError
+from miniworld.rules.running.authority import require_commandable
 from miniworld.world.components.rules import Contestant
 
 

@@ -3,7 +3,7 @@
 from benchmarks.market.audit import Audit
 from benchmarks.market.running import run
 from benchmarks.market.town import build
-from miniworld.rules import effects
+from miniworld.rules.running import effects
 from miniworld.world.goods import transfer, use_up
 from tests.support import open_world
 

@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from miniworld.rules.mistakes import find_mistakes
+from miniworld.rules.checking.mistakes import find_mistakes
 from tests.rules.helpers import winning_lines
 from tests.support import ROOT, cli, copy_world, open_world
 

@@ -1,6 +1,6 @@
 """A game's opening, and keeping its plot from `rooms`, `who`, `where` and `map`."""
 
-from miniworld.rules.mistakes import find_mistakes
+from miniworld.rules.checking.mistakes import find_mistakes
 from tests.rules.conftest import BASE
 from tests.rules.helpers import thing
 from tests.support import cli, open_world, write_files

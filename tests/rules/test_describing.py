@@ -1,7 +1,7 @@
 """Descriptions that vary with state, and details that have no file."""
 
 from miniworld.minds.knowing.facts import described
-from miniworld.rules.mistakes import find_mistakes
+from miniworld.rules.checking.mistakes import find_mistakes
 from tests.rules.helpers import state, thing
 
 STOVE = """

@@ -10,7 +10,7 @@ from miniworld.commands.engine.deeds import USES
 from miniworld.commands.engine.inputs import LINE, apply_input, run_line
 from miniworld.daemons.world_keeper.daemon import standard_registry
 from miniworld.rules.foresight.actions import actions_of
-from miniworld.rules.runner import Runner
+from miniworld.rules.running.runner import Runner
 from miniworld.world.facts import PLUS, Aspect, Fact, Truth, is_at, is_in, reaches, state
 from miniworld.world.transaction import Input, Transaction
 from tests.rules.helpers import poke, thing, winning_lines

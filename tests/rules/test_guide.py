@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from miniworld.rules.mistakes import find_mistakes
-from miniworld.rules.reflexes import reflex_of
+from miniworld.rules.checking.mistakes import find_mistakes
+from miniworld.rules.wiring.reflexes import reflex_of
 from tests.support import ROOT, open_world, write_files
 
 GUIDE = (ROOT / "docs" / "building.md").read_text("utf-8")

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from miniworld.commands.engine.inputs import LINE, apply_input
 from miniworld.daemons.text_manager import TextManager
 from miniworld.daemons.world_keeper.daemon import standard_registry
-from miniworld.rules.mistakes import find_mistakes
+from miniworld.rules.checking.mistakes import find_mistakes
 from miniworld.world.transaction import Input, Transaction
 from miniworld.world.world import World
 from tests.rules.helpers import poke, state, thing

@@ -1,4 +1,4 @@
-from miniworld.rules import hooks
+from miniworld.rules.wiring import hooks
 from tests.rules.helpers import menu, thing
 
 

@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from miniworld.rules.mistakes import find_mistakes
-from miniworld.rules.reflexes import reflex_of
+from miniworld.rules.checking.mistakes import find_mistakes
+from miniworld.rules.wiring.reflexes import reflex_of
 from tests.rules.helpers import menu, poke, state, thing
 from tests.support import cli, open_world, write_files
 

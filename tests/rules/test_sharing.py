@@ -3,8 +3,8 @@
 import pytest
 
 from miniworld.daemons.world_keeper.daemon import standard_registry
-from miniworld.rules.lists import lots_of
-from miniworld.rules.mistakes import find_mistakes
+from miniworld.rules.checking.mistakes import find_mistakes
+from miniworld.rules.values.lists import lots_of
 from tests.rules.helpers import poke, thing
 
 RINGING = """

@@ -3,7 +3,7 @@
 import pytest
 
 from miniworld.commands.selves.profile_history import versions_of
-from miniworld.rules.mistakes import find_mistakes
+from miniworld.rules.checking.mistakes import find_mistakes
 from miniworld.world.goals import DONE, goals_of
 from miniworld.world.pursuits import pursuits_of
 from miniworld.world.regard import regard

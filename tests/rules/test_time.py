@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from miniworld.language.times import read_moment
-from miniworld.rules.mistakes import find_mistakes
+from miniworld.rules.checking.mistakes import find_mistakes
 from miniworld.world.clock import timestamp
 from tests.rules.conftest import BASE
 from tests.rules.helpers import thing

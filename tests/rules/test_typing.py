@@ -2,7 +2,7 @@
 
 import pytest
 
-from miniworld.rules.grammar import read_rules
+from miniworld.rules.reading.grammar import read_rules
 from tests.rules.helpers import thing
 
 TRIGGER, STEP = 'When someone types "poke it"', "Add 1 to pokes"

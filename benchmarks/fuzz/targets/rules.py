@@ -7,8 +7,8 @@ from miniworld.commands.engine.inputs import LINE, apply_input
 from miniworld.daemons.markdown_vault.closed import read_vault
 from miniworld.daemons.world_keeper.daemon import standard_registry
 from miniworld.errors import Refusal
-from miniworld.rules.grammar import MAX_RULES, outline_of, read_rules
-from miniworld.rules.mistakes import find_mistakes
+from miniworld.rules.checking.mistakes import find_mistakes
+from miniworld.rules.reading.grammar import MAX_RULES, outline_of, read_rules
 from miniworld.world.text import clean
 from miniworld.world.transaction import Input
 

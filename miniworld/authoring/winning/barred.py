@@ -15,10 +15,10 @@ from typing import NamedTuple
 
 from miniworld.rules.book import find_link
 from miniworld.rules.errors import RuleError
-from miniworld.rules.expressions import PREFIX, Expression
-from miniworld.rules.grammar import DESCRIBING, Sentence, read_rules
-from miniworld.rules.scope import FACTS, SUBJECTS, Scope, ref
-from miniworld.rules.swaying import SWAYING
+from miniworld.rules.reading.expressions import PREFIX, Expression
+from miniworld.rules.reading.grammar import DESCRIBING, Sentence, read_rules
+from miniworld.rules.running.swaying import SWAYING
+from miniworld.rules.values.scope import FACTS, SUBJECTS, Scope, ref
 from miniworld.world.components.actor import Actor, Walker
 from miniworld.world.components.item import LOCKED, Item
 from miniworld.world.components.location import Location

@@ -16,8 +16,8 @@ from itertools import count
 from miniworld.authoring.winning.lines import after_waiting, lines_for
 from miniworld.authoring.winning.sandbox import Sandbox, State
 from miniworld.rules.book import book_of
-from miniworld.rules.grammar import read_rules
-from miniworld.rules.spelling import folded
+from miniworld.rules.reading.grammar import read_rules
+from miniworld.rules.reading.spelling import folded
 from miniworld.world.clock import to_datetime
 from miniworld.world.components.item import Item
 from miniworld.world.components.location import Location

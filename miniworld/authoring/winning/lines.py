@@ -12,11 +12,11 @@ from miniworld.commands.engine.registry import Action, Registry
 from miniworld.language.times import DAY
 from miniworld.rules.book import Book, Rule, book_of
 from miniworld.rules.foresight.steps import only_narrates
-from miniworld.rules.phrases import WORDS
-from miniworld.rules.spelling import folded
-from miniworld.rules.timers import next_alarm
-from miniworld.rules.triggers import cues_of_deed
-from miniworld.rules.verbs import phrases_of, wordings
+from miniworld.rules.reading.phrases import WORDS
+from miniworld.rules.reading.spelling import folded
+from miniworld.rules.running.timers import next_alarm
+from miniworld.rules.running.triggers import cues_of_deed
+from miniworld.rules.wiring.verbs import phrases_of, wordings
 from miniworld.sessions.session import DEFAULT_STEP
 from miniworld.world.carrying import has_room_for
 from miniworld.world.clock import to_datetime

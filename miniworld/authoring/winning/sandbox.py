@@ -12,7 +12,7 @@ from miniworld.commands.engine.inputs import LINE, Outcome
 from miniworld.config import Config
 from miniworld.daemons.hub import Hub
 from miniworld.daemons.world_keeper.daemon import WorldKeeper, standard_registry
-from miniworld.rules.beginning import BEGIN, awaits_opening
+from miniworld.rules.wiring.beginning import BEGIN, awaits_opening
 from miniworld.sessions.session import DEFAULT_STEP
 from miniworld.world.components.rules import Contestant
 from miniworld.world.objects import WorldObject

@@ -13,7 +13,7 @@ from miniworld.chronicle.log.scribe import Scribe
 from miniworld.commands.building.edits import REWIND
 from miniworld.commands.building.undo import UNDO
 from miniworld.commands.engine.inputs import LINE
-from miniworld.rules.rulings import RULING
+from miniworld.rules.wiring.rulings import RULING
 from miniworld.storage.disk.faults import Unreadable
 from miniworld.storage.disk.files import Folder, Stamp
 from miniworld.storage.past import lines

@@ -17,7 +17,7 @@ from miniworld.daemons.markdown_vault.watch import Watcher
 from miniworld.daemons.text_manager import TextManager
 from miniworld.daemons.world_keeper.daemon import WorldKeeper
 from miniworld.errors import Refusal, UserError
-from miniworld.rules.rulings import RULING
+from miniworld.rules.wiring.rulings import RULING
 from miniworld.storage.catalog import Record
 from miniworld.storage.disk.faults import Fault, Unreadable
 from miniworld.storage.markdown.document import Document

@@ -17,7 +17,7 @@ from miniworld.commands.engine.registry import Registry
 from miniworld.daemons.hub import Daemon, Hub, Viewer
 from miniworld.daemons.world_keeper.clock import WorldClock
 from miniworld.errors import UserError
-from miniworld.rules.timers import next_alarm
+from miniworld.rules.running.timers import next_alarm
 from miniworld.world.clock import from_datetime
 from miniworld.world.components.actor import Actor
 from miniworld.world.events import Event

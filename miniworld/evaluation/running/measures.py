@@ -9,7 +9,7 @@ from miniworld.evaluation.design.scenario import ASK, HEARD, PROPERTY, Measure
 from miniworld.evaluation.records import Row
 from miniworld.evaluation.running.staging import find
 from miniworld.language.words import plain_words
-from miniworld.rules.scope import read_property
+from miniworld.rules.values.scope import read_property
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.fields import CHARACTER, ITEM, ROOM
 from miniworld.world.objects import WorldObject

@@ -12,7 +12,7 @@ from miniworld.minds.planning.outlook import Outlook
 from miniworld.minds.planning.steps import Step
 from miniworld.rules.errors import RuleError
 from miniworld.rules.foresight.conditions import ways_to_meet
-from miniworld.rules.goal_conditions import expression_of
+from miniworld.rules.wiring.goal_conditions import expression_of
 from miniworld.world.beliefs.beliefs import Beliefs
 from miniworld.world.components.item import Item
 from miniworld.world.components.location import Location

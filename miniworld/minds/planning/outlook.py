@@ -18,7 +18,7 @@ from miniworld.commands.engine.registry import Action, Registry
 from miniworld.minds.planning.situation import PLACE, STATE, Setting, Situation
 from miniworld.minds.planning.steps import Step
 from miniworld.rules.foresight.actions import each_action
-from miniworld.rules.scope import properties
+from miniworld.rules.values.scope import properties
 from miniworld.world.beliefs.beliefs import Beliefs, Variable
 from miniworld.world.components.actor import Actor, Walker
 from miniworld.world.components.item import Carrier, Item

@@ -3,7 +3,7 @@
 from miniworld.minds.observation import Observation
 from miniworld.minds.policy import Decision, Means, policy
 from miniworld.minds.routes import first_step
-from miniworld.rules.reflexes import reflex_of
+from miniworld.rules.wiring.reflexes import reflex_of
 
 
 @policy("rule", order=10)

@@ -5,7 +5,7 @@ from miniworld.minds.observation import Observation
 from miniworld.minds.policies.choosing import policy_for
 from miniworld.minds.policy import Decision, Means, policy
 from miniworld.minds.understanding.shapes import Kind
-from miniworld.rules.topics import written_answer
+from miniworld.rules.wiring.topics import written_answer
 from miniworld.world.components.thinker import GUIDED
 
 _ABOUT_FAVOURS = (Kind.REQUEST, Kind.NEVER_MIND, Kind.PROHIBITION)

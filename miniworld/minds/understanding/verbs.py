@@ -10,8 +10,8 @@ from miniworld.language.words import plain_words, stems
 from miniworld.minds.understanding.phrases import noun_phrase
 from miniworld.minds.understanding.referents import Referents
 from miniworld.rules.book import book_of
-from miniworld.rules.phrases import IT, PERSON, THING, WORDS
-from miniworld.rules.verbs import phrases_of
+from miniworld.rules.reading.phrases import IT, PERSON, THING, WORDS
+from miniworld.rules.wiring.verbs import phrases_of
 from miniworld.world.components.item import LIDLESS, Item
 from miniworld.world.objects import WorldObject
 

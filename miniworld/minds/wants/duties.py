@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from miniworld.minds.wants.want import Prospect, Want
-from miniworld.rules.needs import first_wording, remedy
+from miniworld.rules.wiring.needs import first_wording, remedy
 from miniworld.world.clock import FIRST_MOMENT
 from miniworld.world.components.item import OPEN, Item
 from miniworld.world.components.needs import Need, Needy, Provider

@@ -2,7 +2,7 @@
 
 from miniworld.minds.moment import Moment
 from miniworld.minds.wants.duties import felt_needs
-from miniworld.rules.needs import verbs_of
+from miniworld.rules.wiring.needs import verbs_of
 from miniworld.world.perception import in_reach
 from miniworld.world.routines import routines_of
 from miniworld.world.text import listing

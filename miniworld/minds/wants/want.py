@@ -11,7 +11,7 @@ from miniworld.language.lexicon import is_base
 from miniworld.language.retelling import you_as_i
 from miniworld.minds.observation import Observation
 from miniworld.rules.foresight.actions import actions_of
-from miniworld.rules.needs import verbs_of
+from miniworld.rules.wiring.needs import verbs_of
 from miniworld.world.beliefs.recollection import beliefs_of
 from miniworld.world.components.item import Item
 from miniworld.world.components.thinker import Thinker

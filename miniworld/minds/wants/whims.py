@@ -7,7 +7,7 @@ from miniworld.language.words import gist, sentences
 from miniworld.minds.wants.duties import looking_for
 from miniworld.minds.wants.want import Prospect, Want
 from miniworld.minds.words.meaning import Meanings
-from miniworld.rules.needs import first_wording, verbs_of
+from miniworld.rules.wiring.needs import first_wording, verbs_of
 from miniworld.world.components.item import CLOSED, Item
 from miniworld.world.components.location import Location
 from miniworld.world.components.memory import Memories

@@ -12,18 +12,18 @@ from miniworld.commands.engine.refusals import Ambiguous
 from miniworld.commands.engine.registry import Action, Move, Registry
 from miniworld.commands.engine.rights import Right
 from miniworld.commands.engine.scenery import namesakes
-from miniworld.rules.authority import Authority
 from miniworld.rules.book import Rule, book_of
-from miniworld.rules.firing import Firing
 from miniworld.rules.foresight.conditions import crossing
 from miniworld.rules.foresight.course import REFUSED, Course
 from miniworld.rules.foresight.estimates import Believer
 from miniworld.rules.foresight.narration import only_narrates
 from miniworld.rules.foresight.steps import MOST_COURSES, Foresight
-from miniworld.rules.phrases import IT
-from miniworld.rules.spelling import folded
-from miniworld.rules.triggers import cues_of_deed, takings_from, watchers_of
-from miniworld.rules.verbs import deed_of, phrases_of, wordings
+from miniworld.rules.reading.phrases import IT
+from miniworld.rules.reading.spelling import folded
+from miniworld.rules.running.authority import Authority
+from miniworld.rules.running.firing import Firing
+from miniworld.rules.running.triggers import cues_of_deed, takings_from, watchers_of
+from miniworld.rules.wiring.verbs import deed_of, phrases_of, wordings
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.location import Location
 from miniworld.world.facts import Aspect, Fact, Truth, is_at, is_in, reaches, state, unknown

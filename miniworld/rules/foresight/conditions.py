@@ -7,13 +7,13 @@ from miniworld.commands.engine.inputs import TICK
 from miniworld.commands.engine.registry import Registry
 from miniworld.rules.book import Rule, book_of
 from miniworld.rules.errors import RuleError
-from miniworld.rules.expressions import Expression
-from miniworld.rules.firing import Firing
 from miniworld.rules.foresight.course import REFUSED, Course
 from miniworld.rules.foresight.estimates import Believer
 from miniworld.rules.foresight.steps import Foresight
-from miniworld.rules.grammar import Sentence
-from miniworld.rules.spelling import spelling
+from miniworld.rules.reading.expressions import Expression
+from miniworld.rules.reading.grammar import Sentence
+from miniworld.rules.reading.spelling import spelling
+from miniworld.rules.running.firing import Firing
 from miniworld.world.facts import PLUS, Aspect, Fact, Truth
 from miniworld.world.objects import WorldObject
 from miniworld.world.transaction import Input, Transaction

@@ -5,9 +5,9 @@ from typing import Any, NoReturn, Self
 
 from miniworld.rules.book import book_of
 from miniworld.rules.foresight.course import Course
-from miniworld.rules.lists import Ref
-from miniworld.rules.scope import FACTS, Scope, properties, read_property
-from miniworld.rules.spelling import spelling
+from miniworld.rules.reading.spelling import spelling
+from miniworld.rules.values.lists import Ref
+from miniworld.rules.values.scope import FACTS, Scope, properties, read_property
 from miniworld.world.facts import STATES, STAYS, Aspect, Fact
 from miniworld.world.fields import CHARACTER, ROOM
 from miniworld.world.objects import WorldObject

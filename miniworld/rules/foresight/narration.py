@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from miniworld.rules.book import book_of
-from miniworld.rules.grammar import CALLS, DESCRIBING, LOOPS, Sentence
-from miniworld.rules.swaying import SWAYING
+from miniworld.rules.reading.grammar import CALLS, DESCRIBING, LOOPS, Sentence
+from miniworld.rules.running.swaying import SWAYING
 from miniworld.world.objects import WorldObject
 
 # No fact speaks of what these do.

@@ -7,18 +7,18 @@ from itertools import takewhile
 from typing import Any
 
 from miniworld.errors import Refusal
-from miniworld.rules.effects import LID_AFTER, MAX_COPIES
 from miniworld.rules.errors import RuleError
-from miniworld.rules.expressions import Expression
-from miniworld.rules.firing import MAX_CALLS, OUTCOME, Firing, handed_down, summons_of
 from miniworld.rules.foresight.course import REFUSED, STOPPED, Course, stands_apart
 from miniworld.rules.foresight.estimates import Believer, Estimate, Inexpressible, variable
 from miniworld.rules.foresight.narration import NARRATION, only_narrates, parts_of
 from miniworld.rules.foresight.terms import Terms
-from miniworld.rules.grammar import CALLS, Sentence
-from miniworld.rules.lists import Ref, lots_of
-from miniworld.rules.settable import SWITCHES
-from miniworld.rules.swaying import SWAYING, worked_out
+from miniworld.rules.reading.expressions import Expression
+from miniworld.rules.reading.grammar import CALLS, Sentence
+from miniworld.rules.running.effects import LID_AFTER, MAX_COPIES
+from miniworld.rules.running.firing import MAX_CALLS, OUTCOME, Firing, handed_down, summons_of
+from miniworld.rules.running.swaying import SWAYING, worked_out
+from miniworld.rules.values.lists import Ref, lots_of
+from miniworld.rules.values.settable import SWITCHES
 from miniworld.world.components.item import LIDLESS, LOCKED, OPEN, Item
 from miniworld.world.components.location import Location
 from miniworld.world.components.rules import LOST, WON

@@ -3,8 +3,6 @@
 import ast
 from typing import Any
 
-from miniworld.rules.expressions import PREFIX, Expression
-from miniworld.rules.firing import Firing
 from miniworld.rules.foresight.course import Course
 from miniworld.rules.foresight.estimates import (
     WHEREABOUTS,
@@ -13,8 +11,10 @@ from miniworld.rules.foresight.estimates import (
     is_settled,
     variable,
 )
-from miniworld.rules.lists import Ref
-from miniworld.rules.scope import SUBJECTS, read_property, ref
+from miniworld.rules.reading.expressions import PREFIX, Expression
+from miniworld.rules.running.firing import Firing
+from miniworld.rules.values.lists import Ref
+from miniworld.rules.values.scope import SUBJECTS, read_property, ref
 from miniworld.world.facts import Aspect, Fact, is_in
 from miniworld.world.fields import ROOM
 from miniworld.world.objects import WorldObject

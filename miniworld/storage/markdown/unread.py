@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
-from miniworld.rules.grammar import TRIGGERS, reads_as
-from miniworld.rules.idle import undecorated
+from miniworld.rules.checking.idle import undecorated
+from miniworld.rules.reading.grammar import TRIGGERS, reads_as
 from miniworld.storage.disk.faults import Fault
 from miniworld.storage.markdown import prose, titles
 from miniworld.storage.markdown.codec import Reading, exits_as_mapping, given_in, lookup, typed_key

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from miniworld.commands.engine.registry import Registry
-from miniworld.rules.mistakes import find_mistakes
+from miniworld.rules.checking.mistakes import find_mistakes
 from miniworld.storage.catalog import Catalog, Record
 from miniworld.storage.disk.faults import Fault
 from miniworld.storage.markdown.codec import typed_key

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from miniworld.rules.errors import RuleError
-from miniworld.rules.goal_conditions import holds
+from miniworld.rules.wiring.goal_conditions import holds
 from miniworld.storage.catalog import Catalog
 from miniworld.storage.disk.faults import Fault
 from miniworld.world import conditions

@@ -7,9 +7,9 @@ from miniworld.bundled import bundled_kits
 from miniworld.kits import KITS
 from miniworld.rules.book import book_of
 from miniworld.rules.errors import RuleError
-from miniworld.rules.groups import examples_in
-from miniworld.rules.lists import DICE, Ref, lots_of
-from miniworld.rules.spelling import folded
+from miniworld.rules.reading.groups import examples_in
+from miniworld.rules.reading.spelling import folded
+from miniworld.rules.values.lists import DICE, Ref, lots_of
 from miniworld.storage.catalog import Catalog, Record
 from miniworld.storage.disk.faults import Fault
 from miniworld.storage.markdown.codec import lookup, typed_key

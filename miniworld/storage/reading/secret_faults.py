@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from miniworld.rules.confiding import mistakes_in
-from miniworld.rules.mistakes import properties_of
+from miniworld.rules.checking.mistakes import properties_of
+from miniworld.rules.wiring.confiding import mistakes_in
 from miniworld.storage.catalog import Catalog
 from miniworld.storage.disk.faults import Fault
 from miniworld.storage.markdown.codec import typed_key

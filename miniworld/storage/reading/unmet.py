@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Iterator
 
-from miniworld.rules.needs import BUILT_IN_VERBS, verbs_of
+from miniworld.rules.wiring.needs import BUILT_IN_VERBS, verbs_of
 from miniworld.storage.catalog import Catalog
 from miniworld.storage.disk.faults import Fault
 from miniworld.storage.markdown.codec import typed_key

@@ -9,13 +9,13 @@ from typing import Any
 
 from miniworld.language.times import Moment, read_moment
 from miniworld.rules.errors import RuleError, suggestion
-from miniworld.rules.expressions import LINK, NAME, QUOTED, Expression, read_expression, read_template
-from miniworld.rules.groups import GROUPS, Group
-from miniworld.rules.outline import Bullet, Outline, read_outline
-from miniworld.rules.phrases import has_a_blank, read_phrase
-from miniworld.rules.plain_typing import as_plainly_typed, with_wikilinks
-from miniworld.rules.spelling import folded
-from miniworld.rules.wordings import read_wording
+from miniworld.rules.reading.expressions import LINK, NAME, QUOTED, Expression, read_expression, read_template
+from miniworld.rules.reading.groups import GROUPS, Group
+from miniworld.rules.reading.outline import Bullet, Outline, read_outline
+from miniworld.rules.reading.phrases import has_a_blank, read_phrase
+from miniworld.rules.reading.plain_typing import as_plainly_typed, with_wikilinks
+from miniworld.rules.reading.spelling import folded
+from miniworld.rules.reading.wordings import read_wording
 from miniworld.typography import name_key
 from miniworld.world.link_forms import target_of
 from miniworld.world.values import read_seconds

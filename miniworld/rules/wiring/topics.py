@@ -11,9 +11,9 @@ from miniworld.commands.resolves import Resolve
 from miniworld.errors import Refusal
 from miniworld.language.questions import Question
 from miniworld.rules.book import Rule, book_of
-from miniworld.rules.firing import Declined
-from miniworld.rules.runner import Broken, Runner
-from miniworld.rules.triggers import cues_of_deed
+from miniworld.rules.running.firing import Declined
+from miniworld.rules.running.runner import Broken, Runner
+from miniworld.rules.running.triggers import cues_of_deed
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.events import ANSWERED, Act, Remembered
 from miniworld.world.objects import WorldObject

@@ -8,9 +8,9 @@ from miniworld.commands.engine.registry import Registry, job, reaction
 from miniworld.errors import Refusal
 from miniworld.language.words import stems
 from miniworld.rules.book import Rule, book_of
-from miniworld.rules.phrases import BLANK, IT, PERSON, THING
-from miniworld.rules.runner import Broken, Runner
-from miniworld.rules.scoring import require_game_on
+from miniworld.rules.reading.phrases import BLANK, IT, PERSON, THING
+from miniworld.rules.running.runner import Broken, Runner
+from miniworld.rules.running.scoring import require_game_on
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.identity import Placed
 from miniworld.world.components.item import Item

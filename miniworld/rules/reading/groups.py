@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from miniworld.rules.spelling import folded
+from miniworld.rules.reading.spelling import folded
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.identity import Identity
 from miniworld.world.components.item import Item

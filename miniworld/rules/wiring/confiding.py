@@ -7,8 +7,8 @@ from random import Random
 
 from miniworld.rules.book import follow_link
 from miniworld.rules.errors import RuleError, suggestion
-from miniworld.rules.expressions import Expression, read_expression
-from miniworld.rules.scope import SUBJECTS, Scope, ref
+from miniworld.rules.reading.expressions import Expression, read_expression
+from miniworld.rules.values.scope import SUBJECTS, Scope, ref
 from miniworld.world.objects import WorldObject
 from miniworld.world.secrets import Secret
 from miniworld.world.world import World

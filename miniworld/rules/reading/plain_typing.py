@@ -2,7 +2,7 @@
 
 import re
 
-from miniworld.rules.expressions import LINK
+from miniworld.rules.reading.expressions import LINK
 from miniworld.typography import IN_QUOTES, plain_marks, unquoted
 from miniworld.world.link_forms import MARKDOWN_LINK, file_of
 

@@ -6,9 +6,9 @@ from typing import Any
 from miniworld.commands.engine.deeds import Deed
 from miniworld.commands.engine.registry import Registry, job, reaction
 from miniworld.rules.book import book_of
-from miniworld.rules.runner import Runner
-from miniworld.rules.timers import fire_firsts
-from miniworld.rules.triggers import cues_of_deed
+from miniworld.rules.running.runner import Runner
+from miniworld.rules.running.timers import fire_firsts
+from miniworld.rules.running.triggers import cues_of_deed
 from miniworld.world.components.rules import Contestant
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.objects import WorldObject

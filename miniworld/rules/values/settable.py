@@ -2,8 +2,8 @@
 
 from miniworld.rules.book import book_of
 from miniworld.rules.errors import RuleError
-from miniworld.rules.scope import FACTS
-from miniworld.rules.spelling import spelling
+from miniworld.rules.reading.spelling import spelling
+from miniworld.rules.values.scope import FACTS
 from miniworld.world.components.item import Item
 from miniworld.world.components.location import Location
 from miniworld.world.fields import WORLD

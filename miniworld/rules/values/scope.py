@@ -13,10 +13,10 @@ from simpleeval import InvalidExpression, SimpleEval
 
 from miniworld.rules.book import book_of, find_link, follow_link
 from miniworld.rules.errors import RuleError
-from miniworld.rules.expressions import LINK, MAX_TEXT, PREFIX, Expression, Template
-from miniworld.rules.groups import marked
-from miniworld.rules.lists import DICE, Lot, Ref, lots_of
-from miniworld.rules.spelling import folded, spelling
+from miniworld.rules.reading.expressions import LINK, MAX_TEXT, PREFIX, Expression, Template
+from miniworld.rules.reading.groups import marked
+from miniworld.rules.reading.spelling import folded, spelling
+from miniworld.rules.values.lists import DICE, Lot, Ref, lots_of
 from miniworld.typography import name_key
 from miniworld.world.clock import to_datetime
 from miniworld.world.components.item import Item

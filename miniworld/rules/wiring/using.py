@@ -14,8 +14,8 @@ from miniworld.commands.engine.scenery import Scenery
 from miniworld.commands.looking.scenes import sight_of
 from miniworld.errors import Refusal
 from miniworld.rules.book import Rule, find_link
-from miniworld.rules.phrases import WORDS
-from miniworld.rules.verbs import phrases_of, rules_near, wordings
+from miniworld.rules.reading.phrases import WORDS
+from miniworld.rules.wiring.verbs import phrases_of, rules_near, wordings
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.item import CLOSED, LOCKED, Item
 from miniworld.world.goods import is_kind_of, named

@@ -13,13 +13,13 @@ from miniworld.commands.engine.refusals import Unclear
 from miniworld.commands.engine.registry import Move, verb_source, verb_words
 from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
-from miniworld.rules.authority import Authority
 from miniworld.rules.book import Rule, book_of
 from miniworld.rules.errors import RuleError
-from miniworld.rules.lists import Ref, lots_of
-from miniworld.rules.phrases import IT, PERSON, THING, WORDS, Phrase, read_phrase, reading
-from miniworld.rules.runner import Broken, Runner
-from miniworld.rules.scope import Scope, ref
+from miniworld.rules.reading.phrases import IT, PERSON, THING, WORDS, Phrase, read_phrase, reading
+from miniworld.rules.running.authority import Authority
+from miniworld.rules.running.runner import Broken, Runner
+from miniworld.rules.values.lists import Ref, lots_of
+from miniworld.rules.values.scope import Scope, ref
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.identity import Placed
 from miniworld.world.components.item import Item

@@ -9,8 +9,8 @@ from miniworld.commands.engine.inputs import LINE
 from miniworld.commands.engine.registry import Registry, reaction
 from miniworld.commands.pursuing.closing import fulfil
 from miniworld.rules.errors import RuleError
-from miniworld.rules.expressions import LINK, QUOTED, Expression, read_expression
-from miniworld.rules.scope import Scope, ref
+from miniworld.rules.reading.expressions import LINK, QUOTED, Expression, read_expression
+from miniworld.rules.values.scope import Scope, ref
 from miniworld.world.components.society import GOALS
 from miniworld.world.objects import WorldObject
 from miniworld.world.pursuits import all_pursuits

@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 from miniworld.commands.engine.parser import parse
 from miniworld.commands.engine.registry import Registry
-from miniworld.rules.authority import require_commandable
 from miniworld.rules.book import find_link, follow_link, holders_of
+from miniworld.rules.checking.idle import LIKE_A_RULE, idle_steps, idle_trigger, unbulleted
 from miniworld.rules.errors import RuleError, suggestion
-from miniworld.rules.expressions import Expression
-from miniworld.rules.firing import OUTCOME, summons_of
-from miniworld.rules.grammar import CALLS, Sentence, read_rules
-from miniworld.rules.groups import examples_in
-from miniworld.rules.idle import LIKE_A_RULE, idle_steps, idle_trigger, unbulleted
-from miniworld.rules.phrases import read_phrase
-from miniworld.rules.scope import FACTS, SUBJECTS, read_property
-from miniworld.rules.settable import SWITCHES, require_settable
-from miniworld.rules.spelling import folded
-from miniworld.rules.swaying import SWAYING, require_condition, require_mind
+from miniworld.rules.reading.expressions import Expression
+from miniworld.rules.reading.grammar import CALLS, Sentence, read_rules
+from miniworld.rules.reading.groups import examples_in
+from miniworld.rules.reading.phrases import read_phrase
+from miniworld.rules.reading.spelling import folded
+from miniworld.rules.running.authority import require_commandable
+from miniworld.rules.running.firing import OUTCOME, summons_of
+from miniworld.rules.running.swaying import SWAYING, require_condition, require_mind
+from miniworld.rules.values.scope import FACTS, SUBJECTS, read_property
+from miniworld.rules.values.settable import SWITCHES, require_settable
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.identity import Identity, Placed
 from miniworld.world.components.item import Item

@@ -4,7 +4,7 @@ from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.registry import command, guard
 from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
-from miniworld.rules.scope import bounded
+from miniworld.rules.values.scope import bounded
 from miniworld.world.components.rules import Contestant
 from miniworld.world.objects import WorldObject
 from miniworld.world.transaction import Transaction

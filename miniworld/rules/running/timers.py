@@ -7,7 +7,7 @@ from miniworld.commands.engine.deeds import Deed
 from miniworld.commands.engine.inputs import TICK
 from miniworld.language.times import DAY, MINUTE
 from miniworld.rules.book import Rule, at_work, book_of, holders_of, in_play
-from miniworld.rules.runner import Runner
+from miniworld.rules.running.runner import Runner
 from miniworld.world.components.item import Carrier
 from miniworld.world.components.rules import AT, EVERY, Rules
 from miniworld.world.values import read_number

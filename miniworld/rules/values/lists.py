@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from miniworld.rules.book import find_link, follow_link
 from miniworld.rules.errors import RuleError
-from miniworld.rules.expressions import LINK, MAX_TEXT
+from miniworld.rules.reading.expressions import LINK, MAX_TEXT
 from miniworld.typography import plain_marks
 from miniworld.world.link_forms import MARKDOWN_LINK, is_link
 from miniworld.world.world import World

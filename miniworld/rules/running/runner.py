@@ -9,11 +9,11 @@ from miniworld.commands.engine.deeds import DEEDS, Deed
 from miniworld.commands.engine.registry import Registry
 from miniworld.errors import Refusal
 from miniworld.rules.book import Rule, book_of
-from miniworld.rules.debugging import describe_changes, title
-from miniworld.rules.effects import EFFECTS
 from miniworld.rules.errors import RuleError, Runaway
-from miniworld.rules.firing import MAX_STEPS, Declined, Firing
-from miniworld.rules.triggers import (
+from miniworld.rules.running.debugging import describe_changes, title
+from miniworld.rules.running.effects import EFFECTS
+from miniworld.rules.running.firing import MAX_STEPS, Declined, Firing
+from miniworld.rules.running.triggers import (
     altered_properties,
     cues_of_deed,
     deeds_of_change,

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from miniworld.rules.errors import RuleError
-from miniworld.rules.expressions import LINK, NAME, QUOTED, Expression, read_expression
+from miniworld.rules.reading.expressions import LINK, NAME, QUOTED, Expression, read_expression
 
 _BLANK = re.compile(rf"\{{\s*({NAME})\s*\}}")
 # No blank ends inside a text or a link.

@@ -11,13 +11,13 @@ from miniworld.commands.engine.parser import compose
 from miniworld.commands.looking.scenes import show_room
 from miniworld.errors import Refusal
 from miniworld.rules.errors import RuleError
-from miniworld.rules.firing import Firing
-from miniworld.rules.grammar import DESCRIBING, Sentence
-from miniworld.rules.scope import FACTS, TypedNumber, bounded, read_property, ref
-from miniworld.rules.scoring import award, end_game
-from miniworld.rules.settable import SWITCHES, require_settable
-from miniworld.rules.spelling import spelling
-from miniworld.rules.swaying import SWAYING, sway
+from miniworld.rules.reading.grammar import DESCRIBING, Sentence
+from miniworld.rules.reading.spelling import spelling
+from miniworld.rules.running.firing import Firing
+from miniworld.rules.running.scoring import award, end_game
+from miniworld.rules.running.swaying import SWAYING, sway
+from miniworld.rules.values.scope import FACTS, TypedNumber, bounded, read_property, ref
+from miniworld.rules.values.settable import SWITCHES, require_settable
 from miniworld.world.components import GIVEN
 from miniworld.world.components.actor import Actor, Walker
 from miniworld.world.components.identity import Identity

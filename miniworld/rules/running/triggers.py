@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from miniworld.commands.engine.deeds import CATCH_ALL, Deed
-from miniworld.rules.authority import Authority
 from miniworld.rules.book import Book, Rule, at_work, find_link, in_play
-from miniworld.rules.scope import contains_words
-from miniworld.rules.spelling import folded
+from miniworld.rules.reading.spelling import folded
+from miniworld.rules.running.authority import Authority
+from miniworld.rules.values.scope import contains_words
 from miniworld.typography import name_key
 from miniworld.world.components.actor import Walker
 from miniworld.world.components.item import Item

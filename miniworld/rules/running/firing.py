@@ -9,12 +9,12 @@ from typing import Any, NoReturn
 from miniworld.commands.engine.deeds import Deed
 from miniworld.commands.engine.registry import Registry
 from miniworld.errors import Refusal
-from miniworld.rules.authority import Authority
 from miniworld.rules.book import Rule, Summons, book_of
 from miniworld.rules.errors import RuleError, suggestion
-from miniworld.rules.grammar import Sentence
-from miniworld.rules.lists import lots_of
-from miniworld.rules.scope import SUBJECTS, Scope, as_typed, ref
+from miniworld.rules.reading.grammar import Sentence
+from miniworld.rules.running.authority import Authority
+from miniworld.rules.values.lists import lots_of
+from miniworld.rules.values.scope import SUBJECTS, Scope, as_typed, ref
 from miniworld.world.components.actor import Actor
 from miniworld.world.keeping import is_resident
 from miniworld.world.objects import WorldObject

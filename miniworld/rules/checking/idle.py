@@ -7,7 +7,7 @@ from itertools import pairwise
 from miniworld.commands.engine.loose_matching import noun_phrase
 from miniworld.language.times import MINUTE
 from miniworld.rules.errors import RuleError, suggestion
-from miniworld.rules.grammar import MAX_LINES, STEPS, TRIGGERS, Sentence, outline_of, reads_as
+from miniworld.rules.reading.grammar import MAX_LINES, STEPS, TRIGGERS, Sentence, outline_of, reads_as
 from miniworld.typography import BULLETS
 from miniworld.world.clock import timestamp
 from miniworld.world.components.item import LIDLESS, Item

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from miniworld.commands.engine.deeds import USES
 from miniworld.commands.engine.registry import Registry, reaction
 from miniworld.rules.book import book_of
-from miniworld.rules.phrases import IT
-from miniworld.rules.verbs import phrases_of
+from miniworld.rules.reading.phrases import IT
+from miniworld.rules.wiring.verbs import phrases_of
 from miniworld.world.components.item import Item
 from miniworld.world.components.location import Location
 from miniworld.world.components.needs import Needy, Provider

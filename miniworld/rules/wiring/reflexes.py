@@ -7,10 +7,10 @@ from miniworld.commands.engine.inputs import TICK
 from miniworld.commands.engine.registry import Registry
 from miniworld.errors import Refusal
 from miniworld.rules.book import book_of
-from miniworld.rules.effects import command_of
 from miniworld.rules.errors import RuleError
-from miniworld.rules.firing import Firing
-from miniworld.rules.hooks import would_succeed
+from miniworld.rules.running.effects import command_of
+from miniworld.rules.running.firing import Firing
+from miniworld.rules.wiring.hooks import would_succeed
 from miniworld.world.objects import WorldObject
 from miniworld.world.transaction import Input, Transaction
 

@@ -11,10 +11,10 @@ from miniworld.commands.engine.rights import Right
 from miniworld.commands.following import bring_followers
 from miniworld.errors import Refusal
 from miniworld.rules.book import book_of
-from miniworld.rules.rulings import RULING
-from miniworld.rules.runner import Broken, Runner
-from miniworld.rules.timers import fire_due_timers, fire_firsts
-from miniworld.rules.triggers import cues_of_deed, takings_from
+from miniworld.rules.running.runner import Broken, Runner
+from miniworld.rules.running.timers import fire_due_timers, fire_firsts
+from miniworld.rules.running.triggers import cues_of_deed, takings_from
+from miniworld.rules.wiring.rulings import RULING
 from miniworld.world.objects import WorldObject
 from miniworld.world.transaction import Transaction
 

@@ -9,10 +9,10 @@ from miniworld.commands.engine.registry import Registry
 from miniworld.errors import Refusal
 from miniworld.rules.book import book_of
 from miniworld.rules.errors import RuleError
-from miniworld.rules.firing import Firing
-from miniworld.rules.grammar import DESCRIBING
-from miniworld.rules.scope import bounded
-from miniworld.rules.triggers import cues_of_deed
+from miniworld.rules.reading.grammar import DESCRIBING
+from miniworld.rules.running.firing import Firing
+from miniworld.rules.running.triggers import cues_of_deed
+from miniworld.rules.values.scope import bounded
 from miniworld.world.objects import WorldObject
 from miniworld.world.transaction import Input, Transaction
 

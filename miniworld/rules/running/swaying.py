@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from miniworld.commands.selves.profile_history import with_profile
 from miniworld.rules.errors import RuleError
-from miniworld.rules.firing import Firing
-from miniworld.rules.grammar import Sentence
+from miniworld.rules.reading.grammar import Sentence
+from miniworld.rules.running.firing import Firing
 from miniworld.world import conditions
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.identity import Identity

@@ -1,0 +1,1 @@
+"""Finds what is wrong in rules without running them."""

@@ -1,0 +1,1 @@
+"""Sets rules off, and carries out their steps."""

@@ -1,0 +1,1 @@
+"""Works out the values and conditions of rules."""
