@@ -41,6 +41,7 @@ _ADDRESSING = ("talk", "ask", "tell", "whisper")
 _IN_PUBLIC = ("say", "talk", "emote")
 _ACTED = re.compile(r"(?i)(?:[/!]?me|/em(?:ote)?) (.+)|\*([^*]+)\*")
 _ASKS_WHO = re.compile(r"(?i)(?:is|are|am|was|were|else|can|could|will|would|should|all) ")
+_ASKS_WHERE = re.compile(r"(?i)(?:was|were|did|had|(?:are|do|have|will) you) \w")
 _OF_ONESELF = re.compile(r"(?i)(?:i|i['’]\w+|im|let me)\b")
 _FOLLOWS_A_SOCIAL = re.compile(rf"(?i)(?:{'|'.join(PREPOSITIONS)})\b(?! loud| of)|.*\b(?:me|you|us)\b")
 
@@ -133,7 +134,7 @@ class Reading:
             return self.attempt(self.body)
         if verb in ("tell", "ask") and speech.is_set_phrase(self.body):
             return None
-        if self._asks_who(self.body):
+        if self._is_a_question(self.body):
             return None
         sharpened = self._sharpened(self.body)
         if sharpened != self.body:
@@ -149,9 +150,11 @@ class Reading:
         is_final = isinstance(command, Verb) or (takes_free_text(command) and command.name != "talk")
         return outcome if outcome.ok or is_final or not self._may_reread(command) else None
 
-    def _asks_who(self, body: str) -> bool:
-        """Tell `who are you` from `who Moss`, both of which the engine takes for a name to look up."""
+    def _is_a_question(self, body: str) -> bool:
+        """Tell `who are you` or `where were you` from `who Moss`; the engine takes each for a name."""
         verb, args, _ = parse(compose(body))
+        if verb == "where":
+            return bool(_ASKS_WHERE.match(args) and company(self.actor))
         if verb != "who" or not args or matches(args, self.actor.world.all_with(Thinker)):
             return False
         first, _, rest = args.partition(" ")
@@ -252,7 +255,7 @@ class Reading:
         command = self.registry.find(parse(compose(form)).verb)
         if command is None or not self._may_reread(command):
             return command is None or (Right.HOST in command.rights and not _OF_ONESELF.match(self.body))
-        if self._asks_who(form):
+        if self._is_a_question(form):
             return False
         return not _OF_ONESELF.match(self.body) or Right.BY_RULES in command.rights or command.name == "think"
 

@@ -11,6 +11,7 @@ async def test_plain_speech(house):
         "hello": "",
         "Is anyone home?": "",
         "Who are you": "",
+        "where were you at 8": "",
         "I am new here. Take the cup and go north, they said.": "",
         "Wait. I know this place, and then some.": "",
         "tell me about the mill": "",
