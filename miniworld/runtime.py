@@ -56,11 +56,11 @@ class Runtime:
         self.keeper = WorldKeeper(hub)
         self.vault = MarkdownVault(hub, self.keeper, self.texts, is_watched=host is None)
         self.weaver = EventWeaver(hub)
-        self.playthrough = Playthrough(
+        self.playthrough: Playthrough = Playthrough(
             hub, self.keeper, self.vault, self.weaver, host.playthrough if host else None
         )
-        self.shoggoth = Borrowed(hub, host.shoggoth) if host else Shoggoth(hub)
-        self.librarian = Librarian(hub, self.vault, host.librarian if host else None)
+        self.shoggoth: Shoggoth = Borrowed(hub, host.shoggoth) if host else Shoggoth(hub)
+        self.librarian: Librarian = Librarian(hub, self.vault, host.librarian if host else None)
         self.budget = MemoryBudget(hub, self.shoggoth, self.librarian)
         self.dreamer = Dreamer(hub, self.keeper, self.shoggoth, self.librarian)
         self.residents = Residents(

@@ -68,7 +68,8 @@ def _guest(
         return None
     if not create and party is None:
         return None
-    if playthrough is None and (playthrough := plain_name(name)) == MAIN:
+    playthrough = playthrough or plain_name(name)
+    if party is None and playthrough == MAIN:
         raise UserError("That is the name of your own playthrough. Name theirs with --party.")
     return keyring.add(ROOT_ID, name, playthrough, role or PLAYER)
 

@@ -31,7 +31,8 @@ def numbered(raw: bytes, id: int | None) -> bytes:
 
 def _renames(old: dict[str, bytes], new: dict[str, bytes]) -> dict[str, str]:
     """Give the former path of each file that has been renamed or moved."""
-    gone, renames = sorted(old.keys() - new.keys()), {}
+    gone = sorted(old.keys() - new.keys())
+    renames: dict[str, str] = {}
     for mark in (
         lambda path, raw: stated_id(Document.salvage(raw)),
         lambda path, raw: raw,
