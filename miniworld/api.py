@@ -9,7 +9,7 @@ from pathlib import Path
 from miniworld.config import Config
 from miniworld.errors import UserError
 from miniworld.gateways.attach import attachable
-from miniworld.minds.policies.own.calling import PolicyError, PolicyFunction, line_from
+from miniworld.minds.policies.own.calling import Answer, PolicyError, PolicyFunction, answer_from
 from miniworld.minds.policies.own.observing import Observation
 from miniworld.minds.policies.own.playing import Player
 from miniworld.runtime import Runtime
@@ -68,9 +68,9 @@ def _give(runtime: Runtime, name: str, function: PolicyFunction, stop: Callable[
         raise UserError(f"{character.name} takes no turns. To have a policy, they need `mind: agent`.")
     label = getattr(function, "__name__", type(function).__name__)
 
-    async def ask(seen: Observation) -> str:
+    async def ask(seen: Observation) -> Answer:
         try:
-            return await line_from(function, seen, label, runtime.hub.config.timeout)
+            return await answer_from(function, seen, label, runtime.hub.config.timeout)
         except PolicyError as failure:
             stop(failure)
             raise

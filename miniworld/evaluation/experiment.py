@@ -1,87 +1,125 @@
-"""Every run of one `eval`: each model with each seed."""
+"""Makes the runs of one `eval`, side by side, and gathers what the folder then holds."""
 
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+import asyncio
+import math
+from collections.abc import AsyncGenerator, Callable, Sequence
+from contextlib import aclosing, suppress
+from itertools import groupby
+from numbers import Real
 from pathlib import Path
+from reprlib import repr as shortened
 
 from filelock import FileLock, Timeout
 
 from miniworld.config import Config
 from miniworld.errors import UserError
-from miniworld.evaluation.design.scenario import Scenario, read_scenario
-from miniworld.evaluation.records import Row, read_json
-from miniworld.evaluation.results.report import arm_name, write_reports
-from miniworld.evaluation.running.staging import fingerprint, read_world
-from miniworld.evaluation.running.trial import RESULT, Trial
-from miniworld.minds.aids import AIDS
-from miniworld.storage.disk.files import safe_stem
+from miniworld.evaluation.design.conditions import DEFAULT
+from miniworld.evaluation.planning import Planner, Request, clear_the_way
+from miniworld.evaluation.records import Row, read_json, read_rows
+from miniworld.evaluation.results.arms import Run
+from miniworld.evaluation.results.tables import write_tables
+from miniworld.evaluation.running.manifest import MANIFEST, RESULT, Plan, run_id
+from miniworld.evaluation.running.trial import Trial
+from miniworld.minds.policies.own.calling import described
+
+_USUAL_JOBS = 4
 
 
-@dataclass(frozen=True)
 class Experiment:
-    scenario: Path
-    #: Gives the world's folder, from the one that the scenario names, if any.
-    choose_world: Callable[[Path | None], Path]
-    #: The model flags, but for the model and the seed.
-    flags: Mapping[str, object]
-    models: Sequence[str]
-    seeds: Sequence[int]
-    turns: int | None = None
-    without: Sequence[str] = ()
+    def __init__(self, request: Request, out: Path, report: Callable[[str], None]) -> None:
+        self._request, self._out, self._report = request, out, report
+        self._planner = Planner(request, out)
+        self._runs: dict[Path, Run] = {}
 
-    def _scenario_for(self, seed: int) -> Scenario:
-        scenario = read_scenario(self.scenario, seed)
-        turns = scenario.turns if self.turns is None else self.turns
-        return replace(scenario, turns=turns, aids=scenario.aids | dict.fromkeys(self.without, False))
-
-    async def run(self, out: Path, report: Callable[[str], None]) -> AsyncIterator[Row]:
-        """Each run's result. What `out` already holds is not run again."""
-        scenarios = {seed: self._scenario_for(seed) for seed in self.seeds}
-        sources = {seed: self.choose_world(scenario.world) for seed, scenario in scenarios.items()}
-        worlds = {source: read_world(source) for source in dict.fromkeys(sources.values())}
-        if any(out.resolve().is_relative_to(source.resolve()) for source in worlds):
-            raise UserError(f"{out} is inside the world that is to be copied. Choose a folder outside it.")
+    async def run(self) -> AsyncGenerator[Row, None]:
+        """Give each run's result, in a fixed order. What the folder already holds is not run again."""
+        out, plans = self._out, await self._planner.plans()
         out.mkdir(parents=True, exist_ok=True)
         try:
             lock = FileLock(out / ".lock").acquire(blocking=False)
         except Timeout:
             raise UserError(f"Another eval is writing to {out}.") from None
         with lock:
-            first = scenarios[self.seeds[0]]
-            _require_one_experiment(out, first, {fingerprint(files) for files in worlds.values()})
-            for model in dict.fromkeys(self.models or [""]):
-                for seed, scenario in scenarios.items():
-                    # Naming the model as its own fallback keeps any other from answering for it.
-                    fallback = model or Config.load(self.flags).model
-                    config = Config.load(
-                        {**self.flags, "model": model, "fallback_model": fallback, "seed": seed}
-                    )
-                    without = [aid for aid in AIDS if not scenario.aids.get(aid, True)]
-                    name = arm_name(model or "default", without)
-                    folder = out / "-".join(safe_stem(name).replace(",", "").split()) / f"seed-{seed}"
-                    label = f"{name}, seed {seed}"
-                    trial = Trial(scenario, worlds[sources[seed]], config, folder, _labelled(report, label))
-                    result = await trial.result()
-                    write_reports(finished_runs(out), out)
-                    yield result
+            clear_the_way(out, plans, redo=self._request.redo)
+            try:
+                # One model at a time, since a server may have room for no more.
+                for _, together in groupby(plans, key=lambda plan: plan.batch):
+                    async with aclosing(self._side_by_side(list(together))) as finished:
+                        async for plan in finished:
+                            yield self._run_in(plan.folder).result
+            except BaseException:
+                with suppress(UserError):
+                    write_tables(self.finished_runs(), out)
+                raise
+            write_tables(self.finished_runs(), out)
 
+    async def _side_by_side(self, plans: Sequence[Plan]) -> AsyncGenerator[Plan, None]:
+        config = Config.load(self._request.flags)
+        slots = asyncio.Semaphore(config.parallel * max(len(config.host), 1))
+        has_a_server = config.llm in ("ollama", "openai") or (config.llm == "auto" and bool(config.host))
+        # Each run would load an embedded model of its own, and a server's one slot is busy with one run.
+        is_worth_it = (has_a_server and config.parallel > 1) or not any(plan.needs_model for plan in plans)
+        places = asyncio.Semaphore(self._request.jobs or (_USUAL_JOBS if is_worth_it else 1))
+        tasks: dict[Plan, asyncio.Task[None]] = {}
 
-def _labelled(report: Callable[[str], None], label: str) -> Callable[[str], None]:
-    return lambda text: report(f"{label}: {text}")
+        async def make(plan: Plan) -> None:
+            if plan.parent in tasks:
+                await asyncio.shield(tasks[plan.parent])
+            async with places:
+                await Trial(plan, slots, lambda text: self._report(f"{plan.label}: {text}")).play()
 
+        tasks |= {plan: asyncio.create_task(make(plan)) for plan in plans}
+        pending = set(tasks.values())
+        try:
+            for plan, task in tasks.items():
+                while task in pending:
+                    done, pending = await asyncio.wait(pending, return_when=asyncio.FIRST_COMPLETED)
+                    for each in done:
+                        each.result()
+                yield plan
+        finally:
+            for task in pending:
+                task.cancel()
+            await asyncio.gather(*tasks.values(), return_exceptions=True)
 
-def finished_runs(out: Path) -> list[Row]:
-    return [read_json(path) for path in sorted(out.glob(f"*/seed-*/{RESULT}"))]
+    def finished_runs(self) -> list[Run]:
+        """Give all that the folder holds, in the order of the scenario's conditions."""
+        runs = [self._run_in(path.parent) for path in sorted(self._out.glob(f"*/seed-*/{RESULT}"))]
+        declared = list(self._planner.file.conditions)
 
+        def place(run: Run) -> tuple[int, str, int]:
+            name = run.result["condition"]
+            bases = (index for index, base in enumerate(declared) if f"{name} + ".startswith(f"{base} + "))
+            return next(bases, len(declared)), name, run.result["seed"]
 
-def _require_one_experiment(out: Path, scenario: Scenario, worlds: set[str]) -> None:
-    """The runs in a folder share one table, so they must be comparable."""
-    for path in sorted(out.glob("*/seed-*/manifest.json")):
-        manifest = read_json(path)
-        same = {
-            "scenario": manifest.get("scenario_hash") == scenario.fingerprint,
-            "number of turns": manifest.get("turns") == scenario.turns,
-            "world": manifest.get("world_hash") in worlds or manifest.get("variant") != scenario.variant,
-        }
-        for what in (what for what, is_same in same.items() if not is_same):
-            raise UserError(f"{out} holds runs with another {what}. Choose another --out folder.")
+        return sorted(runs, key=place)
+
+    def _run_in(self, folder: Path) -> Run:
+        if folder not in self._runs:
+            # The first release named no conditions, and gave no ids.
+            implied = {"run_id": run_id(read_json(folder / MANIFEST)), "condition": DEFAULT, "fork": None}
+            result = read_json(folder / RESULT)
+            result |= {key: value for key, value in implied.items() if key not in result}
+            measured = {name for name, measure in result["measures"].items() if measure["value"] is not None}
+            samples = [row for row in read_rows(folder / "samples.jsonl") if row["measure"] in measured]
+            for name in self._request.measures:
+                value = self._measure(name, folder, result)
+                result["measures"][name] = {"value": value, "of": None, "who": []}
+            self._runs[folder] = Run(result, samples)
+        return self._runs[folder]
+
+    def _measure(self, name: str, folder: Path, result: Row) -> float | None:
+        """Call a function of the user's on a run's records, which it is given afresh."""
+        run = {key: result[key] for key in ("run_id", "condition", "model", "seed")}
+        run |= {table: read_rows(folder / f"{table}.jsonl") for table in ("turns", "events", "samples")}
+        who = f"The measure `{name}`, on {result['condition']} with seed {result['seed']},"
+        try:
+            value = self._request.measures[name].function(run | {"props": read_json(folder / "props.json")})
+        except (Exception, SystemExit) as error:  # noqa: BLE001 - It is the user's code.
+            raise UserError(f"{who} raised {described(error)}") from None
+        if value is not None and not isinstance(value, Real):
+            getattr(value, "close", lambda: None)()  # A coroutine would complain of never being awaited.
+            raise UserError(
+                f"{who} returned {shortened(value)}. It is a plain function that gives a number or None."
+            )
+        return None if value is None or not math.isfinite(value) else float(value)

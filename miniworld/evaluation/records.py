@@ -19,9 +19,7 @@ class Log:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._unwritten = b""
-        data = path.read_bytes() if path.exists() else b""
-        # A kill can leave half a line.
-        complete = data[: data.rfind(b"\n") + 1]
+        complete = _whole_lines(path)
         self.rows: list[Row] = [_parsed(line, path) for line in complete.splitlines()]
         with path.open("ab") as file:
             file.truncate(len(complete))
@@ -56,6 +54,17 @@ def _parsed(data: bytes, path: Path) -> Row:
     if not isinstance(row, dict):
         raise UserError(f"{path} is damaged. Delete {path.parent} to make that run again.")
     return row
+
+
+def _whole_lines(path: Path) -> bytes:
+    """A kill can leave half a line."""
+    data = path.read_bytes() if path.exists() else b""
+    return data[: data.rfind(b"\n") + 1]
+
+
+def read_rows(path: Path) -> list[Row]:
+    """Empty if there is no such file."""
+    return [_parsed(line, path) for line in _whole_lines(path).splitlines()]
 
 
 def read_json(path: Path) -> Row:

@@ -35,6 +35,16 @@ class Exchange(NamedTuple):
     shown: str
 
 
+class OwnTurns(NamedTuple):
+    """What a user's policy carries from turn to turn."""
+
+    #: Its `state`, as JSON.
+    state: str = "{}"
+    #: The number of the last event that it was shown, and whether its last turn came to a line.
+    shown_up_to: int = 0
+    has_typed: bool = False
+
+
 @dataclass
 class Mind:
     #: How far the world had got when it opened, and the turns taken since. They seed the next turn.
@@ -71,6 +81,7 @@ class Mind:
     #: Which of its latest turns with a model came to no command, and the turn until which it is helped.
     fumbles: deque[bool] = field(default_factory=lambda: deque(maxlen=_FUMBLES_AMONG))
     helped_until: int = 0
+    own: OwnTurns = field(default_factory=OwnTurns)
 
     @property
     def glimpse(self) -> str:

@@ -46,13 +46,13 @@ def test_shell_commands(page, tmp_path):
 
 
 def test_the_python_example(tmp_path):
-    (example,) = blocks(ROOT / "docs" / "python.md", "python")
+    example = "".join(blocks(ROOT / "docs" / "python.md", "python"))
     copy_world("starter", tmp_path / "my-world")
     prelude = f"import sys; sys.path.insert(0, {str(ROOT)!r})\n"
     output = subprocess.check_output(
         [sys.executable, "-c", prelude + example], cwd=tmp_path, text=True, timeout=120
     )
-    assert output.endswith("The Traveler rings the dinner bell.\n")
+    assert "The Traveler rings the dinner bell.\n" in output and "This is my turn 1." in output
 
 
 def test_the_command_reference_is_current():

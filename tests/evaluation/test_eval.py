@@ -4,16 +4,19 @@ import json
 from xml.etree import ElementTree
 
 import pytest
+from click.testing import CliRunner
 
+from miniworld.cli.eval import evaluate
 from miniworld.errors import UserError
 from miniworld.evaluation.design.scenario import bundled_scenarios, read_scenario
 from miniworld.evaluation.experiment import Experiment
+from miniworld.evaluation.planning import Request
 from miniworld.evaluation.running.measures import trace, turn_figures
 from miniworld.evaluation.running.staging import read_world, set_stage, write_world
 from miniworld.minds.aids import AIDS
 from tests.fakes import FakeServer, ScriptedModel
 from tests.hamlet import gossip
-from tests.support import ROOT, cli, open_world, write_files
+from tests.support import ROOT, open_world, write_files
 
 MODELS = ("a:0.4b", "<b>&:0.4b")
 PARTY = """
@@ -50,8 +53,8 @@ def run(hamlet_folder, tmp_path, server):
     async def run(text=PARTY, report=lambda text: None, models=MODELS[:1], llm="ollama", **options):
         write_files(tmp_path, {"party.md": text})
         flags = {"llm": llm, "host": server.url}
-        experiment = Experiment(tmp_path / "party.md", lambda named: named, flags, models, [1], **options)
-        return [result async for result in experiment.run(tmp_path / "out", report)]
+        request = Request(tmp_path / "party.md", lambda named: named, flags, models, [1], **options)
+        return [result async for result in Experiment(request, tmp_path / "out", report).run()]
 
     return run
 
@@ -175,10 +178,10 @@ async def test_a_mistake_is_named_with_its_line_before_any_model_is_asked(
 
 def test_the_command_compares_models(hamlet_folder, tmp_path, server):
     write_files(tmp_path, {"quiet.md": "---\nturns: 3\nmeasures: {'=sum': {present: Lane}}\n---\n"})
-    args = ["eval", tmp_path / "quiet.md", "--vault", hamlet_folder, "--llm", "ollama", "--host", server.url]
+    args = [tmp_path / "quiet.md", "--vault", hamlet_folder, "--llm", "ollama", "--host", server.url]
     args += ["--model", MODELS[0], "--model", MODELS[1], "--seeds", 2, "--out", tmp_path / "out"]
-    done = cli(*args)
-    assert done.returncode == 0, done.stderr
+    done = CliRunner().invoke(evaluate, [*map(str, args)])
+    assert done.exception is None
     assert " ".join(done.stdout.split()[:9]) == "model seed turns legal repeats tokens seconds =sum score"
     assert done.stdout.count(" median ") == 2 and "█" in done.stdout
     with (tmp_path / "out/results.csv").open(encoding="utf-8") as file:
@@ -186,7 +189,8 @@ def test_the_command_compares_models(hamlet_folder, tmp_path, server):
     assert {(row["model"], row["seed"]) for row in table} == {(m, seed) for m in MODELS for seed in "12"}
     assert all(row["'=sum"] == row["score"] != "" for row in table)
     assert MODELS[1] in ElementTree.parse(tmp_path / "out/chart.svg").getroot().itertext()
-    again = [json.loads(line) for line in cli(*args, "--json").stdout.splitlines()]
+    printed = CliRunner().invoke(evaluate, [*map(str, args), "--json"]).stdout
+    again = [json.loads(line) for line in printed.splitlines()]
     saved = json.loads((tmp_path / "out/results.json").read_text("utf-8"))["runs"]
     assert len(again) == 4 and all(result in saved for result in again)
 

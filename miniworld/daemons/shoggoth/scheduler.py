@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from miniworld.config import Config
 from miniworld.daemons.shoggoth.queue import Job, JobQueue
-from miniworld.daemons.shoggoth.seat import JobSeat, Shared
+from miniworld.daemons.shoggoth.seat import JobSeat, Relay, Shared
 from miniworld.models.embedded.backend import DEFAULT_CACHE_BYTES, EmbeddedModel
 from miniworld.models.pool import Pool
 from miniworld.models.protocol import LanguageModel, Model, ModelError, Priority, Seat
@@ -43,6 +43,9 @@ class Scheduler:
         self._closed = False
         self.cache_budget = DEFAULT_CACHE_BYTES
         self.next_seed, self.calls_by_owner = self._shared.next_seed, self._shared.calls_by_owner
+
+    def pass_calls_through(self, relay: Relay) -> None:
+        self._shared.relay = relay
 
     @property
     def pool(self) -> Pool:

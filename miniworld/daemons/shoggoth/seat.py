@@ -6,7 +6,7 @@ import asyncio
 import time
 import zlib
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 
 from miniworld.config import Config
@@ -25,6 +25,9 @@ _MOST_ATTEMPTS = 6
 #: A call sits out a `Retry-After` up to this long. A longer one has agents rest until it is over.
 _LONGEST_WAIT = 60.0
 
+#: Is given each request and the way to send it, and may answer from a record instead.
+Relay = Callable[[ModelCall, Callable[[], Awaitable[Completion]]], Awaitable[Completion]]
+
 
 @dataclass
 class Shared:
@@ -38,6 +41,7 @@ class Shared:
     calls_by_owner: Counter[str] = field(default_factory=Counter)
     #: What went wrong with the latest call, if anything did.
     mishap: ModelError | None = None
+    relay: Relay = lambda request, call: call()
 
     def next_seed(self, owner: str, *, one_off: bool) -> int | None:
         """Count calls for each owner, so that the order in which jobs happen to run changes nothing."""
@@ -86,8 +90,9 @@ class JobSeat:
     async def complete(self, request: ModelCall, on_text: OnText | None = None) -> Completion:
         shared, started = self._shared, time.monotonic()
         self._deadline.reschedule(None)
+        request = self._adjusted(as_plain_text(request))
         try:
-            reply = await self._persist(self._adjusted(as_plain_text(request)), on_text)
+            reply = await shared.relay(request, lambda: self._persist(request, on_text))
         except ModelError as error:
             # A server's return shows in its health check; the end of anything else, only in a good reply.
             shared.mishap = None if error.fault == "server" or shared.usage.problem else error

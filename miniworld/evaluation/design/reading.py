@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import difflib
+import hashlib
+import json
 import re
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NoReturn
 
 from miniworld.errors import UserError
 from miniworld.language.times import DAY
+from miniworld.rules.errors import RuleError
+from miniworld.rules.reading.expressions import Expression, read_expression
 from miniworld.storage.markdown.document import Document
 from miniworld.storage.markdown.yaml.read import Bare, is_blank
 from miniworld.world.fields import key_spelling
@@ -42,26 +46,34 @@ class Value:
     where: tuple[str | int, ...] = ()
     #: What each `{name}` stands for; None while they are still being read.
     variables: Mapping[str, str] | None = None
+    #: Where it was typed, if that was on the command line and not in the file.
+    flag_name: str = ""
 
     def __bool__(self) -> bool:
         return not is_blank(self.raw)
 
     def fail(self, cause: str) -> NoReturn:
-        raise UserError(f"{self.path}:{self.document.line_of(*self.where)}: {cause}")
+        raise UserError(f"{self.place}: {cause}")
+
+    @property
+    def place(self) -> str:
+        return self.flag_name or f"{self.path}:{self.document.line_of(*self.where)}"
 
     def expected(self, what: str) -> NoReturn:
         key = next((part for part in reversed(self.where) if isinstance(part, str)), "this")
         self.fail(f"`{key}` takes {what}.")
 
     def _inner(self, raw: Any, step: str | int) -> Value:
-        return Value(raw, self.path, self.document, (*self.where, step), self.variables)
+        return replace(self, raw=raw, where=(*self.where, step))
 
     def _filled(self, text: str) -> str:
         if self.variables is None:
             return clean(text).strip()
-        for name in re.findall(r"\{(\w+)\}", text):
+        for name in re.findall(r"\{([^\W\d]\w*)\}", text):
             if name not in self.variables:
-                self.fail(f"Nothing stands for {{{name}}}. Give it a value in each of the `variants`.")
+                self.fail(
+                    f"Nothing stands for {{{name}}}. Give it under `values`, or in each of the `variants`."
+                )
         return clean(fill(text, self.variables)).strip()
 
     @property
@@ -86,7 +98,7 @@ class Value:
 
     def keyed(self, known: Collection[str], others: Collection[str] = ()) -> dict[str, Value]:
         """A mapping with these keys, of which a missing one is blank. `others` are passed over."""
-        found = {key: Value(None, self.path, self.document, self.where) for key in known}
+        found = {key: replace(self, raw=None) for key in known}
         for key, value in self.entries().items():
             if key_spelling(key) in known:
                 found[key_spelling(key)] = value
@@ -116,7 +128,7 @@ class Value:
         """A list, which may also be typed as `Ada, Tom`."""
         if type(self.raw) is Bare and "," in self.raw:
             parts = filter(str.strip, self.raw.split(","))
-            return [Value(part, self.path, self.document, self.where, self.variables) for part in parts]
+            return [replace(self, raw=part) for part in parts]
         return self.items()
 
     def whole(self, default: int, most: int = 10_000_000) -> int:
@@ -129,6 +141,17 @@ class Value:
         flag = read_flag(self.text()) if self else False
         return self.expected("on or off") if flag is None else flag
 
+    def choice(self, choices: Sequence[str]) -> str:
+        """One of these words, by default the first."""
+        word = self.text().lower() or choices[0]
+        return word if word in choices else self.expected(listing(choices, "or"))
+
+    def expression(self) -> Expression:
+        try:
+            return read_expression(self.text())
+        except RuleError as error:
+            self.fail(str(error))
+
     def time(self) -> Time | None:
         if not self:
             return None
@@ -139,6 +162,10 @@ class Value:
         if seconds is None:
             self.expected("a time of day such as 17:00, or a span such as 10m")
         return Time(seconds, False)
+
+
+def digest(meaning: object) -> str:
+    return hashlib.sha256(json.dumps(meaning).encode()).hexdigest()
 
 
 def without_link(text: str) -> str:

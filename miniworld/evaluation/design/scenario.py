@@ -1,47 +1,36 @@
 """A scenario: a markdown file whose front matter says who takes part, what happens and what is counted."""
 
-import hashlib
-import json
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 from typing import Any
 
 from miniworld.bundled import bundled, bundled_worlds
 from miniworld.errors import UserError
-from miniworld.evaluation.design.reading import Time, Value
-from miniworld.language.times import DAY
+from miniworld.evaluation.design.conditions import Condition, Setup, read_conditions, read_setup
+from miniworld.evaluation.design.events import ScriptedStep, read_events
+from miniworld.evaluation.design.measures import PROPERTY, Measure, Rhythm, read_measure, read_rhythm
+from miniworld.evaluation.design.reading import Time, Value, digest
+from miniworld.evaluation.design.scripts import Choice, read_known, read_script
 from miniworld.minds.aids import AIDS
 from miniworld.storage.disk.faults import MAX_FILE_BYTES, Unreadable
 from miniworld.storage.markdown.document import Document
 from miniworld.storage.markdown.yaml.read import plain
 from miniworld.world.components.thinker import MINDS
-from miniworld.world.fields import key_spelling
-from miniworld.world.settings import setting_mistake
 from miniworld.world.text import listing
 from miniworld.world.values import read_seconds
 
-DO, REMEMBER, WAIT, RESTART = ACTIONS = ("do", "remember", "wait", "restart")
-ASK, HEARD, PRESENT, PROPERTY = "ask", "heard", "present", "property"
-
-_KEYS = (
+# What all runs in one folder must share. Their order is part of the fingerprints that folders hold.
+_SHARED_KEYS = (
     *("world", "clock", "turns", "until", "cast", "aids", "settings"),
     *("variants", "events", "measures", "score"),
+    *("values", "policy", "set", "known", "every", "simultaneous"),
 )
+_KEYS = (*_SHARED_KEYS, "conditions", "policies")
 # Obsidian and its users put these in any note.
 _NOTE_KEYS = ("tags", "aliases", "cssclasses", "title", "created", "updated")
-_MEASURE_KEYS = {
-    ASK: ("who", "except", "among", "turn", "at"),
-    HEARD: ("who", "except", "among", "hops"),
-    PRESENT: ("who", "except", "among", "from", "until"),
-    PROPERTY: ("who",),
-}
-_CHOICES = re.compile(r"\{([^{}]*\|[^{}]*)\}")
 _DEFAULT_TURNS = 50
-_MOST_TIMES, _MOST_STEPS = 100_000, 1_000_000
-_EVENT_KEYS = ("turn", "at", "who", "times", *ACTIONS)
-_LONGEST_WAIT = 3653 * DAY
 
 
 @dataclass(frozen=True)
@@ -54,45 +43,41 @@ class Part:
 
 
 @dataclass(frozen=True)
-class ScriptedStep:
-    """One intervention. It is due once both its turn and its time have come."""
-
-    action: str
-    who: Value
-    text: str
-    turn: int
-    at: Time | None
-
-
-@dataclass(frozen=True)
-class Measure:
-    name: str
-    kind: str
-    keys: dict[str, Value]
-    #: For `ask`: each question, with the answers that count as right.
-    questions: dict[str, list[str]] = field(default_factory=dict)
-
-    @property
-    def subject(self) -> Value:
-        return self.keys[self.kind]
-
-
-@dataclass(frozen=True)
 class Scenario:
+    """The file as one condition and one seed play it."""
+
     name: str
-    #: Changes when the meaning of the file does, and not when its prose or layout does.
+    #: Changes when the meaning of the file does, and not with its prose, layout, conditions or scripts.
     fingerprint: str
+    condition: Condition
     world: Path | None
     variant: dict[str, str]
     clock: Time | None
     turns: int
-    until: Measure | None
+    until: Measure | Time | None
+    #: Whether everybody decides before anybody acts.
+    simultaneous: bool
     cast: list[Part]
-    aids: dict[str, bool]
-    settings: dict[str, Any]
+    #: The scenario's own, and then those of the condition's lineage.
+    setups: list[Setup]
     steps: list[ScriptedStep]
+    known: dict[str, Value]
+    scripts: dict[str, list[Choice]]
     measures: dict[str, Measure]
+    rhythm: Rhythm
     score: str | None
+    #: The aids that the command line switches off, whatever the file says.
+    never: tuple[str, ...] = ()
+
+    @property
+    def without(self) -> list[str]:
+        """The aids that are off at the start, apart from any that only a condition switches off."""
+        return [aid for aid in AIDS if aid in self.never or not self.setups[0].aids.get(aid, True)]
+
+    @property
+    def policy_names(self) -> dict[str, Value]:
+        """Each policy that somebody is given at some time, with where it is named."""
+        return {name.text(): name for setup in self.setups for _, name in setup.policies}
 
 
 def bundled_scenarios() -> dict[str, Path]:
@@ -108,71 +93,92 @@ def find_scenario(name: str) -> Path:
     return known[name]
 
 
+class ScenarioFile:
+    def __init__(self, path: Path) -> None:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise UserError(f"{path} is larger than {MAX_FILE_BYTES // 2**20} MB, the most for a scenario.")
+        try:
+            document = Document(path.read_bytes())
+        except Unreadable as error:
+            raise UserError(str(error.at(str(path)))) from None
+        for key, line in document.repeated:
+            raise UserError(f"{path}:{line}: `{key}` is given twice. Keep one.")
+        self._whole = Value(document.data, path, document)
+        if not document.data:
+            self._whole.fail("A scenario starts with `key: value` lines between two lines of `---`.")
+        self._unfilled = self._whole.keyed(_KEYS, _NOTE_KEYS)
+        self.conditions = read_conditions(self._unfilled["conditions"])
+
+    def as_played(self, condition: Condition, seed: int) -> Scenario:
+        """Seed 1 has the first variant, and so on round."""
+        variants = [_texts(each) for each in self._unfilled["variants"].items()]
+        variant = variants[(seed - 1) % len(variants)] if variants else {}
+        variables = _texts(self._unfilled["values"]) | variant
+        for each in condition.lineage:
+            variables |= self._values_of(each)
+        keys = replace(self._whole, variables=variables).keyed(_KEYS, _NOTE_KEYS)
+        layers = [(0, keys), *((each.since, each.keys(variables)) for each in condition.lineage)]
+        measures: dict[str, Measure] = {}
+        for name, value in keys["measures"].entries().items():
+            measures[name] = read_measure(name, value, measures)
+        score = keys["score"].text() or next(iter(measures), None)
+        if score and score not in measures:
+            keys["score"].expected("the name of one of the `measures`")
+        dice, turns, known = Random(seed), keys["turns"].whole(_DEFAULT_TURNS), read_known(keys["known"])
+        return Scenario(
+            self._whole.path.stem,
+            digest(plain({key: keys[key].raw for key in _SHARED_KEYS if keys[key]})),
+            condition,
+            _world(keys["world"]),
+            variant,
+            keys["clock"].time(),
+            turns,
+            _until(keys["until"]),
+            keys["simultaneous"].flag(),
+            _cast(next((layer["cast"] for _, layer in layers[::-1] if layer["cast"]), keys["cast"])),
+            [read_setup(layer, turn) for turn, layer in layers],
+            [
+                replace(step, since=turn) if turn else step
+                for turn, layer in layers
+                for step in read_events(layer["events"], dice)
+            ],
+            known,
+            {name: read_script(name, script, known) for name, script in keys["policies"].entries().items()},
+            measures,
+            read_rhythm(keys["every"], turns),
+            score,
+        )
+
+    def _values_of(self, condition: Condition) -> dict[str, str]:
+        """Refuse one that nothing uses, which would leave its condition the same as the others."""
+        stated = condition.keys()["values"]
+        texts = repr([self._whole.raw, condition.body.raw])
+        for name, value in stated.entries().items():
+            if f"{{{name}}}" not in texts and repr({name: ""}) not in texts:
+                value.fail(f"Nothing in the scenario uses {{{name}}}. To change a property, use `set`.")
+        return _texts(stated)
+
+
 def read_scenario(path: Path, seed: int) -> Scenario:
-    """The scenario as this seed plays it: seed 1 has the first variant, and so on round."""
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise UserError(f"{path} is larger than {MAX_FILE_BYTES // 2**20} MB, the most for a scenario.")
-    try:
-        document = Document(path.read_bytes())
-    except Unreadable as error:
-        raise UserError(str(error.at(str(path)))) from None
-    for key, line in document.repeated:
-        raise UserError(f"{path}:{line}: `{key}` is given twice. Keep one.")
-    whole = Value(document.data, path, document)
-    if not document.data:
-        whole.fail("A scenario starts with `key: value` lines between two lines of `---`.")
-    variants = [
-        {name: value.text() for name, value in each.entries().items()}
-        for each in whole.keyed(_KEYS, _NOTE_KEYS)["variants"].items()
-    ]
-    variant = variants[(seed - 1) % len(variants)] if variants else {}
-    keys = replace(whole, variables=variant).keyed(_KEYS, _NOTE_KEYS)
-    measures: dict[str, Measure] = {}
-    for name, value in keys["measures"].entries().items():
-        measures[name] = _measure(name, value, measures)
-    score = keys["score"].text() or next(iter(measures), None)
-    if score and score not in measures:
-        keys["score"].expected("the name of one of the `measures`")
-    until = keys["until"].keyed((PROPERTY, "who"))
-    if keys["until"] and not until[PROPERTY]:
-        keys["until"].expected("a `property`, and perhaps `who` has it")
-    meaning = json.dumps(plain({key: value.raw for key, value in keys.items() if value}))
-    dice = Random(seed)
-    return Scenario(
-        path.stem,
-        hashlib.sha256(meaning.encode()).hexdigest(),
-        _world(keys["world"]),
-        variant,
-        keys["clock"].time(),
-        keys["turns"].whole(_DEFAULT_TURNS),
-        Measure("until", PROPERTY, until) if keys["until"] else None,
-        _cast(keys["cast"]),
-        {name: value.flag() for name, value in keys["aids"].keyed(AIDS).items() if value},
-        _settings(keys["settings"]),
-        _script(keys["events"], dice),
-        measures,
-        score,
-    )
+    """Read the scenario as its first condition plays it."""
+    file = ScenarioFile(path)
+    return file.as_played(next(iter(file.conditions.values())), seed)
 
 
-def _settings(settings: Value) -> dict[str, Any]:
-    stated = {key_spelling(name): value for name, value in settings.entries().items()}
-    for name, value in stated.items():
-        if value and (mistake := setting_mistake(name, plain(value.raw))):
-            value.fail(" ".join(mistake))
-    return {name: plain(value.raw) for name, value in stated.items()}
+def _texts(values: Value) -> dict[str, str]:
+    return {name: value.text() for name, value in values.entries().items()}
 
 
-def _script(events: Value, dice: Random) -> list[ScriptedStep]:
-    """Count before building, since a few lines can ask for millions of steps."""
-    count = 0
-    for event in filter(lambda event: event.is_mapping, events.items()):
-        keys = event.keyed(_EVENT_KEYS)
-        texts = sum(len(keys[action].items()) for action in ACTIONS)
-        count += texts * keys["times"].whole(1, _MOST_TIMES) * len(keys["who"].names())
-        if count > _MOST_STEPS:
-            event.fail(f"The events come to more than {_MOST_STEPS:,} steps.")
-    return [step for event in events.items() for step in _steps(event, dice)]
+def _until(until: Value) -> Measure | Time | None:
+    if not until:
+        return None
+    if not until.is_mapping:
+        is_time = re.fullmatch(r"\d[\w:. ]*", until.text()) and not re.search(r"\b(?:is|in)\b", until.text())
+        return until.time() if is_time else read_measure("until", until, {})
+    keys = until.keyed((PROPERTY, "who"))
+    if not keys[PROPERTY]:
+        until.expected("a time, a condition, or a `property` and perhaps `who` has it")
+    return Measure("until", PROPERTY, keys)
 
 
 def _world(value: Value) -> Path | None:
@@ -181,9 +187,12 @@ def _world(value: Value) -> Path | None:
     worlds, folder = bundled_worlds(), value.path.parent / Path(value.text()).expanduser()
     if value.text() in worlds:
         return worlds[value.text()]
-    if not folder.is_dir():
-        value.expected(f"a world's folder, relative to this file, or one of {listing(worlds, 'or')}")
-    return folder
+    if folder.is_dir():
+        return folder
+    worlds |= {path.name: path for path in sorted(bundled("scenarios").iterdir()) if path.is_dir()}
+    return worlds.get(value.text()) or value.expected(
+        f"a world's folder, relative to this file, or one of {listing(worlds, 'or')}"
+    )
 
 
 def _cast(cast: Value) -> list[Part]:
@@ -203,57 +212,3 @@ def _cast(cast: Value) -> list[Part]:
             fields["think_interval"] = read_seconds(interval.text()) or interval.expected("a time such as 8s")
         parts.append(Part(named, keys["location"] or None, fields))
     return parts
-
-
-def _steps(event: Value, dice: Random) -> list[ScriptedStep]:
-    if not event.is_mapping:
-        event.expected("a list of items such as `- {turn: 0, who: Ada, do: say Hello.}`")
-    keys = event.keyed(_EVENT_KEYS)
-    actions = [action for action in ACTIONS if keys[action]]
-    if len(actions) != 1:
-        event.fail("An event has exactly one of `do`, `remember`, `wait` and `restart`.")
-    action, who, turn, at = actions[0], keys["who"], keys["turn"].whole(0), keys["at"].time()
-    if action == RESTART:
-        return [ScriptedStep(RESTART, who, "", turn, at)] if keys[RESTART].flag() else []
-    if action == WAIT:
-        seconds = read_seconds(keys[WAIT].text()) or 0
-        if not 0 < seconds <= _LONGEST_WAIT:
-            keys[WAIT].expected("a span such as 2h or 30d, of ten years at most")
-        return [ScriptedStep(WAIT, who, str(seconds), turn, at)]
-    if not who:
-        event.fail(f"Say `who` is to {action} this.")
-    texts = [item.text() for item in keys[action].items()] * keys["times"].whole(1, _MOST_TIMES)
-    return [
-        ScriptedStep(
-            action, name, _CHOICES.sub(lambda found: dice.choice(found[1].split("|")), text), turn, at
-        )
-        for text in texts
-        for name in who.names()
-    ]
-
-
-def _measure(name: str, value: Value, earlier: dict[str, Measure]) -> Measure:
-    given = {key.lower() for key, inner in value.entries().items() if inner}
-    kinds = [kind for kind in _MEASURE_KEYS if kind in given]
-    if len(kinds) != 1:
-        value.fail(f"The measure `{name}` needs exactly one of {listing(_MEASURE_KEYS)}.")
-    keys = value.keyed((kinds[0], *_MEASURE_KEYS[kinds[0]]))
-    measure = Measure(name, kinds[0], keys)
-    for key, given_value in keys.items():
-        if key in ("turn", "hops"):
-            given_value.whole(0)
-        elif key in ("at", "from", "until"):
-            given_value.time()
-        elif key == "among" and given_value:
-            other = earlier.get(given_value.text())
-            if other is None or other.kind == PROPERTY:
-                given_value.expected("the name of an earlier measure that counts characters")
-    if measure.kind == ASK:
-        if not measure.subject.is_mapping:
-            measure.subject.expected("lines such as `Where is the party?: Cafe`")
-        for question, answers in measure.subject.entries().items():
-            right = [answer.name() for answer in answers.items()]
-            measure.questions[question] = right or answers.fail("Give the right answer after the question.")
-    elif not all(item.text() for item in measure.subject.items()):
-        measure.subject.expected("some words")
-    return measure

@@ -1,19 +1,25 @@
-"""Results as a table for the terminal, and as JSON, CSV and a chart for a folder."""
+"""Results as tables for the terminal."""
 
-import csv
-import io
+import math
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from statistics import median
 from typing import NamedTuple
-from xml.etree.ElementTree import Element, SubElement, tostring
 
-from miniworld.evaluation.records import Row, write_json, write_text
+from miniworld.evaluation.design.conditions import DEFAULT
+from miniworld.evaluation.records import Row
+from miniworld.evaluation.results.arms import (
+    CONFIDENCE,
+    Arm,
+    Estimate,
+    Run,
+    arms_of,
+    measure_names,
+    variant_name,
+)
 from miniworld.world.text import clean, one_line
 
-_FIGURES = ("turns", "decisions", "legal", "repeats", "prompt_tokens", "output_tokens", "seconds", "score")
 _BAR = 30
-_COLOURS = ("#3b6ea5", "#d9822b", "#4f9a5b", "#b5475b", "#7b62a3", "#8a7a5c")
+_LONGEST_VARIANT = 40
 
 
 class Column(NamedTuple):
@@ -32,7 +38,7 @@ class Column(NamedTuple):
         return median(values) if values else None
 
 
-_STANDARD = (
+STANDARD = (
     Column("legal", lambda run: run["legal"], "{:.1%}"),
     Column("repeats", lambda run: run["repeats"], "{:.1%}"),
     Column(
@@ -45,115 +51,84 @@ _STANDARD = (
 _SCORE = Column("score", lambda run: run["score"])
 
 
-def _measure_column(name: str) -> Column:
-    return Column(name, lambda run: run["measures"][name]["value"])
+def measure_column(name: str) -> Column:
+    return Column(one_line(clean(name)), lambda run: run["measures"].get(name, {}).get("value"))
 
 
-def _columns(runs: Sequence[Row]) -> list[Column]:
-    columns = [*_STANDARD, *map(_measure_column, runs[0]["measures"]), _SCORE]
-    return [column for column in columns if column.values(runs)]
+def results_of(arm: Arm) -> list[Row]:
+    return [run.result for run in arm.runs]
 
 
-def arm_name(model: str, without: Sequence[str]) -> str:
-    return one_line(clean(model)) + (f" without {', '.join(without)}" if without else "")
+def table(runs: Sequence[Run]) -> str:
+    arms = arms_of(runs)
+    if all(arm.condition == DEFAULT for arm in arms):
+        return _by_run(runs, arms)
+    return _by_condition(runs, arms)
 
 
-def _arms(runs: Sequence[Row]) -> dict[str, list[Row]]:
-    """The runs that differ only in their seed."""
-    arms: dict[str, list[Row]] = {}
-    for run in sorted(runs, key=lambda run: run["seed"]):
-        arms.setdefault(arm_name(run["model"], run["without"]), []).append(run)
-    return arms
-
-
-def table(runs: Sequence[Row]) -> str:
-    columns, arms = _columns(runs), _arms(runs)
-    rows = [["model", "seed", "turns", *(column.title for column in columns)]]
-    for name, own in arms.items():
-        for run in own:
-            rows.append([name, str(run["seed"]), str(run["turns"]), *(c.show(c.read(run)) for c in columns)])
-        if len(own) > 1:
-            rows.append([name, "median", "", *(column.show(column.median(own)) for column in columns)])
+def _aligned(rows: list[list[str]]) -> list[str]:
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-    lines = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows]
+    return ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows]
+
+
+def _by_run(runs: Sequence[Run], arms: list[Arm]) -> str:
+    results = [run.result for run in runs]
+    columns = [*STANDARD, *map(measure_column, measure_names(runs)), _SCORE]
+    columns = [column for column in columns if column.values(results)]
+    rows, variants = [["model", "seed", "turns", *(column.title for column in columns)]], ["variant"]
+    for arm in arms:
+        own = results_of(arm)
+        for run in own:
+            rows.append(
+                [arm.name, str(run["seed"]), str(run["turns"]), *(c.show(c.read(run)) for c in columns)]
+            )
+            variants.append(one_line(variant_name(run))[:_LONGEST_VARIANT])
+        if len(own) > 1:
+            rows.append([arm.name, "median", "", *(column.show(column.median(own)) for column in columns)])
+            variants.append("")
+    lines = _aligned(rows)
+    if any(variants[1:]):
+        lines = [f"{line}  {variant}".rstrip() for line, variant in zip(lines, variants, strict=True)]
     if len(arms) > 1 and columns:
         charted = _SCORE if _SCORE in columns else columns[0]
-        medians = {name: charted.median(own) or 0 for name, own in arms.items()}
+        medians = {arm.name: charted.median(results_of(arm)) or 0 for arm in arms}
         lines += ["", f"median {charted.title}"]
         for name, value in medians.items():
             bar = "█" * round(_BAR * max(value, 0) / (max(*medians.values(), 0) or 1))
-            lines.append(f"{name:{widths[0]}}  {bar} {charted.show(value)}")
+            lines.append(f"{name:{max(len(row[0]) for row in rows)}}  {bar} {charted.show(value)}")
     return "\n".join(lines)
 
 
-def as_csv(runs: Sequence[Row]) -> str:
-    def cell(value: object) -> object:
-        # A spreadsheet would run text that begins like a formula.
-        return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@")) else value
-
-    text = io.StringIO()
-    writer = csv.writer(text)
-    heads = ("scenario", "model", "llm", "without", "seed", *_FIGURES)
-    names = [f"measure_{name}" if name in heads else name for name in runs[0]["measures"]]
-    writer.writerow(map(cell, (*heads, *names)))
-    for run in (run for own in _arms(runs).values() for run in own):
-        flat = {**run, "without": " ".join(run["without"])}
-        values = [measure["value"] for measure in run["measures"].values()]
-        writer.writerow(map(cell, (*(flat[head] for head in heads), *values)))
-    return text.getvalue()
+def _figure(number: float, sign: str = "") -> str:
+    return f"{number:{sign}.4g}" if abs(number) < 1000 else f"{number:{sign},.0f}"
 
 
-def chart(runs: Sequence[Row]) -> str:
-    """An SVG with a panel for each column: a bar for each model's median, and a dot for each seed."""
-    arms = _arms(runs)
-    left, span, pitch = 24 + 7 * max(map(len, arms)), 360, 22
-    svg = Element(
-        "svg", {"xmlns": "http://www.w3.org/2000/svg", "font-family": "sans-serif", "font-size": "12"}
-    )
-    SubElement(svg, "rect", width="100%", height="100%", fill="white")
-
-    def add(tag: str, text: str = "", **attributes: object) -> None:
-        spelled = {key.replace("_", "-"): str(value) for key, value in attributes.items()}
-        SubElement(svg, tag, spelled).text = one_line(clean(text))
-
-    add("text", runs[0]["scenario"], x=12, y=24, font_size=16, font_weight="bold")
-    add("text", "Bars are medians, and dots are seeds.", x=12, y=42, fill="#555")
-    y = 52
-    for column in sorted(_columns(runs), key=lambda column: (column is not _SCORE, column in _STANDARD)):
-        values = [0.0, *column.values(runs), *([1.0] if "%" in column.format else [])]
-        scale = span / ((max(values) - min(values)) or 1)
-        zero = left - min(values) * scale
-        add("text", column.title, x=12, y=y + 20, font_weight="bold")
-        y += 26
-        for number, (name, own) in enumerate(arms.items()):
-            length = (column.median(own) or 0) * scale
-            colour = _COLOURS[number % len(_COLOURS)]
-            add("text", name, x=left - 10, y=y + 13, text_anchor="end")
-            add(
-                "rect",
-                x=round(zero + min(length, 0), 1),
-                y=y,
-                width=round(max(abs(length), 1), 1),
-                height=17,
-                fill=colour,
-            )
-            for value in column.values(own) if len(own) > 1 else ():
-                add(
-                    "circle",
-                    cx=round(zero + value * scale, 1),
-                    cy=y + 8.5,
-                    r=3.5,
-                    fill="white",
-                    stroke="#222",
-                )
-            add("text", column.show(column.median(own)), x=left + span + 12, y=y + 13)
-            y += pitch
-    width, height = left + span + 80, y + 12
-    svg.attrib |= {"width": str(width), "height": str(height), "viewBox": f"0 0 {width} {height}"}
-    return tostring(svg, encoding="unicode") + "\n"
+def shown(estimate: Estimate | None, sign: str = "") -> str:
+    if estimate is None:
+        return "-"
+    if not estimate.margin:
+        return _figure(estimate.mean, sign if estimate.mean else "")
+    # As many places as give the margin two figures.
+    places = max(0, 1 - math.floor(math.log10(estimate.margin)))
+    return f"{estimate.mean:{sign},.{places}f} ± {estimate.margin:,.{places}f}"
 
 
-def write_reports(runs: Sequence[Row], folder: Path) -> None:
-    write_json(folder / "results.json", {"runs": runs})
-    write_text(folder / "results.csv", as_csv(runs))
-    write_text(folder / "chart.svg", chart(runs))
+def _by_condition(runs: Sequence[Run], arms: list[Arm]) -> str:
+    names, results = measure_names(runs), [run.result for run in runs]
+    costs = [column for column in STANDARD if column.values(results)]
+    rows = [["condition", "seeds", *(one_line(clean(name)) for name in names), *(c.title for c in costs)]]
+    for arm in arms:
+        means = (Estimate.of(column.values(results_of(arm))) for column in costs)
+        spent = (column.show(mean.mean if mean else None) for column, mean in zip(costs, means, strict=True))
+        rows.append([arm.name, str(len(arm.runs)), *(shown(arm.estimate(name)) for name in names), *spent])
+    blank = [""] * len(rows[0])
+    for baseline in dict.fromkeys(arm.baseline for arm in arms if arm.baseline and names):
+        rows += [blank, [f"compared with {baseline.name}", *blank[1:]]]
+        for arm in (arm for arm in arms if arm.baseline is baseline):
+            gaps = (shown(arm.difference(name), "+") for name in names)
+            rows.append([f"  {arm.name}", "", *gaps, *blank[: len(costs)]])
+    if max(len(arm.runs) for arm in arms) > 1:
+        note = f"Means over seeds, with {CONFIDENCE:.0%} confidence intervals where seeds differ."
+    else:
+        note = "With --seeds N, each figure is a mean with a confidence interval."
+    return "\n".join([*map(str.rstrip, _aligned(rows)), "", note])

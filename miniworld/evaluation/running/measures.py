@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
 
-from miniworld.evaluation.design.scenario import ASK, HEARD, PROPERTY, Measure
+from miniworld.evaluation.design.conditions import EVERYONE
+from miniworld.evaluation.design.measures import ASK, HEARD, PROPERTY, VALUE, Measure
 from miniworld.evaluation.records import Row
 from miniworld.evaluation.running.staging import find
 from miniworld.language.words import plain_words
-from miniworld.rules.values.scope import read_property
+from miniworld.minds.policies.own.playing import OWN
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.fields import CHARACTER, ITEM, ROOM
 from miniworld.world.objects import WorldObject
-from miniworld.world.values import read_number
+from miniworld.world.text import counted
 from miniworld.world.world import World
 
 # Speech is a repeat if it shares `_ALIKE` of its words with one of the room's last `_LINES_BACK` lines.
@@ -47,6 +48,19 @@ def _repeats(turns: Iterable[Row]) -> int:
     return count
 
 
+def refusals(turns: Sequence[Row]) -> list[str]:
+    """Warn of each policy that had lines refused, which is most often a mistake in it."""
+    refused: defaultdict[str, list[Row]] = defaultdict(list)
+    for turn in turns:
+        if turn["source"] == OWN and turn["refusal"]:
+            refused[turn["policy"]].append(turn)
+    return [
+        f"The world refused {counted(len(own), 'line')} of the policy `{name}`. "
+        f"The first was `{own[0]['command']}`: {own[0]['refusal']}"
+        for name, own in refused.items()
+    ]
+
+
 def mentions(text: str, phrase: str) -> bool:
     """As whole words, whatever their letter case and accents."""
     wanted = " ".join(plain_words(phrase))
@@ -68,47 +82,44 @@ def trace(events: Iterable[Row], phrases: Sequence[str]) -> dict[int, Row]:
 
 
 def subjects(world: World, measure: Measure) -> list[WorldObject]:
-    """Those named, or else all who think with a model, less the exceptions."""
-    named = [find(world, name, CHARACTER) for name in measure.keys["who"].names()]
-    left_out = [find(world, name, CHARACTER) for name in measure.keys["except"].names()]
+    """Those named, or else all who take turns, less the exceptions. A value is by default the world's."""
+    is_a_value, who = measure.kind in (PROPERTY, VALUE), measure.keys["who"]
+    types = (CHARACTER, ROOM, ITEM) if is_a_value else (CHARACTER,)
+    if measure.kind == PROPERTY:
+        return [find(world, who, *types) if who else world.root]
+    left_out = [find(world, name, *types) for name in measure.keys["except"].names()]
+    if is_a_value and not (who or left_out):
+        return [world.root]
+    named = [find(world, name, *types) for name in who.names() if name.text().lower() != EVERYONE]
     everyone = named or [obj for obj in world.all_with(Thinker) if Thinker(obj).uses_model]
     return [obj for obj in dict.fromkeys(everyone) if obj not in left_out]
 
 
-def property_of(world: World, measure: Measure) -> object:
-    who = measure.keys["who"]
-    holder = find(world, who, CHARACTER, ROOM, ITEM) if who else world.root
-    return read_property(holder, measure.subject.text())
+def hearers(measure: Measure, events: Sequence[Row]) -> dict[int, Row]:
+    chain = trace(events, [phrase.name() for phrase in measure.subject.items()])
+    return {id: link for id, link in chain.items() if link["hops"] >= measure.keys["hops"].whole(1)}
 
 
-def take_measures(
+def count_characters(
     world: World,
-    measures: Mapping[str, Measure],
+    measure: Measure,
+    earlier: Mapping[str, Row],
     events: Sequence[Row],
     interviews: Sequence[Row],
     visits: Mapping[str, Sequence[int]],
-) -> dict[str, Row]:
-    """Each measure's `value`, the most that it could have been (`of`), and `who` made it up."""
-    taken: dict[str, Row] = {}
-    for name, measure in measures.items():
-        if measure.kind == PROPERTY:
-            held = property_of(world, measure)
-            number = read_number(held)
-            taken[name] = {"value": int(bool(held)) if number is None else number, "of": None, "who": []}
-            continue
-        pool = subjects(world, measure)
-        if among := measure.keys["among"].text():
-            pool = [obj for obj in pool if any(each["id"] == obj.id for each in taken[among]["who"])]
-        found: dict[int, Row]
-        if measure.kind == ASK:
-            right = [row["actor_id"] for row in interviews if row["measure"] == name and row["right"]]
-            found = {id: {"right": right.count(id)} for id in right}
-        elif measure.kind == HEARD:
-            chain = trace(events, [phrase.name() for phrase in measure.subject.items()])
-            found = {id: link for id, link in chain.items() if link["hops"] >= measure.keys["hops"].whole(1)}
-        else:
-            found = {id: {} for id in visits.get(name, ())}
-        who = [{"name": obj.name, "id": obj.id, **found[obj.id]} for obj in pool if obj.id in found]
-        value = sum(each.get("right", 1) for each in who)
-        taken[name] = {"value": value, "of": len(pool) * max(len(measure.questions), 1), "who": who}
-    return taken
+) -> Row:
+    """Give a measure's `value`, the most that it could have been (`of`), and `who` made it up."""
+    pool = subjects(world, measure)
+    if among := measure.keys["among"].text():
+        pool = [obj for obj in pool if any(each["id"] == obj.id for each in earlier[among]["who"])]
+    found: dict[int, Row]
+    if measure.kind == ASK:
+        right = [row["actor_id"] for row in interviews if row["measure"] == measure.name and row["right"]]
+        found = {id: {"right": right.count(id)} for id in right}
+    elif measure.kind == HEARD:
+        found = hearers(measure, events)
+    else:
+        found = {id: {} for id in visits.get(measure.name, ())}
+    who = [{"name": obj.name, "id": obj.id, **found[obj.id]} for obj in pool if obj.id in found]
+    value = sum(each.get("right", 1) for each in who)
+    return {"value": value, "of": len(pool) * max(len(measure.questions), 1), "who": who}

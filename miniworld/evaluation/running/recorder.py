@@ -16,20 +16,22 @@ class Recorder:
         self.turns = Log(folder / "turns.jsonl")
         self.events = Log(folder / "events.jsonl")
         self.interviews = Log(folder / "interviews.jsonl")
+        self.samples = Log(folder / "samples.jsonl")
         # What the sender of the latest line said aloud in it.
         self._speech = ""
 
     def flush(self) -> None:
         """Raise if any row is still not on disk."""
-        for log in (self.turns, self.events, self.interviews):
+        for log in (self.turns, self.events, self.interviews, self.samples):
             log.flush()
 
     def begin_turn(self) -> None:
         self._speech = ""
 
-    def note_turn(self, record: TurnRecord) -> None:
-        number = len(self.turns.rows) + 1
-        self.turns.add({**record.summary(), "turn": number, "speech": self._speech, "urge": record.urge})
+    def note_turn(self, record: TurnRecord, policy: str) -> None:
+        row = {**record.summary(), "turn": len(self.turns.rows) + 1, "speech": self._speech}
+        refusal = record.output if record.command and not record.ok else ""
+        self.turns.add(row | {"urge": record.urge, "policy": policy, "refusal": refusal})
         self.flush()
 
     def note_outcome(self, outcome: Outcome) -> None:

@@ -1,161 +1,142 @@
-"""One run: a scenario, a model and a seed, on a copy of a world."""
+"""One run: a scenario's condition, a model and a seed, on a copy of a world."""
 
 from __future__ import annotations
 
-import hashlib
-import json
+import asyncio
 import math
 from collections.abc import Callable
 from contextlib import aclosing
-from importlib import metadata
-from pathlib import Path
 
 from miniworld.commands.requests import Interview
-from miniworld.config import Config
+from miniworld.daemons.residents.log import TurnRecord
 from miniworld.errors import UserError
+from miniworld.evaluation.design.conditions import MODEL, Setup
+from miniworld.evaluation.design.events import REMEMBER, RESTART, WAIT, ScriptedStep
+from miniworld.evaluation.design.measures import ASK, PRESENT, PROPERTY, VALUE, Measure
 from miniworld.evaluation.design.reading import Time
-from miniworld.evaluation.design.scenario import (
-    ASK,
-    PRESENT,
-    REMEMBER,
-    RESTART,
-    WAIT,
-    Measure,
-    Scenario,
-    ScriptedStep,
-)
-from miniworld.evaluation.records import Row, read_json, write_json
+from miniworld.evaluation.records import Row, read_json, read_rows, write_json
 from miniworld.evaluation.running import staging
-from miniworld.evaluation.running.measures import mentions, property_of, subjects, take_measures, turn_figures
+from miniworld.evaluation.running.formulas import Formulas
+from miniworld.evaluation.running.manifest import (
+    MANIFEST,
+    NO_MODEL,
+    RESULT,
+    Plan,
+    prompt_hashes,
+    run_id,
+    version,
+)
+from miniworld.evaluation.running.measures import count_characters, mentions, refusals, subjects, turn_figures
+from miniworld.evaluation.running.players import Players
 from miniworld.evaluation.running.recorder import Recorder
-from miniworld.minds.aids import AIDS
+from miniworld.evaluation.running.sampling import Sampler, across
+from miniworld.evaluation.running.tape import REPLIES, Tape
 from miniworld.models.protocol import Model, ModelError
 from miniworld.runtime import Runtime
 from miniworld.sessions.session import DEFAULT_STEP
 from miniworld.world.clock import timestamp
 from miniworld.world.components.universe import Universe
 from miniworld.world.fields import CHARACTER, ROOM
-from miniworld.world.world import World
 
-RESULT = "result.json"
-# The user's settings that can change what a run does. Addresses stay out, since results get shared.
-_SETTINGS = ("temperature", "context_tokens", "think", "think_tokens", "reasoning_effort", "embedder")
-
-
-def _version() -> str:
-    try:
-        return metadata.version("miniworld-moo")
-    except metadata.PackageNotFoundError:
-        return "unknown"
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
-
-
-def prompt_hashes(world: World) -> dict[str, str]:
-    """One for each prompt in force, and one for all the messages, which reach a model as its memories."""
-    keys = sorted({*world.default_texts, *world.root.fields})
-    hashes = {
-        key.removeprefix("prompt:"): _digest(world.text(key)) for key in keys if key.startswith("prompt:")
-    }
-    messages = {key: world.text(key) for key in keys if key.startswith("text:")}
-    return {**hashes, "(messages)": _digest(json.dumps(messages))}
+_PROGRESS = "progress.json"
+_NAMED_IN_A_RESULT = ("scenario", "model", "llm", "without", "seed", "variant")
 
 
 class Trial:
-    def __init__(
-        self,
-        scenario: Scenario,
-        world: dict[str, bytes],
-        config: Config,
-        folder: Path,
-        report: Callable[[str], None],
-    ) -> None:
-        self._scenario = scenario
-        self._files = world
-        self._config = config
-        self._folder = folder
-        self._report = report
-        self._plan = {
-            "scenario": scenario.name,
-            "scenario_hash": scenario.fingerprint,
-            "world_hash": staging.fingerprint(world),
-            "seed": config.seed,
-            "variant": scenario.variant,
-            "turns": scenario.turns,
-            "without": [aid for aid in AIDS if not scenario.aids.get(aid, True)],
-            "settings": {name: config.get(name) for name in _SETTINGS},
-        }
-        self._manifest = read_json(folder / "manifest.json")
-        # Its keys: `start` on the world clock, the `steps` done, the `visits` seen and what was `refused`.
-        self._progress = read_json(folder / "progress.json")
+    def __init__(self, plan: Plan, slots: asyncio.Semaphore, report: Callable[[str], None]) -> None:
+        self._plan, self._slots, self._report = plan, slots, report
+        self._scenario, self._config, self._folder = plan.scenario, plan.config, plan.folder
+        self._manifest = read_json(plan.folder / MANIFEST)
+        # Its keys: `start` on the world clock, the `steps` done, how many setups were `arranged`, the
+        # `visits` seen, what was `refused`, and the `step` of the last sample.
+        self._progress = read_json(plan.folder / _PROGRESS)
+        #: The turns that it must come to again: a fork's up to the branching, or its own after a crash.
+        self._trodden: list[Row] = []
+        self._has_crashed = False
+        #: The latest time at which it paused without moving the clock.
+        self._paused_at = -math.inf
 
-    async def result(self) -> Row:
-        """Runs whatever is left to run."""
+    async def play(self) -> None:
+        """Run whatever is left to run, and write the result."""
         if self._progress:
-            self._require_same(self._plan)
-            if finished := read_json(self._folder / RESULT):
-                return finished
-        else:
-            staging.write_world(self._files, self._folder / "vault")
-        self._log = Recorder(self._folder)
-        self._waiting = dict(enumerate(self._scenario.steps))
-        for first, last in self._progress.get("steps", ()):
-            for index in range(first, last + 1):
-                del self._waiting[index]
+            self._plan.require_same(self._manifest, self._plan.facts)
+            if read_json(self._folder / RESULT):
+                return
+        if not await self._attempt():
+            self._has_crashed, self._trodden = True, read_rows(self._folder / "turns.jsonl")
+            self._manifest["resumed_after"].append(len(self._trodden))
+            await self._attempt()
+
+    async def _attempt(self) -> bool:
+        """Give False if a crash has lost the minds, so that only playing again can go on exactly."""
+        is_taped = (self._folder / REPLIES).exists()
+        self._set_out(self._has_crashed or not self._progress)
         resumed, result = bool(self._progress), None
         while result is None:
             async with Runtime(self._folder / "vault", self._config, live=False) as self._runtime:
+                if resumed and is_taped and not self._runtime.residents.resumed:
+                    return False
                 await self._open(resumed)
                 resumed = False
                 if await self._play():
                     result = await self._conclude()
         self._log.flush()
         write_json(self._folder / RESULT, result)
-        return result
+        return True
 
-    def _require_same(self, facts: Row) -> None:
-        for key, value in facts.items():
-            recorded = self._manifest.get(key)
-            if key == "settings" and recorded:
-                # An unset context was recorded as what the model had, and older runs lack newer settings.
-                value = value | {"context_tokens": value["context_tokens"] or recorded["context_tokens"]}
-                value = {name: value.get(name) for name in recorded}
-            if recorded != value:
-                raise UserError(
-                    f"The run in {self._folder} was made with another {key.replace('_hash', '')}. "
-                    "Choose another --out folder, or delete that run."
-                )
+    def _set_out(self, afresh: bool) -> None:
+        folder, scenario, parent = self._folder, self._scenario, self._plan.parent
+        if afresh:
+            self._progress = {}
+            for name in (_PROGRESS, "turns.jsonl", "events.jsonl", "interviews.jsonl", "samples.jsonl"):
+                (folder / name).unlink(missing_ok=True)
+            staging.write_world(self._plan.world, folder / "vault")
+        if parent and not self._trodden:
+            self._trodden = read_rows(parent.folder / "turns.jsonl")[: scenario.condition.since]
+        self._log, self._noted = Recorder(folder), ""
+        self._tape = Tape(folder, read_rows(parent.folder / REPLIES) if parent else [], self._slots)
+        self._formulas = Formulas(self._config.seed)
+        self._players = Players(scenario, self._plan.code, self._formulas, self._tape)
+        self._waiting = dict(enumerate(scenario.steps))
+        for first, last in self._progress.get("steps", ()):
+            for index in range(first, last + 1):
+                del self._waiting[index]
 
     async def _open(self, resumed: bool) -> None:
-        runtime, scenario = self._runtime, self._scenario
+        runtime, scenario, plan = self._runtime, self._scenario, self._plan
         hub, world = runtime.hub, runtime.world
         if not self._progress:
             staging.set_stage(runtime, scenario)
         hub.status_listeners.append(self._report_trouble)
-        model = await self._model()
-        facts = {"model": model.name, "llm": model.kind, "prompt_hashes": prompt_hashes(world)}
-        if self._progress:
-            self._require_same(facts)
+        model = await self._model() if plan.needs_model else None
+        facts: Row = {"model": NO_MODEL, "llm": "off"}
+        if model:
+            facts = {"model": model.name, "llm": model.kind, "prompt_hashes": prompt_hashes(world)}
+        if self._progress or self._has_crashed:
+            plan.require_same(self._manifest, facts)
             if resumed:
                 self._manifest["resumed_after"].append(self._turn)
         else:
-            self._manifest = {
-                "miniworld": _version(),
-                **self._plan,
-                "settings": {name: self._config.get(name) for name in _SETTINGS}
-                | {"context_tokens": self._config.context_tokens or model.context_tokens},
-                **facts,
+            self._manifest = {"miniworld": version(), **plan.facts, **facts}
+            if model and not self._config.context_tokens:
+                self._manifest["settings"] = plan.facts["settings"] | {"context_tokens": model.context_tokens}
+            self._manifest |= {
+                "run_id": run_id(self._manifest),
                 "world_settings": Universe(world.root).settings,
                 "start": timestamp(world.clock),
                 "resumed_after": [],
             }
-            self._progress = {"start": world.clock, "steps": [], "visits": {}, "refused": []}
-        write_json(self._folder / "manifest.json", self._manifest)
+        self._progress = self._progress or {"start": world.clock, "steps": [], "visits": {}, "refused": []}
+        self._progress.setdefault("arranged", sum(not setup.turn for setup in scenario.setups))
+        write_json(self._folder / MANIFEST, self._manifest)
+        self._players.seat(runtime, self._arranged)
+        self._sampler = Sampler(scenario, self._formulas, self._log, self._progress)
+        self._sampler.look(world)
         self._note_progress()
-        hub.listeners.append(self._log.note_outcome)
-        runtime.residents.observers.append(self._log.note_turn)
+        runtime.shoggoth.pass_calls_through(self._tape.complete)
+        runtime.residents.together = scenario.simultaneous
+        hub.listeners += [self._log.note_outcome, lambda outcome: self._sampler.look(world)]
+        runtime.residents.observers.append(self._note_turn)
 
     async def _model(self) -> Model:
         try:
@@ -177,53 +158,95 @@ class Trial:
 
     async def _play(self) -> bool:
         """False if the world is to be closed and opened again first."""
-        world = self._runtime.world
+        world, scenario = self._runtime.world, self._scenario
         while True:
+            self._tape.retracing = self._turn < len(self._trodden)
             if not await self._intervene():
                 return False
             if self._is_over():
                 return True
-            until = min((at for at in self._alarms() if at > world.clock), default=math.inf)
+            alarm = min((at for at in self._alarms() if at > world.clock), default=math.inf)
+            pause = min((at for at in self._interview_times() if at > self._now), default=math.inf)
             self._log.begin_turn()
-            async with aclosing(self._runtime.residents.turns(until)) as turns:
+            turns = self._runtime.residents.turns(
+                min(alarm, pause), count=scenario.turns - self._turn, move_clock=alarm <= pause
+            )
+            async with aclosing(turns):
                 record = await anext(turns, None)
             if record:
-                self._report(f"turn {self._turn} of {self._scenario.turns}")
-                for attempt in record.attempts:
-                    _require_model(self._manifest["model"], attempt.reply.model)
-            elif until == math.inf:
+                self._check(record)
+                self._report(f"turn {self._turn} of {scenario.turns}")
+            elif pause < alarm:
+                self._paused_at = pause
+            elif alarm == math.inf:
                 return True
-            else:
-                self._runtime.keeper.pass_time(until - world.clock)
             self._note_progress()
 
+    def _note_turn(self, record: TurnRecord) -> None:
+        self._log.note_turn(record, self._players.names.get(record.actor_id, MODEL))
+        self._sampler.look(self._runtime.world)
+
+    def _check(self, record: TurnRecord) -> None:
+        for attempt in record.attempts:
+            _require_model(self._manifest["model"], attempt.reply.model)
+        for before in self._trodden[self._turn - 1 : self._turn]:
+            if (before["actor_id"], before["command"]) != (record.actor_id, record.command):
+                (self._folder / _PROGRESS).unlink()
+                raise UserError(
+                    f"{self._plan.label} cannot retrace the earlier run. Its turn {self._turn} was "
+                    f"`{before['command']}` by {before['actor']}, and is now `{record.command}` by "
+                    f"{record.actor}. It may be from another version of Miniworld. Choose another --out."
+                )
+
     def _is_over(self) -> bool:
-        until = self._scenario.until
-        if until and property_of(self._runtime.world, until):
+        until, world = self._scenario.until, self._runtime.world
+        if isinstance(until, Measure) and self._sampler.holds(world, until):
             return True
-        return self._turn >= self._scenario.turns
+        is_time = isinstance(until, Time) and until.after(self._progress["start"]) <= world.clock
+        return is_time or self._turn >= self._scenario.turns
 
     @property
     def _turn(self) -> int:
         return len(self._log.turns.rows)
 
+    @property
+    def _now(self) -> float:
+        return max(self._runtime.world.clock, self._paused_at)
+
+    @property
+    def _arranged(self) -> list[Setup]:
+        return self._scenario.setups[: self._progress["arranged"]]
+
     def _has_come(self, turn: int, at: Time | None) -> bool:
-        return turn <= self._turn and (
-            not at or at.after(self._progress["start"]) <= self._runtime.world.clock
-        )
+        return turn <= self._turn and (not at or at.after(self._progress["start"]) <= self._now)
 
     def _alarms(self) -> list[float]:
-        """The times at which something is to be done or counted."""
-        times = [step.at for step in self._waiting.values()]
-        for measure in self._scenario.measures.values():
-            times += [measure.keys[key].time() for key in ("at", "from") if key in measure.keys]
-        return [time.after(self._progress["start"]) for time in times if time]
+        """The times to which the clock is brought, for something to be done or counted."""
+        until, measures = self._scenario.until, self._scenario.measures.values()
+        times = [step.at for step in self._waiting.values() if step.since <= self._turn]
+        times += [measure.keys["from"].time() for measure in measures if measure.kind == PRESENT]
+        return [time.after(self._progress["start"]) for time in (*times, until) if isinstance(time, Time)]
+
+    def _interview_times(self) -> list[float]:
+        asking = (measure for measure in self._scenario.measures.values() if measure.kind == ASK)
+        return [time.after(self._progress["start"]) for each in asking if (time := each.keys["at"].time())]
 
     async def _intervene(self) -> bool:
+        runtime, scenario = self._runtime, self._scenario
+        for setup in scenario.setups[self._progress["arranged"] :]:
+            if setup.turn <= self._turn:
+                staging.arrange(runtime, setup, scenario.never)
+                self._progress["arranged"] += 1
+                self._players.seat(runtime, self._arranged)
+                if setup.policies or setup.props or setup.aids or setup.settings:
+                    runtime.residents.reconsider()
+                self._note_progress()
         for index, step in list(self._waiting.items()):
-            if self._has_come(step.turn, step.at):
+            if self._has_come(max(step.turn, step.since), step.at):
                 if step.action != RESTART:
                     await self._take(step)
+                if step.since:
+                    runtime.residents.reconsider()
                 del self._waiting[index]
                 done = self._progress["steps"]
                 done.append([done.pop()[0] if done and done[-1][1] == index - 1 else index, index])
@@ -284,42 +307,57 @@ class Trial:
                     there = [obj.id for obj in staging.find(world, measure.subject, ROOM).occupants]
                     self._progress["visits"][name] = sorted({*self._progress["visits"].get(name, ()), *there})
         self._log.flush()
-        write_json(self._folder / "progress.json", self._progress)
+        self._tape.log.flush()
+        if (noted := repr(self._progress)) != self._noted:
+            write_json(self._folder / _PROGRESS, self._progress)
+            self._noted = noted
 
     async def _conclude(self) -> Row:
-        scenario, world = self._scenario, self._runtime.world
-        for measure in scenario.measures.values():
+        scenario, world, log = self._scenario, self._runtime.world, self._log
+        warnings: list[str] = []
+        measures: dict[str, Row] = {}
+        for name, measure in scenario.measures.items():
             if measure.kind == ASK:
                 await self._interview(measure)
-        measures = take_measures(
-            world,
-            scenario.measures,
-            self._log.events.rows,
-            self._log.interviews.rows,
-            self._progress["visits"],
-        )
-        warnings = [
-            *self._progress["refused"],
-            *(str(f) for f in self._runtime.vault.faults if not f.warning),
-        ]
-        if problem := self._runtime.librarian.recall.problem:
-            warnings.append(f"Recall was by words only. {problem}")
-        if self._waiting:
-            warnings.append(f"The run ended before {len(self._waiting)} of its events were due.")
-        if any(at > world.clock for at in self._alarms()):
-            warnings.append(
-                f"The run ended at {timestamp(world.clock)}, before a time that the scenario names."
-            )
+            if measure.kind in (PROPERTY, VALUE):
+                measures[name] = self._sampler.conclude(world, measure, warnings.append)
+                measures[name] |= {"across": across(measure)}
+            else:
+                rows = log.events.rows, log.interviews.rows
+                measures[name] = count_characters(world, measure, measures, *rows, self._progress["visits"])
+        props = {obj.name: obj.props for obj in reversed(world.objects.values()) if obj.props}
+        props.pop(world.root.name, None)
+        write_json(self._folder / "props.json", props | {"world": world.root.props})
         return {
-            **{
-                key: self._manifest[key] for key in ("scenario", "model", "llm", "without", "seed", "variant")
+            **{key: self._manifest[key] for key in _NAMED_IN_A_RESULT},
+            "run_id": run_id(self._manifest),
+            **{key: self._plan.facts[key] for key in ("condition", "fork")},
+            "policies": {
+                obj.name: name for id, name in self._players.names.items() if (obj := world.get(id))
             },
-            **turn_figures(self._log.turns.rows),
+            **turn_figures(log.turns.rows),
             "score": measures[scenario.score]["value"] if scenario.score else None,
             "measures": measures,
+            "every": scenario.rhythm.unit,
             "end": timestamp(world.clock),
-            "warnings": warnings,
+            "warnings": [*self._formulas.warnings(), *warnings, *self._warnings()],
         }
+
+    def _warnings(self) -> list[str]:
+        runtime, since = self._runtime, self._scenario.condition.since
+        warnings = [*self._progress["refused"], *refusals(self._log.turns.rows)]
+        warnings += [str(fault) for fault in runtime.vault.faults if not fault.warning]
+        if self._plan.needs_model and (problem := runtime.librarian.recall.problem):
+            warnings.append(f"Recall was by words only. {problem}")
+        if since and since >= self._turn:
+            warnings.append(f"The run ended at turn {self._turn}, so a fork at turn {since} changed no turn.")
+        elif self._waiting:
+            warnings.append(f"The run ended before {len(self._waiting)} of its events were due.")
+        if any(at > self._now for at in (*self._alarms(), *self._interview_times())):
+            ended = timestamp(runtime.world.clock)
+            advice = " Give it more `turns`." if self._turn >= self._scenario.turns else ""
+            warnings.append(f"The run ended at {ended}, before a time that the scenario names.{advice}")
+        return warnings
 
 
 def _require_model(wanted: str, answering: str) -> None:

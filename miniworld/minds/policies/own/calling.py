@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import inspect
+import json
 import reprlib
 import signal
 import threading
@@ -12,7 +13,7 @@ import traceback
 import types
 from collections.abc import Awaitable, Callable, Generator, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from miniworld.commands.engine.parser import MAX_LINE
 from miniworld.errors import UserError
@@ -29,9 +30,14 @@ class _Overdue(BaseException):
     """Not an `Exception`, so that a policy's own `except Exception` does not swallow it."""
 
 
-async def line_from(function: PolicyFunction, seen: Observation, label: str, seconds: float) -> str:
-    """Give the policy's line, or an empty one if it lets the turn go by."""
+class Answer(NamedTuple):
+    #: Empty if the policy lets the turn go by.
+    line: str
+    #: What it left in its `state`, as JSON.
+    state: str = "{}"
 
+
+async def answer_from(function: PolicyFunction, seen: Observation, label: str, seconds: float) -> Answer:
     async def call() -> object:
         answer = function(seen)
         return await answer if inspect.isawaitable(answer) else answer
@@ -57,7 +63,13 @@ async def line_from(function: PolicyFunction, seen: Observation, label: str, sec
         raise PolicyError(
             f"{who} returned {reprlib.repr(line)}. A turn is one line, of {MAX_LINE:,} characters at most."
         )
-    return str(line or "").strip()
+    try:
+        return Answer(str(line or "").strip(), json.dumps(seen.state))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise PolicyError(
+            f"{who} left something in `state` that cannot be saved: {error}. "
+            "Keep numbers, text, lists and dicts there."
+        ) from None
 
 
 def described(error: BaseException) -> str:
