@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from miniworld.chronicle.log.records import NOBODY, Record, Ref
+from miniworld.chronicle.log.records import MOVES, NOBODY, Record, Ref
 from miniworld.chronicle.shapes import Part, Sentence, Source
 from miniworld.language import lexicon
 from miniworld.language.grammar import tagged
@@ -187,26 +187,34 @@ class Teller:
         is_many = head not in lemmas if lemmas else bool(re.search(r"[^sui]s$", head))
         return self.words("them" if is_many else "it")
 
-    def sights(self, records: Sequence[Record]) -> list[Sentence]:
-        """Tell deeds in their witnesses' words, joining short ones that begin with the same name."""
+    def move(self, record: Record, thing: Value) -> Phrase:
+        """Word a taking, giving or putting, without its subject."""
+        key = "take.from" if record.kind == "take" and record.other is not NOBODY else record.kind
+        about = {"box": record.other, "whom": record.target, "room": record.room}
+        return self.phrase(f"move.{key}", who=record.actor, thing=thing, **about)
+
+    def sights(self, records: Sequence[Record], also: Sequence[Record] = ()) -> Iterator[Sentence]:
+        """Tell deeds in their witnesses' words, joining short ones. The first rests on `also` as well."""
         runs: list[list[Record]] = []
         for record in records:
-            last = runs[-1][-1] if runs else None
+            last = runs[-1][-1] if runs and record.actor.id != self.you else None
             if last and last.actor == record.actor and _predicate(record) and _runs_on(last):
                 runs[-1].append(record)
             else:
                 runs.append([record])
-        told = []
         for run in runs:
-            if not _predicate(run[0]):
-                told.append(self.sentence([{"text": brief(run[0].text)}], run))
-                continue
-            deeds = [*(_predicate(record)[:-1] for record in run[:-1]), _predicate(run[-1])]
-            actor = run[0].actor
-            name = Part(text=f"{brief(actor.name)}", id=actor.original, type=actor.type)
-            key = "deeds.long" if any("," in deed or " and " in deed for deed in deeds[:-1]) else "deeds"
-            told.append(self.sentence([name, {"text": " "}, *self.joined(deeds, key)], run))
-        return told
+            yield self.sentence(self._run(run), [*run, *also] if run is runs[0] else run)
+
+    def _run(self, run: list[Record]) -> Phrase:
+        first, actor = run[0], run[0].actor
+        if actor.id == self.you and first.kind in MOVES:
+            return self.phrase("leg.first", who=actor, deeds=self.move(first, self.thing(first)))
+        if not _predicate(first):
+            return [{"text": brief(first.text)}]
+        deeds = [*(_predicate(record)[:-1] for record in run[:-1]), _predicate(run[-1])]
+        key = "deeds.long" if any("," in deed or " and " in deed for deed in deeds[:-1]) else "deeds"
+        name = Part(text=brief(actor.name), id=actor.original, type=actor.type)
+        return [name, {"text": " "}, *self.joined(deeds, key)]
 
 
 def _predicate(record: Record) -> str:

@@ -39,6 +39,7 @@ async def test_a_kept_promise_is_told_to_each_in_their_own_person(lodge):
     )
     own = (await told(lodge, "Pat"))["promise_kept"]
     assert own.startswith("You keep a promise to Ada: In Hall, you promise to") and "better" not in own
+    assert "You give the Lamp to Ada." in own
     assert "promise_kept" not in await told(lodge, "Tom")
 
 
@@ -97,7 +98,7 @@ async def test_a_tug_of_war_counts_only_what_its_reader_saw(lodge):
 async def test_only_a_maker_and_wizards_know_what_a_rule_made(lodge):
     await lodge.play("Una> bake\nUna> south\nUna> give pie to Pat\nPat> eat pie")
     assert (await told(lodge))["journey"] == (
-        "The short life of the Pie: Una fiddles with the oven. Una gives the Pie to Pat. Pat wolfs a pie."
+        "The short life of the Pie: Una fiddles with the oven, then gives the Pie to Pat. Pat wolfs a pie."
     )
     assert (await told(lodge, None))["journey"] == "The Pie, from Una to Pat: Una gives the Pie to Pat."
     assert (await told(lodge, "Una"))["journey"].endswith("You bake a pie. You give the Pie to Pat.")
@@ -137,7 +138,7 @@ async def test_scenes(lodge):
     await lodge.play("""
         Ada> say There is a dance in the Hall at ten.
         Tom> talk to Ada I shall wear boots.
-        Ada> talk to Tom Do.
+        Ada> talk to Tom Boots, do.
         Ada> talk to Pat Will you come?
         > @watch all
         > @event Thunder rolls.
@@ -148,7 +149,7 @@ async def test_scenes(lodge):
     stories = await told(lodge)
     assert stories["happening"] == "Out of the blue: Thunder rolls. Soon after, Una says: “Oh!”"
     assert stories["gathering"].endswith("two people keep an appointment there: Ada and Tom.")
-    assert stories["talk"].endswith("Tom says to Ada: “I shall wear boots.” Ada answers: “Do.”")
+    assert stories["talk"].endswith("Tom says to Ada: “I shall wear boots.” Ada answers: “Boots, do.”")
     assert (await told(lodge, "Pat"))[
         "message"
     ] == "Ada has a word for you: At 09:00, in Hall: “Will you come?”"

@@ -13,6 +13,7 @@ MADE, ENDED = "made", "ended"
 AIMED, ACHIEVED, GAVE_UP, ATTENDED = "aimed", "achieved", "gave_up", "attended"
 FELT, VEXED = "felt", "vexed"
 SPEECH = ("say", "whisper")
+MOVES = ("take", "drop", "put", "give")
 
 
 class Ref(NamedTuple):

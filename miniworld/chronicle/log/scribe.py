@@ -14,6 +14,7 @@ from miniworld.chronicle.log.records import (
     FELT,
     GAVE_UP,
     MADE,
+    MOVES,
     NEWS,
     NOBODY,
     SPEECH,
@@ -35,11 +36,10 @@ from miniworld.world.fields import CHARACTER, ITEM
 from miniworld.world.goals import DONE, OPEN, Goal, goals_in
 from miniworld.world.relationships import relationships_in
 
-PROMISING = ("request", "promise", "decline", "promise_kept", "promise_broken", "promise_released")
-HANDLING = ("take", "drop", "put", "give", "show")
+_PROMISING = ("request", "promise", "decline", "promise_kept", "promise_broken", "promise_released")
 #: What is told in the words that onlookers were given.
 SIGHTS = (USE, "unlock", "emote", "social", "announce", "narration", "dig", "create", "spawn")
-_KEPT = frozenset((*SPEECH, *PROMISING, *HANDLING, *SIGHTS, NEWS, "won", "lost", "rule"))
+_KEPT = frozenset((*SPEECH, *_PROMISING, *MOVES, *SIGHTS, NEWS, "won", "lost", "rule"))
 _GOALS, _RELATIONSHIPS = Society.goals.key, Society.relationships.key
 _NAMING = frozenset(("name", "type", "prototype", "count"))
 _FOLLOWED = _NAMING | {"location", "private", "aliases"}
@@ -164,7 +164,7 @@ class Scribe:
             self._entry, self._at, str(kind), audience, witnesses, who, self._ref(target), place, str(text),
             number, self._ref(act.thing), self._ref(act.other), int(act.amount), words,
         )  # fmt: skip
-        if kind in HANDLING and record.thing is NOBODY:
+        if kind in MOVES and record.thing is NOBODY:
             return
         yield record
         for memory, owners in held if kind == "take" else ():
@@ -267,7 +267,7 @@ def _shown_in(entry: dict[str, Any], held: dict[int, _Held]) -> _Shown:
             lines.remove(line)
 
             found[number] = (_kind_of(first) or "rule", first.source, first.to, *line)
-        elif (kind := _kind_of(first)) and kind not in PROMISING:
+        elif (kind := _kind_of(first)) and kind not in _PROMISING:
             unseen.append((number, kind, first))
     if len(unseen) == len(lines):
         for (number, kind, first), line in zip(unseen, lines, strict=True):

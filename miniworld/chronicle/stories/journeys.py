@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby, pairwise
 
-from miniworld.chronicle.log.records import ENDED, MADE, NOBODY, USE, VEXED, Record, Ref
+from miniworld.chronicle.log.records import ENDED, MADE, MOVES, NOBODY, USE, VEXED, Record, Ref
 from miniworld.chronicle.shapes import Sentence
 from miniworld.chronicle.stories.lead import Lead
-from miniworld.chronicle.teller import Phrase, Teller, Value, clock
+from miniworld.chronicle.teller import Teller, Value, clock
 
-_MOVES = ("take", "drop", "put", "give")
-_TOUCHES = frozenset((*_MOVES, MADE, ENDED, VEXED))
+_TOUCHES = frozenset((*MOVES, MADE, ENDED, VEXED))
 _MOST_LEGS = 4
 _TUG_FROM = 3
 
@@ -42,7 +41,7 @@ def journey_stories(records: Sequence[Record]) -> Iterator[Lead]:
         trail = [
             each
             for each in touches
-            if each.kind in _MOVES or (each.kind != VEXED and (each.entry, each.actor.id) in uses)
+            if each.kind in MOVES or (each.kind != VEXED and (each.entry, each.actor.id) in uses)
         ]
         legs = _legs(trail)
         if len(legs) < 2 and not any(each.kind == "give" for each in trail):
@@ -58,7 +57,11 @@ def journey_stories(records: Sequence[Record]) -> Iterator[Lead]:
             hands = len({id for each in trail for id in (each.actor.id, each.target.id)} - {NOBODY.id})
             kinds = {each.kind for each in trail}
             worth = (
-                1.2 * min(hands, 5) + bool(vexed) + (MADE in kinds) + 2.5 * (ENDED in kinds and len(legs) > 1)
+                0.9 * min(hands, 6)
+                + bool(kinds & {"give", "put"})
+                + bool(vexed)
+                + (MADE in kinds)
+                + 2.5 * (ENDED in kinds and len(legs) > 1)
             )
             behind = [*touches, *(uses[e.entry, e.actor.id] for e in trail if e.kind in (MADE, ENDED))]
             yield Lead("journey", worth, behind, partial(_tell_journey, legs, vexed, uses))
@@ -74,33 +77,23 @@ def _is_contested(legs: list[_Leg]) -> bool:
     return sum(undone) > 1
 
 
-def _deed(record: Record, thing: Value, teller: Teller) -> Phrase:
-    key = "take.from" if record.kind == "take" and record.other is not NOBODY else record.kind
-    about = {"box": record.other, "whom": record.target, "room": record.room}
-    return teller.phrase(f"move.{key}", who=record.actor, thing=thing, **about)
-
-
 def _leg(
     leg: _Leg, is_first: bool, uses: dict[tuple[int, int], Record], teller: Teller, *, by_name: bool = False
 ) -> Iterator[Sentence]:
     """Tell what a rule made or used up in the rule's own words, and the rest in one sentence."""
     thing, who = leg[0].thing, leg[0].actor
-    moves = [each for each in leg if each.kind in _MOVES]
-
-    def by_rule(kind: str) -> Iterator[Sentence]:
-        for record in (each for each in leg if each.kind == kind):
-            use = uses[record.entry, who.id]
-            yield teller.sentence(teller.sights([use])[0]["parts"], [use, record])
-
-    yield from by_rule(MADE)
-    if moves:
+    moves = [each for each in leg if each.kind in MOVES]
+    if leg[0].kind == MADE:
+        yield from teller.sights([uses[leg[0].entry, who.id], *moves], also=[leg[0]])
+    elif moves:
         it = teller.pronoun(thing)
         names: list[Value] = [thing if is_first or by_name else it, it]
-        deeds = teller.joined([_deed(move, name, teller) for move, name in zip(moves, names, strict=False)])
+        deeds = teller.joined([teller.move(move, name) for move, name in zip(moves, names, strict=False)])
         yield teller.say(
             "leg.first" if is_first else "leg", moves, who=who, deeds=deeds, time=clock(moves[0])
         )
-    yield from by_rule(ENDED)
+    if leg[-1].kind == ENDED:
+        yield from teller.sights([uses[leg[-1].entry, who.id]], also=[leg[-1]])
 
 
 def _vexation(vexed: list[Record], teller: Teller) -> Iterator[Sentence]:
@@ -162,6 +155,6 @@ def _tell_tug(
         it = teller.pronoun(thing)
         yield teller.say(key, [*takings[0], *takings[1]], who=one, whom=other, it=it, **counts)
     yield from _vexation([each for each in vexed if {each.actor, each.target} == {one, other}], teller)
-    if (last := trail[-1]).kind in _MOVES and last not in second:
-        deed = _deed(last, teller.pronoun(thing), teller)
+    if (last := trail[-1]).kind in MOVES and last not in second:
+        deed = teller.move(last, teller.pronoun(thing))
         yield teller.say("tug.last", [last], who=last.actor, deed=deed, time=clock(last))

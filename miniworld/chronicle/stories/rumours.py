@@ -107,6 +107,9 @@ def _tell(thread: _Thread, cast: Mapping[int, Ref], teller: Teller) -> Iterator[
         key, [first], who=first.actor, whom=first.target, room=first.room, quote=quoted(first.words)
     )
     passed = [line for line in later if line.actor != first.actor and _reached(thread, line, cast)]
+    overhearing = [line.actor for line in passed[:1] if thread.heard[line.actor.id] is first]
+    if overhearing and first.target not in (NOBODY, overhearing[0]):
+        yield teller.say("rumour.overheard", [first, passed[0]], who=overhearing[0])
     for line in passed[:_MOST_TOLD]:
         hearers = teller.people(_reached(thread, line, cast), 3)
         is_quoted = line is passed[:_MOST_TOLD][-1] and line.words != first.words
@@ -117,7 +120,7 @@ def _tell(thread: _Thread, cast: Mapping[int, Ref], teller: Teller) -> Iterator[
         )
     if len(later) > 1:
         count = teller.number(len(thread.heard) - 1)
-        yield teller.say("rumour.reach", thread.tellings, count=count, time=clock(later[-1]))
+        yield teller.say("rumour.reach", thread.tellings, count=count)
 
 
 def _draw(thread: _Thread, cast: Mapping[int, Ref]) -> Rumour:

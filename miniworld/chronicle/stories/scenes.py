@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import islice, pairwise
 
 from miniworld.chronicle.log.records import ATTENDED, NEWS, NOBODY, SPEECH, Record
 from miniworld.chronicle.log.scribe import SIGHTS
 from miniworld.chronicle.shapes import Sentence
 from miniworld.chronicle.stories.lead import Lead, distinct, grouped
 from miniworld.chronicle.teller import Possessive, Teller, brief, clock, quoted
+from miniworld.language.words import gist
 
 #: World seconds after which a line is no longer part of what went before.
 _LULL = 90
@@ -103,11 +104,18 @@ def _line(key: str, line: Record, teller: Teller) -> Sentence:
 
 
 def _tell_talk(talk: list[Record], teller: Teller) -> Iterator[Sentence]:
-    first = talk[0]
-    index = next(index for index, line in enumerate(talk) if line.actor.id != first.actor.id)
-    yield teller.say("talk.title", talk, pair=teller.joined([first.actor, first.target]), room=first.room)
-    yield _line("talk.line", talk[index - 1], teller)
-    yield _line("talk.answer", talk[index], teller)
+    def aptness(pair: tuple[Record, Record]) -> tuple[bool, bool]:
+        """An answer comes soon, and takes up a word or two without being an echo."""
+        line, answer = pair
+        shared = gist(line.words) & gist(answer.words) - gist(f"{line.actor.name} {answer.actor.name}")
+        return answer.at - line.at <= _LULL / 3, 0 < len(shared) <= 3
+
+    line, answer = max(
+        ((one, next) for one, next in pairwise(talk) if one.actor.id != next.actor.id), key=aptness
+    )
+    yield teller.say("talk.title", talk, pair=teller.joined([line.actor, line.target]), room=line.room)
+    yield _line("talk.line", line, teller)
+    yield _line("talk.answer" if all(aptness((line, answer))) else "talk.next", answer, teller)
 
 
 def _tell_messages(lines: list[Record], teller: Teller) -> Iterator[Sentence]:
