@@ -2,9 +2,9 @@
 
     python -m benchmarks.chronicle_speed FOLDER --events 100000
 
-The residents of `town` type seeded lines, with no model, all on one day: half of them speech, of which a
-tenth repeats something heard, and the rest walking, handling things and goals. FOLDER is kept, and is used
-again if it is there. Times are CPU seconds.
+The residents of `town` type seeded lines, with no model, all on one day: speech, of which a tenth repeats
+something heard, walking, handling things and goals. The journal's bound is lifted, so that it holds them all.
+FOLDER is kept, and is played on from where it stands. Times are CPU seconds.
 """
 
 import argparse
@@ -23,7 +23,7 @@ from miniworld.config import Config
 from miniworld.daemons.markdown_vault.closed import read_vault
 from miniworld.language.words import words
 from miniworld.runtime import Runtime
-from miniworld.storage.past import lines, playback
+from miniworld.storage.past import journal, lines, playback
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.perception import lying_about, visible_exits
@@ -47,10 +47,12 @@ def any_line(dice, actor, vocabulary):
 
 
 async def play(folder, events):
-    install_world("town", folder)
+    if not folder.exists():
+        install_world("town", folder)
+    journal.TOTAL_BYTES = 2**40
     config = Config.load({"llm": "off", "embedder": "off", "reader": "off", "seed": 1})
     async with Runtime(folder, config, live=False) as runtime:
-        world, dice = runtime.world, random.Random(1)
+        world, dice = runtime.world, random.Random(runtime.world.next_event)
         cast = [each for each in world.all_with(Thinker) if Thinker(each).uses_model]
         vocabulary = [
             word.lower() for each in cast for word in words(Thinker(each).profile) if word.isalpha()
@@ -76,8 +78,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--events", type=int, default=100_000)
     arguments = parser.parse_args()
-    if not arguments.folder.exists():
-        asyncio.run(play(arguments.folder, arguments.events))
+    asyncio.run(play(arguments.folder, arguments.events))
     vault = read_vault(arguments.folder)
     world, folder = vault.world, vault.folder
     size = sum(folder.stamp(lines.path_of(file))[1] for file in lines.files_in(folder))

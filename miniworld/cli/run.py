@@ -101,6 +101,7 @@ def _duration(context: click.Context, parameter: click.Parameter, text: str | No
 def run(options: Options, turns: int | None, duration: float | None, as_json: bool) -> None:
     """Let the agents live with no screen, as fast as the model allows.
 
-    With neither limit it goes on until Ctrl-C. The world is saved either way.
+    With neither limit it goes on until Ctrl-C. The world is saved either way, and
+    `miniworld chronicle` tells what came of it.
     """
     asyncio.run(_run(options, turns, duration, as_json))

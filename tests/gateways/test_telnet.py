@@ -2,7 +2,7 @@ import pytest
 import wcwidth
 
 from miniworld.gateways.telnet.screen import Screen
-from tests.gateways.support import hears
+from tests.gateways.support import call, hears, mcp_over_http
 
 
 async def test_a_player_logs_in_plays_and_quits(inn):
@@ -95,3 +95,13 @@ def test_a_reason_is_shown_under_its_act():
         "reason": "to agree",
     }
     assert Screen(0, False).event(event, False) == "Ada nods.\r\n  | to agree\r\n"
+
+
+async def test_someone_who_comes_back_is_told_what_they_missed_at_any_door(inn):
+    await inn.play("Bea> take lamp\nBea> give lamp to Ada")
+    pat = await inn.telnet()
+    pat.type(f"connect Pat {inn.key('Pat')}")
+    assert "While you were away\r\n\r\n1. The Lamp, from Bea to Ada" in await pat.expect("Exits:")
+    async with mcp_over_http(inn.url, inn.key("Old Quin")) as quin:
+        first, second = [(await call(quin, command="look"))["output"] for _ in range(2)]
+    assert first.startswith("While you were away") and first.endswith(second) and "away" not in second
