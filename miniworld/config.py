@@ -143,7 +143,7 @@ class Setting(Generic[T]):
     @overload
     def __get__(self, config: Config, owner: type) -> T: ...
     def __get__(self, config: Config | None, owner: type) -> object:
-        return self if config is None else config.get(self.name)
+        return self if config is None else config._chosen.get(self.name, (self.default,))[0]
 
     @property
     def env(self) -> str:

@@ -11,6 +11,7 @@ from miniworld.cli.output import print_json, warn
 from miniworld.daemons.hub import Hub
 from miniworld.daemons.residents.log import TurnRecord
 from miniworld.errors import UserError
+from miniworld.latency import run_quickly
 from miniworld.models.protocol import ModelError
 from miniworld.runtime import Runtime
 from miniworld.world.clock import to_datetime
@@ -104,4 +105,4 @@ def run(options: Options, turns: int | None, duration: float | None, as_json: bo
     With neither limit it goes on until Ctrl-C. The world is saved either way, and
     `miniworld chronicle` tells what came of it.
     """
-    asyncio.run(_run(options, turns, duration, as_json))
+    run_quickly(_run(options, turns, duration, as_json))

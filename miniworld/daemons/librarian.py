@@ -11,6 +11,7 @@ from miniworld.commands import requests
 from miniworld.commands.engine.inputs import Outcome
 from miniworld.daemons.hub import Answer, Daemon, Hub, Level, Viewer
 from miniworld.errors import UserError
+from miniworld.language.words import words
 from miniworld.minds.knowing.finding import Finder
 from miniworld.minds.moment import Moment
 from miniworld.minds.recall.excerpts import cut_down, for_prompt, for_reader
@@ -76,6 +77,7 @@ class Librarian(Daemon):
         self._have_searched: set[int] = set()
         self._has_work = asyncio.Event()
         self._broken = False
+        self._bearers: tuple[tuple[int, ...], dict[str, dict[int, str]]] = (), {}
         # What an agent looked for on its last turn, since the reply to a command reaches no prompt.
         self.sought: dict[int, str] = {}
 
@@ -119,7 +121,7 @@ class Librarian(Daemon):
     ) -> Found:
         """Raises `IndexUnavailable` if not even words can be searched."""
         world = self.hub.world
-        names = {other.id: other.name for other in world.all_with(Memories)}
+        names = self._names_in(text[:_LONGEST_QUERY])
         question = Question(
             text[:_LONGEST_QUERY], world.clock, names, limit, known | _writing_of_notes(character), strict
         )
@@ -135,6 +137,20 @@ class Librarian(Daemon):
             found = await self.recall.search(self.holdings(character), question, wait)
         return found
 
+    def _names_in(self, text: str) -> dict[int, str]:
+        """Give the characters who have a word of their name in the text, without reading every name."""
+        world = self.hub.world
+        revision = tuple(world.revisions[key] for key in ("type", "name", "components"))
+        if self._bearers[0] != revision:
+            self._bearers = revision, {}
+            for other in world.all_with(Memories):
+                for word in {word.casefold() for word in words(other.name) if word[0].isupper()}:
+                    self._bearers[1].setdefault(word, {})[other.id] = other.name
+        names: dict[int, str] = {}
+        for word in {word.casefold() for word in words(text)}:
+            names |= self._bearers[1].get(word, {})
+        return dict(sorted(names.items()))
+
     def _has_moved(self, character: WorldObject, holdings: Holdings) -> bool:
         """A folder of memories follows its character through a rename, perhaps during a search."""
         has_saved = len(Memories(character).recent) > len(holdings.unsaved)
@@ -149,7 +165,7 @@ class Librarian(Daemon):
         older = memories.notes or any(memory.text not in known for memory in memories.recent)
         if not (query.strip() and older and moment.uses("recall")):
             return
-        count, words = _RECALLED[moment.small]
+        count, length = _RECALLED[moment.small]
         try:
             found = await self.search(
                 moment.agent, query, 4 * count, known=known, strict=not sought, patience=_TURN_PATIENCE
@@ -165,7 +181,7 @@ class Librarian(Daemon):
             self._break_down(error)
             return
         for hit in [hit for hit in hits if sought or not would_betray(hit.entry, moment)][:count]:
-            entry = cut_down(hit.entry, query, words)
+            entry = cut_down(hit.entry, query, length)
             moment.know("recalled", for_prompt(entry), score=round(hit.score, 2), origin=entry)
 
     async def _evidence(self, agent: WorldObject, question: str) -> list[Hit]:
@@ -289,7 +305,7 @@ class Librarian(Daemon):
 
     def _health(self) -> tuple[str, Level]:
         recall = self.recall
-        stocks = {owner: stock for owner, stock in recall.stocks.items() if self.hub.world.get(owner)}
+        stocks = {id: recall.stocks[id] for id in recall.wanting if self.hub.world.get(id)}
         if self._broken:
             return "memory: cannot be searched", "error"
         if recall.problem:
@@ -303,7 +319,7 @@ class Librarian(Daemon):
             return f"memory: indexing, {1 - left / texts:.0%} of {texts:,}", "busy"
         if unreadable := sum(len(stock.unreadable) for stock in stocks.values()):
             return f"memory: {counted(unreadable, 'unreadable line')}", "warning"
-        if self._stale and not stocks:
+        if self._stale and not recall.stocks:
             return "memory: checking", "busy"
         return "memory ok", "ok"
 

@@ -8,7 +8,7 @@ from miniworld.language.feelings import feeling_in
 from miniworld.language.grammar import Token, tagged
 from miniworld.language.invitations import calls_off, described_by, invites
 from miniworld.language.times import When, read_when
-from miniworld.language.words import gist, plain_words, sentences
+from miniworld.language.words import gist, pattern_for, plain_words, sentences
 
 _PREAMBLE = re.compile(
     r"(?i)^(?:(?:oh|hey|hi|hello|well|listen|so|and|by the way)\b[ ,!]*)*"
@@ -42,7 +42,7 @@ class Meaning:
     @cached_property
     def unaddressed(self) -> str:
         """The line without the `Tom,` that calls its hearer."""
-        called = "|".join(map(re.escape, self.names)) or "(?!)"
+        called = pattern_for(self.names, self.line)
         return re.sub(rf"^(?:\w+,? )?(?:{called})[,:] *|, (?:{called})(?=[.!?]*$)", "", self.line)
 
     @cached_property

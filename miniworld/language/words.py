@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 import Stemmer
@@ -102,3 +103,11 @@ def stems(text: str) -> frozenset[str]:
 def gist(text: str) -> frozenset[str]:
     """The stems that carry a line's meaning."""
     return stems(" ".join(word for word in words(text) if word.casefold() not in _PLEASANTRIES))
+
+
+def pattern_for(names: Iterable[str], text: str) -> str:
+    """Give a regular expression for any of the names, as far as this text goes.
+
+    Most texts hold none of them and so share one pattern, where a crowd's would each have to be compiled.
+    """
+    return "|".join(re.escape(name) for name in names if name in text) or "(?!)"

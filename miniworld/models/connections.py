@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 import functools
 import ipaddress
@@ -20,6 +21,7 @@ CONNECT_SECONDS = 3.0
 LIST_SECONDS = 10.0
 #: A large model on a slow disk.
 LOAD_SECONDS = 600.0
+_END_SECONDS = 0.2
 
 
 def is_loopback(url: str) -> bool:
@@ -75,6 +77,14 @@ async def lines(answer: httpx.Response) -> AsyncGenerator[bytes]:
         for line in whole:
             yield line
     yield rest
+
+
+async def read_out(rest: AsyncGenerator[bytes]) -> None:
+    """Reads the end of a stream whose last event has come, so that the connection can be used again."""
+    with contextlib.suppress(TimeoutError, httpx.HTTPError):
+        async with asyncio.timeout(_END_SECONDS):
+            async for _ in rest:
+                pass
 
 
 @contextlib.contextmanager

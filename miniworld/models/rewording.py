@@ -9,8 +9,9 @@ from miniworld.models.protocol import ChatMessage, ModelCall
 from miniworld.models.reasoning import CONTROL_MARKS
 
 _CONTROL = re.compile(
-    r"<[|｜][^\s<>]{1,40}>|<(?:start|end)_of_turn>|</?s>|<[be]os>|\[/?INST\]"
-    rf"|(?i:{'|'.join(map(re.escape, CONTROL_MARKS))})"
+    # Looking at the first character spares trying every mark at every place.
+    r"(?=[<\[◁])(?:<[|｜][^\s<>]{1,40}>|<(?:start|end)_of_turn>|</?s>|<[be]os>|\[/?INST\]"
+    rf"|(?i:{'|'.join(map(re.escape, CONTROL_MARKS))}))"
 )
 
 

@@ -80,7 +80,8 @@ class Session(Inbox):
             self._services.vault.typed.update(
                 dict.fromkeys(actors, Move(line[:200], self._keeper.clock.now()))
             )
-        self._step_clock()
+        if not self._keeper.is_an_aside(line):
+            self._step_clock()
         if len(actors) == 1:
             return await self._send_as(actors[0], line)
         replies = [await self._send_as(actor, line) for actor in actors]

@@ -19,6 +19,8 @@ class Right(Flag):
     HOST = auto()
     # It only shows something, so an agent may run it and read the result before it acts.
     LOOKUP = auto()
+    # It stands outside the story: it takes no time and throws no dice, so a run goes on as if it never was.
+    ASIDE = auto()
 
     MOVING = BY_RULES | DEED
     HANDLING = BY_RULES | DEED | ON_ITEMS

@@ -56,7 +56,13 @@ def keep_dream(tx: Transaction, data: Mapping[str, Any]) -> None:
     tx.data["title"] = title
 
 
-@command("@interview", "<character> -> <question>", category="admin", rights=Right.BODILESS, role=WIZARD)
+@command(
+    "@interview",
+    "<character> -> <question>",
+    category="admin",
+    rights=Right.BODILESS | Right.ASIDE,
+    role=WIZARD,
+)
 def interview(call: Call) -> None:
     """Ask a character something, to be answered from their memory.
 

@@ -17,12 +17,14 @@ from miniworld.world.components.memory import Memories
 from miniworld.world.objects import WorldObject
 from miniworld.world.rights import is_wizard
 from miniworld.world.text import counted
-from miniworld.world.world import RECENT_MEMORIES
+from miniworld.world.world import RECENT_MEMORIES, World
 
 _MEASURE_EVERY = 15.0
 _MEMORY_BYTES = 400
 # A prompt's history needs this many, however short RAM is.
 _FEWEST_RECENT = 100
+# A crowd shares this many between them, so that RAM does not grow with the length of a run.
+_RECENT_IN_ALL = 100_000
 _MOST_LISTED = 30
 
 
@@ -40,6 +42,11 @@ def divide(ram: Ram, held: int, share: float) -> Shares:
     return Shares(int(whole * 0.6), int(whole * 0.3), int(whole * 0.1))
 
 
+def _recent_limit(in_all: int, world: World) -> int:
+    each = in_all // max(len(world.all_with(Memories)), 1)
+    return max(min(each // 100 * 100, RECENT_MEMORIES), _FEWEST_RECENT)
+
+
 class MemoryBudget(Daemon):
     def __init__(self, hub: Hub, shoggoth: Shoggoth, librarian: Librarian) -> None:
         super().__init__(hub)
@@ -49,6 +56,9 @@ class MemoryBudget(Daemon):
     async def start(self) -> None:
         self.hub.serve(requests.MemoryStatus, self._answer_status)
         self.rebalance()
+        world = self.hub.world
+        if not self.hub.live and (limit := _recent_limit(_RECENT_IN_ALL, world)) != world.recent_limit:
+            world.keep_recent(limit)
         self.spawn(self._keep_measuring())
 
     def rebalance(self) -> tuple[Ram, Shares]:
@@ -57,8 +67,7 @@ class MemoryBudget(Daemon):
         shares = divide(ram, self._shoggoth.cache_bytes + recall.cache_bytes, self.hub.config.memory_share)
         self._shoggoth.set_cache_budget(shares.prompts)
         recall.budget = shares.search
-        affordable = shares.recent // (_MEMORY_BYTES * max(len(world.recent), 1))
-        limit = max(min(affordable // 100 * 100, RECENT_MEMORIES), _FEWEST_RECENT)
+        limit = _recent_limit(min(shares.recent // _MEMORY_BYTES, _RECENT_IN_ALL), world)
         # Recent memories shape prompts, so a repeatable run must not let other programs decide them.
         if self.hub.live and limit != world.recent_limit:
             world.keep_recent(limit)

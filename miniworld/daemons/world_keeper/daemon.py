@@ -14,6 +14,7 @@ from miniworld.commands.dialogue.dialogue import Dialogue
 from miniworld.commands.dialogue.parts import Part
 from miniworld.commands.engine.inputs import LINE, TICK, Outcome, apply_input
 from miniworld.commands.engine.registry import Registry
+from miniworld.commands.engine.rights import Right
 from miniworld.daemons.hub import Daemon, Hub, Viewer
 from miniworld.daemons.world_keeper.clock import WorldClock
 from miniworld.errors import UserError
@@ -100,14 +101,15 @@ class WorldKeeper(Daemon):
     ) -> Outcome:
         """Applies, journals and delivers one input. A refusal is in the outcome, never raised."""
         # Only lines count, so that the dice do not depend on when an edit or a tick arrived.
-        self.lines_applied += kind == LINE
+        self.lines_applied += kind == LINE and not self.is_an_aside(line)
         return self._apply(kind, actor, data, line)
 
     def understand(
         self, dialogue: Dialogue, actor: int, parts: Sequence[Part], data: Mapping[str, Any] | None = None
     ) -> tuple[Outcome, Sequence[Part]]:
         """Applies the first command in what someone typed, however they worded it, and gives the rest."""
-        self.lines_applied += 1  # Once for all of its readings, so that none is a second throw of the dice.
+        # Once for all of its readings, so that none is a second throw of the dice.
+        self.lines_applied += not self.is_an_aside(parts[0].line)
         hub, apply = self.hub, partial(self._apply, LINE, actor, data)
         sender = hub.world.get(actor) or actor_of(hub.world, Input(LINE, 0, actor=actor, data=data))
         try:
@@ -117,6 +119,10 @@ class WorldKeeper(Daemon):
         except Exception as error:
             hub.log.exception("Could not read a line")
             return self._fault(Input(LINE, hub.world.clock, actor=actor, line=parts[0].line), error), ()
+
+    def is_an_aside(self, line: str) -> bool:
+        command = self.hub.registry.find(line.lstrip().partition(" ")[0].lower())
+        return command is not None and Right.ASIDE in command.rights
 
     def _fault(self, input: Input, error: Exception) -> Outcome:
         """It has been rolled back, and one faulty command must not end everybody's world."""

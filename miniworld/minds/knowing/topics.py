@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from miniworld.language.asked_for import needs_of, terms
-from miniworld.language.words import plain_words
+from miniworld.language.words import pattern_for, plain_words
 from miniworld.minds.knowing import facts
 from miniworld.minds.knowing.asking import Asked
 from miniworld.minds.knowing.facts import Known, Source
@@ -66,7 +66,7 @@ async def nearest_topic(asked: Asked, meanings: Meanings) -> Topic:
 
 
 def _names(question: str, person: WorldObject) -> bool:
-    return bool(re.search(rf"(?<!\w){re.escape(person.name)}(?![\w'’])", question))
+    return bool(re.search(rf"(?<!\w){pattern_for([person.name], question)}(?![\w'’])", question))
 
 
 def _fact_of(topic: str, asked: Asked, other: WorldObject | None) -> Known | None:

@@ -3,7 +3,7 @@
 import re
 
 from miniworld.language.meaning import understand
-from miniworld.language.words import sentences, stems
+from miniworld.language.words import pattern_for, sentences, stems
 from miniworld.minds.moment import Moment
 from miniworld.storage.index.records import Hit
 from miniworld.world.components.thinker import Thinker
@@ -13,7 +13,7 @@ from miniworld.world.events import Memory
 
 def query_of(moment: Moment) -> str:
     """In `Eliza, where is my hat?` the subject is whoever asks, and not Eliza."""
-    query = re.sub(rf"\b{re.escape(moment.agent.name)}\b[,!]?", "", moment.query).strip()
+    query = re.sub(rf"\b{pattern_for([moment.agent.name], moment.query)}\b[,!]?", "", moment.query).strip()
     asker = moment.world.get(moment.addressed.source) if moment.addressed else None
     return (
         f"{asker.name} {query}" if asker and understand(query).is_about_the_speaker else query or moment.query

@@ -46,6 +46,8 @@ class Recall:
         self.problem = ""
         # The latest check of each character's files.
         self.stocks: dict[int, Stock] = {}
+        # Those in which it found a backlog or unreadable lines.
+        self.wanting: set[int] = set()
         self.budget = 2**30
         self.cache_bytes = 0
         self._log = log
@@ -62,6 +64,8 @@ class Recall:
     async def search(self, holdings: Holdings, question: Question, patience: float | None = None) -> Found:
         """Waits up to `patience` seconds for what is not yet embedded. Raises `IndexUnavailable`."""
         found = Found([])
+        if not self.embedder and holdings.owner in self.stocks:
+            return await self._search(holdings, question, checked=False)  # There is nothing to catch up with.
         for _ in range(2):  # Again if the search met damage, which discards every vector.
             checked = False
             with contextlib.suppress(TimeoutError):
@@ -86,7 +90,7 @@ class Recall:
             else:
                 behind = f"Searched {counted(backlog, 'line')} by words only: indexing is not finished."
                 return Found(hits, behind if backlog else "")
-        hits, _ = await self.index.call("search", holdings, question, None, b"", checked)
+        hits, _ = await self.index.call("search", holdings, question, None, b"", checked, self.budget)
         why = self.problem or ("the embedder is loading." if self.embedder else "the embedder is off.")
         return Found(hits, f"Searched by words only: {why}")
 
@@ -111,6 +115,7 @@ class Recall:
             self._fail(error)
             return await self._check(holdings, None)
         self.stocks[holdings.owner] = stock._replace(batch=())
+        (self.wanting.add if stock.backlog or stock.unreadable else self.wanting.discard)(holdings.owner)
         self.cache_bytes = stock.cache_bytes
         self._changed()
         return stock

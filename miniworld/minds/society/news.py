@@ -1,7 +1,9 @@
 """What a character has to tell, and who has not heard it. It is all read from memories, so none is saved."""
 
+import math
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from miniworld.language.meaning import understand
 from miniworld.language.retelling import i_as, you_as
@@ -24,6 +26,8 @@ _GOSSIP = 0.35
 _LEAST_WORDS = 2
 _MOST_TOKENS = 45
 _MOST_ITEMS = 8
+# Besides memories and the clock, what is news depends on the rooms' names and on who is a person.
+_DEPENDS_ON = ("type", "name", "aliases", "components", "mind", "prototype", "player")
 
 _REFERS_BACK = re.compile(r"(?i)(?:it|that|they|he|she|we|come|meet|be|see you)\b")
 
@@ -55,24 +59,60 @@ class News:
         return any(memory.id in numbers for memory in Memories(listener).recent)
 
 
+@dataclass
+class _Tally:
+    """What the memories up to `last` came to. Each turn then reads only those that are new."""
+
+    items: list[News]
+    #: The clock and the revisions that it was begun at, and when something in it may have gone stale.
+    since: float
+    revisions: tuple[int, ...]
+    until: float = math.inf
+    #: The oldest memory that counted, and the latest that was read.
+    first: Memory | None = None
+    last: Memory | None = None
+
+
 def news_of(character: WorldObject) -> list[News]:
     """The most important first, and of equals the newest."""
-    world = character.world
-    items: list[News] = []
-    for memory in Memories(character).recent:
-        if memory.at is None or memory.kind not in (*_TELLABLE, "said"):
-            continue
-        words = memory.words if memory.kind else memory.text
-        occasion = occasion_in(world, words, memory.at)
-        if off := called_off_in(world, words):
-            items = [item for item in items if not (item.occasion and item.occasion.room is off)]
-        known = [item for item in items if item.is_told_by(words, occasion)]
-        for item in known:
-            item.tellings.append(memory)
-        is_new = not any(item.occasion for item in known) if occasion else not known
-        if is_new and memory.kind in _TELLABLE and (item_ := _as_news(character, memory, words, occasion)):
-            items = sorted([item_, *items], key=lambda item: -item.importance)[:_MOST_ITEMS]
-    return items
+    world, recent = character.world, Memories(character).recent
+    tallies: dict[int, _Tally] = world.caches.setdefault("news", {})
+    revisions = tuple(world.revisions[key] for key in _DEPENDS_ON)
+    tally = tallies.get(character.id)
+    last = tally and tally.last
+    new = list(takewhile(lambda memory: memory is not last, reversed(recent)))
+    if not (
+        tally
+        and len(new) < len(recent)
+        and tally.revisions == revisions
+        and tally.since <= world.clock < tally.until
+        and (tally.first is None or any(memory is tally.first for memory in recent))
+    ):
+        tally = tallies[character.id] = _Tally([], world.clock, revisions)
+        new = list(reversed(recent))
+    tally.since = world.clock
+    for memory in reversed(new):
+        _take_in(character, memory, tally)
+        tally.last = memory
+    return [replace(item, tellings=[*item.tellings]) for item in tally.items]
+
+
+def _take_in(character: WorldObject, memory: Memory, tally: _Tally) -> None:
+    if memory.at is None or memory.kind not in (*_TELLABLE, "said"):
+        return
+    world, words = character.world, memory.words if memory.kind else memory.text
+    occasion = occasion_in(world, words, memory.at)
+    if off := called_off_in(world, words):
+        tally.items = [item for item in tally.items if not (item.occasion and item.occasion.room is off)]
+    known = [item for item in tally.items if item.is_told_by(words, occasion)]
+    for item in known:
+        item.tellings.append(memory)
+    is_new = not any(item.occasion for item in known) if occasion else not known
+    if is_new and memory.kind in _TELLABLE and (news := _as_news(character, memory, words, occasion)):
+        tally.items = sorted([news, *tally.items], key=lambda item: -item.importance)[:_MOST_ITEMS]
+        tally.first = tally.first or memory
+        ends = occasion.end if occasion else memory.at + _GOSSIP_LASTS
+        tally.until = min(tally.until, ends) if ends >= world.clock else tally.until
 
 
 def _as_news(character: WorldObject, memory: Memory, words: str, occasion: Occasion | None) -> News | None:

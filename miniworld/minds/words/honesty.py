@@ -11,7 +11,7 @@ from collections.abc import Callable
 from miniworld.language import lexicon
 from miniworld.language.grammar import tagged
 from miniworld.language.meaning import understand
-from miniworld.language.words import gist, plain_words, sentences
+from miniworld.language.words import gist, pattern_for, plain_words, sentences
 from miniworld.world.objects import WorldObject
 from miniworld.world.pursuits import all_pursuits
 
@@ -60,7 +60,7 @@ def claims_a_deed(sentence: str) -> bool:
 
 def speaks_past(sentence: str, listener: str) -> bool:
     """Tell whether it speaks of the listener to someone else, as a small model does after its prompt."""
-    name = re.escape(listener)
+    name = pattern_for([listener], sentence)
     return bool(
         re.search(
             rf"\b(?:to|for|with|tell|give|ask|follow|bring) {name}\b|\b{name}(?:['’]s)? [a-z]", sentence

@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
+from miniworld.language.words import pattern_for
+
 # Matches one field at a time, so that JSON cut short or wrapped in prose still gives what it has.
 _FIELD = re.compile(r'"(\w+)"\s*:\s*"((?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*)("?)')
 _DECORATION = re.compile(
@@ -21,7 +23,7 @@ def json_fields(text: str) -> dict[str, tuple[str, bool]]:
 
 def own_part(text: str, others: Sequence[str]) -> str:
     """Cut a reply where the model goes on to write someone else's turn."""
-    names = "|".join(map(re.escape, (*others, "User", "Player", "Human")))
+    names = pattern_for((*others, "User", "Player", "Human"), text)
     # Within a line only a label counts, since a speaker may well report what another says.
     turn = re.search(
         rf"\n[\s*>]*(?:{names})\b\**(?::| (?:says|asks|replies|answers|whispers)\b)"
@@ -37,7 +39,7 @@ def undecorated_lines(text: str, name: str) -> Iterator[str]:
         line = (
             _DECORATION.sub("", line) if not line.lstrip().startswith("```") or line.count("```") > 1 else ""
         )
-        line = re.sub(rf"^\**{re.escape(name)}\**:\**\s*", "", line).strip(" `")
+        line = re.sub(rf"^\**{pattern_for([name], line)}\**:\**\s*", "", line).strip(" `")
         line = re.sub(r"^\*{1,2}(.+)\*{1,2}$", r"\1", line) if line.count("*") in (2, 4) else line
         if line := re.sub(r"^[*_]*(@?[\w-]+)[*_]*:?[*_]*(?=\s|$)", r"\1", line).strip():
             yield line

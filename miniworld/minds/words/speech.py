@@ -3,7 +3,7 @@
 import re
 
 from miniworld.language.retelling import i_as
-from miniworld.language.words import has_ended, sentences
+from miniworld.language.words import has_ended, pattern_for, sentences
 from miniworld.world.text import clean
 
 _ASSISTANT = re.compile(
@@ -65,7 +65,7 @@ def _trailing_off(broken: str) -> str:
 def spoken(text: str, speaker: str, *, cut_off: bool = False, profile: str = "") -> str:
     """The words without a speaker's label, narration or an assistant's disclaimers; perhaps nothing."""
     text = _tidied(text)
-    name = re.escape(speaker)
+    name = pattern_for([speaker], text)
     quoting = rf'(?:{name}|You|I) (?:says?|asks?|repl\w+|answers?)\b[^"“]{{0,40}}["“]([^"”]+)'
     titled = rf"{name}(?:, [^,]{{1,40}},)? says,? ['‘](.+)['’]\.?$"
     if narrated := re.match(quoting, text) or re.match(titled, text):
@@ -109,7 +109,7 @@ def reason(text: str, *, cut_off: bool = False) -> str:
 def gesture(text: str, actor: str, *, cut_off: bool = False) -> str:
     """What follows the actor's name in an emote."""
     text = _tidied(text).strip('*"() ')
-    text = re.sub(rf"^(?:{re.escape(actor)}|She|He)\b:? *", "", text)
+    text = re.sub(rf"^(?:{pattern_for([actor], text)}|She|He)\b:? *", "", text)
     if text.startswith("I "):
         text = i_as(actor, text).removeprefix(f"{actor} ")
     text = _ABOUT_TO_SPEAK.sub(".", whole(text, cut_off))

@@ -147,9 +147,11 @@ class Api:
                         continue
                     if (event := json.loads(line)).get("error"):
                         raise self._refusal(name, refusals.status_within(event), line.decode(), {})
-                    yield (chunk := Chunk.model_validate(event))
-                    if chunk.done:
+                    if (chunk := Chunk.model_validate(event)).done:
+                        await connections.read_out(lines)
+                        yield chunk
                         return
+                    yield chunk
             raise httpx.ReadError("the reply ended early")
 
     async def close(self) -> None:

@@ -32,6 +32,8 @@ class Indexer:
         self._vectors: Vectors | None = None
         # The one used longest ago comes first.
         self._shelves: dict[int, Shelf] = {}
+        # What each held when it was last used.
+        self._sizes: dict[int, int] = {}
 
     def open_chroma(self) -> Chroma:
         if self._chroma is None:
@@ -81,12 +83,15 @@ class Indexer:
         space: Space | None,
         packed: bytes,
         checked: bool = False,
+        budget: int | None = None,
     ) -> tuple[list[Hit], int]:
         """The hits, and how many entries could not be compared by meaning.
 
         `checked` says that stock was taken for this very search, so the files need no second look.
         """
         shelf = self._shelf(holdings, checked)
+        if budget is not None:
+            self.trim(budget)
         cosines = shelf.similarities(self._in(space), unpack(packed, space)[0]) if space else None
         hits = rank(shelf, self._words, question, self._read(shelf, question), cosines)
         return hits, len(shelf) if cosines is None else int(np.isnan(cosines).sum())
@@ -125,16 +130,23 @@ class Indexer:
 
     def trim(self, budget: int) -> int:
         """Drops shelves until the rest fit, though never the one in use. Returns what they hold."""
-        held = sum(shelf.bytes for shelf in self._shelves.values())
+        self._measure_latest()
+        held = sum(self._sizes.values())
         while held > budget and len(self._shelves) > 1:
-            held -= self._shelves.pop(next(iter(self._shelves))).bytes
+            del self._shelves[oldest := next(iter(self._shelves))]
+            held -= self._sizes.pop(oldest)
         return held
+
+    def _measure_latest(self) -> None:
+        for owner in islice(reversed(self._shelves), 1):
+            self._sizes[owner] = self._shelves[owner].bytes
 
     def _shelf(self, holdings: Holdings, checked: bool = False) -> Shelf:
         if holdings.before is not None:
             earlier = Shelf(holdings.owner, self._vault, self._words, holdings.before)
             earlier.refresh(holdings)
             return earlier
+        self._measure_latest()
         shelf = self._shelves.pop(holdings.owner, None)
         if shelf is None:
             shelf, checked = Shelf(holdings.owner, self._vault, self._words), False

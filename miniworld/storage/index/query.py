@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from miniworld.language.times import DAY, days_in
 from miniworld.language.words import STOP_WORDS, search_terms, words
@@ -30,7 +31,7 @@ def read_query(question: Question, speakers: Iterable[str], years: range) -> Que
     wanted = {word.casefold() for word in typed} - STOP_WORDS
     names: dict[str, list[int]] = {}
     for id, name in [*question.names.items(), *((None, speaker) for speaker in speakers)]:
-        for word in words(name):
+        for word in _words_of(name):
             if word.casefold() in wanted and word[0].isupper():
                 names.setdefault(word, []).extend([] if id is None else [id])
     # In small letters, `moss` may be the plant as well as the resident, so it stays in the topic.
@@ -46,6 +47,11 @@ def read_query(question: Question, speakers: Iterable[str], years: range) -> Que
         names,
         list(days_in(question.text, question.now, years, _TOLD_WITHIN)),
     )
+
+
+@lru_cache(maxsize=4096)
+def _words_of(name: str) -> tuple[str, ...]:
+    return tuple(words(name))
 
 
 def _telling(terms: list[str]) -> list[str]:

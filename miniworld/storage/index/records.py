@@ -28,7 +28,7 @@ class Space(NamedTuple):
 class Question(NamedTuple):
     text: str
     now: float
-    # The world's characters, by id.
+    # The world's characters, by id. Those whom the text cannot be naming may be left out.
     names: dict[int, str]
     limit: int = 10
     # Texts that the asker has in front of them already.

@@ -1,6 +1,7 @@
 """Everything that one character can recall, read from their files and laid out in arrays."""
 
 import re
+import zlib
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -10,12 +11,13 @@ from math import inf, nan
 import numpy as np
 from numpy.typing import NDArray
 
+from miniworld.storage.disk.faults import MAX_MEMORY_FILE_BYTES, Unreadable
 from miniworld.storage.disk.files import Folder, Stamp
 from miniworld.storage.index.importance import importance
 from miniworld.storage.index.records import Holdings, Space
 from miniworld.storage.index.vectors import Vectors
 from miniworld.storage.index.words import WordIndex
-from miniworld.storage.markdown.memories import in_order, midnight_of, read_memories
+from miniworld.storage.markdown.memories import in_order, midnight_of, parse_memories, read_memories
 from miniworld.storage.sharing.copies import original_of_memories
 from miniworld.world.components.vector_store import Passage
 from miniworld.world.events import Memory
@@ -24,6 +26,7 @@ Entry = Memory | Passage
 Floats = NDArray[np.float64]
 
 _SPEAKER = re.compile(r'([^\s"]+(?: [^\s"]+){0,3}?) (?:says|asks|whispers)\b')
+_PLAIN = re.compile(rb"(?:(?:- |  )[^\r\n]*\n)+")
 # What an entry costs in RAM besides its text and its vector, as measured in CPython.
 _ENTRY_BYTES = 500
 # The rows of a shelf's table, which has a column for each entry. What an entry lacks is NaN.
@@ -39,6 +42,12 @@ class _Section:
     table: Floats = field(default_factory=lambda: np.zeros((len(_FACTS), 0)))
     unreadable: Sequence[str] = ()
     last_id: int = -1
+    #: The size and checksum of a file that held nothing but whole lines as they are written.
+    plain: tuple[int, int] = (0, 0)
+
+
+def _is_utf8(raw: bytes) -> bool:
+    return raw.isascii() or raw.decode(errors="replace").encode() == raw
 
 
 class Shelf:
@@ -82,12 +91,28 @@ class Shelf:
         stamp = self._vault.stamp(path)
         if stamp == known.stamp:
             return known
-        memories, faults = read_memories(self._vault, path)
-        memories = [memory for memory in memories if (memory.id or 0) < self._before]
+        try:
+            raw = self._vault.content(path, MAX_MEMORY_FILE_BYTES) or b""
+        except Unreadable:
+            raw = b""
+        size, checksum = known.plain
+        # A day's file grows all day, and only its new lines need reading.
+        has_grown = bool(size) and raw.startswith(b"- ", size) and zlib.crc32(raw[:size]) == checksum
+        is_plain = _PLAIN.fullmatch(raw, size if has_grown else 0) is not None and _is_utf8(raw)
+        memories: list[Entry]
+        if is_plain and has_grown:
+            added, faults = parse_memories(raw[size:].decode(), path)
+            memories = [*known.entries]
+        else:
+            added, faults = read_memories(self._vault, path)
+            memories, is_plain = [], is_plain and self._vault.stamp(path) == stamp
+        memories += [memory for memory in added if (memory.id or 0) < self._before]
         section = self._section(known, memories, midnight_of(path))
+        section.plain = (len(raw), zlib.crc32(raw)) if is_plain and not faults else (0, 0)
         section.stamp = stamp
         section.unreadable = [f"{fault.path}:{fault.line}: {fault.cause} {fault.remedy}" for fault in faults]
-        section.last_id = max((memory.id or 0 for memory in memories), default=-1)
+        last_id = known.last_id if is_plain and has_grown else -1
+        section.last_id = max([last_id, *(memory.id or 0 for memory in added)])
         return section
 
     def _not_in_files(self, unsaved: Sequence[Memory]) -> list[Memory]:

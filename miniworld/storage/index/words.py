@@ -24,6 +24,7 @@ CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(
 # Under the limit that old versions of SQLite put on a statement's parameters.
 _BATCH = 900
 _TERMS_KEPT = 128
+_MUCH_FEWER = 8
 # A capitalised word inside a sentence or at its head, unlike the name in `Thanks, Moss!`.
 _SPOKEN_OF = re.compile(r"\b([^\W\d_a-z]\w*)(?=['’]s\b| \w)|\b[a-z]+ (?=([^\W\d_a-z]\w*))")
 
@@ -84,8 +85,11 @@ class WordIndex:
 
     def _matching(self, column: str, term: str, ids: NDArray[np.int64]) -> NDArray[np.bool_]:
         phrase = term.replace('"', '""')
+        found = self._ids_matching(f'{column}: "{phrase}"')
+        if 0 < len(ids) * _MUCH_FEWER < len(found):  # One of a crowd must not pay for what the rest remember.
+            return np.asarray(found[np.searchsorted(found, ids).clip(max=len(found) - 1)] == ids)
         holds = np.zeros(self.last_id + 1, bool)
-        holds[self._ids_matching(f'{column}: "{phrase}"')] = True
+        holds[found] = True
         return holds[ids]
 
     def _ids_matching(self, query: str) -> NDArray[np.int64]:
@@ -97,7 +101,7 @@ class WordIndex:
                 "SELECT group_concat(rowid) FROM terms WHERE terms MATCH ? AND rowid > ?", (query, searched)
             ).fetchone()
             if found:
-                ids = np.concatenate([ids, np.fromstring(found, np.int64, sep=",")])
+                ids = np.concatenate([ids, np.sort(np.fromstring(found, np.int64, sep=","))])
         self._looked_up[query] = self.last_id, ids
         if len(self._looked_up) > _TERMS_KEPT:
             del self._looked_up[next(iter(self._looked_up))]

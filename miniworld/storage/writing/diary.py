@@ -1,10 +1,12 @@
 """Memories on their way to disk, and what becomes of them when a person edits the same file."""
 
 import re
+import zlib
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from typing import NamedTuple
 
 from miniworld.storage.catalog import Catalog
 from miniworld.storage.disk.batch import Append
@@ -32,19 +34,51 @@ _MARKED_PAGE = re.compile(rf".* [0-9]{{6}} {MARK}\.md")
 _PROBE = Memory(0, 0.0, "probe")
 
 
+class _Addition(NamedTuple):
+    #: The file's size before it.
+    offset: int
+    lines: int
+    #: What was written, compressed: a crowd's additions would outweigh all else that is held.
+    packed: bytes
+
+    def memories(self, path: str) -> list[Memory]:
+        return parse_memories(zlib.decompress(self.packed).decode(errors="replace"), path).memories
+
+
 @dataclass
 class _Page:
     """A file that this process has added to."""
 
     stamp: Stamp | None = None
-    # The size before each addition since a person last saved the file, and what was added.
-    appends: deque[tuple[int, list[Memory]]] = field(default_factory=lambda: deque(maxlen=_KEPT_APPENDS))
+    # Each addition since a person last saved the file.
+    appends: deque[_Addition] = field(default_factory=lambda: deque(maxlen=_KEPT_APPENDS))
 
-    def add(self, offset: int, memories: list[Memory]) -> None:
-        self.appends.append((offset, memories[-_KEPT_LINES:]))
-        lines = sum(len(added) for _, added in self.appends)
-        while lines > _KEPT_LINES:
-            lines -= len(self.appends.popleft()[1])
+    def add(self, step: Append, lines: int) -> None:
+        self.appends.append(_Addition(step.offset, lines, zlib.compress(step.data, 1)))
+        held = sum(addition.lines for addition in self.appends)
+        while held > _KEPT_LINES and len(self.appends) > 1:
+            held -= self.appends.popleft().lines
+
+
+class _ByOwner:
+    """Sorts a list of memories by owner as it grows at its end, since a crowd's is long."""
+
+    def __init__(self) -> None:
+        self._last: Remembered | None = None
+        self._source: list[Remembered] = []
+        self._count = 0
+        self._sorted: defaultdict[int, list[Memory]] = defaultdict(list)
+
+    def of(self, source: list[Remembered], owner: int) -> Sequence[Memory]:
+        has_only_grown = source is self._source and len(source) >= self._count
+        if not has_only_grown or (self._count and source[self._count - 1] is not self._last):
+            self._source, self._count, self._sorted = source, 0, defaultdict(list)
+        for memory, owners in source[self._count :]:
+            filed = as_filed(memory)
+            for each in owners:
+                self._sorted[each].append(filed)
+        self._count, self._last = len(source), source[-1] if source else None
+        return self._sorted.get(owner, ())
 
 
 class Diary:
@@ -54,6 +88,7 @@ class Diary:
         # Characters back from the trash, whose recent memories must be read again.
         self.returned: set[int] = set()
         self._being_saved: list[Remembered] = []
+        self._by_owner, self._being_saved_by_owner = _ByOwner(), _ByOwner()
         self._pages: dict[str, _Page] = {}
         self._latest_page: dict[int, str] = {}
         self._seen: dict[str, Stamp | None] = {}
@@ -63,7 +98,10 @@ class Diary:
         return self._catalog.home(MEMORIES, record.key) if record and record.key else None
 
     def unsaved_of(self, owner: int) -> list[Memory]:
-        return [as_filed(memory) for memory, owners in (*self._being_saved, *self.unsaved) if owner in owners]
+        return [
+            *self._being_saved_by_owner.of(self._being_saved, owner),
+            *self._by_owner.of(self.unsaved, owner),
+        ]
 
     def recent_of(self, owner: int) -> list[Memory]:
         limit = self._catalog.world.recent_limit
@@ -96,9 +134,11 @@ class Diary:
         present = {memory.id for memory in read_memories(self._folder, path).memories}
         missing: list[Memory] = []
         size = None
-        while page.appends and present.isdisjoint(memory.id for memory in page.appends[-1][1]):
-            size, added = page.appends.pop()
-            missing = added + missing
+        for addition in reversed(page.appends):
+            added = addition.memories(path)
+            if not present.isdisjoint(memory.id for memory in added):
+                break
+            size, missing = addition.offset, added + missing
         # Lines cut from the end with nothing else typed, or a file cleared out, are meant to be gone.
         if size and size != stamp[1] and present:
             self.unsaved[:0] = [Remembered(memory, (owner,)) for memory in missing]
@@ -189,7 +229,7 @@ class Diary:
                 self._pages.pop(self._latest_page[owner], None)
             self._latest_page[owner] = step.path
             page = self._pages.setdefault(step.path, _Page())
-            page.add(step.offset, memories)
+            page.add(step, len(memories))
             page.stamp = None if step.data.endswith(b"\r\n") else step.after
             if step.before == self._seen.get(step.path):
                 self._seen[step.path] = step.after
