@@ -26,6 +26,11 @@ def settle_in() -> None:
     sys.setswitchinterval(0.0005)
 
 
+def hurry_on() -> None:
+    """For a run, where nobody minds a pause and only the total time counts. Call it after `settle_in`."""
+    gc.set_threshold(20_000, 20, 100)
+
+
 def run_quickly(main: Coroutine[Any, Any, T]) -> T:
     """As `asyncio.run`, on the loop that is quickest with many sockets."""
     if sys.platform == "win32":

@@ -11,7 +11,7 @@ from miniworld.cli.output import print_json, warn
 from miniworld.daemons.hub import Hub
 from miniworld.daemons.residents.log import TurnRecord
 from miniworld.errors import UserError
-from miniworld.latency import run_quickly
+from miniworld.latency import hurry_on, run_quickly
 from miniworld.models.protocol import ModelError
 from miniworld.runtime import Runtime
 from miniworld.world.clock import to_datetime
@@ -71,6 +71,7 @@ async def _run(options: Options, turns: int | None, seconds: float | None, as_js
     async with options.runtime(live=False) as runtime:
         _show_status(runtime.hub)
         await _prepare(runtime)
+        hurry_on()
         taken = 0
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds), aclosing(runtime.residents.turns(count=turns)) as records:

@@ -56,6 +56,23 @@ def client_options(url: str, timeout: float) -> dict[str, Any]:
     return options
 
 
+def model_client(url: str, key: str | None, timeout: float, *, in_bulk: bool) -> httpx.AsyncClient:
+    """Makes the client for a model server. `in_bulk` says that many calls will be in flight."""
+    options = client_options(url, max(LOAD_SECONDS, timeout))
+    if in_bulk and url.startswith("http://") and is_loopback(url):
+        from miniworld.models.direct import DirectTransport  # aiohttp takes a quarter of a second to import.
+
+        options["transport"] = DirectTransport()
+    headers = {"Content-Type": "application/json"} | authorization(key)
+    return httpx.AsyncClient(base_url=url, headers=headers, **options)
+
+
+@functools.lru_cache(maxsize=64)
+def address_of(base: str, path: str) -> httpx.URL:
+    """Joins them once, as httpx would for every call."""
+    return httpx.URL(f"{base.rstrip('/')}/{path}")
+
+
 def authorization(key: str | None) -> dict[str, str]:
     return {"Authorization": f"Bearer {key}"} if key and key.isascii() else {}
 

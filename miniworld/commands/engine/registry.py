@@ -260,7 +260,8 @@ class Registry:
     def available_to(self, actor: WorldObject) -> list[Command]:
         """Every command that this character may use where they stand."""
         known = [*self.commands.values(), *self.verbs_near(actor)]
-        return [entry for entry in known if Actor(actor).has_role(entry.role)]
+        roles = {role for role in {entry.role for entry in known} if Actor(actor).has_role(role)}
+        return [entry for entry in known if entry.role in roles]
 
     def moves_of(self, actor: WorldObject) -> Moves:
         cast, holds = Cast.at_hand(actor), Truth(actor.world).holds

@@ -1,6 +1,5 @@
 """A guided resident's own affairs: a word in passing while at work, and picking what to do next."""
 
-from copy import copy
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,7 +16,7 @@ from miniworld.minds.policies.guided.voicing import moment_of
 from miniworld.minds.policies.planning import decision_for
 from miniworld.minds.policy import Decision, Means, Preview, policy
 from miniworld.minds.society.influences import due_appointment
-from miniworld.minds.wants.balance import attends_to_a_visitor, is_at_leisure, would_rather_talk
+from miniworld.minds.wants.balance import attends_to_a_visitor, is_at_leisure, unspent, would_rather_talk
 from miniworld.minds.wants.suggesting import drawn, suggestions
 from miniworld.minds.wants.want import Want
 from miniworld.models.protocol import Model
@@ -52,7 +51,7 @@ async def _affairs(observed: Observation, means: Means, model: Model) -> _Affair
     # With a step to take, the plan policy has let this turn go for the sake of talk.
     talks = bool(step or observed.addressed) or would_rather_talk(observed)
     # The guided policy must find the turn's chance unspent, if it comes to that.
-    moment = await moment_of(replace(observed, random=copy(observed.random)), means, model)
+    moment = await moment_of(replace(observed, random=unspent(observed.random)), means, model)
     if offered and any(urge.line for urge in moment.urges):
         return None  # It has news to carry.
     speech = [option for option in options(moment, means.registry) if option.is_speech] if talks else []

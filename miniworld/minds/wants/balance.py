@@ -1,6 +1,5 @@
 """When a resident stops work to talk, and when it is free to think of something new to do."""
 
-from copy import copy
 from itertools import islice
 from random import Random
 
@@ -24,9 +23,16 @@ _LOOK_BACK = 12
 _LINGERING = 15
 
 
+def unspent(dice: Random) -> Random:
+    """Give a copy to throw. `copy` would first seed it from the system, which takes far longer."""
+    twin = Random.__new__(Random)
+    twin.setstate(dice.getstate())
+    return twin
+
+
 def own_chance(observed: Observation, purpose: str) -> Random:
     """Give dice that follow from the turn's, and leave those unspent."""
-    return Random(f"{copy(observed.random).random()} {purpose}")
+    return Random(f"{unspent(observed.random).random()} {purpose}")
 
 
 def attends_to_a_visitor(observed: Observation) -> bool:

@@ -101,15 +101,12 @@ class Chunk(BaseModel):
 
 
 class Api:
-    def __init__(self, url: str, timeout: float) -> None:
+    def __init__(self, url: str, timeout: float, *, in_bulk: bool = False) -> None:
         self.label = f"Ollama at {connections.place(url)}"
         self.is_local = connections.is_loopback(url)
         self.key = os.environ.get(_KEY, "").strip() or None
-        self._http = httpx.AsyncClient(
-            base_url=url,
-            headers={"Content-Type": "application/json"} | connections.authorization(self.key),
-            **connections.client_options(url, max(connections.LOAD_SECONDS, timeout)),
-        )
+        self._url = url
+        self._http = connections.model_client(url, self.key, timeout, in_bulk=in_bulk)
 
     async def listed(self) -> list[Listed]:
         with self._explained():
@@ -136,10 +133,11 @@ class Api:
             return next((Running.model_validate(e) for e in entries if e.get("model") == name), None)
 
     async def stream(self, call: Call) -> AsyncGenerator[Chunk]:
-        path, name = "api/chat" if "messages" in call else "api/generate", call["model"]
+        url = connections.address_of(self._url, "api/chat" if "messages" in call else "api/generate")
+        name = call["model"]
         with self._explained():
             async with (
-                self._http.stream("POST", path, content=json.dumps(call)) as answer,
+                self._http.stream("POST", url, content=json.dumps(call)) as answer,
                 contextlib.aclosing(connections.lines(await self._checked(answer, name))) as lines,
             ):
                 async for line in lines:

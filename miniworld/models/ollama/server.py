@@ -30,7 +30,7 @@ class OllamaServer:
 
     def __init__(self, host: str | None, config: Config) -> None:
         self.url = address(host)
-        self._api = Api(self.url, config.timeout)
+        self._api = Api(self.url, config.timeout, in_bulk=config.parallel > 1)
         self.label, self.key = self._api.label, self._api.key
         self._config = config
         self._loaded: dict[str, OllamaModel] = {}

@@ -19,16 +19,13 @@ _MOST_SURPLUS = 3
 
 
 class Api:
-    def __init__(self, url: str, key: str | None, timeout: float) -> None:
+    def __init__(self, url: str, key: str | None, timeout: float, *, in_bulk: bool = False) -> None:
         self.label = f"The server at {connections.place(url)}"
         self._key = key
         #: Where a server keeps the pages that are its own and not the protocol's.
         self._root = url.removesuffix("/v1")
-        self._http = httpx.AsyncClient(
-            base_url=url,
-            headers={"Content-Type": "application/json"} | connections.authorization(key),
-            **connections.client_options(url, max(connections.LOAD_SECONDS, timeout)),
-        )
+        self._url = url
+        self._http = connections.model_client(url, key, timeout, in_bulk=in_bulk)
 
     async def listed(self, *, optional: bool) -> dict[str, dict[str, Any]] | None:
         """The models by name. With `optional`, None from a gateway that has no listing."""
@@ -55,7 +52,8 @@ class Api:
         """Sends `messages`, or else a plain `prompt`, and returns the reply's figures."""
         path, started = "chat/completions" if "messages" in body else "completions", time.monotonic()
         with self._explained():
-            async with self._http.stream("POST", path, content=json.dumps(body)) as answer:
+            url = connections.address_of(self._url, path)
+            async with self._http.stream("POST", url, content=json.dumps(body)) as answer:
                 return await self._read(
                     body["model"], await self._checked(answer, body["model"]), draft, started
                 )

@@ -19,7 +19,7 @@ class OpenAIServer:
         url = (host if "://" in host else f"http://{host}").rstrip("/").removesuffix("/chat/completions")
         self.url = url if urlsplit(url).path else f"{url}/v1"
         self.key = config.api_key
-        self._api = Api(self.url, self.key, config.timeout)
+        self._api = Api(self.url, self.key, config.timeout, in_bulk=config.parallel > 1)
         self.label = self._api.label
         self._config = config
         self._loaded: dict[str, OpenAIModel] = {}

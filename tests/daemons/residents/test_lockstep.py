@@ -195,3 +195,17 @@ async def test_files_edited_between_runs_are_kept_and_reach_the_turns_in_flight(
     story, _ = await played(tmp_path, 12, large(), parallel=4)
     assert len(story) == 12 and all("Painted walls." in turn[-1][0][0] for turn in story)
     assert "Monk 6" not in {turn[1] for turn in story}
+
+
+async def test_an_interview_disturbs_nothing(tmp_path):
+    def world(name):
+        vault = cloister(tmp_path / name, 2)
+        rule = "## Rules\n- Every 5 seconds\n\t- If chance(50)\n\t\t- Add 1 to drips\n"
+        return write_files(vault, {"items/Tap.md": f"---\nlocation: Cell 0\n---\nIt drips.\n\n{rule}"})
+
+    async def interview(stage):
+        assert "Monk 0" in await stage.do("@interview Monk 0 -> What is your name?")
+        assert stage["Tap"].props or stage.world.next_event < 12
+
+    whole = await played(world("whole"), 8, large(), parallel=2)
+    assert await played(world("asked"), 8, large(), interview, parallel=2) == whole

@@ -1,5 +1,8 @@
+import random
+
 import pytest
 
+from miniworld.minds.society.news import news_of
 from tests.hamlet import turn_of, wait_until
 from tests.support import open_world
 
@@ -108,3 +111,23 @@ async def test_someone_with_news_looks_for_a_listener_but_does_not_walk_out_on_a
     assert await errands() == []
     await hamlet.do("@teleport Cafe")
     assert await errands() == ["go The Lane"]
+
+
+async def test_the_running_tally_is_what_reading_every_memory_again_would_give(hamlet):
+    dice, world, ada = random.Random(1), hamlet.world, hamlet["Ada"]
+    lines = (
+        "There is a party in the Cafe at five.",
+        "The party in the Cafe is cancelled.",
+        "I have sold the mill.",
+        "Rosalind found 12 coins in Bergen.",
+        "Hello.",
+    )
+    world.keep_recent(6)
+    found = 0
+    for _ in range(60):
+        await hamlet.do(f"say {dice.choice(lines)}", by=dice.choice((None, "Ada")))
+        hamlet.runtime.keeper.pass_time(dice.choice((0, 0, 0, 3600)))
+        running, tallies = news_of(ada), world.caches.pop("news")
+        assert running == news_of(ada)
+        world.caches["news"], found = tallies, found + len(running)
+    assert found > 20

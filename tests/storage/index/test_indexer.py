@@ -197,3 +197,29 @@ def test_chroma_has_no_telemetry_and_no_embedder_whatever_the_folder_says(librar
     collection = client.get_collection(client.list_collections()[0].name, embedding_function=None)
     with pytest.raises(ValueError, match="embedding function"):
         collection.add(["a"], documents=["would need an embedder"])
+
+
+@pytest.mark.parametrize(
+    ("added", "found"),
+    [
+        ("- A heron stands.\n", ["A heron stands."]),
+        ("  with a heron.\n", ["Wren waits\nwith a heron."]),
+        ("## GM\n- A heron stands.\n", []),
+        ("- Dusk.\n%%\n- A heron stands.\n", []),
+    ],
+)
+def test_a_file_that_has_grown_reads_as_it_would_whole(library, added, found):
+    path = library.write([*FILLER, "Wren waits"])
+    assert library.find("heron") == []
+    with path.open("a", encoding="utf-8") as file:
+        file.write(added)
+    assert library.find("heron") == found
+    path.write_text(path.read_text("utf-8").replace("step 3.", "pond 3.") + "- Night.\n", "utf-8")
+    assert library.find("pond") == ["Wren sweeps pond 3."]
+
+
+def test_a_search_of_the_past_finds_no_later_memory(library):
+    library.write(["A heron lands. ^m1", "A heron fishes. ^m5"])
+    unsaved = (Memory(6, NOW, "A heron leaves."),)
+    assert library.find("heron", unsaved=unsaved, before=5) == ["A heron lands."]
+    assert len(library.find("heron", unsaved=unsaved)) == 3

@@ -39,6 +39,7 @@ from miniworld.world.objects import WorldObject
 _DEAD_CALM = 3600.0
 #: Turns in the queue for each slot. The spare ones fill the slots whose replies wait behind a slower one.
 _TURNS_TO_A_SLOT = 1.5
+_UNDOINGS_SPARED = 512
 
 
 def usual_width(config: Config) -> int:
@@ -174,10 +175,9 @@ class Driver:
 
     async def _next_lane(self) -> SteppedLane | None:
         pace, queue = self._pace, self._queue
+        self._ask()
         while True:
-            # It also lets the calls go out, and the vault save, where turns never wait for anything.
-            self._ask()
-            await asyncio.sleep(0)
+            await asyncio.sleep(0)  # It lets calls go out and the vault save, where turns never wait.
             if not queue if pace.together else len(queue) < pace.width:
                 if self._may_dream and pace.dreams:
                     self._may_dream = False
@@ -274,7 +274,9 @@ class Driver:
             return None
         if trail.model and trail.kind == TURN and _has_stood_in(finished.result, trail.model):
             self._models.clear()
-        self._past.forget_before(min(map(self._first_change, self._queue), default=self._past.now().changes))
+        if len(self._past.undoings) > _UNDOINGS_SPARED or not self._queue:
+            stopped = (each.trail.stops[0].instant for each in self._queue if each.trail.stops)
+            self._past.forget_before(min(instant.changes for instant in (*stopped, self._past.now())))
         if trail.kind != TURN:
             if trail.kind == DREAM and finished.result:
                 self._running = self._lane(Trail(SUMMARY, agent.id), agent)
@@ -284,9 +286,6 @@ class Driver:
         self._release_followers(trail)
         self._hands.conclude(agent, record, waited)
         return record
-
-    def _first_change(self, lane: SteppedLane) -> int:
-        return (lane.trail.stops[0].instant if lane.trail.stops else self._past.now()).changes
 
     def _drop(self, lane: SteppedLane, rest: float) -> None:
         lane.let_go()
