@@ -18,7 +18,7 @@ from miniworld.daemons.librarian import Librarian
 from miniworld.daemons.markdown_vault.daemon import MarkdownVault
 from miniworld.daemons.residents.lockstep.driver import Driver, Hands, Pace, usual_width
 from miniworld.daemons.residents.lockstep.past import Past
-from miniworld.daemons.residents.lockstep.resuming import RunFile, RunState
+from miniworld.daemons.residents.lockstep.resuming import RUN_FILE, RunFile, RunState
 from miniworld.daemons.residents.log import TurnLog, TurnRecord
 from miniworld.daemons.residents.schedule import Schedule
 from miniworld.daemons.residents.turn import Turns
@@ -34,6 +34,7 @@ from miniworld.minds.society.influences import INFLUENCES
 from miniworld.minds.wants.influence import mind_own_business
 from miniworld.models.protocol import ModelError
 from miniworld.models.stations import Station
+from miniworld.storage.past.shapes import MALFORMED
 from miniworld.world.beliefs.recollection import lacks_older_memories, put_back, recollect, sums_kept
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.objects import WorldObject
@@ -95,7 +96,13 @@ class Residents(Daemon):
             return
         self.hub.listeners.append(self._note_changes)
         if self.hub.config.seed is not None and (state := self._run_file.read()):
-            self._take_up(state)
+            try:
+                self._take_up(state)
+            except MALFORMED as error:
+                self.resumed = False
+                raise UserError(
+                    f"{self.hub.path / RUN_FILE} makes no sense. Delete it; the world is whole."
+                ) from error
 
     async def stop(self) -> None:
         self._driver.stop()

@@ -30,27 +30,30 @@ class Seating:
         self, stream: AsyncGenerator[Chunk], owner: str, text: str, call: Call
     ) -> tuple[Chunk, int]:
         """Starts the call in the right slot. Returns its first chunk, and the characters thought cached."""
-        if not self.slots.to_hold(owner, text) and not self._lock.locked():
-            expected = self.slots.seat(owner, text, call, [], crowded=False)
-            return await anext(stream), expected
         async with self._lock:
-            held = self.slots.to_hold(owner, text)
-            sent = asyncio.Event()
-            holders: list[asyncio.Task[None]] = []
-            try:
-                for slot in held:
-                    if slot.owner not in self.answering and not any(h.done() for h in holders):
-                        holding = asyncio.Event()
-                        holders.append(asyncio.create_task(self._hold(slot, holding, sent)))
-                        await holding.wait()
-                sent.set()
-                first = await anext(stream)
-                crowded = any(holder.done() for holder in holders)
-            finally:
-                for holder in holders:
-                    holder.cancel()
-                await asyncio.gather(*holders, return_exceptions=True)
-            return first, self.slots.seat(owner, text, call, held, crowded)
+            if held := self.slots.to_hold(owner, text):
+                first, crowded = await self._begin_past(held, stream)
+                return first, self.slots.seat(owner, text, call, held, crowded)
+            expected = self.slots.seat(owner, text, call, [], crowded=False)
+        # Outside the lock, or calls that once had to queue for it would go one at a time ever after.
+        return await anext(stream), expected
+
+    async def _begin_past(self, held: list[Slot[Call]], stream: AsyncGenerator[Chunk]) -> tuple[Chunk, bool]:
+        """Returns the first chunk, and whether it had to wait for one of these slots."""
+        sent = asyncio.Event()
+        holders: list[asyncio.Task[None]] = []
+        try:
+            for slot in held:
+                if slot.owner not in self.answering and not any(h.done() for h in holders):
+                    holding = asyncio.Event()
+                    holders.append(asyncio.create_task(self._hold(slot, holding, sent)))
+                    await holding.wait()
+            sent.set()
+            return await anext(stream), any(holder.done() for holder in holders)
+        finally:
+            for holder in holders:
+                holder.cancel()
+            await asyncio.gather(*holders, return_exceptions=True)
 
     async def _hold(self, slot: Slot[Call], holding: asyncio.Event, sent: asyncio.Event) -> None:
         """Keeps a slot busy with its own cached prompt, until it is clear that the newcomer must wait."""

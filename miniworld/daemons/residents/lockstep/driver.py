@@ -144,7 +144,7 @@ class Driver:
     async def next_turn(self, pace: Pace) -> TurnRecord | None:
         """Go on until a turn is committed. After a `ModelError` or a cancellation, it can be called again."""
         if self._is_driven:
-            raise UserError("The agents are already taking their turns in a run.")
+            raise UserError("Turns are being played already, by a run or another @step.")
         self._pace, self._is_driven = pace, True
         try:
             await self._retrace()

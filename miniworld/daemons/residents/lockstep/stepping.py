@@ -14,6 +14,7 @@ from miniworld.daemons.residents.lockstep.past import Instant, Past
 from miniworld.daemons.shoggoth.lane import Lane
 from miniworld.daemons.shoggoth.scheduler import Scheduler
 from miniworld.models.protocol import Completion, Model, ModelCall, ModelError, OnText, Priority, Seat
+from miniworld.storage.past.shapes import MALFORMED
 from miniworld.world.beliefs.recollection import Summed, put_back, summed_up
 from miniworld.world.objects import WorldObject
 
@@ -162,6 +163,8 @@ class SteppedLane(Lane):
                     return
                 self._wait, answer = reached, stop.answer
             self._work = work
+        except MALFORMED:  # The trail came from a file.
+            self.start_afresh()
         finally:
             self.is_retracing = False
 
