@@ -108,7 +108,8 @@ class Session(Inbox):
 
     async def _send_as(self, actor: int, line: str) -> Reply:
         """Runs each command of the line as if it had been sent by itself."""
-        replies = await self._opening(actor)
+        # A screen sends `detail` by itself on arrival, and shows no reply to it.
+        replies = [] if line.startswith("detail ") else await self._opening(actor)
         parts: Sequence[Part] = (Part(line),)
         while True:
             self._sender = actor

@@ -25,6 +25,7 @@ GAME = {
 async def test_each_person_begins_once_and_residents_never(tmp_path):
     async with open_world(write_files(tmp_path, BASE | GAME), seed=1) as stage:
         assert not find_mistakes(stage.world, stage.hub.registry)
+        assert "telegram" not in await stage.do("detail brief")
         first = await stage.session().send("look")
         assert first.output.startswith("The telegram said *come at once*.\nHall\n")
         assert first.data["emphasis"] and first.data["scene"]

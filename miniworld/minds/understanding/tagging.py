@@ -26,6 +26,10 @@ _LONGEST_WHOLE = 32
 _MOST_PARTS = 6
 _THEN = re.compile(r"(?i),? and then |[,;] (?:and )?then |, and |; ")
 _ANY_CLAUSE = re.compile(rf"{_THEN.pattern}|,? (?:but|because) |, ")
+# `Can the gate be opened from outside?` asks what is possible, and the tagger takes it for `Can you open…`.
+_ASKS_IF_POSSIBLE = re.compile(
+    r"(?i)(?!.*\b(?:please|me|us)\b)(?:can|could) (?:the|an?|th\w+|it)(?: \w+){0,3} be \w"
+)
 _ARTICLES = {"the", "a", "an"}
 
 
@@ -69,6 +73,8 @@ async def _read_each(tag: Tag, lines: Sequence[str], *, as_goals: bool) -> list[
 def _kind(line: str, odds: Mapping[str, float], errand: Errand, is_goal: bool) -> Kind:
     tokens = tagged(line)
     is_an_order = not is_goal and bool(tokens) and tokens[0].part == "imperative"
+    if _ASKS_IF_POSSIBLE.match(line):
+        return Kind.QUESTION
     if odds[Kind.REQUEST] >= (_SURE_OF_ORDER if is_an_order else _SURE_OF_REQUEST):
         kind = Kind.REQUEST
     else:

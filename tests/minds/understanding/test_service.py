@@ -79,6 +79,7 @@ async def test_the_real_tagger_reads_requests_remarks_and_goals(starter):
             ("Don't wait for me.", Kind.PROHIBITION, "wait in The Garden"),
             ("make tea", Kind.REQUEST, "use make on Kettle"),
             ("I took Moss a pear once.", Kind.REMARK, ""),
+            ("Can the bell be rung without a rope?", Kind.QUESTION, ""),
             ("Who rang the bell?", Kind.QUESTION, ""),
             ("", Kind.REMARK, ""),
             ("?!", Kind.REMARK, ""),
