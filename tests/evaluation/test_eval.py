@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import pytest
 from click.testing import CliRunner
 
+from miniworld.bundled import bundled_worlds
 from miniworld.cli.eval import evaluate
 from miniworld.errors import UserError
 from miniworld.evaluation.design.scenario import bundled_scenarios, read_scenario
@@ -254,3 +255,7 @@ async def test_the_scenario_in_the_manual_runs(run):
     (result,) = await run(manual.split("```markdown\n")[1].split("```")[0], turns=2)
     assert result["measures"]["told"]["who"][0]["from"] == "The Traveler"
     assert all(f"| `{name}` |" in manual for name in (*AIDS, *bundled_scenarios()))
+
+
+def test_a_bundled_world_comes_with_its_kits():
+    assert any(path.startswith("items/kits/") for path in read_world(bundled_worlds()["shop"]))

@@ -89,7 +89,7 @@ class Plan:
                 key = next((f"`{name}`" for name in recorded if recorded[name] != value[name]), key)
             if recorded != value:
                 raise UserError(
-                    f"The run in {self.folder} was made with another {key.replace('_hash', '')}. "
+                    f"The run in {self.folder} was made with another {key.partition('_hash')[0]}. "
                     "Choose another --out folder, or delete that run."
                 )
 

@@ -5,8 +5,10 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+from miniworld.bundled import bundled_worlds, install_world
 from miniworld.commands.building.staging import STAGE
 from miniworld.commands.engine.matching import best_matches, serving_as
 from miniworld.errors import UserError
@@ -14,6 +16,7 @@ from miniworld.evaluation.design.conditions import EVERYONE, Setup
 from miniworld.evaluation.design.measures import PRESENT, PROPERTY, VALUE, Measure
 from miniworld.evaluation.design.reading import Value
 from miniworld.evaluation.design.scenario import Scenario
+from miniworld.kits import kits_named
 from miniworld.rules.book import find_link
 from miniworld.rules.errors import suggestion
 from miniworld.rules.reading.spelling import folded, spelling
@@ -32,7 +35,12 @@ from miniworld.world.world import ROOT_ID, World
 
 
 def read_world(source: Path) -> dict[str, bytes]:
-    """Its markdown. No link is followed, so nothing from outside the folder comes along."""
+    """Its markdown, and any bundled kits. No link is followed, so nothing from outside comes along."""
+    name = next((name for name, path in bundled_worlds().items() if path == source), None)
+    if name and kits_named(source / "world.md"):
+        with TemporaryDirectory(prefix="miniworld-") as whole:
+            install_world(name, Path(whole))
+            return read_world(Path(whole))
     folder = Folder(source)
     files = {}
     for path in sorted(folder.walk()):

@@ -90,6 +90,8 @@ class Trial:
             self._progress = {}
             for name in (_PROGRESS, "turns.jsonl", "events.jsonl", "interviews.jsonl", "samples.jsonl"):
                 (folder / name).unlink(missing_ok=True)
+            if not self._has_crashed:
+                (folder / REPLIES).unlink(missing_ok=True)
             staging.write_world(self._plan.world, folder / "vault")
         if parent and not self._trodden:
             self._trodden = read_rows(parent.folder / "turns.jsonl")[: scenario.condition.since]
@@ -325,8 +327,9 @@ class Trial:
             else:
                 rows = log.events.rows, log.interviews.rows
                 measures[name] = count_characters(world, measure, measures, *rows, self._progress["visits"])
-        props = {obj.name: obj.props for obj in reversed(world.objects.values()) if obj.props}
-        props.pop(world.root.name, None)
+        # Of several with one name, the oldest is the original.
+        holders = (obj for obj in reversed(world.objects.values()) if obj.props and obj is not world.root)
+        props = {obj.name: obj.props for obj in holders}
         write_json(self._folder / "props.json", props | {"world": world.root.props})
         return {
             **{key: self._manifest[key] for key in _NAMED_IN_A_RESULT},
