@@ -32,6 +32,8 @@ from miniworld.world.objects import WorldObject
 
 # World seconds that each line takes while the clock is not running by itself.
 DEFAULT_STEP = 10.0
+# How many characters of a line `undo` repeats.
+_MOVE_SHOWN = 200
 
 
 class Session(Inbox):
@@ -76,10 +78,12 @@ class Session(Inbox):
         if not actors:
             return Reply(False, "You are only watching.")
         self._services.residents.note_presence()
-        if self._services.playthrough.is_game:
-            self._services.vault.typed.update(
-                dict.fromkeys(actors, Move(line[:200], self._keeper.clock.now()))
-            )
+        if not self._services.playthrough.is_game:
+            return await self._send_by(actors, line)
+        with self._services.vault.noting(Move(line[:_MOVE_SHOWN], self._keeper.clock.now()), actors):
+            return await self._send_by(actors, line)
+
+    async def _send_by(self, actors: list[int], line: str) -> Reply:
         if not self._keeper.is_an_aside(line):
             self._step_clock()
         if len(actors) == 1:

@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Coroutine
-from contextlib import suppress
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -49,7 +49,7 @@ class MarkdownVault(Daemon):
         self.notice_listeners = self.sync.notice_listeners
         self.history = History(hub, keeper, self.sync)
         # In a game, the line that each person has typed, until some part of it is journalled as a move.
-        self.typed: dict[int | None, Move] = {}
+        self._typed: dict[int | None, Move] = {}
         hub.serve(requests.Save, self._serve_save)
 
     async def start(self) -> None:
@@ -84,10 +84,19 @@ class MarkdownVault(Daemon):
     def _refuse(outcome: Outcome) -> None:
         raise Refusal("The world has closed.")
 
+    @contextmanager
+    def noting(self, move: Move, actors: list[int]) -> Iterator[None]:
+        """Have the first thing that each of these does meanwhile journalled as that move."""
+        self._typed.update(dict.fromkeys(actors, move))
+        try:
+            yield
+        finally:
+            self._typed = {actor: other for actor, other in self._typed.items() if other is not move}
+
     def _journal(self, outcome: Outcome) -> None:
         command, actor = outcome.command, outcome.tx.input.actor
-        is_move = actor in self.typed and (outcome.tx.input.kind == RULING or is_a_move(outcome))
-        move = self.typed.pop(actor) if is_move else None
+        is_move = actor in self._typed and (outcome.tx.input.kind == RULING or is_a_move(outcome))
+        move = self._typed.pop(actor) if is_move else None
         try:
             self.store.record(outcome.tx, command.role if command and command.undoable else None, move)
         except DiskError as error:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from miniworld.daemons.markdown_vault.sync import Sync
+from miniworld.decoding import decoded
 from miniworld.storage.catalog import Record
 from miniworld.storage.disk.faults import MAX_MEMORY_FILE_BYTES, Unreadable
 from miniworld.storage.disk.files import fold, stem_of
@@ -27,6 +28,11 @@ def numbered(raw: bytes, id: int | None) -> bytes:
         if stated_id(document) != id and (stated_id(document) or lookup(document.data, "id") is None):
             return with_keys(document, id=id).raw
     return raw
+
+
+def _lines(raw: bytes) -> list[str]:
+    text = (decoded(raw) or ("", ""))[0].replace("\r\n", "\n")
+    return text.removesuffix("\n").split("\n") if text else []
 
 
 def _renames(old: dict[str, bytes], new: dict[str, bytes]) -> dict[str, str]:
@@ -61,15 +67,21 @@ class Update:
         renames = _renames(old.files, files)
         for path in old.files.keys() - files.keys() - set(renames.values()):
             record = self._record_of(path)
-            if record or path not in old.ids:
+            if not is_prose(path):
+                self._splice(path, path, b"")
+            elif record or path not in old.ids:
                 self._writes[record.path if record else path] = None
         for path, raw in files.items():
             former = renames.get(path, path)
             if former in old.ids:
                 self.edition.ids[path] = old.ids[former]
-            if former not in old.files:
+            if former == path and raw == old.files.get(path):
+                continue
+            if not is_prose(path):
+                self._splice(former, path, raw)
+            elif former not in old.files:
                 self._add(path, raw)
-            elif former != path or raw != old.files[path]:
+            else:
                 self._change(former, path, raw)
 
     def _record_of(self, path: str) -> Record | None:
@@ -78,22 +90,26 @@ class Update:
         ids = self._old.ids
         return self._catalog.objects.get(ids[path]) if path in ids else self._catalog.files.get(path)
 
+    def _splice(self, former: str, path: str, raw: bytes) -> None:
+        """Give a file of memories the author's new lines, followed by those that play has added."""
+        held = self._folder.content(former, MAX_MEMORY_FILE_BYTES) or b""
+        authored = {*_lines(self._old.files.get(former, b"")), *_lines(raw)}
+        played = [line for line in _lines(held) if line not in authored]
+        self._writes[former] = None
+        text = "".join(f"{line}\n" for line in (*_lines(raw), *played))
+        self._writes[path] = (text.encode(errors="replace") if played else raw) or None
+
     def _add(self, path: str, raw: bytes) -> None:
         if (record := self._catalog.files.get(path)) and record.is_object:
             raw = numbered(raw, record.id)
-        elif is_prose(path) and (id := stated_id(Document.salvage(raw))):
+        elif id := stated_id(Document.salvage(raw)):
             is_taken = id in self._catalog.objects or id in self._old.ids.values()
             raw = numbered(raw, None) if is_taken else raw
         self._writes[path] = raw
 
     def _change(self, former: str, path: str, raw: bytes) -> None:
         record, before = self._record_of(former), self._old.files[former]
-        if not is_prose(path):
-            held = self._folder.content(former, MAX_MEMORY_FILE_BYTES) or b""
-            since = held.removeprefix(before).lstrip(b"\r\n") if held.startswith(before) else b""
-            self._writes[former] = None
-            self._writes[path] = raw + b"\n" * bool(since and not raw.endswith(b"\n")) + since
-        elif record:
+        if record:
             self._merge(record, record.path if former == path else path, before, raw)
         elif former in self._old.ids:
             # Play has destroyed it. The edit waits, in case an undo brings it back.

@@ -43,6 +43,7 @@ async def test_edits_reach_a_resumed_playthrough_an_older_save_and_a_restart(man
     retype(manor / "memories/Ada/Childhood.md", "scullery", "attic")
     (manor / "rooms/Study.md").rename(manor / "rooms/Library.md")
     retype(manor / "rooms/Hall.md", "Study", "Library")
+    (manor / "memories/Ada/1926-12-25.md").write_bytes("- 08:00 I burnt the toast.\r\n".encode("utf-16"))
     (manor / "items/Coin.md").unlink()
     (manor / "items/Bell.md").write_text(f"---\nid: {vase}\nlocation: Hall\n---\nBrass.\n")
     async with playing(manor) as stage:
@@ -54,7 +55,8 @@ async def test_edits_reach_a_resumed_playthrough_an_older_save_and_a_restart(man
             )
             assert stage["Bell"].location is stage["Hall"] and not stage.world.named("Coin"), seen
             remembered = str(stage.world.recent[stage["Ada"].id])
-            assert "attic" in remembered and ("Psst" in remembered) == (line != "restart")
+            assert "attic" in remembered and "toast" in remembered
+            assert ("Psst" in remembered) == (line != "restart")
             fuse = stage["Fuse" if line == "restart" else "Wick"]
             assert fuse.description == "Waxed." and (fuse.location is stage["Hall"]) == (line == "restart")
             assert bool(stage.world.named("Vase")) == (line != "restart")
