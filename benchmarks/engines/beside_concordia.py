@@ -4,8 +4,9 @@
     python -m benchmarks.engines.beside_concordia FOLDER --gguf MODEL --concordia /tmp/concordia/bin/python
     python -m benchmarks.engines.beside_concordia FOLDER --gguf MODEL --turns 100
 
-Each command plays one side, on a fresh server, and reports every side that FOLDER holds. All figures are from
-the server's log, and its CPU time. Ours include dreams, second tries, and the calls that test the server.
+Each command plays one side, on a fresh server with one slot, and reports every side that FOLDER holds.
+All figures are from the server's log and its CPU time. Ours include dreams, second tries, and the calls that
+test the server.
 
 Concordia's residents get their profile, goals, relationships and room, and its game master the premise, the
 time and who is where. It is spared the things, the other rooms, the routines and its costly invention of
@@ -87,7 +88,7 @@ def play(options, side, player):
     vault = options.folder / f"{side}-world"
     install_world("household", vault)
     with (
-        llama.serving(options, options.folder / f"{side}.log", slots=5, context=8192) as server,
+        llama.serving(options, options.folder / f"{side}.log", slots=1, context=8192) as server,
         (options.folder / f"{side}.jsonl").open("w", encoding="utf-8") as rows,
     ):
         before, started = server.work(), time.monotonic()

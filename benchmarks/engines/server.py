@@ -22,6 +22,7 @@ def add_arguments(parser, *, required):
     parser.add_argument("--llama-server", default="llama-server", help="the program")
     parser.add_argument("--port", type=int, default=8080)
     parser.add_argument("--threads", type=int, default=psutil.cpu_count())
+    parser.add_argument("--flags", default="", help="more for the server: --flags='--kv-unified'")
 
 
 class Server(NamedTuple):
@@ -43,6 +44,7 @@ def serving(options, log, *, slots, context):
     url = f"http://127.0.0.1:{options.port}"
     command = [options.llama_server, "--model", options.gguf, "--jinja", "--parallel", slots]
     command += ["--ctx-size", slots * context, "--threads", options.threads, "--port", options.port]
+    command += options.flags.split()
     with log.open("wb") as output, httpx.Client(trust_env=False) as client:
         process = psutil.Popen(list(map(str, command)), stdout=output, stderr=subprocess.STDOUT)
         try:
