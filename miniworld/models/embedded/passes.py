@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -17,6 +18,8 @@ from miniworld.models.embedded.int8 import Switch
 PACKABLE = ("llama", "mistral", "qwen2", "qwen3", "smollm3", "gemma3_text")
 #: A CPU has other kernels for very few rows, which round otherwise.
 _ROWS_READ_AT_A_TIME = 8
+#: torch gives a thread at least this many numbers, and takes up to this many at a time.
+_GRAIN, _VECTOR = 32_768, 64
 
 
 def passes_for(network: Any, int8: Switch | None) -> PackedPasses | PlainPasses:
@@ -26,6 +29,19 @@ def passes_for(network: Any, int8: Switch | None) -> PackedPasses | PlainPasses:
     capped = getattr(config, "attn_logit_softcapping", None)
     packs = config.model_type in PACKABLE and not stretches and not capped
     return (PackedPasses if packs else PlainPasses)(network, int8)
+
+
+def in_whole_vectors(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Pad an elementwise function's input. What is left over from a thread's last vector rounds otherwise."""
+
+    def padded(given: Any) -> Any:
+        size = given.numel()
+        threads = min(torch.get_num_threads(), math.ceil(size / _GRAIN))
+        if lacking := -size % (threads * _VECTOR):
+            return function(torch.nn.functional.pad(given.flatten(), (0, lacking)))[:size].view_as(given)
+        return function(given)
+
+    return padded
 
 
 class PackedPasses:
@@ -38,6 +54,9 @@ class PackedPasses:
         network.set_attn_implementation("miniworld")
         self._network, self._int8 = network, int8
         self._on_gpu = network.device.type != "cpu"
+        for layer in network.modules():
+            if not self._on_gpu and (activation := getattr(layer, "act_fn", None)):
+                activation.forward = in_whole_vectors(activation.forward)
 
     def shares(self, *, seeded: bool) -> bool:
         """Tell whether a reply may be written with others. On a CPU only int8 rounds each row as if alone."""

@@ -84,6 +84,19 @@ def test_logits_are_the_same_to_the_bit_however_a_prompt_was_cached_and_whoever_
         assert torch.equal(alone, shared)
 
 
+def test_an_activation_rounds_a_row_alike_wherever_three_threads_divide_the_pass(torch):
+    from miniworld.models.embedded.passes import in_whole_vectors
+
+    silu, threads = in_whole_vectors(torch.nn.functional.silu), torch.get_num_threads()
+    rows = torch.randn(38, 2560, generator=torch.Generator().manual_seed(1))
+    alone = torch.stack([silu(row) for row in rows])
+    torch.set_num_threads(3)
+    try:
+        assert all(torch.equal(silu(rows[:count]), alone[:count]) for count in range(26, 39))
+    finally:
+        torch.set_num_threads(threads)
+
+
 @pytest.mark.parametrize(
     ("kind", "settings"),
     [("gpt_neox", {}), ("llama", {"rope_parameters": {"rope_type": "dynamic", "factor": 2.0}})],
