@@ -141,16 +141,19 @@ async def test_quests_are_each_characters_own(village):
         ~ Bells
         > accept bells
         ! That is not on offer yet.
-        > accept eggs
+        > accept
+        New quest: Eggs.
         > drop 1 egg
+        > give eggs to marta
+        ! That takes 5 Eggs, and you have 4.
         > journal
         - Egg: 4 of 5
         > finish eggs
         ! That takes 5 Eggs, and you have 4.
         > take egg
-        > hand in eggs
+        > give eggs to marta
         You receive 2 Loaves.
-        = actor.[[Guild]] is 10 and [[Marta]] has 5 [[Egg]]
+        = actor.[[Guild]] is 35 and [[Marta]] has 5 [[Egg]]
         > accept eggs
         ! That is over and done with.
         > accept bells
@@ -169,8 +172,10 @@ async def test_things_are_gathered_made_and_looted(village):
     files = {
         "items/Bush.md": item("{yields: '3 [[Berry]]', harvests: 2}", "Square", fixed=True),
         "items/Berry.md": item(count=1),
-        "items/Jam.md": item("{made_from: '2 [[Berry]]', made_at: '[[Mill]]', batch: 2}", count=1),
-        "items/Wine.md": item("{made_from: '[[Berry]]', secret_recipe: true}"),
+        "items/Jam.md": item(
+            "{made_from: '2 [[Berry]]', made_at: '[[Mill]]', batch: 2}", count=1, aliases="[preserve]"
+        ),
+        "items/Wine.md": item("{made_from: '[[Berry]]', secret_recipe: true}", aliases="[preserve]"),
         "items/Chest.md": item(
             "{loot: '2d1+1 [[Berry]], 0% [[Wine]], 100% [[Jam]]'}", "Mill", container="closed"
         ),
@@ -189,7 +194,7 @@ async def test_things_are_gathered_made_and_looted(village):
         > north
         > make 4 jam
         ! That takes 8 Berries, and you have 6.
-        > make 3 jam
+        > make 3 preserves
         You make 6 Jams.
         > make wine
         ! You do not know how
@@ -220,6 +225,8 @@ async def test_a_fight_is_won_and_a_fight_is_lost(village):
         (might: 11 against 10, a success)
         Thwack, 4!
         You have 4 hp of 6.
+        > health
+        ~ Rat
         > rest
         ! You cannot rest with the Rat here.
         > hit rat
@@ -271,3 +278,19 @@ async def test_seasons_turn_and_bring_their_own_weather(village):
     assert list(seen) == ["autumn", "winter", "spring", "summer"]
     assert "snow" in seen["winter"] and "snow" not in seen["summer"]
     assert "It begins to snow." in stage.heard()
+
+
+async def test_a_late_mark_takes_effect_and_a_renamed_faction_keeps_its_friends(village):
+    stage = await village("factions shops", SHOP)
+    await stage.play(f"""
+        > give 2 eggs to marta
+        > @newplayer Sam
+        > @set Sam purse -> 5
+        > wait
+        Sam> money
+        You have 5 Coins.
+        > @rename #{stage["Guild"].id} -> Bakers
+        > @save
+        > standing
+        Bakers: liked (10)
+    """)

@@ -246,7 +246,9 @@ class Curiosity:
             if step.verb not in _BUILT_IN and self._is_untried(step):
                 new = (id for id in self._yields(step) if not self._is_found(id))
                 novel = any(by_name or self._is_called_for(id, step) for id in new)
-                if self._playing or novel or (step.eventful and not self._effort.taken[step.key]):
+                # Nobody pays for a thing that they do not want, on the chance that something comes of it.
+                is_a_gamble = step.eventful and not self._effort.taken[step.key] and not step.estimated
+                if self._playing or novel or is_a_gamble:
                     yield step
 
 

@@ -42,8 +42,8 @@ _PARTING = ("drop", "give", "put")
 def situation_of(actor: WorldObject, beliefs: Beliefs, lights: Iterable[int] = ()) -> Situation:
     world = actor.world
     values: dict[Variable, Any] = {variable: belief.value for variable, belief in beliefs.facts.items()}
-    for obj in (world.root, actor):
-        values.update(((Aspect.PROPERTY, obj.id, key), value) for key, value in properties(obj).items())
+    for own in (world.root, actor):
+        values.update(((Aspect.PROPERTY, own.id, key), value) for key, value in properties(own).items())
     known = [obj for id in sorted(beliefs.perceived) if (obj := world.get(id))]
     kinds: defaultdict[int, list[int]] = defaultdict(list)
     for thing in (obj for obj in known if obj.has(Item)):

@@ -79,6 +79,8 @@ def idle_steps(
         )
     if step.kind == "help" and (rule.kind != "verb" or step not in rule.steps):
         yield RuleError("This help is never shown.", "Put it right under `When someone types`.", step.line)
+    if step.kind == "free" and (rule.kind != "verb" or step not in rule.steps):
+        yield RuleError("This step does nothing here.", "Put it right under `When someone types`.", step.line)
     for last, following in pairwise(step.steps if step.kind != "pick" else ()):
         if last.kind in ("stop", "refuse") and following.kind != "help":
             remedy = f"`{last.source}` ends the rule; put it under an `If`."

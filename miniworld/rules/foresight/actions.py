@@ -23,7 +23,7 @@ from miniworld.rules.reading.spelling import folded
 from miniworld.rules.running.authority import Authority
 from miniworld.rules.running.firing import Firing
 from miniworld.rules.running.triggers import cues_of_deed, takings_from, watchers_of
-from miniworld.rules.wiring.verbs import deed_of, phrases_of, wordings
+from miniworld.rules.wiring.verbs import deed_of, is_free, phrases_of, wordings
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.location import Location
 from miniworld.world.facts import Aspect, Fact, Truth, is_at, is_in, reaches, state, unknown
@@ -77,7 +77,7 @@ class _Survey:
         for rule in self._verbs:
             phrase = phrases_of(rule)[0]
             built_in = self._registry.reserved(phrase.verb)
-            if built_in and not built_in.overridable:
+            if (built_in and not built_in.overridable) or is_free(rule):
                 continue
             for move, thing in wordings(rule, phrase, self._actor, self._cast.tangible):
                 at_hand = self._near(thing) if thing and "value" not in rule.trigger.slots else ()

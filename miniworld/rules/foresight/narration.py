@@ -8,7 +8,17 @@ from miniworld.rules.running.swaying import SWAYING
 from miniworld.world.objects import WorldObject
 
 # No fact speaks of what these do.
-NARRATION = ("tell", "tell others", "announce", "announce everywhere", "help", "score", *DESCRIBING, *SWAYING)
+NARRATION = (
+    "tell",
+    "tell others",
+    "announce",
+    "announce everywhere",
+    "help",
+    "free",
+    "score",
+    *DESCRIBING,
+    *SWAYING,
+)
 _QUIET = (*NARRATION, "if", "otherwise", "pick", "weight", "let", *LOOPS)
 
 

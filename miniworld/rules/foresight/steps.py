@@ -32,7 +32,7 @@ from miniworld.world.rights import require_quota
 
 # A rule with more ways to go than this is too tangled to plan with, and is unknown as a whole.
 MOST_COURSES = 32
-_MOST_ROUNDS, _MOST_STEPS = 20, 20_000
+_MOST_ROUNDS, _MOST_STEPS = 20, 5_000
 _WIZARDS_ONLY = ("announce everywhere", "score", "win", "lose")
 
 
@@ -157,6 +157,7 @@ class Foresight:
             for name in lets:
                 course = course.naming(name, course.names.get(name, 0), vague=True)
             return [course]
+        rounds: list[tuple[Any, float, bool]]
         try:
             tree = terms.tree(step.slots["value"])
             if step.kind == "repeat":
@@ -332,7 +333,7 @@ class Foresight:
             return self._unknown(step)
         if isinstance(value, Ref | list | dict):
             return self._unknown(step)
-        old = next((fact.value or 0 for fact in terms.assumed if fact.variable == target.variable), None)
+        old: Any = next((fact.value or 0 for fact in terms.assumed if fact.variable == target.variable), None)
         if step.kind == "set" and all(type(number) in (int, float) for number in (old, value)):
             # `Set gold to gold + 2` is a sum, and can be done again.
             return target._replace(value=value - old, relation=PLUS)

@@ -34,6 +34,7 @@ _SLOTS = {
     "source": _THING,
     "place": _THING,
     "property": rf"(?:(?:{_THING})\.)?{NAME}|{_THING}\.(?:{LINK}|\([^()]+\))",
+    "preference": r".+",
     "local": NAME,
     "marks": rf"`?{NAME}`?(?:(?:,? or |, ?)`?{NAME}`?)*",
     "wording": r"[^\W\d].*",
@@ -45,7 +46,7 @@ _SLOTS = {
     "words": r".+",
     "what": rf"something|{LINK}",
 }
-_EXPRESSIONS = ("value", "amount", "thing", "source", "place")
+_EXPRESSIONS = ("value", "preference", "amount", "thing", "source", "place")
 _SYNTAX = re.compile(r"<(\w+)>|[\[\]]|[^<\[\]]+")
 _HEAD = re.compile(rf"(?:{LINK}|{QUOTED}|[^:])*+")
 # The colons of `At 20:00` belong to the sentence.
@@ -66,6 +67,7 @@ _DEEDS = [
     *((verb, f"{verb}s it") for verb in ("open", "close", "lock", "unlock")),
 ]
 TRIGGERS = [
+    ("verb", "When someone types <quotes>, naming one of <value>, preferably where <preference>"),
     ("verb", "When someone types <quotes>[, naming one of <value>]"),
     *((kind, f"When someone {deed}") for kind, deed in _DEEDS),
     *((f"before {kind}", f"Before someone {deed}") for kind, deed in _DEEDS),
@@ -108,6 +110,7 @@ STEPS = [
     ("maybe", "Now <words>, if any rule says how"),
     ("now", "Now <words>"),
     ("help", "Help:"),
+    ("free", "Takes no turn"),
     ("tell others", "Tell others:"),
     ("tell", "Tell[ <thing>]:"),
     ("announce everywhere", "Announce everywhere:"),
@@ -138,7 +141,20 @@ STEPS = [
     ("lose", "Lose[:]"),
 ]
 # Wrapped text such as `— on the shelf` was no bullet before there were these, and must not become one.
-_LATER_OPENERS = {"at", "on", "describe", "give", "raise", "lower", "to", "let", "for", "repeat", "now"}
+_LATER_OPENERS = {
+    "at",
+    "on",
+    "describe",
+    "give",
+    "raise",
+    "lower",
+    "to",
+    "let",
+    "for",
+    "repeat",
+    "now",
+    "takes",
+}
 DESCRIBING = ("describe", "describe also")
 LOOPS, CALLS = ("each", "repeat"), ("now", "maybe")
 _BLOCKS = ("if", "otherwise", "pick", "weight", *LOOPS)

@@ -37,4 +37,7 @@ def read_wording(text: str) -> Wording:
         )
     if len(set(blanks)) < len(blanks) or len(blanks) > _MOST_BLANKS:
         raise RuleError(f"A `To` may have {_MOST_BLANKS} blanks, each with a name of its own.")
-    return Wording(text, blanks, re.compile(_FILLING.join(map(re.escape, fixed)), re.IGNORECASE))
+    first, *later = map(re.escape, fixed)
+    # A blank ends at the first chance and stays so, or several blanks could take an age not to fit.
+    rest = [*(f"(?>{_FILLING}{words})" for words in later[:-1]), *(_FILLING + words for words in later[-1:])]
+    return Wording(text, blanks, re.compile(first + "".join(rest), re.IGNORECASE))

@@ -131,7 +131,7 @@ class Firing:
                         yield from self._follow(step.steps)
                 case "now" | "maybe":
                     yield from self._call(step)
-                case "help":
+                case "help" | "free":
                     pass
                 case _:
                     yield step

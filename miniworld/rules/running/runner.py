@@ -67,6 +67,10 @@ class Runner:
         return self._steps_in_all > MAX_STEPS_IN_ALL
 
     @property
+    def is_busy(self) -> bool:
+        return bool(self._chain)
+
+    @property
     def is_nearly_spent(self) -> bool:
         """Whether one more chain of rules might not be seen through."""
         return self._steps_in_all > MAX_STEPS_IN_ALL - MAX_STEPS

@@ -17,6 +17,7 @@ _ENTRY = re.compile(rf"(?:{_LINKS}|(?!\sand\s)[^,;，、])+")
 _AMOUNT = r"\d{0,3}d\d{1,7}(?: *[-+] *\d{1,9})?|\d{1,3} ?%|\d{1,9}"
 _COUNTED = re.compile(rf"(?sai)(?P<amount>{_AMOUNT})(?: ?[x×])?(?:\s+|(?=\[))(?P<what>.+)")
 MAX_ENTRIES = 200
+_TOO_LONG = f"A list may have {MAX_ENTRIES} entries."
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +58,10 @@ def lots_of(world: World, value: Any) -> list[Lot]:
     """Read a text, a list, a mapping to amounts or one thing. Whatever is false is an empty list."""
     if isinstance(value, Lot):
         return [value]
+    if isinstance(value, list) and all(isinstance(each, Ref) for each in value):
+        return [*map(Lot, value)]  # The world made this list, so it may be as long as it likes.
+    if isinstance(value, list | dict) and len(value) > MAX_ENTRIES:
+        raise RuleError(_TOO_LONG)
     if isinstance(value, dict):
         lots = [Lot(_meant(world, str(key)), amount) for key, amount in value.items()]
     elif isinstance(value, list):
@@ -66,5 +71,5 @@ def lots_of(world: World, value: Any) -> list[Lot]:
     else:
         lots = [Lot(value)] if value else []
     if len(lots) > MAX_ENTRIES:
-        raise RuleError(f"A list may have {MAX_ENTRIES} entries.")
+        raise RuleError(_TOO_LONG)
     return lots

@@ -15,6 +15,7 @@ from miniworld.rules.running.runner import Broken, Runner
 from miniworld.rules.running.timers import fire_due_timers, fire_firsts
 from miniworld.rules.running.triggers import cues_of_deed, takings_from
 from miniworld.rules.wiring.rulings import RULING
+from miniworld.rules.wiring.verbs import FREE
 from miniworld.world.objects import WorldObject
 from miniworld.world.transaction import Transaction
 
@@ -44,7 +45,7 @@ def before_rules(call: Call, deed: Deed) -> None:
 
 def _took_a_turn(tx: Transaction) -> bool:
     acted = tx.scratch.get(USES) or any(event.kind not in _IDLE_EVENTS for event in tx.events)
-    return tx.input.kind in (LINE, RULING) and bool(acted)
+    return tx.input.kind in (LINE, RULING) and bool(acted) and FREE not in tx.scratch
 
 
 @reaction(order=50)

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
 from random import Random
+from typing import Any
 
 from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.deeds import CATCH_ALL, USES, Deed, Use, Verb
-from miniworld.commands.engine.item_matching import handle
+from miniworld.commands.engine.item_matching import handle, matches
 from miniworld.commands.engine.matching import exit_called
 from miniworld.commands.engine.refusals import Unclear
 from miniworld.commands.engine.registry import Move, verb_source, verb_words
@@ -31,6 +32,8 @@ from miniworld.world.perception import in_reach
 from miniworld.world.world import World
 
 CATEGORY = "nearby"
+#: A key of `tx.scratch`: the verb that was typed `Takes no turn`.
+FREE = "free verb"
 _USAGES = {THING: "<thing>", PERSON: "<someone>", WORDS: "<words>"}
 # Above walking, since a builder put it there to be used.
 _WEIGHT = 1.5
@@ -57,24 +60,41 @@ def _verbs_of(*phrases: str) -> set[str]:
     return {read_phrase(text).verb for text in phrases}
 
 
-def nameable(rule: Rule, actor: WorldObject) -> list[WorldObject] | None:
+def is_free(rule: Rule) -> bool:
+    return any(step.kind == "free" for step in rule.trigger.steps)
+
+
+def nameable(rule: Rule, actor: WorldObject, *, preferred: bool = False) -> list[WorldObject] | None:
     """Give what its `naming one of` lists, or None if a blank takes whatever is in reach."""
-    if "value" not in rule.trigger.slots:
+    slots, world = rule.trigger.slots, actor.world
+    if "value" not in slots:
         return None
-    world = actor.world
     names = {"it": rule.holder, "actor": actor, "here": actor.room, "world": world.root}
     scope = Scope(world, lambda: Random(0), rule.holder, {name: ref(obj) for name, obj in names.items()})
+
+    def fits(thing: Any) -> bool:
+        scope.names["thing"] = thing
+        return isinstance(thing, Ref) and (not preferred or scope.value(slots["preference"]))
+
     try:
-        lots = lots_of(world, scope.value(rule.trigger.slots["value"]))
+        things = [lot.thing for lot in lots_of(world, scope.value(slots["value"])) if fits(lot.thing)]
     except RuleError:
         return []  # `check` reports it.
-    return list(dict.fromkeys(scope.object(lot.thing) for lot in lots if isinstance(lot.thing, Ref)))
+    return list(dict.fromkeys(map(scope.object, things)))
 
 
 def deed_of(
     rule: Rule, phrase: Phrase, actor: WorldObject, args: str, reach: list[WorldObject]
 ) -> Deed | None:
-    return reading(rule.holder, phrase, actor, args, reach, nameable(rule, actor))
+    """Read the words for this rule. Where just one thing is preferred, it need not be named."""
+    holder = rule.holder
+    if "preference" in rule.trigger.slots and (likely := nameable(rule, actor, preferred=True)):
+        if not args and phrase.parts == (THING,) and len(likely) == 1:
+            return Deed("verb", actor, holder, likely[0])
+        exact = matches(args, nameable(rule, actor) or [], exact=True)
+        if not exact and (deed := reading(holder, phrase, actor, args, reach, likely)):
+            return deed
+    return reading(holder, phrase, actor, args, reach, nameable(rule, actor))
 
 
 def _accepts(rule: Rule, phrase: Phrase, reach: list[WorldObject], actor: WorldObject, args: str) -> bool:
@@ -128,6 +148,8 @@ def _use(call: Call) -> None:
         else:
             holder = rule.holder if rule.holder.exists else original
             _record(call, Use(call.actor, holder, phrases_of(rule)[0].verb, deed.thing), rule, events)
+            if is_free(rule) and call.actor.id == tx.input.actor and not runner.is_busy:
+                tx.scratch[FREE] = True
             if len(tx.output) == shown:
                 call.reply("Done.")
             return
@@ -231,7 +253,9 @@ def verbs_near(actor: WorldObject, word: str) -> Iterator[Verb]:
                 CATEGORY,
                 _worded(phrase, {IT: holder.name, **_USAGES}),
                 rights=Right.DEED,
-                offers=None if index or likeness in seen else partial(_offers, rule, phrase, reach),
+                offers=None
+                if index or likeness in seen or is_free(rule)
+                else partial(_offers, rule, phrase, reach),
                 accepts=partial(_accepts, rule, phrase, reach),
                 holder=holder,
                 synonym=index > 0,

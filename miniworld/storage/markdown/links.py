@@ -147,7 +147,9 @@ class Links:
     def mend(self, value: Any) -> Any:
         """Text or data with each link to a former name turned to the present one."""
         if isinstance(value, dict):
-            return {key: self.mend(inner) for key, inner in value.items()}
+            # A key may be a link too, as rules keep `actor.[[Guild]]`.
+            keys = {key: self.mend(key) if WIKILINK.fullmatch(str(key)) else key for key in value}
+            return {key if keys[key] in value else keys[key]: self.mend(value[key]) for key in value}
         if isinstance(value, list):
             return [self.mend(inner) for inner in value]
         if not isinstance(value, str) or not has_links(value):
