@@ -1,12 +1,13 @@
 """Proves, where it can, that no play leads to a `Win` step.
 
 It works out all that anybody could ever get at, as if nothing were used up and every condition that it
-cannot settle were true. If it meets a rule that it does not understand, it proves nothing.
+cannot settle were true. A rule that it does not understand, or too large a world, proves nothing.
 """
 
 from __future__ import annotations
 
 import ast
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
@@ -42,7 +43,7 @@ _HARMLESS = (
     "cancel", "score", "lose", *DESCRIBING, *SWAYING,
 )  # fmt: skip
 _CHANGEABLE = {*FACTS, *SUBJECTS} - {"it", "actor", "world"}
-_MOST_READINGS = 400
+_MOST_READINGS, _MOST_SECONDS = 400, 3
 
 
 class Bar(NamedTuple):
@@ -81,10 +82,13 @@ class _Reach:
 
     def settle(self) -> None:
         parts, before = (self._reached, self._opened, self._exits, self._written, self._timers), -1
+        deadline = time.process_time() + _MOST_SECONDS
         while before < (before := sum(map(len, parts))):
             self.bars, self._shut = [], {}
             self._spread()
             for source in map(self._world.objects.__getitem__, sorted(self._world.having("rules"))):
+                if time.process_time() > deadline:
+                    raise _Unproven
                 for rule in read_rules(source.fields["rules"]):
                     self._follow(rule.steps, source, self._idle(rule, source))
 

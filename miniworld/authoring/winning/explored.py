@@ -30,7 +30,7 @@ from miniworld.world.world import ROOT_ID, World
 Atom = tuple[int, Hashable, Hashable]
 
 _PLAIN_KEYS = ("hidden", "container", "light", "dark", "fixed", "been_shown", "following")
-_WHERE, _HOUR = "where", "hour"
+_AT, _WHERE, _HOUR = "at", "where", "hour"
 #: A line is typed up to so many times while its dice come to nothing, and waiting goes on for so many.
 _MOST_THROWS, _MOST_WAITS = 8, 200
 #: Waiting may use up a deadline, so it comes after all that lies within so many lines.
@@ -45,7 +45,13 @@ class _Node:
     differences: dict[int, frozenset[Atom]]
     gains: frozenset[Atom]
     cost: int
+    score: float = 0
     is_done: bool = False
+
+    @property
+    def rank(self) -> tuple[float, int]:
+        """Points go first, since they are the author's own word on what is progress."""
+        return -self.score, -len(self.gains)
 
 
 def _drifting(world: World) -> set[str]:
@@ -55,7 +61,7 @@ def _drifting(world: World) -> set[str]:
         rule for rule in rules if rule.kind == "turn" or (rule.kind == "every" and rule.slots["span"] <= 60)
     )
     return {
-        step.slots["property"] for rule in often for step in rule.steps if step.kind in ("add", "subtract")
+        step.slots["property"] for rule in often for step in rule.walk() if step.kind in ("add", "subtract")
     }
 
 
@@ -67,16 +73,23 @@ def _coarse(atom: Atom) -> Atom:
     return kind, aspect, (value < 0, int(abs(value)).bit_length())
 
 
+def _is_parting(state: State) -> bool:
+    """To be rid of a thing is no gain, unless something else comes of it."""
+    return state.line.startswith(("give ", "put "))
+
+
 class Explorer:
     def __init__(self, sandbox: Sandbox, start: State) -> None:
         self._sandbox, self._world = sandbox, sandbox.world
         sandbox.go_to(start)
         self._drifting, self._read = _drifting(self._world), book_of(self._world).names_read
+        texts = (self._world.objects[id].fields["rules"] for id in self._world.having("rules"))
+        self._heeds_regard = any("regard(" in text.casefold() for text in texts)
         self._at_first = {id: self._facts(id) for id in self._world.objects}
         self._given = {_coarse(atom) for facts in self._at_first.values() for atom in facts}
         self._known: set[frozenset[Atom]] = set()
         self._atoms: defaultdict[frozenset[Atom], set[Atom]] = defaultdict(set)
-        self._promising: list[tuple[int, int, int, _Node]] = []
+        self._promising: list[tuple[tuple[float, int], int, int, _Node]] = []
         self._shallow: list[tuple[int, int, _Node]] = []
         self._order = count()
         self.furthest = self._start = _Node(start, {}, frozenset(), 0)
@@ -85,10 +98,10 @@ class Explorer:
 
     def _aspects(self, obj: WorldObject) -> Iterator[tuple[Hashable, Hashable]]:
         place = obj.fields.get("location")
-        yield (("at", place), Item(obj).count) if obj.has(Item) else (_WHERE, place)
+        yield ((_AT, place), Item(obj).count) if obj.has(Item) else (_WHERE, place)
         yield from ((key, str(obj.fields.get(key))) for key in _PLAIN_KEYS)
         for key, value in obj.props.items():
-            if folded(key) not in self._drifting:
+            if value and folded(key) not in self._drifting:
                 yield ("props", key), value if isinstance(value, Hashable) else str(value)
         for name, way in Location(obj).exits.items():
             yield ("exit", name), (bool(way.get("locked")), bool(way.get("hidden")))
@@ -98,7 +111,7 @@ class Explorer:
                 yield (_HOUR, (name, due)) if name.startswith(AT) else ("timer", name)
         if obj.id == ROOT_ID and _HOUR in self._read:
             yield _HOUR, (_HOUR, to_datetime(self._world.clock).hour)
-        if "regard" in self._read or obj.fields.get("relationships"):
+        if self._heeds_regard:
             yield "regard", str(obj.fields.get("relationships"))
 
     def _facts(self, id: int) -> frozenset[Atom]:
@@ -120,8 +133,10 @@ class Explorer:
                 differences[id] = facts or frozenset({(id, "gone", None)})
                 gained.update(_coarse(atom) for atom in facts if atom[1] not in (_WHERE, _HOUR))
         gained -= self._given
+        if _is_parting(state):
+            gained = {atom for atom in gained if not (isinstance(atom[1], tuple) and atom[1][0] == _AT)}
         gains = parent.gains if gained <= parent.gains else parent.gains | gained
-        return _Node(state, differences, gains, parent.cost + cost)
+        return _Node(state, differences, gains, parent.cost + cost, Contestant(self._sandbox.player).score)
 
     def _admit(self, node: _Node, parent: _Node, *, waited: bool = False) -> None:
         self.rooms.add(node.state.room)
@@ -129,16 +144,15 @@ class Explorer:
         if node.state.ending or atoms in self._known:
             return
         self._known.add(atoms)
-        if len(node.gains) > len(self.furthest.gains):
-            self.furthest = node
+        self.furthest = min(self.furthest, node, key=lambda each: each.rank)
         heapq.heappush(self._shallow, (node.state.depth, next(self._order), node))
         seen = self._atoms[node.gains]
         present = {*atoms, (ROOT_ID, _WHERE, node.state.room)}
-        if not present <= seen:
+        if not present <= seen and not (_is_parting(node.state) and node.gains is parent.gains):
             seen |= present
             # What waiting gains counts only once it has been chosen.
-            rank = len((parent if waited else node).gains)
-            heapq.heappush(self._promising, (-rank, node.cost, next(self._order), node))
+            rank = (parent if waited else node).rank
+            heapq.heappush(self._promising, (rank, node.cost, next(self._order), node))
 
     def take_in(self, states: list[State]) -> None:
         """Go on from the states that another player came to, as well as from the start."""

@@ -11,12 +11,12 @@ from miniworld.commands.engine.parser import compose
 from miniworld.commands.engine.registry import Action, Registry
 from miniworld.language.times import DAY
 from miniworld.rules.book import Book, Rule, book_of
-from miniworld.rules.foresight.steps import only_narrates
-from miniworld.rules.reading.phrases import WORDS
+from miniworld.rules.reading.grammar import DESCRIBING
+from miniworld.rules.reading.phrases import WORDS, Phrase
 from miniworld.rules.reading.spelling import folded
 from miniworld.rules.running.timers import next_alarm
 from miniworld.rules.running.triggers import cues_of_deed
-from miniworld.rules.wiring.verbs import phrases_of, wordings
+from miniworld.rules.wiring.verbs import phrases_of, rules_near, wordings
 from miniworld.sessions.session import DEFAULT_STEP
 from miniworld.world.carrying import has_room_for
 from miniworld.world.clock import to_datetime
@@ -27,6 +27,11 @@ from miniworld.world.objects import WorldObject
 _ALWAYS = ("go", "take", "open", "unlock")
 #: These only lead anywhere if a rule is waiting for them.
 _IF_HEEDED = ("give", "show", "put", "drop", "close", "lock")
+#: Steps that change nothing.
+_IDLE = (
+    "require", "refuse", "players only", "if", "otherwise", "pick", "weight", "stop", "help", "tell",
+    "tell others", "announce", "announce everywhere", "roll", "let", "each", "repeat", *DESCRIBING,
+)  # fmt: skip
 _MOST_WORDS, _HOUR = 8, 3600
 
 
@@ -63,37 +68,36 @@ def _built_in(registry: Registry, cast: Cast, book: Book) -> Iterator[str]:
             yield from (action.move.line for action in possible if is_wanted or is_heeded(action))
 
 
-def _from_rules(cast: Cast, book: Book) -> Iterator[str]:
+def _acts(rule: Rule) -> bool:
+    return any(part.kind not in _IDLE for step in rule.trigger.steps for part in step.walk())
+
+
+def _talking_and_looking(cast: Cast, book: Book) -> Iterator[str]:
     actor = cast.actor
     unseen = [obj for obj in actor.room.contents if Item(obj).hidden] if actor.room else []
     for holder in (*cast.objects, actor, actor.world.root, *unseen):
         name = cast.handle(holder) if holder in cast.tangible else ""
-        for kind in ("hear",) if holder in unseen else ("hear", "talk", "ask", "look", "detail"):
-            for rule in (r for r in book.rules_of(holder, kind) if not only_narrates(r.trigger, r.source)):
-                forms = {"hear": "say {}", "talk": f"talk to {name} {{}}", "ask": f"ask {name} about {{}}"}
-                if kind == "look":
-                    yield f"examine {name}" if name else "look"
-                else:
-                    yield from (forms.get(kind, "examine {}").replace("{}", words) for words in _quoted(rule))
-        for rule in book.rules_of(holder, "verb") if holder not in unseen else ():
-            yield from _with_words(rule, cast)
+        openings = {"hear": "say", "talk": f"talk to {name}", "ask": f"ask {name} about", "detail": "examine"}
+        for kind in ("hear",) if holder in unseen else openings:
+            for rule in filter(_acts, book.rules_of(holder, kind)):
+                yield from (f"{openings[kind]} {words}" for words in _quoted(rule))
+        if holder not in unseen and any(map(_acts, book.rules_of(holder, "look"))):
+            yield f"examine {name}" if name else "look"
 
 
-def _with_words(rule: Rule, cast: Cast) -> Iterator[str]:
-    """Fill in a verb that takes free words."""
-    phrase = phrases_of(rule)[0]
-    for words in _words_for(rule) if WORDS in (phrase.verb, *phrase.parts) else ():
-        verb, *parts = (words if part == WORDS else part for part in (phrase.verb, *phrase.parts))
-        filled = phrase._replace(verb=verb, parts=tuple(parts))
-        yield from (move.line for move, _ in wordings(rule, filled, cast.actor, cast.tangible))
+def _verbs(actor: WorldObject) -> Iterator[str]:
+    rules, reach = rules_near(actor, "")
+    for rule in filter(_acts, rules):
+        phrase = phrases_of(rule)[0]
+        for words in _words_for(rule) if WORDS in (phrase.verb, *phrase.parts) else [WORDS]:
+            verb, *parts = (words if part == WORDS else part for part in (phrase.verb, *phrase.parts))
+            yield from (move.line for move, _ in wordings(rule, Phrase(verb, tuple(parts)), actor, reach))
 
 
 def lines_for(registry: Registry, actor: WorldObject) -> list[str]:
     cast, book = Cast.at_hand(actor), book_of(actor.world)
-    verbs = (verb.offers(actor) for verb in registry.verbs_near(actor) if verb.offers)
-    offered = (move.line for moves in verbs for move in moves if not move.writes)
-    said = map(compose, _from_rules(cast, book))
-    return list(dict.fromkeys([*offered, *said, *_built_in(registry, cast, book)]))
+    by_rules = map(compose, (*_verbs(actor), *_talking_and_looking(cast, book)))
+    return list(dict.fromkeys([*by_rules, *_built_in(registry, cast, book)]))
 
 
 def _line_to_wait(actor: WorldObject) -> str | None:
