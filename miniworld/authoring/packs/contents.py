@@ -57,13 +57,12 @@ def _require_unplayed(catalog: Catalog) -> None:
             "Nothing was packed: the world has changes that are not in its files yet. Type @save in it."
         )
     player = catalog.world.player
-    for field_ in (Contestant.ending, Contestant.has_begun):
-        if player and player.get(field_) and (record := catalog.objects.get(player.id)):
-            line = record.document.line_of(field_.key) if record.document else 1
+    for key in (Contestant.ending.key, Contestant.has_begun.key):
+        if player and player.fields.get(key) and (record := catalog.objects.get(player.id)):
+            line = record.document.line_of(key) if record.document else 1
             raise UserError(
-                f"{record.path}:{line}: Nothing was packed: `{field_.key}` shows that the game was "
-                "played in its own files. Put them back as they were. `game: on` under `settings` keeps "
-                "play out of them."
+                f"{record.path}:{line}: Nothing was packed: `{key}` shows that the game was played in its "
+                "own files. Delete this line, and put back whatever else play changed."
             )
 
 

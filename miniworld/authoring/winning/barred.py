@@ -80,10 +80,15 @@ class _Reach:
             if actor is world.player or Thinker(actor).mind != BOT:
                 self._reached.update((actor, *actor.surroundings()))
 
+    def _size(self) -> int:
+        return (
+            len(self._reached) + len(self._opened) + len(self._exits) + len(self._written) + len(self._timers)
+        )
+
     def settle(self) -> None:
-        parts, before = (self._reached, self._opened, self._exits, self._written, self._timers), -1
-        deadline = time.process_time() + _MOST_SECONDS
-        while before < (before := sum(map(len, parts))):
+        deadline, known = time.process_time() + _MOST_SECONDS, -1
+        while known < (size := self._size()):
+            known = size
             self.bars, self._shut = [], {}
             self._spread()
             for source in map(self._world.objects.__getitem__, sorted(self._world.having("rules"))):

@@ -124,7 +124,7 @@ class Explorer:
 
     def _node(self, parent: _Node, state: State, cost: int = 1) -> _Node:
         """The sandbox must be in `state`, which is one line on from the parent."""
-        differences, gained = dict(parent.differences), set()
+        differences, gained = dict(parent.differences), set[Atom]()
         for id in {ROOT_ID, *(change.id for change in state.changes)}:
             facts = self._facts(id)
             if facts == self._at_first.get(id, frozenset()):

@@ -66,7 +66,7 @@ def reasons_against(catalog: Catalog) -> list[Fault]:
 
 def _cuts(states: list[State], start: int) -> Iterator[int]:
     """Yield how many lines to try leaving out from here: a round trip, the longest first, or else one."""
-    room = states[start].parent.room if states[start].parent else None
+    room = before.room if (before := states[start].parent) else None
     ends = reversed(range(start + 1, min(start + _LONGEST_DETOUR, len(states) - 1)))
     yield from (end - start + 1 for end in ends if states[end].room == room and states[start].room != room)
     yield 1
