@@ -43,6 +43,7 @@ SHAPES = {
         "ask Bo about door; unlock north; go north",
     ),
     "a timed event": ("- At 20:00: Unlock exit north", KEYED, LOCKED, "wait until 20:00; go north"),
+    "dice": (PRAY.format("chance(99)"), {}, {}, "pray"),
     "a fuse": (
         '- When someone types "light": Start fuse for 5 minutes\n- When fuse runs out: Create [[Key]]',
         KEYED, LOCKED, "light; wait until 12:06; take Key; unlock north; go north",
@@ -80,7 +81,8 @@ async def test_a_way_is_found_and_no_bar(tmp_path, shape):
     rules, files, hall, way = SHAPES[shape]
     vault = game(tmp_path, rules, files, **hall)
     assert reasons_against(read_vault(vault).catalog) == []
-    assert "; ".join((await judge(vault, SECONDS)).way) == way
+    judged = await judge(vault, SECONDS)
+    assert "; ".join(judged.way) == way and judged.by_dice == ("chance" in rules)
 
 
 BARRED = {

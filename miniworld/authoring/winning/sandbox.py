@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from random import Random
 from typing import NamedTuple
 
 from miniworld.commands import requests
@@ -16,7 +17,7 @@ from miniworld.rules.wiring.beginning import BEGIN, awaits_opening
 from miniworld.sessions.session import DEFAULT_STEP
 from miniworld.world.components.rules import Contestant
 from miniworld.world.objects import WorldObject
-from miniworld.world.transaction import Change
+from miniworld.world.transaction import Change, Transaction
 from miniworld.world.world import World
 
 
@@ -52,6 +53,11 @@ class State:
         return states[::-1]
 
 
+def _has_rolled(tx: Transaction) -> bool:
+    """A generator's state ends with its position, which is the same for all that were only seeded."""
+    return "random" in vars(tx) and tx.random.getstate()[1][-1] != Random(0).getstate()[1][-1]
+
+
 class Sandbox(WorldKeeper):
     """It counts lines and moves the clock as a session does, so that a walkthrough gets the same dice."""
 
@@ -77,7 +83,7 @@ class Sandbox(WorldKeeper):
         # Memories cannot be taken back, and no rule reads them.
         outcome.tx.memories.clear()
         self._changes += outcome.tx.changes
-        self._rolled |= "random" in vars(outcome.tx)
+        self._rolled |= _has_rolled(outcome.tx)
 
     def go_to(self, target: State) -> None:
         here, there, forwards = self.state, target, []
