@@ -108,11 +108,14 @@ class Planner:
         world = self._world_of(scenario)
         if needs_model := await self._rehearse(scenario, world):
             # Naming the model as its own fallback keeps any other from answering for it.
-            chosen = {"model": model, "fallback_model": model or Config.load(request.flags).model}
+            settings: Mapping[str, object] = {
+                "model": model,
+                "fallback_model": model or Config.load(request.flags).model,
+            }
             arm = arm_name(model or "default", scenario.without)
         else:
-            chosen, arm = {**_WITH_NO_MODEL}, arm_name(NO_MODEL, scenario.without)
-        config = Config.load({**request.flags, **chosen, "seed": seed})
+            settings, arm = _WITH_NO_MODEL, arm_name(NO_MODEL, scenario.without)
+        config = Config.load({**request.flags, **settings, "seed": seed})
         stem, label = "-".join(safe_stem(arm).replace(",", "").split()), f"{arm}, seed {seed}"
         if condition.name != DEFAULT:
             stem = (

@@ -60,7 +60,7 @@ def test_the_first_study_in_the_manual_ends_in_a_plot(tmp_path, monkeypatch):
     command = re.search(r"^\$ miniworld eval (grudge.md .*)", page, re.MULTILINE)[1]
     monkeypatch.chdir(tmp_path)
     done = CliRunner().invoke(evaluate, [*command.split(), "--seeds", "2", "--turns", "9"])
-    assert done.exception is None and "compared with matchers alone" in done.stdout and "±" in done.stdout
+    assert done.exception is None and 'compared with "matchers alone"' in done.stdout and "±" in done.stdout
     words = {*ElementTree.parse("results/over_time.svg").getroot().itertext()}
     assert {"matchers alone", "with a grudger", "pledged", "rounds"} <= words
     assert (tmp_path / "results/chart.png").read_bytes().startswith(b"\x89PNG")

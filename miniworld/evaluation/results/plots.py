@@ -110,7 +110,7 @@ def _bars(axes: Axes, column: Column, arms: list[Arm]) -> None:
         end = max(0, *values, estimate.mean + (estimate.margin or 0))
         axes.annotate(label, (end, row), (5, 0), textcoords="offset points", va="center", fontsize=9)
     low, high = min(axes.dataLim.x0, 0), max(axes.dataLim.x1, 0)
-    axes.set_xlim(low, high + 0.35 * (high - low) if high > low else 1)
+    axes.set_xlim(1.05 * low, high + 0.35 * (high - low) if high > low else 1)
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     if is_share:
         axes.xaxis.set_major_formatter(PercentFormatter(1))

@@ -1,6 +1,7 @@
 """Results as tables for the terminal."""
 
 import math
+import textwrap
 from collections.abc import Callable, Sequence
 from statistics import median
 from typing import NamedTuple
@@ -19,7 +20,7 @@ from miniworld.evaluation.results.arms import (
 from miniworld.world.text import clean, one_line
 
 _BAR = 30
-_LONGEST_VARIANT = 40
+_LONGEST_VARIANT, _NAME_WIDTH = 40, 48
 
 
 class Column(NamedTuple):
@@ -123,7 +124,7 @@ def _by_condition(runs: Sequence[Run], arms: list[Arm]) -> str:
         rows.append([arm.name, str(len(arm.runs)), *(shown(arm.estimate(name)) for name in names), *spent])
     blank = [""] * len(rows[0])
     for baseline in dict.fromkeys(arm.baseline for arm in arms if arm.baseline and names):
-        rows += [blank, [f"compared with {baseline.name}", *blank[1:]]]
+        rows += [blank, [f'compared with "{baseline.name}"', *blank[1:]]]
         for arm in (arm for arm in arms if arm.baseline is baseline):
             gaps = (shown(arm.difference(name), "+") for name in names)
             rows.append([f"  {arm.name}", "", *gaps, *blank[: len(costs)]])
@@ -131,4 +132,11 @@ def _by_condition(runs: Sequence[Run], arms: list[Arm]) -> str:
         note = f"Means over seeds, with {CONFIDENCE:.0%} confidence intervals where seeds differ."
     else:
         note = "With --seeds N, each figure is a mean with a confidence interval."
-    return "\n".join([*map(str.rstrip, _aligned(rows)), "", note])
+    folded = [line for row in rows for line in _folded(row)]
+    return "\n".join([*map(str.rstrip, _aligned(folded)), "", note])
+
+
+def _folded(row: list[str]) -> list[list[str]]:
+    """Carry a long name, such as a fork's, on to lines of its own."""
+    first, *rest = textwrap.wrap(row[0], _NAME_WIDTH, subsequent_indent="    ") or [""]
+    return [[first, *row[1:]], *([line, *[""] * len(row[1:])] for line in rest)]
