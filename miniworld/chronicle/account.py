@@ -102,7 +102,7 @@ def write_account(
 def account_of(
     records: Sequence[Record], desk: Desk, span: str = "", about: int | None = None, most: int = 0
 ) -> Account:
-    you, teller = desk.reader.character, Teller(desk.text, desk.reader.character)
+    you, teller = desk.reader.character, Teller(desk.text, desk.reader.character, desk.cast)
     known = desk.reader.known(records)
     days = {_day_of(number * _DAY): number for number in sorted({record.at // _DAY for record in known})}
     relative = {"": _day_of(known[-1].at if known else desk.clock), TODAY: _day_of(desk.clock)}

@@ -12,6 +12,7 @@ _SAME_KIND, _SAME_PERSON = 0.72, 0.92
 #: What the reader had a part in matters more to them.
 _YOURS = 1.4
 _MOST_LEADS = 300
+_AKIN = {"feud": "friendship", "thwarted": "goal", "promise": "promise_kept", "tug": "journey"}
 
 
 def ranked(leads: Iterable[Lead], you: int | None) -> Iterator[Lead]:
@@ -30,13 +31,17 @@ def ranked(leads: Iterable[Lead], you: int | None) -> Iterator[Lead]:
 
     def present_worth(pair: tuple[float, Lead]) -> float:
         worth, lead = pair
-        return worth * _SAME_KIND ** kinds[lead.kind] * _SAME_PERSON ** people[lead.records[0].actor.id]
+        return (
+            worth
+            * _SAME_KIND ** kinds[_AKIN.get(lead.kind, lead.kind)]
+            * _SAME_PERSON ** people[lead.records[0].actor.id]
+        )
 
     while waiting:
         _, lead = waiting.pop(max(range(len(waiting)), key=lambda index: present_worth(waiting[index])))
         events = [record for record in lead.records if record.text] or lead.records
         if 2 * sum(record in told for record in events) <= len(events) - (len(events) < 3):
             told.update(lead.records)
-            kinds[lead.kind] += 1
+            kinds[_AKIN.get(lead.kind, lead.kind)] += 1
             people[lead.records[0].actor.id] += 1
             yield lead

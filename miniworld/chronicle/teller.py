@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from miniworld.chronicle.log.records import MOVES, NOBODY, Record, Ref
@@ -20,7 +20,7 @@ from miniworld.world.text import clean, one_line, with_inner_quotes
 _SLOT = re.compile(r"\{(\w+)\}|\[([^][|]*)\|([^][|]*)\]")
 _WORDINGS = " // "
 _FIRST_OR_SECOND_PERSON = re.compile(r"\b(?:I|[Mm]y|me|[Yy]our?|[Ww]e|our)\b")
-_MOST_SOURCES = 20
+_MOST_SOURCES, _MOST_HEARERS = 20, 12
 _LONGEST_QUOTE, _LONGEST_TEXT = 160, 400
 _LINKING = ("of", "in", "on", "with", "for")
 
@@ -66,8 +66,8 @@ def as_task(goal: str) -> str:
 class Teller:
     """Tells one account. It takes each template's wordings in turn, so that neighbours differ."""
 
-    def __init__(self, text: Callable[[str], str], you: int | None) -> None:
-        self.text, self.you = text, you
+    def __init__(self, text: Callable[[str], str], you: int | None, cast: Mapping[int, Ref]) -> None:
+        self.text, self.you, self.cast = text, you, cast
         self._used: Counter[str] = Counter()
 
     def phrase(self, key: str, **values: Value) -> Phrase:
@@ -132,11 +132,16 @@ class Teller:
         names = {key: getattr(record, key).name for key in ("actor", "target", "thing")}
         parts = {"words": record.words, "detail": record.detail, "worth": f"{record.worth:+}"}
         key = f"source.{record.kind}{'.why' * (record.kind == 'gave_up' and bool(record.detail))}"
+        text = brief(record.text or self.words(key, **names, **parts))
+        parties = (record.actor.id, record.target.id)
+        hearers = [self.cast[id] for id in record.witnesses if id not in parties and id in self.cast]
+        if record.kind == "say" and hearers:
+            text = self.words("source.heard", text=text, people=self.people(hearers, _MOST_HEARERS))
         return {
             "entry": record.entry,
             "at": timestamp(record.at),
             "room": brief(record.room.name),
-            "text": brief(record.text or self.words(key, **names, **parts)),
+            "text": text,
         }
 
     def joined(self, values: Sequence[Value], key: str = "list") -> Phrase:
@@ -204,6 +209,13 @@ class Teller:
                 runs.append([record])
         for run in runs:
             yield self.sentence(self._run(run), [*run, *also] if run is runs[0] else run)
+
+    def using_up(self, deed: Record, also: Sequence[Record]) -> Sentence:
+        """Tell the deed that was the end of a thing, with its time if the words allow one in front."""
+        words, behind = self._run([deed]), [deed, *also]
+        if "id" in words[0]:
+            return self.say("leg.end", behind, what=words, time=clock(deed))
+        return self.sentence(words, behind)
 
     def _run(self, run: list[Record]) -> Phrase:
         first, actor = run[0], run[0].actor

@@ -89,17 +89,26 @@ async def test_a_goal_that_was_ticked_and_unticked_is_not_told(lodge):
     assert not await told(lodge)
 
 
-async def test_a_journal_that_does_not_say_which_event_a_line_was_tells_the_same(tmp_path, monkeypatch):
+async def test_entries_in_the_first_release_s_form_tell_the_same(tmp_path, monkeypatch):
     async def play(name):
         async with open_world(write_files(tmp_path / name, LODGE)) as lodge:
-            await lodge.play(f"{RUMOUR}{GIFT}\nUna> south\nTom> bake\nTom> south\nTom> put pie in urn")
-            return [await account(lodge, reader) for reader in ("Wanda", "Pat", None)]
+            await lodge.play(f"""{RUMOUR}{GIFT}
+                Ada> put lamp in urn
+                Pat> get lamp from urn
+                Pat> drop lamp
+                Una> bake
+                Una> emote hums.
+                > @event all -> Thunder.
+            """)
+            return [await told(lodge, reader) for reader in ("Pat", "Tom", None)]
+
+    def as_released(tx):
+        entry = {key: part for key, part in entry_of(tx).items() if key != "shown"}
+        return entry | {"memories": [(memory[:6], owners) for memory, owners in tx.memories]}
 
     now, entry_of = await play("now"), journal.entry_of
-    monkeypatch.setattr(
-        journal, "entry_of", lambda tx: {k: v for k, v in entry_of(tx).items() if k != "shown"}
-    )
-    assert await play("then") == now
+    monkeypatch.setattr(journal, "entry_of", as_released)
+    assert await play("then") == now and {"rumour", "journey", "happening", "doings"} <= set(now[-1])
 
 
 def test_the_first_release_s_journal_is_read(tmp_path):

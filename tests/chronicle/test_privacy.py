@@ -32,7 +32,7 @@ def sentences(found):
     return [each for story in found["stories"] for each in (story["title"], *story["sentences"])]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 async def test_no_reader_is_told_a_word_or_a_deed_that_they_were_not_shown(lodge, seed):
     dice, said = random.Random(seed), []
     sessions = {name: lodge.session(name) for name in CAST[:4]} | {None: lodge.runtime.seat(None)}

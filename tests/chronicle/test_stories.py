@@ -22,6 +22,8 @@ async def test_a_goal_is_told_with_the_steps_that_led_to_it_and_no_others(lodge)
         "Tom sets out to put a pie in the urn: Tom fiddles with the oven, then puts the Pie in the Urn."
     )
     assert "goal" not in await told(lodge, "Pat")
+    await lodge.play("Ada> take pie\nAda> eat pie")
+    assert (await told(lodge))["goal"].endswith("in the Urn. At 09:01 Ada wolfs a pie.")
 
 
 async def test_a_thwarted_goal_gives_its_cause_and_quotes_words_in_the_first_person(lodge):
@@ -62,6 +64,13 @@ async def test_a_refusal_says_what_was_asked(lodge):
     assert "Ada asks you for the Lamp. You will not hear of it." in (await told(lodge, "Pat"))["decline"]
 
 
+async def test_refusals_of_several_things_are_one_story(lodge):
+    for name in ("Lamp", "Pie"):
+        wish = Wish(WishKind.BRING, Named.of(lodge[name]), person=Named.of(lodge["Ada"]))
+        resolve(lodge, "Tom", resolves.decline(lodge["Ada"], wish))
+    assert (await told(lodge))["decline"].endswith("Asked by Ada for the Lamp and the Pie, Tom refuses.")
+
+
 async def test_a_feud_names_its_causes(lodge):
     await lodge.play("Tom> take spectacles\nTom> talk to Ada You old goat.")
     line = lodge.world.recent[lodge["Ada"].id][-1]
@@ -88,9 +97,9 @@ async def test_a_tug_of_war_counts_only_what_its_reader_saw(lodge):
     await lodge.play(turn * 2 + "Tom> north\n" + turn)
     assert (await told(lodge))["tug"] == (
         "A tug of war over the Spectacles: Pat picks the Spectacles up in Hall and puts them in the Chest. "
-        "At 09:00 Ada takes them out of the Chest and puts them in the Urn. Each of them takes them three "
-        "times. Ada sees Pat take them, and is not pleased. The latest move comes at 09:02, when Ada puts "
-        "them in the Urn."
+        "At 09:00 Ada takes them out of the Chest, then puts them in the Urn. Each of them takes them "
+        "three times. Ada sees Pat take them, and is not pleased. The latest move comes at 09:02, when Ada "
+        "puts them in the Urn."
     )
     assert "Each of them takes them twice." in (await told(lodge, "Tom"))["tug"]
 
@@ -98,7 +107,8 @@ async def test_a_tug_of_war_counts_only_what_its_reader_saw(lodge):
 async def test_only_a_maker_and_wizards_know_what_a_rule_made(lodge):
     await lodge.play("Una> bake\nUna> south\nUna> give pie to Pat\nPat> eat pie")
     assert (await told(lodge))["journey"] == (
-        "The short life of the Pie: Una fiddles with the oven, then gives the Pie to Pat. Pat wolfs a pie."
+        "The short life of the Pie: Una fiddles with the oven, then gives the Pie to Pat. "
+        "At 09:00 Pat wolfs a pie."
     )
     assert (await told(lodge, None))["journey"] == "The Pie, from Una to Pat: Una gives the Pie to Pat."
     assert (await told(lodge, "Una"))["journey"].endswith("You bake a pie. You give the Pie to Pat.")
@@ -110,6 +120,7 @@ async def test_a_rumour_is_followed_from_mouth_to_mouth(lodge):
         "A word from Ada gets about: In Hall, Ada says to Tom: “The miller has buried a copper kettle.” When "
         "it reaches Una from Tom, it runs: “They say the miller buried a copper kettle somewhere.”"
     )
+    assert 'copper kettle." (heard by Pat)' in await lodge.do("chronicle 1")
     (rumour,) = (await account(lodge))["rumours"]
     assert [(e["name"], e["depth"]) for e in rumour["path"]] == [
         ("Ada", 0),

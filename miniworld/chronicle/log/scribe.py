@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from miniworld.chronicle.log.earlier import SPOKEN, Held, Shown, shown_in
 from miniworld.chronicle.log.records import (
     ACHIEVED,
     AIMED,
@@ -45,10 +46,6 @@ _NAMING = frozenset(("name", "type", "prototype", "count"))
 _FOLLOWED = _NAMING | {"location", "private", "aliases"}
 # Inputs that change a file with nothing happening in the world.
 _OUTSIDE_THE_STORY = (EDIT, UNDO, REWIND)
-_KIND_OF_MEMORY = {"said": "say", "heard": "say", "confided": "whisper"}
-
-_Held = list[tuple[Memory, list[int]]]
-_Shown = dict[int, tuple[str, Any, Any, Any, str]]
 
 
 class Scribe:
@@ -75,11 +72,11 @@ class Scribe:
         if not is_story:
             return []
         self._entry, self._at = entry["n"], counters_from(entry["counters"]).clock
-        held: dict[int, _Held] = {}
+        held: Held = {}
         for row, owners in entry.get("memories", ()):
             if row[3] != "reason":
                 held.setdefault(int(row[0]), []).append((Memory.from_row(row), owners))
-        shown = _shown_in(entry, held)
+        shown = self._shown(entry, held)
         records: list[Record] = []
         for number in sorted(held.keys() | shown.keys()):
             records += self._event(number, held, shown.get(number), kind)
@@ -94,6 +91,14 @@ class Scribe:
             wish = {} if data["obstacle"] else data["wish"] or {}
             records[0].detail, records[0].words = str(wish.get("kind", "")), str(wish.get("verb", ""))
         return records
+
+    def _shown(self, entry: dict[str, Any], held: Held) -> Shown:
+        if "story" in entry and "shown" not in entry:
+            return shown_in(entry, held, lambda id: self._ref(id).type)
+        pairs = zip(entry.get("shown", ()), entry.get("story", ()), strict=True)
+        return {
+            int(number): (kind, actor, to, room, text) for (number, kind, actor, to), (room, text) in pairs
+        }
 
     def _ref(self, id: Any) -> Ref:
         if (ref := self._refs.get(id)) is None:
@@ -122,9 +127,7 @@ class Scribe:
         room = self._room_of(owner)
         return Record(self._entry, self._at, kind, Audience.WIZARDS, witnesses, owner, room=room, **parts)
 
-    def _event(
-        self, number: int, all_held: dict[int, _Held], shown: Any, input_kind: str
-    ) -> Iterator[Record]:
+    def _event(self, number: int, all_held: Held, shown: Any, input_kind: str) -> Iterator[Record]:
         held = all_held.get(number, [])
         first = held[0][0] if held else Memory(number, None, "")
         kind, actor, target, room, text = shown or (_kind_of(first), first.source, first.to, None, "")
@@ -147,7 +150,7 @@ class Scribe:
         audience = Audience.ANYONE if is_open else Audience.WIZARDS
         words = ""
         if kind in SPEECH:
-            spoken = [(memory, owners) for memory, owners in held if memory.kind in _KIND_OF_MEMORY]
+            spoken = [(memory, owners) for memory, owners in held if memory.kind in SPOKEN]
             if not spoken:
                 return
             words = str(spoken[0][0].words)
@@ -208,9 +211,7 @@ class Scribe:
                 break
         return []
 
-    def _feelings(
-        self, owner: Ref, before: str, after: str, held: dict[int, _Held], data: Any
-    ) -> Iterator[Record]:
+    def _feelings(self, owner: Ref, before: str, after: str, held: Held, data: Any) -> Iterator[Record]:
         earlier = Counter(
             (entry.name, *merit[1:]) for entry in relationships_in(before) for merit in entry.merits
         )
@@ -248,28 +249,4 @@ class Scribe:
 def _kind_of(memory: Memory) -> str:
     if memory.act:
         return "rule" if memory.act.phrase else memory.act.verb
-    return _KIND_OF_MEMORY.get(memory.kind, "")
-
-
-def _shown_in(entry: dict[str, Any], held: dict[int, _Held]) -> _Shown:
-    """Give the kind, actor, target, room and onlookers' text of each event that onlookers could see."""
-    story = entry.get("story", ())
-    if "shown" in entry or not story:
-        pairs = zip(entry.get("shown", ()), story, strict=True)
-        return {
-            int(number): (kind, actor, to, room, text) for (number, kind, actor, to), (room, text) in pairs
-        }
-    # Earlier releases did not say which event a line was. A memory of it does, or else their order.
-    lines, unseen, found = list(story), [], {}
-    for number, memories in sorted(held.items()):
-        first, texts = memories[0][0], [memory.text for memory, _ in memories]
-        if line := next((line for line in lines if line[1] in texts), None):
-            lines.remove(line)
-
-            found[number] = (_kind_of(first) or "rule", first.source, first.to, *line)
-        elif (kind := _kind_of(first)) and kind not in _PROMISING:
-            unseen.append((number, kind, first))
-    if len(unseen) == len(lines):
-        for (number, kind, first), line in zip(unseen, lines, strict=True):
-            found[number] = (kind, first.source, first.to, *line)
-    return found
+    return SPOKEN.get(memory.kind, "")

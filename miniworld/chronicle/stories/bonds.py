@@ -15,18 +15,18 @@ _OF_THINGS, _OF_WORDS = (GIFT, THEFT, THEFT_SEEN, AMENDS), (INSULT, KINDNESS)
 
 
 def _causes(felt: list[Record], records: Sequence[Record]) -> dict[Record, Record]:
-    """Find the event behind each feeling. That of a promise is in the same entry, and has no number."""
+    """Find the event behind each feeling. That of a promise is found by its entry."""
     wanted = {record.event for record in felt} - {0}
     events: dict[object, Record] = {}
     causes = {}
     for record in records:
         if record.kind == FELT:
-            key = (_PROMISES.get(record.detail), record.target.id, record.actor.id)
-            cause = events.get(record.event) or events.get(key)
-            if cause and (cause.entry == record.entry or record.detail not in _PROMISES):
+            kind = _PROMISES.get(record.detail)
+            cause = events.get((kind, record.target.id, record.actor.id) if kind else record.event)
+            if cause and (cause.entry == record.entry or not kind):
                 causes[record] = cause
         elif record.kind in _PROMISES.values():
-            events[record.kind, record.actor.id, record.target.id] = events[record.event] = record
+            events[record.kind, record.actor.id, record.target.id] = record
         elif record.event in wanted:
             events.setdefault(record.event, record)
     return causes
@@ -54,7 +54,11 @@ def _tell(moves: list[Record], causes: dict[Record, Record], teller: Teller) -> 
     else:
         key = f"bond.title.{'warm' if shift > 0 else 'cold'}{'.both' * (len(sides) > 1)}"
         yield teller.say(key, moves, who=who, whom=whom, pair=teller.joined([who, whom]))
-    alike = list(grouped(moves, lambda each: (each.actor.id, each.detail)).values())
+    # A thing that was brought as promised counts twice, as a gift and as a favour, and is told once.
+    apart = grouped(moves, lambda each: (each.entry, each.actor.id)).values()
+    alike = list(
+        grouped((together[-1] for together in apart), lambda each: (each.actor.id, each.detail)).values()
+    )
     weightiest = sorted(alike, key=lambda group: -abs(sum(each.worth for each in group)))[:_MOST_TOLD]
     before: Record | None = None
     for group in sorted(weightiest, key=lambda group: group[0].entry):

@@ -76,19 +76,42 @@ def _steps(deeds: list[Record], end: Record) -> list[Record]:
     return (notable if len(notable) > 1 else steps)[-_MOST_STEPS:]
 
 
+def _fates(records: Sequence[Record]) -> dict[int, list[Record]]:
+    """By the entry that made a thing, find how somebody else used it up: the deed, the making, the end."""
+    made: dict[int, Record] = {}
+    deeds: dict[int, Record] = {}
+    fates = {}
+    for record in records:
+        if record.kind == USE:
+            deeds[record.actor.id] = record
+        elif record.kind == MADE:
+            made[record.thing.id] = record
+        elif record.kind == ENDED and (making := made.pop(record.thing.id, None)):
+            deed = deeds.get(record.actor.id)
+            if deed and deed.entry == record.entry and making.actor != record.actor:
+                fates[making.entry] = [deed, making, record]
+    return fates
+
+
 def goal_stories(records: Sequence[Record], dropped_idly: str) -> Iterator[Lead]:
-    attempts = _attempts(records, dropped_idly)
+    attempts, fates = _attempts(records, dropped_idly), _fates(records)
     for tries in grouped(attempts, lambda each: (each.end.actor.id, each.end.words)).values():
         won = [each for each in tries if each.end.kind == ACHIEVED]
         lost = [each for each in tries if each.end.kind == GAVE_UP]
         best = max(won or lost, key=lambda each: each.colour)
         worth = 4 * best.end.worth + 1.3 * best.colour + 0.5 * len(best.steps)
         worth += 3 * any(each.end.detail for each in lost) + bool(won and lost)
-        told = [*best.records, *(each.end for each in tries)]
-        yield Lead("goal" if won else "thwarted", worth, told, partial(_tell, best, won, lost))
+        found = (fates.get(step.entry) for step in reversed(best.steps))
+        fate = next((each for each in found if each and each[0].entry > best.end.entry), [])
+        told = [*best.records, *(each.end for each in tries), *fate]
+        yield Lead(
+            "goal" if won else "thwarted", worth + 2 * bool(fate), told, partial(_tell, best, won, lost, fate)
+        )
 
 
-def _tell(best: _Attempt, won: list[_Attempt], lost: list[_Attempt], teller: Teller) -> Iterator[Sentence]:
+def _tell(
+    best: _Attempt, won: list[_Attempt], lost: list[_Attempt], fate: list[Record], teller: Teller
+) -> Iterator[Sentence]:
     who, goal = best.end.actor, best.end.words
     task = as_task(goal)
     form = ("won" if won else "lost") + ("" if task else ".quoted")
@@ -112,6 +135,8 @@ def _tell(best: _Attempt, won: list[_Attempt], lost: list[_Attempt], teller: Tel
         yield teller.say("goal.won.timed", [best.start, best.end], time=clock(best.end), lapse=lapse)
     elif earlier or best.setbacks or not best.steps or best.steps[-1].entry != best.end.entry:
         yield teller.say("goal.won", ends, time=clock(best.end))
+    if fate:
+        yield teller.using_up(fate[0], fate)
     if not earlier and lost and lost[-1].end.detail:
         yield _giving_up(teller, lost[-1].end, "goal.relapse")
 

@@ -49,8 +49,8 @@ def journey_stories(records: Sequence[Record]) -> Iterator[Lead]:
         vexed = [each for each in touches if each.kind == VEXED]
         turns = Counter(frozenset((one[0].actor.id, next[0].actor.id)) for one, next in pairwise(legs))
         pair, swaps = turns.most_common(1)[0] if turns else (frozenset(), 0)
-        if swaps >= _TUG_FROM:
-            between = [leg for leg in legs if leg[0].actor.id in pair]
+        between = [leg for leg in legs if leg[0].actor.id in pair]
+        if swaps >= _TUG_FROM or _is_contested(between):
             worth = 2 + 0.4 * min(swaps, 6) + bool(vexed) + 4 * _is_contested(between)
             yield Lead("tug", worth, touches, partial(_tell_tug, between, trail, vexed, uses))
         else:
@@ -58,7 +58,7 @@ def journey_stories(records: Sequence[Record]) -> Iterator[Lead]:
             kinds = {each.kind for each in trail}
             worth = (
                 0.9 * min(hands, 6)
-                + bool(kinds & {"give", "put"})
+                + 0.6 * bool(kinds & {"give", "put"})
                 + bool(vexed)
                 + (MADE in kinds)
                 + 2.5 * (ENDED in kinds and len(legs) > 1)
@@ -88,12 +88,14 @@ def _leg(
     elif moves:
         it = teller.pronoun(thing)
         names: list[Value] = [thing if is_first or by_name else it, it]
-        deeds = teller.joined([teller.move(move, name) for move, name in zip(moves, names, strict=False)])
+        # A time that is stated holds for the first move alone.
+        worded = [teller.move(move, name) for move, name in zip(moves, names, strict=False)]
+        deeds = teller.joined(worded, "list" if is_first else "deeds")
         yield teller.say(
             "leg.first" if is_first else "leg", moves, who=who, deeds=deeds, time=clock(moves[0])
         )
     if leg[-1].kind == ENDED:
-        yield from teller.sights([uses[leg[-1].entry, who.id]], also=[leg[-1]])
+        yield teller.using_up(uses[leg[-1].entry, who.id], leg[-1:])
 
 
 def _vexation(vexed: list[Record], teller: Teller) -> Iterator[Sentence]:
@@ -114,7 +116,9 @@ def _tell_journey(
     ]
     if trail[0].kind == MADE and trail[-1].kind == ENDED:
         yield teller.say("journey.title.life", trail, thing=thing)
-    elif len(hands) == 2 and [each.target for each in trail if each.kind == "give"] == [hands[1]]:
+    elif len(legs) <= len(hands) == 2 and [each.target for each in trail if each.kind == "give"] == [
+        hands[1]
+    ]:
         yield teller.say("journey.title.pair", trail, thing=thing, giver=hands[0], whom=hands[1])
     else:
         yield teller.say("journey.title", trail, thing=thing, count=teller.number(len(hands)))
@@ -149,7 +153,7 @@ def _tell_tug(
     takings = [
         [each for each in trail if each.kind == "take" and each.actor.id == ref.id] for ref in (one, other)
     ]
-    if all(takings):
+    if all(takings) and sum(map(len, takings)) > _TUG_FROM:
         counts = {"times": teller.times(len(takings[0])), "more": teller.times(len(takings[1]))}
         key = "tug.even" if len(takings[0]) == len(takings[1]) else "tug.score"
         it = teller.pronoun(thing)

@@ -11,12 +11,12 @@ from miniworld.chronicle.teller import Teller, Value, as_task, brief, clock, quo
 from miniworld.world.regard import BROKEN_PROMISE, FAVOUR
 from miniworld.world.wishes import WishKind
 
-_WORTH = {"promise": 3.5, "promise_kept": 5.5, "promise_broken": 8.0, "promise_released": 0.0, "decline": 4.0}
+_WORTH = {"promise": 2.8, "promise_kept": 5.5, "promise_broken": 8.0, "promise_released": 0.0, "decline": 4.0}
 _ENDS = ("promise_kept", "promise_broken", "promise_released")
 _FELT_AS = {"promise_kept": FAVOUR, "promise_broken": BROKEN_PROMISE}
 _OF_THINGS = (WishKind.HAVE, WishKind.BRING, WishKind.PUT, WishKind.USE)
 _OF_PLACES = (WishKind.BE, WishKind.WAIT, WishKind.FOLLOW)
-_MOST_STEPS = 2
+_MOST_STEPS, _MOST_THINGS = 2, 4
 #: World seconds within which a line or a request is taken to be what was answered.
 _ANSWERED_WITHIN = 90
 
@@ -63,10 +63,16 @@ def _outcome(affair: _Affair) -> Record:
     return next(record for record in reversed(affair) if record.kind in _WORTH)
 
 
+def _is_withheld(end: Record) -> bool:
+    """Tell whether it is a refusal to bring the asker something. Those between two people make one story."""
+    return end.detail == WishKind.BRING and end.other == end.target and end.thing is not NOBODY
+
+
 def promise_stories(records: Sequence[Record]) -> Iterator[Lead]:
     def likeness(affair: _Affair) -> tuple[object, ...]:
         end = _outcome(affair)
-        return end.kind, end.actor.id, end.target.id, end.words, end.detail, end.thing.original
+        thing = None if _is_withheld(end) else end.thing.original
+        return end.kind, end.actor.id, end.target.id, end.words, end.detail, thing
 
     for alike in grouped(_affairs(records), likeness).values():
         end = _outcome(alike[0])
@@ -119,7 +125,11 @@ def _tell_refusal(affair: _Affair, ends: list[Record], teller: Teller) -> Iterat
     who, whom = end.actor, end.target
     form = "" if end.detail else ".unable"
     yield teller.say(f"decline.title{form}", [end], who=who, whom=whom)
-    if request:
+    things = distinct(ends, lambda each: each.thing.original)[:_MOST_THINGS]
+    if _is_withheld(end) and (len(things) > 1 or not request):
+        wanted = teller.joined([teller.thing(each) for each in things])
+        yield teller.say("decline.things", things, who=who, whom=whom, things=wanted)
+    elif request:
         yield teller.say(
             "promise.asked", [request], who=whom, whom=who, thing=teller.thing(request), room=request.room
         )
@@ -131,5 +141,5 @@ def _tell_refusal(affair: _Affair, ends: list[Record], teller: Teller) -> Iterat
         yield teller.say("decline.task", [end], who=who, whom=whom, task=task, room=end.room)
     else:
         yield teller.say(f"decline.favour{form}", [end], who=who, whom=whom, room=end.room, time=clock(end))
-    if len(ends) > 1:
+    if len(ends) > 1 and len(things) == 1:
         yield teller.say("promise.again", ends, times=teller.times(len(ends)))
