@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
 from miniworld.chronicle.log.earlier import SPOKEN, Held, Shown, shown_in
@@ -181,7 +183,7 @@ class Scribe:
         return [self._private(kind, uses[0].actor, thing=thing)] if uses else []
 
     def _goals(self, owner: Ref, before: str, after: str, records: list[Record]) -> list[Record]:
-        old, new = goals_in(before), goals_in(after)
+        old, new = map(goals_in, _from_first_change(before, after))
         if owner is NOBODY or len(new) < len(old):
             return []
         closed = [now for was, now in zip(old, new, strict=False) if was.state == OPEN != now.state]
@@ -244,6 +246,14 @@ class Scribe:
             )
         ]
         return self._ref(fitting[0]) if len(fitting) == 1 else NOBODY
+
+
+def _from_first_change(before: str, after: str) -> tuple[str, str]:
+    """Cut off the goals with which both sections begin, since those that have closed can be many."""
+    old, new = before.split("\n"), after.split("\n")
+    same = sum(1 for _ in takewhile(bool, map(eq, old, new)))
+    start = next((line for line in reversed(range(same)) if old[line].startswith("- [")), 0)
+    return "\n".join(old[start:]), "\n".join(new[start:])
 
 
 def _kind_of(memory: Memory) -> str:
