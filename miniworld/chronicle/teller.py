@@ -226,12 +226,22 @@ class Teller:
         deeds = [*(_predicate(record)[:-1] for record in run[:-1]), _predicate(run[-1])]
         key = "deeds.long" if any("," in deed or " and " in deed for deed in deeds[:-1]) else "deeds"
         name = Part(text=brief(actor.name), id=actor.original, type=actor.type)
-        return [name, {"text": " "}, *self.joined(deeds, key)]
+        return [name, {"text": " "}, *self.joined(list(map(_with_names, deeds, run)), key)]
 
 
 def _predicate(record: Record) -> str:
     text, name = brief(record.text), f"{record.actor.name} "
     return text.removeprefix(name) if text.startswith(name) and record.actor is not NOBODY else ""
+
+
+def _with_names(text: str, record: Record) -> Phrase:
+    """Mark where a deed's words spell out the name of something that it is about."""
+    refs = {ref.name: ref for ref in (record.thing, record.other, record.target) if ref is not NOBODY}
+    names = "|".join(map(re.escape, sorted(refs, key=len, reverse=True))) or "(?!)"
+    return [
+        Part(text=piece, id=refs[piece].original, type=refs[piece].type) if index % 2 else Part(text=piece)
+        for index, piece in enumerate(re.split(rf"\b({names})\b", text))
+    ]
 
 
 def _runs_on(record: Record) -> bool:

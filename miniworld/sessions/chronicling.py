@@ -8,12 +8,10 @@ from miniworld.chronicle.forms import plain
 from miniworld.chronicle.log.records import NOBODY, Reader
 from miniworld.chronicle.shapes import Account, Story
 from miniworld.chronicle.teller import brief
-from miniworld.commands.requests import ReadChronicle
-from miniworld.daemons.hub import Answer, Viewer
+from miniworld.daemons.hub import Answer
 from miniworld.errors import UserError
 from miniworld.models.protocol import ModelError
 from miniworld.sessions.services import Services
-from miniworld.sessions.session import viewpoint_of
 from miniworld.sessions.viewpoint import Viewpoint
 from miniworld.world.text import counted
 
@@ -81,8 +79,7 @@ async def _retell(services: Services, viewer: Viewpoint, number: str) -> Answer:
     return Answer(f"Retold by {who}, and checked only for new names, figures and quotations:\n{text}")
 
 
-async def read_chronicle(services: Services, request: ReadChronicle, asker: Viewer | None) -> Answer:
-    viewer, words = viewpoint_of(asker), request.words
+async def read_chronicle(services: Services, viewer: Viewpoint, words: str) -> Answer:
     first, _, rest = words.strip().partition(" ")
     first, rest = first.casefold(), rest.strip()
     if first.rstrip(".").isdigit() and not rest:
@@ -106,4 +103,4 @@ async def read_chronicle(services: Services, request: ReadChronicle, asker: View
             raise UserError(f"You know of no story about {brief(rest, 60)}.")
     else:
         account = await account_for(services, viewer, words)
-    return Answer("\n\n".join(filter(None, [plain.as_text(account), account["stories"] and _HINT])))
+    return Answer("\n\n".join(filter(None, [plain.as_text(account), _HINT if account["stories"] else ""])))

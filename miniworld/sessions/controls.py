@@ -31,6 +31,7 @@ def _steering(viewpoint: Viewpoint) -> Answer:
 
 class Controls:
     def __init__(self, services: Services) -> None:
+        self._services = services
         hub, self._world = services.hub, services.world
         self._keeper, self._weaver = services.keeper, services.weaver
         self._residents, self._vault = services.residents, services.vault
@@ -45,9 +46,12 @@ class Controls:
         hub.serve(requests.SetSpeed, self.speed)
         hub.serve(requests.Rehearse, self.rehearse)
         hub.serve(requests.EditSource, self.edit)
-        hub.serve(requests.ReadChronicle, partial(read_chronicle, services))
+        hub.serve(requests.ReadChronicle, self.chronicle)
         hub.serve(requests.Suggest, partial(suggest, services))
         hub.serve(requests.Impersonate, partial(impersonate, services))
+
+    async def chronicle(self, request: requests.ReadChronicle, viewer: Viewer | None) -> Answer:
+        return await read_chronicle(self._services, viewpoint_of(viewer), request.words)
 
     async def watch(self, request: requests.Watch, viewer: Viewer | None) -> Answer:
         viewpoint = viewpoint_of(viewer)

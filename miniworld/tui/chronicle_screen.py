@@ -126,7 +126,7 @@ class ChronicleScreen(SideScreen):
         )
         self._tales.border_subtitle = Content(plain.lesser(account))
         await self._tales.remove_children()
-        await self._tales.mount_all(Static(markup=False) for _ in account["stories"] or [0])
+        await self._tales.mount_all(Static(markup=False) for _ in range(len(account["stories"]) or 1))
         self._tales.query(Static).first().update(content([Span(account["remark"], "soft")]))
         self._people.show(lines(_drawings(account)))
         self._sources.show(Content(""))

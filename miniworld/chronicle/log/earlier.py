@@ -41,7 +41,9 @@ def shown_in(entry: dict[str, Any], held: Held, type_of: Callable[[int], str]) -
     input_kind, _, _, actor, line = entry["input"][:5]
     typed = _BY_VERB.get(parse(line).verb.casefold(), "") if input_kind == LINE else ""
     has_walked = any(change[:2] == [actor, "location"] for change in entry.get("changes", ()))
-    lines, unseen, kinds, shown = list(entry["story"]), [], {}, {}
+    lines, unseen = list(entry["story"]), []
+    kinds: dict[int, tuple[str, Any, Any]] = {}
+    shown: Shown = {}
     for number, memories in sorted(held.items()):
         first, texts = memories[0][0], [memory.text for memory, _ in memories]
         act, kind = None, SPOKEN.get(first.kind, "")
@@ -59,10 +61,12 @@ def shown_in(entry: dict[str, Any], held: Held, type_of: Callable[[int], str]) -
         kinds[number] = (kind, first.source, first.to)
         if seen := next((each for each in lines if each[1] in texts), None):
             lines.remove(seen)
-            shown[number] = (*kinds[number], *seen)
+            shown[number] = (*kinds[number], seen[0], seen[1])
         elif kind:
             unseen.append(number)
     # With nobody looking on, no memory has a line's words, and only their order pairs them.
     if len(unseen) == len(lines):
-        shown |= {number: (*kinds[number], *seen) for number, seen in zip(unseen, lines, strict=True)}
+        shown |= {
+            number: (*kinds[number], seen[0], seen[1]) for number, seen in zip(unseen, lines, strict=True)
+        }
     return shown

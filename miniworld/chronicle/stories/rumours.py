@@ -11,7 +11,7 @@ from itertools import chain, pairwise
 from miniworld.chronicle.log.records import NOBODY, SPEECH, Record, Ref
 from miniworld.chronicle.shapes import Hearer, Rumour, Sentence
 from miniworld.chronicle.stories.lead import Lead
-from miniworld.chronicle.teller import Teller, brief, clock, quoted
+from miniworld.chronicle.teller import Teller, Value, brief, clock, quoted
 from miniworld.language.words import gist
 from miniworld.world.clock import timestamp
 
@@ -113,7 +113,7 @@ def _tell(thread: _Thread, cast: Mapping[int, Ref], teller: Teller) -> Iterator[
     for line in passed[:_MOST_TOLD]:
         hearers = teller.people(_reached(thread, line, cast), 3)
         is_quoted = line is passed[:_MOST_TOLD][-1] and line.words != first.words
-        about = {"room": line.room, "time": clock(line), "quote": quoted(line.words)}
+        about: dict[str, Value] = {"room": line.room, "time": clock(line), "quote": quoted(line.words)}
         behind = [thread.heard[line.actor.id], line]
         yield teller.say(
             "rumour.passed" + ".quoted" * is_quoted, behind, who=line.actor, whom=hearers, **about

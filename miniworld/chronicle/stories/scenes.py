@@ -8,7 +8,7 @@ from miniworld.chronicle.log.records import ATTENDED, NEWS, NOBODY, SPEECH, Reco
 from miniworld.chronicle.log.scribe import SIGHTS
 from miniworld.chronicle.shapes import Sentence
 from miniworld.chronicle.stories.lead import Lead, distinct, grouped
-from miniworld.chronicle.teller import Possessive, Teller, brief, clock, quoted
+from miniworld.chronicle.teller import Possessive, Teller, Value, brief, clock, quoted
 from miniworld.language.words import gist
 
 #: World seconds after which a line is no longer part of what went before.
@@ -99,7 +99,12 @@ def _since_speaking(lines: list[Record], you: int | None) -> Iterator[Record]:
 
 
 def _line(key: str, line: Record, teller: Teller) -> Sentence:
-    about = {"whom": line.target, "room": line.room, "time": clock(line), "quote": quoted(line.words)}
+    about: dict[str, Value] = {
+        "whom": line.target,
+        "room": line.room,
+        "time": clock(line),
+        "quote": quoted(line.words),
+    }
     return teller.say("talk.whisper" if line.kind == "whisper" else key, [line], who=line.actor, **about)
 
 
