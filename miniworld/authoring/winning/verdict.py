@@ -32,8 +32,9 @@ from miniworld.world.components.rules import WON, Contestant
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.fields import ROOM
 
-#: Of the time allowed, the planner may have so much, and shortening a way that was found so much more.
-_PLANNERS_SHARE, _SHORTENING_SHARE = 0.3, 0.2
+#: Of the time allowed, the planner may go for so much with no new room or points, and shortening a way that
+#: was found has so much.
+_PLANNERS_SHARE, _SHORTENING_SHARE = 0.15, 0.2
 _LONGEST_DETOUR = 12
 
 
@@ -97,17 +98,20 @@ def _shortened(sandbox: Sandbox, won: State) -> State:
 
 
 async def _search(sandbox: Sandbox, seconds: float, verdict: Verdict) -> State | None:
-    began = time.process_time()
-    sandbox.deadline = began + seconds * _PLANNERS_SHARE
-    start, planned = sandbox.beginning, []
+    end = time.process_time() + seconds * (1 - _SHORTENING_SHARE)
+    sandbox.deadline = time.process_time() + seconds * _PLANNERS_SHARE
+    start, planned, reached = sandbox.beginning, [], set[object]()
     with suppress(OutOfTime):
         # The opening comes with the first line, and may change what there is to see.
         start = sandbox.after(start, "look") or start
         async for state in planned_states(sandbox, start):
             planned.append(state)
+            if not (news := {state.room, *Contestant(sandbox.player).scores}) <= reached:
+                reached |= news
+                sandbox.deadline = min(end, time.process_time() + seconds * _PLANNERS_SHARE)
     if (last := planned[-1] if planned else start).ending == WON:
         return last
-    sandbox.deadline = began + seconds * (1 - _SHORTENING_SHARE)
+    sandbox.deadline = end
     explorer = Explorer(sandbox, start)
     explorer.take_in(planned)
     try:
