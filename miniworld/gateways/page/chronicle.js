@@ -49,7 +49,7 @@ function shape(tag, attributes, ...children) {
 }
 
 // Each arrow bends to its right, so that the two between a pair do not overlap.
-function arrow([x1, y1], [x2, y2], regard) {
+function arrow([x1, y1], [x2, y2], regard, disc) {
   const length = Math.hypot(x2 - x1, y2 - y1);
   const [bendX, bendY] = [(x1 + x2) / 2 - ((y2 - y1) / length) * 18, (y1 + y2) / 2 + ((x2 - x1) / length) * 18];
   const short = (x, y, by) => {
@@ -59,7 +59,7 @@ function arrow([x1, y1], [x2, y2], regard) {
   const side = regard > 0 ? "warm" : "cold";
   return shape("path", {
     class: side,
-    d: `M${short(x1, y1, DISC + 2)} Q${bendX} ${bendY} ${short(x2, y2, DISC + 9)}`,
+    d: `M${short(x1, y1, disc + 2)} Q${bendX} ${bendY} ${short(x2, y2, disc + 8)}`,
     "stroke-width": 1 + Math.abs(regard) * 0.35,
     "marker-end": `url(#${side}-head)`,
   });
@@ -70,7 +70,7 @@ function ring(regards) {
   const isCrowd = people.length > 10;
   const angle = (index) => (2 * Math.PI * index) / people.length - Math.PI / 2;
   const at = (index, radius) => [SIZE / 2 + radius * Math.cos(angle(index)), SIZE / 2 + radius * Math.sin(angle(index))];
-  const radius = isCrowd ? 140 : 150;
+  const [radius, disc] = isCrowd ? [145, 8] : [150, DISC];
   const places = new Map(people.map(({ id }, index) => [id, at(index, radius)]));
   const heads = ["warm", "cold"].map((side) => shape("marker", {
     id: `${side}-head`, class: side, viewBox: "0 0 10 10", refX: 3, refY: 5, orient: "auto",
@@ -78,14 +78,14 @@ function ring(regards) {
   }, shape("polygon", { points: "0,0 10,5 0,10" })));
   const discs = people.map(({ id, name }, index) => {
     const [cx, cy] = places.get(id);
-    const [x, y] = isCrowd ? at(index, radius + DISC) : [cx + (cx - SIZE / 2) * 0.15, cy + (cy > SIZE / 2 ? 29 : -27)];
+    const [x, y] = isCrowd ? at(index, radius + DISC + 3) : [cx + (cx - SIZE / 2) * 0.15, cy + (cy > SIZE / 2 ? 29 : -27)];
     const isLeft = x < SIZE / 2 - 1;
     const turned = { "text-anchor": isLeft ? "end" : "start", transform: `rotate(${(angle(index) * 180) / Math.PI + isLeft * 180} ${x} ${y})` };
     const label = shape("text", { x, y, ...(isCrowd ? turned : { "text-anchor": "middle" }) }, [...shortName(name)].slice(0, 9).join(""));
-    return tinted(shape("g", {}, shape("circle", { cx, cy, r: isCrowd ? 9 : DISC }), label), id);
+    return tinted(shape("g", {}, shape("circle", { cx, cy, r: disc }), label), id);
   });
-  const arrows = regards.map(({ who, whom, regard }) => arrow(places.get(who.id), places.get(whom.id), regard));
-  const about = { viewBox: `0 0 ${SIZE} ${SIZE}`, class: isCrowd ? "crowd" : "", role: "img", "aria-label": "Who likes whom. It follows in words." };
+  const arrows = regards.map(({ who, whom, regard }) => arrow(places.get(who.id), places.get(whom.id), regard, disc));
+  const about = { viewBox: `0 0 ${SIZE} ${SIZE}`, class: isCrowd ? "many" : "", role: "img", "aria-label": "Who likes whom. It follows in words." };
   return shape("svg", about, ...heads, ...arrows, ...discs);
 }
 
