@@ -3,8 +3,9 @@
     python -m benchmarks.runs.forks [--worlds household town] [--turns 200] [--forks 20] [--parallel 1 4]
 
 The server's replies are drawn from a hash of the request, so one different word in a prompt changes the rest.
-A run is closed at random turns. Each time its folder is copied, less the search index, and the copy is
-played to the end. Every prompt, reply and outcome is compared, and then objects, memories and the clock.
+A run is closed at random turns. Each time its folder is copied, less the search index, and the copy plays on
+to the next stop, so whatever one fork lost would show in all that follow. Every prompt, reply and outcome is
+compared with the unbroken run's, and at the end the objects, the memories and the clock.
 """
 
 import argparse
@@ -21,8 +22,8 @@ from tests.release.recorded_runs import LARGE, MINDS, SMALL
 from tests.support import copy_world
 
 
-def first_difference(ours, theirs, offset):
-    for turn, (one, other) in enumerate(itertools.zip_longest(ours, theirs), offset + 1):
+def first_difference(ours, theirs):
+    for turn, (one, other) in enumerate(itertools.zip_longest(ours, theirs), 1):
         if one != other:
             lines = (repr(each).replace("\\n", "\n").splitlines() for each in (one, other))
             return "\n".join([f"Turn {turn} differs:", *difflib.unified_diff(*lines, lineterm="", n=1)][:30])
@@ -32,19 +33,16 @@ def first_difference(ours, theirs, offset):
 async def compare(world, folder, arguments, **settings):
     """Give how many forks matched, of how many, and the unbroken run."""
     whole, end = await played(copy_world(world, folder / "whole"), arguments.turns, **settings)
-    stops = sorted(
-        random.Random(arguments.seed).sample(range(1, len(whole)), min(arguments.forks, len(whole) - 1))
-    )
-    trunk, so_far, matched = copy_world(world, folder / "trunk"), [], 0
-    for stop in stops:
-        so_far += (await played(trunk, stop - len(so_far), **settings))[0]
-        left = min(arguments.turns - stop, arguments.onward or arguments.turns)
-        rest, fork_end = await played(forked(trunk, folder / str(stop)), left, **settings)
-        if so_far + rest == whole[: stop + left] and (fork_end == end or stop + left < arguments.turns):
-            matched += 1
-        elif matched == stops.index(stop):
-            print(f"The fork at {stop}: {first_difference(whole[: stop + left], so_far + rest, 0)}")
-    return matched, len(stops), whole
+    stops = random.Random(arguments.seed).sample(range(1, len(whole)), min(arguments.forks, len(whole) - 1))
+    vault, story = copy_world(world, folder / "first"), []
+    for number, stop in enumerate([*sorted(stops), arguments.turns]):
+        vault = forked(vault, folder / str(number))
+        part, fork_end = await played(vault, stop - len(story), **settings)
+        story += part
+        if story != whole[:stop] or (stop == arguments.turns and fork_end != end):
+            print(f"Stops at {sorted(stops)[:number]}. {first_difference(whole[:stop], story)}")
+            return max(number - 1, 0), len(stops), whole
+    return len(stops), len(stops), whole
 
 
 def main():
@@ -54,7 +52,6 @@ def main():
     parser.add_argument("--parallel", nargs="+", type=int, default=[1, 4])
     parser.add_argument("--turns", type=int, default=200)
     parser.add_argument("--forks", type=int, default=20)
-    parser.add_argument("--onward", type=int, help="turns that each fork plays; by default, to the end")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--embedder", default="off", help="by default recall is by words alone")
     arguments = parser.parse_args()

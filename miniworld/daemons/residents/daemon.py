@@ -80,8 +80,7 @@ class Residents(Daemon):
         self.together = False
         #: Whether the minds are those that an earlier run left.
         self.resumed = False
-        verdicts = [hub.world.caches.setdefault("tempers", {}), self.understanding.asked]
-        self._past = Past(hub.world, verdicts, vault.saved_memories)
+        self._past = Past(hub.world, self.understanding.asked, vault.saved_memories)
         hands = Hands(self._take, self._conclude, librarian.load_embedder, self.spawn)
         self._driver = Driver(keeper, shoggoth, dreamer, self._schedule, self.taker, self._past, hands)
         self._run_file = RunFile(hub)
@@ -266,7 +265,7 @@ class Residents(Daemon):
             self._schedule.bookings,
             self._dreamer.slept_at,
             self._librarian.sought,
-            list(self._past.verdicts),
+            self._past.verdicts,
             self._driver.progress,
             self._past.undoings,
             self._past.forgotten,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
 
@@ -25,15 +25,19 @@ class Past:
     def __init__(
         self,
         world: World,
-        verdicts: Sequence[dict[Any, Any]],
+        readings: dict[Any, Any],
         saved_memories: Callable[[int, int], Awaitable[list[Memory]]],
     ) -> None:
-        """`verdicts` are the tables, oldest entry first, of what a model has judged once for everybody."""
-        self._world, self.verdicts, self._saved_memories = world, verdicts, saved_memories
+        self._world, self._readings, self._saved_memories = world, readings, saved_memories
         #: The id, key and earlier value of each change since the first that any turn may need.
         self.undoings: list[tuple[int, str, Any]] = []
         self.forgotten = 0
         self._older: dict[int, list[Memory]] = {}
+
+    @property
+    def verdicts(self) -> list[dict[Any, Any]]:
+        """The tables, oldest entry first, of what a model has judged once for everybody."""
+        return [self._world.caches.setdefault("tempers", {}), self._readings]
 
     def note(self, outcome: Outcome) -> None:
         self.undoings += [change[:3] for change in outcome.tx.changes]
