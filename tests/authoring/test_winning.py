@@ -1,10 +1,13 @@
+import math
 from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
 
+from miniworld.authoring.playing import table_for
 from miniworld.authoring.winning import verdict
 from miniworld.authoring.winning.explored import Explorer
+from miniworld.authoring.winning.sandbox import Sandbox
 from miniworld.authoring.winning.verdict import judge, reasons_against
 from miniworld.cli import miniworld
 from miniworld.daemons.markdown_vault.closed import read_vault
@@ -132,3 +135,17 @@ async def test_the_search_is_bounded_and_a_way_that_fails_on_the_copy_is_not_cla
     monkeypatch.setattr(verdict, "_shortened", lambda sandbox, won: won)
     judged = await judge(vault, SECONDS)
     assert not judged.way and "replay" in judged.doubts
+
+
+async def test_after_going_back_the_search_throws_the_dice_of_real_play(tmp_path):
+    vault = game(tmp_path, '- When someone types "roll": Add 1d1000000 to actor.total')
+    world = read_vault(vault).world
+    await (sandbox := Sandbox(world, world.player, 1)).start()
+    sandbox.deadline = math.inf
+    first = sandbox.after(sandbox.beginning, "roll")
+    sandbox.after(sandbox.after(first, "look"), "roll")
+    assert sandbox.after(first, "xyzzy") is None and sandbox.after(first, "roll").rolled
+    async with table_for(vault, 1) as table:
+        for _ in range(2):
+            await table.send("roll")
+        assert table.world.player.props == world.player.props and table.world.clock == world.clock

@@ -98,7 +98,7 @@ class Sandbox(WorldKeeper):
             for change in state.changes:
                 self.world.put(change.id, change.key, change.after)
         self.world.clock, self.world.next_id, self.world.next_event = target.counters
-        self.state, self._inputs = target, target.depth
+        self.state, self.lines_applied = target, target.depth
 
     def _take_back(self, changes: list[Change]) -> None:
         for change in reversed(changes):
