@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import make_dataclass
+from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any, Literal, NamedTuple
 
 from miniworld.commands.looking.scenes import describe_scene, label, scene
@@ -18,7 +19,7 @@ from miniworld.world.objects import WorldObject
 from miniworld.world.text import fill, listing, one_line
 
 _PREMISE_TOKENS, _PLACE_TOKENS, _LINE_TOKENS = 200, 300, 40
-_LATELY, _MOST_NAMED, _MOST_SENTENCES, _SMALL_ATTEMPTS = 4, 20, 3, 2
+_LATELY, _MOST_NAMED, _MOST_SENTENCES, _ATTEMPTS = 4, 20, 2, 2
 # What is told may be told to the whole room, so no thought, note or whisper goes into it.
 _PUBLIC = ("did", "saw", "said", "heard")
 
@@ -30,23 +31,76 @@ class Told(NamedTuple):
     effect: str = ""
 
 
+@dataclass
+class _Foreseen:
+    needs: str
+    possible: bool
+    result: str
+
+
 async def rule_on(seat: Seat, actor: WorldObject, action: str, effects: Sequence[str]) -> Told:
-    """Say what comes of an action. A small model is not trusted to choose, and tells of no change."""
-    values = {**_setting(actor, private=True), "action": action}
+    """Say what comes of an action. A small model is not trusted to choose, and tells of no change.
+
+    Only the choice is shown the effects, since a model works whatever it has read into any action.
+    """
+    asking = _Asking(seat, actor, _setting(actor, private=True))
     if seat.model.is_small:
-        return Told(await _continued(seat, actor, "narrator-small", {**values, "attempt": i_as_you(action)}))
-    return await _chosen(seat, actor, "narrator", values, effects, [("possible", bool)])
+        return Told(await asking.prose("small", action=action, attempt=i_as_you(action)))
+    foreseen = await ask_for(seat, _Foreseen, asking.call(asking.words("foresee", action=action), 0))
+    effect = ""
+    if foreseen.possible:
+        result = shorten(one_line(foreseen.result), _LINE_TOKENS)
+        effect = await asking.choice("match", effects, action=action, result=result)
+    verdict = "effective" if effect else "harmless" if foreseen.possible else "impossible"
+    return Told(
+        await asking.prose("tell", action=action, verdict=asking.words(verdict, effect=effect)), effect
+    )
 
 
 async def stir(seat: Seat, actor: WorldObject, effects: Sequence[str]) -> Told:
     """Make some small thing happen where nothing has for a while."""
-    values = _setting(actor, private=False)
+    asking = _Asking(seat, actor, _setting(actor, private=False))
     if seat.model.is_small:
-        return Told(await _continued(seat, actor, "narrator-small-stir", values))
-    return await _chosen(seat, actor, "narrator-stir", values, effects, [])
+        return Told(await asking.prose("small-stir"))
+    effect = await asking.choice("stir-choose", effects)
+    verdict = asking.words("stir-effective" if effect else "stir-harmless", effect=effect)
+    return Told(await asking.prose("stir", verdict=verdict), effect)
 
 
-def _setting(actor: WorldObject, *, private: bool) -> dict[str, str]:
+@dataclass
+class _Asking:
+    seat: Seat
+    actor: WorldObject
+    #: It opens every call, so that a server reads it once.
+    setting: str
+
+    def words(self, cue: str, **values: str) -> str:
+        return harmless(fill(self.actor.world.text(f"text:narrator.{cue}"), values))
+
+    def call(self, question: str, temperature: float, opening: str = "") -> ModelCall:
+        messages = ChatMessage("system", self.setting), ChatMessage("user", question)
+        return ModelCall(messages, opening, max_tokens=40 if opening else 120, temperature=temperature)
+
+    async def choice(self, cue: str, effects: Sequence[str], **values: str) -> str:
+        if not effects:
+            return ""
+        none = self.words("no-effect")
+        offered = (*map(harmless, effects), none)
+        kind: Any = Literal[offered]
+        chosen = await ask_for(self.seat, kind, self.call(self.words(cue, none=none, **values), 0))
+        return "" if chosen == none else effects[offered.index(chosen)]
+
+    async def prose(self, cue: str, **values: str) -> str:
+        question, opening = self.words(cue, **values), self.words(f"{cue}.opening", **values)
+        for _ in range(_ATTEMPTS):
+            reply = await self.seat.complete(self.call(question, 0.5, opening))
+            told = _usable(f"{opening} {reply.text.strip()}", reply.cut_off, f"{self.setting} {question}")
+            if len(told) > len(opening) + 1:
+                return told
+        return ""
+
+
+def _setting(actor: WorldObject, *, private: bool) -> str:
     """Give only what the actor perceives, so that the narrator has no secret to spill."""
     world, seen = actor.world, scene(actor)
     seen["description"] = shorten(seen["description"], _PLACE_TOKENS)
@@ -56,54 +110,16 @@ def _setting(actor: WorldObject, *, private: bool) -> dict[str, str]:
     lately = [memory.text for memory in recent if memory.kind in _PUBLIC][-_LATELY:]
     premise = " ".join(part for part in world.root.description.split("\n\n") if "`" not in part)
     nothing = world.text("text:narrator.none")
-    return {
-        "name": actor.name,
+    values = {
         "premise": shorten(one_line(premise), _PREMISE_TOKENS),
         "scene": describe_scene(seen),
         "carried": listing(carried) or nothing,
         "lately": " ".join(shorten(one_line(text), _LINE_TOKENS) for text in lately) or nothing,
     }
+    return harmless(fill(world.text("prompt:narrator"), values))
 
 
-async def _chosen(
-    seat: Seat,
-    actor: WorldObject,
-    prompt: str,
-    values: dict[str, str],
-    effects: Sequence[str],
-    first: list[tuple[str, type]],
-) -> Told:
-    offered = (actor.world.text("text:narrator.no-effect"), *effects)
-    values = {**values, "effects": "\n".join(f"- {effect}" for effect in offered)}
-    text = harmless(fill(actor.world.text(f"prompt:{prompt}"), values))
-    # The words come last, so that they are written to fit the verdict.
-    kind: type[Any] = make_dataclass("Ruling", [*first, ("effect", Literal[offered]), ("narration", str)])
-    ruling = await ask_for(
-        seat, kind, ModelCall((ChatMessage("user", text),), max_tokens=200, temperature=0.3)
-    )
-    holds = getattr(ruling, "possible", True) and ruling.effect in effects
-    return Told(_usable(ruling.narration, False, values), ruling.effect if holds else "")
-
-
-async def _continued(seat: Seat, actor: WorldObject, prompt: str, values: dict[str, str]) -> str:
-    text = actor.world.text
-    opening = harmless(fill(text(f"text:{prompt}.opening"), values))
-    asked = ChatMessage("user", harmless(fill(text(f"prompt:{prompt}"), values)))
-    for _ in range(_SMALL_ATTEMPTS):
-        reply = await seat.complete(
-            ModelCall((asked,), opening, stop=("\n",), max_tokens=40, temperature=0.5)
-        )
-        told = _usable(f"{opening} {reply.text.strip()}", reply.cut_off, values, 1)
-        if len(told) > len(opening) + 1:
-            return told
-    return ""
-
-
-def _usable(written: str, cut_off: bool, values: dict[str, str], most: int = _MOST_SENTENCES) -> str:
+def _usable(written: str, cut_off: bool, given: str) -> str:
     """Keep whole sentences, up to the first with a name or a figure that the scene does not have."""
-    given, kept = " ".join(values.values()), []
-    for sentence in sentences(whole_sentences(one_line(re.sub(r"\*+", "", written)), cut_off, most)):
-        if inventions(sentence, given):
-            break
-        kept.append(sentence)
-    return " ".join(kept)
+    told = whole_sentences(one_line(re.sub(r"\*+", "", written)).strip('" '), cut_off, _MOST_SENTENCES)
+    return " ".join(takewhile(lambda sentence: not inventions(sentence, given), sentences(told)))

@@ -6,6 +6,7 @@ import json
 import pytest
 
 from miniworld.commands.engine.inputs import apply_input
+from miniworld.minds.prompt import as_text
 from miniworld.models.protocol import ModelError
 from tests.fakes import ScriptedModel
 from tests.support import open_world, write_files
@@ -40,12 +41,20 @@ FILES = {
 SMASHED = "the Bottle is smashed"
 
 
-def ruling(effect="none of these", narration="You do your best.", **more):
-    return json.dumps({"answer": {"possible": True, "effect": effect, "narration": narration, **more}})
+def answer(value):
+    return json.dumps({"answer": value})
+
+
+def foreseen(possible=True):
+    return answer({"needs": "hands", "possible": possible, "result": "It goes as it would."})
+
+
+def ruling(effect="none of these", narration="You do your best."):
+    return [foreseen(), answer(effect), narration]
 
 
 def stirring(effect, narration):
-    return json.dumps({"answer": {"effect": effect, "narration": narration}})
+    return [answer(effect), narration]
 
 
 @pytest.fixture
@@ -61,15 +70,16 @@ async def narrated_by(stage, *replies, billions=8, **more):
 
 
 async def test_a_ruling_applies_the_authors_effect_and_replays_with_no_model(inn, tmp_path):
-    model = await narrated_by(inn, ruling(SMASHED, "You swing the bottle down."))
+    model = await narrated_by(inn, *ruling(SMASHED, "You swing the bottle down."))
     inputs = []
     inn.hub.listeners.append(lambda outcome: inputs.append(outcome.tx.input))
     await inn.do("think The Ruby is my secret.")
     assert await inn.do("bounce the bottle off my head") == "You swing the bottle down.\nThe pieces scatter."
     assert inn["Bottle"].room is None and inn.world.root.props["turns"] == 1
     assert inn.heard("Ada")[-1] == "The pieces scatter."
-    prompt = model.requests[0].messages[0].content
-    assert SMASHED in prompt and "Anvil is smashed" not in prompt and "Ruby" not in prompt
+    foreseeing, choosing, telling = map(as_text, model.requests)
+    assert SMASHED in choosing and "Anvil is smashed" not in choosing and "smashed" not in foreseeing
+    assert "Ruby" not in foreseeing + choosing + telling
     async with open_world(write_files(tmp_path / "again", FILES)) as again:
         for input in inputs:
             assert apply_input(again.world, again.hub.registry, input).ok
@@ -77,7 +87,7 @@ async def test_a_ruling_applies_the_authors_effect_and_replays_with_no_model(inn
 
 
 async def test_onlookers_see_the_attempt(inn):
-    await narrated_by(inn, ruling())
+    await narrated_by(inn, *ruling())
     inn.session("Bo")
     await inn.do("juggle my boots")
     assert inn.heard("Bo")[-1] == "Ada tries to juggle their boots."
@@ -86,10 +96,10 @@ async def test_onlookers_see_the_attempt(inn):
 @pytest.mark.parametrize(
     ("replies", "told"),
     [
-        ([ruling(SMASHED, "You cannot.", possible=False)], "You cannot."),
-        ([ruling(narration="You dig. You find 50 crowns of King Olaf's.")], "You dig."),
-        ([ruling(narration="")], "You try, but nothing comes of it."),
-        ([ruling("the Ruby is yours"), ruling()], "You do your best."),
+        ([foreseen(False), "You cannot."], "You cannot."),
+        (ruling(narration="You dig. You find 50 crowns of King Olaf's."), "You dig."),
+        ([*ruling(narration="Olaf appears."), "You find Olaf."], "You try, but nothing comes of it."),
+        ([foreseen(), answer("the Ruby is yours"), *ruling()[1:]], "You do your best."),
     ],
 )
 async def test_nothing_is_conjured(inn, replies, told):
@@ -99,13 +109,14 @@ async def test_nothing_is_conjured(inn, replies, told):
 
 
 async def test_a_small_model_only_describes(inn):
-    model = await narrated_by(inn, " it is too slippery. It breaks.", billions=0.4)
-    assert await inn.do("juggle my bottle") == "You try to juggle your bottle, but it is too slippery."
-    assert inn["Bottle"].room and "smashed" not in model.requests[0].messages[0].content
+    model = await narrated_by(inn, " cold glass. It breaks.", billions=0.4)
+    told = await inn.do("juggle my bottle")
+    assert told == "You try to juggle your bottle. Nothing comes of it, but you notice the cold glass."
+    assert inn["Bottle"].room and "smashed" not in as_text(model.requests[0])
 
 
 async def test_a_ruling_that_the_world_has_outrun_changes_nothing(inn):
-    model = await narrated_by(inn, ruling(SMASHED))
+    model = await narrated_by(inn, *ruling(SMASHED))
     model.gate.clear()
     pending = asyncio.create_task(inn.refused("juggle the bottle"))
     while not model.owners:
@@ -118,7 +129,7 @@ async def test_a_ruling_that_the_world_has_outrun_changes_nothing(inn):
 
 
 async def test_only_what_no_verb_covers_reaches_it(inn):
-    model = await narrated_by(inn, answer=lambda request: ruling())
+    model = await narrated_by(inn, *[foreseen(False), "You do your best."] * 5)
     covered = (
         "spin bottle",
         "take sword",
@@ -146,8 +157,8 @@ async def test_only_what_no_verb_covers_reaches_it(inn):
     )
     for count, line in enumerate(odd, 1):
         assert await inn.do(line) == "You do your best.", line
-        assert len(model.requests) == count
-    assert '"kick anvil"' in model.requests[1].messages[0].content.lower()
+        assert len(model.requests) == 2 * count
+    assert '"kick anvil"' in as_text(model.requests[2]).lower()
 
 
 async def test_with_no_model_or_no_setting_the_usual_replies_stand(inn, tmp_path):
@@ -171,7 +182,7 @@ async def test_a_models_failure_stays_out_of_the_story(inn):
 
 
 async def test_a_quiet_scene_is_stirred_once_until_someone_acts(inn):
-    model = await narrated_by(inn, stirring("the lamp gutters", "The flame sinks."))
+    model = await narrated_by(inn, *stirring("the lamp gutters", "The flame sinks."))
     narrator, keeper = inn.runtime.narrator, inn.runtime.keeper
     await inn.do("smile")
     await narrator.stir_if_due()
@@ -179,10 +190,10 @@ async def test_a_quiet_scene_is_stirred_once_until_someone_acts(inn):
     for _ in range(2):
         keeper.pass_time(120)
         await narrator.stir_if_due()
-    assert len(model.requests) == 1 and inn.heard("Ada")[-1] == "The flame sinks."
+    assert len(model.requests) == 2 and inn.heard("Ada")[-1] == "The flame sinks."
     assert inn["Taproom"].fields["dark"]
 
 
 async def test_a_wizard_can_stir_at_once(inn):
-    await narrated_by(inn, stirring("none of these", "A gull cries."))
+    await narrated_by(inn, *stirring("none of these", "A gull cries."))
     assert await inn.do("@stir") == "A gull cries."
