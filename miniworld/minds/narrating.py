@@ -31,13 +31,6 @@ class Told(NamedTuple):
     effect: str = ""
 
 
-@dataclass
-class _Foreseen:
-    needs: str
-    possible: bool
-    result: str
-
-
 async def rule_on(seat: Seat, actor: WorldObject, action: str, effects: Sequence[str]) -> Told:
     """Say what comes of an action. A small model is not trusted to choose, and tells of no change.
 
@@ -46,15 +39,15 @@ async def rule_on(seat: Seat, actor: WorldObject, action: str, effects: Sequence
     asking = _Asking(seat, actor, _setting(actor, private=True))
     if seat.model.is_small:
         return Told(await asking.prose("small", action=action, attempt=i_as_you(action)))
-    foreseen = await ask_for(seat, _Foreseen, asking.call(asking.words("foresee", action=action), 0))
-    effect = ""
-    if foreseen.possible:
-        result = shorten(one_line(foreseen.result), _LINE_TOKENS)
-        effect = await asking.choice("match", effects, action=action, result=result)
-    verdict = "effective" if effect else "harmless" if foreseen.possible else "impossible"
-    return Told(
-        await asking.prose("tell", action=action, verdict=asking.words(verdict, effect=effect)), effect
-    )
+    result = await asking.prose("foresee", action=action) if effects else ""
+    effect = await asking.choice("match", effects, result=result) if result else ""
+    # Given a list, a model is loath to choose none of it.
+    if effect and await ask_for(
+        seat, bool, asking.call(asking.words("confirm", result=result, effect=effect), 0)
+    ):
+        return Told(result, effect)
+    # What was foreseen may be a change that the author has not allowed, so it is not told.
+    return Told(await asking.prose("harmless", action=action))
 
 
 async def stir(seat: Seat, actor: WorldObject, effects: Sequence[str]) -> Told:
@@ -85,15 +78,15 @@ class _Asking:
         if not effects:
             return ""
         none = self.words("no-effect")
-        offered = (*map(harmless, effects), none)
+        offered = (none, *map(harmless, effects))
         kind: Any = Literal[offered]
         chosen = await ask_for(self.seat, kind, self.call(self.words(cue, none=none, **values), 0))
-        return "" if chosen == none else effects[offered.index(chosen)]
+        return "" if chosen == none else effects[offered.index(chosen) - 1]
 
     async def prose(self, cue: str, **values: str) -> str:
         question, opening = self.words(cue, **values), self.words(f"{cue}.opening", **values)
         for _ in range(_ATTEMPTS):
-            reply = await self.seat.complete(self.call(question, 0.5, opening))
+            reply = await self.seat.complete(self.call(question, 0.3, opening))
             told = _usable(f"{opening} {reply.text.strip()}", reply.cut_off, f"{self.setting} {question}")
             if len(told) > len(opening) + 1:
                 return told

@@ -45,12 +45,10 @@ def answer(value):
     return json.dumps({"answer": value})
 
 
-def foreseen(possible=True):
-    return answer({"needs": "hands", "possible": possible, "result": "It goes as it would."})
-
-
 def ruling(effect="none of these", narration="You do your best."):
-    return [foreseen(), answer(effect), narration]
+    if effect == "none of these":
+        return ["You find a sword.", answer(effect), narration]
+    return [narration, answer(effect), answer(True)]
 
 
 def stirring(effect, narration):
@@ -77,9 +75,9 @@ async def test_a_ruling_applies_the_authors_effect_and_replays_with_no_model(inn
     assert await inn.do("bounce the bottle off my head") == "You swing the bottle down.\nThe pieces scatter."
     assert inn["Bottle"].room is None and inn.world.root.props["turns"] == 1
     assert inn.heard("Ada")[-1] == "The pieces scatter."
-    foreseeing, choosing, telling = map(as_text, model.requests)
+    foreseeing, choosing, _ = map(as_text, model.requests)
     assert SMASHED in choosing and "Anvil is smashed" not in choosing and "smashed" not in foreseeing
-    assert "Ruby" not in foreseeing + choosing + telling
+    assert "Ruby" not in foreseeing + choosing
     async with open_world(write_files(tmp_path / "again", FILES)) as again:
         for input in inputs:
             assert apply_input(again.world, again.hub.registry, input).ok
@@ -96,10 +94,11 @@ async def test_onlookers_see_the_attempt(inn):
 @pytest.mark.parametrize(
     ("replies", "told"),
     [
-        ([foreseen(False), "You cannot."], "You cannot."),
+        (["You drop it.", answer(SMASHED), answer(False), "You catch it."], "You catch it."),
+        (ruling(), "You do your best."),
         (ruling(narration="You dig. You find 50 crowns of King Olaf's."), "You dig."),
         ([*ruling(narration="Olaf appears."), "You find Olaf."], "You try, but nothing comes of it."),
-        ([foreseen(), answer("the Ruby is yours"), *ruling()[1:]], "You do your best."),
+        (["You win.", answer("the Ruby is yours"), *ruling()[1:]], "You do your best."),
     ],
 )
 async def test_nothing_is_conjured(inn, replies, told):
@@ -129,7 +128,9 @@ async def test_a_ruling_that_the_world_has_outrun_changes_nothing(inn):
 
 
 async def test_only_what_no_verb_covers_reaches_it(inn):
-    model = await narrated_by(inn, *[foreseen(False), "You do your best."] * 5)
+    model = await narrated_by(
+        inn, answer=lambda request: answer("none of these") if request.schema else "You do your best."
+    )
     covered = (
         "spin bottle",
         "take sword",
@@ -155,10 +156,9 @@ async def test_only_what_no_verb_covers_reaches_it(inn):
         "throw sawdust in the cook's eyes",
         "Levitate!",
     )
-    for count, line in enumerate(odd, 1):
+    for line in odd:
         assert await inn.do(line) == "You do your best.", line
-        assert len(model.requests) == 2 * count
-    assert '"kick anvil"' in as_text(model.requests[2]).lower()
+    assert "to kick anvil." in as_text(model.requests[1]).lower()
 
 
 async def test_with_no_model_or_no_setting_the_usual_replies_stand(inn, tmp_path):
