@@ -30,7 +30,7 @@ def ask(**question):
 
 
 class LlamaServer(language_model.LanguageModel):
-    """Spends less than Concordia's own clients: no instructions are added, and a choice takes one call."""
+    """Unlike Concordia's own clients it adds no instructions, and a choice always takes one call."""
 
     def __init__(self, url):
         self._url, self._seeds = url, count(1)
