@@ -144,7 +144,7 @@ async def test_after_going_back_the_search_throws_the_dice_of_real_play(tmp_path
     sandbox.deadline = math.inf
     first = sandbox.after(sandbox.beginning, "roll")
     sandbox.after(sandbox.after(first, "look"), "roll")
-    assert sandbox.after(first, "xyzzy") is None and sandbox.after(first, "roll").rolled
+    assert sandbox.after(first, "go nowhere") is None and sandbox.after(first, "roll").rolled
     async with table_for(vault, 1) as table:
         for _ in range(2):
             await table.send("roll")
