@@ -18,8 +18,9 @@ class Run:
     paid: dict = field(default_factory=lambda: defaultdict(list))
 
 
-async def run(stage, turns):
-    world, result, idle = stage.world, Run(), 0
+async def run(stage, turns, result=None):
+    """Go on until the result holds so many turns."""
+    world, result, idle = stage.world, result or Run(), 0
     coin = stage.world.named("Coin")[0]
     residents = [obj for obj in world.of_type("character") if obj.props.get("appetite")]
     while len(result.records) < turns and idle < _MOST_IDLE_ROUNDS:

@@ -157,6 +157,8 @@ class Means:
             if (isinstance(effect.value, int | float) and effect.value > 0) == more:
                 yield Way(step.needs, step)
         for thing in start.setting.of_kind(need.detail):
+            if more and short and holder in start.around(thing):
+                continue  # Putting it down and picking it up again makes no more of it.
             for effect, step in self._causes[PLACE, thing, None]:
                 if (effect.value == holder) == more:
                     yield Way(step.needs, step)
