@@ -16,7 +16,6 @@ from benchmarks.market.running import Run, run
 from benchmarks.market.town import build
 from tests.support import open_world
 
-
 _BETWEEN_REPORTS = 250
 
 
