@@ -45,7 +45,7 @@ FILES = {
     "characters/Gudrun": "location: Square\nmind: bot\nprops: {purse: 150}",
     "items/Stall": "location: Square\nfixed: true\ncontainer: lidless\nprops:\n  keeper: '[[Gudrun]]'\n"
     "  sells: 15 [[Cheese]]\n  buys: 99 [[Berry]]",
-    "items/Millstone": "location: Mill\nfixed: true\nprops: {wage: 3, shifts: 24, employer: '[[Marta]]'}",
+    "items/Millstone": "location: Mill\nfixed: true\nprops: {wage: 3, shifts: 42, employer: '[[Marta]]'}",
     "items/Churn": "location: Lane\nfixed: true\nprops: {wage: 2, shifts: 9, employer: '[[Gudrun]]'}",
     "items/Bramble": "location: Common\nfixed: true\nprops:\n  yields: 1d3 [[Berry]]\n  harvests: 30",
     "items/Loaf": "count: 1\nprops: {price: 6, filling: true, scarce_in: winter}",

@@ -90,6 +90,11 @@ class Book:
         steps = (step for rule in self._triggers for step in rule.walk())
         return {step.slots["property"] for step in steps if step.kind in ("set", "add", "subtract")}
 
+    @cached_property
+    def names_set_by_the_clock(self) -> set[str]:
+        steps = (step for rule in self._triggers if rule.kind in ("at", "every") for step in rule.walk())
+        return {step.slots["property"] for step in steps if step.kind in ("set", "add", "subtract")}
+
     def defaults(self, world: World) -> dict[str, Any]:
         """Give the world's properties where world.md is silent: those of each file with a `For the world`."""
         sources = (world.objects[id] for id in reversed(self._advisers) if id in world.objects)

@@ -17,7 +17,9 @@ from miniworld.commands.engine.cast import Cast
 from miniworld.commands.engine.registry import Action, Registry
 from miniworld.minds.planning.situation import PLACE, STATE, Setting, Situation
 from miniworld.minds.planning.steps import Step
+from miniworld.rules.book import book_of
 from miniworld.rules.foresight.actions import each_action
+from miniworld.rules.reading.spelling import folded
 from miniworld.rules.values.scope import properties
 from miniworld.world.beliefs.beliefs import Beliefs, Variable
 from miniworld.world.components.actor import Actor, Walker
@@ -216,11 +218,17 @@ class Outlook:
             counts_on=tuple(dict.fromkeys(need.subject for need in needs if self._is_anothers(need))),
         )
 
+    def _has_aged(self, need: Fact) -> bool:
+        """Tell whether it is a property that the clock changes, and was last seen before this effort."""
+        seen = self.beliefs.facts.get(need.variable)
+        is_old = seen is not None and not seen.in_sight and seen.number < self._since
+        return is_old and folded(str(need.detail)) in book_of(self.world).names_set_by_the_clock
+
     def _can_be_judged(self, need: Fact) -> bool:
         """A need that cannot be judged from here is hoped to hold."""
         if need.relation == STAYS or (self._is_anothers(need) and self.has_not_seen_into(need.subject)):
             return False
-        if need.aspect == Aspect.PROPERTY and need.subject in self.beliefs.familiar:
+        if need.aspect == Aspect.PROPERTY and (need.subject in self.beliefs.familiar or self._has_aged(need)):
             return False
         if need.aspect == STATE and need.detail == "hidden" and need.subject not in self.beliefs.perceived:
             return False
