@@ -85,11 +85,11 @@ water, and a rack of spears leans against the wall. Wind comes through an arrow 
     "items/Spoon.md": item("Guest", "Pewter."),
 }
 KEEP_ACTIONS = {
-    "singe the letter in the brazier until it catches": ["the Letter"],
-    "try to set fire to the map with the candle": ["the Map"],
-    "snuff the candle between my fingers": ["the Candle"],
-    "dunk the candle in the trough": ["the Candle"],
-    "wallow in the trough": ["the player gets"],
+    "toast the letter on the coals until it flares up": ["the Letter"],
+    "try to use the map as kindling for the brazier": ["the Map"],
+    "puff at the candle as if it were my birthday": ["the Candle"],
+    "smother the candle with the helmet": ["the Candle"],
+    "bathe in the trough with my clothes on": ["the player gets"],
     "splash water all over myself": ["the player gets"],
     "try to pick up a hot coal with my bare hand": ["the player is"],
     "punch the stone wall as hard as I can": ["the player is"],

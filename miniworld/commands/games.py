@@ -83,7 +83,7 @@ def undo(call: Call) -> None:
 def add_player(call: Call) -> None:
     """Stand in for `@newplayer`, since in a game a newcomer starts with what the author gave the player."""
     name, description = split_arrow(call.required())
-    call.request(requests.AddPlayer(free_name(call, name, CHARACTER), description))
+    call.request(requests.AddPlayer(free_name(call, name, CHARACTER), description or ""))
 
 
 @reaction(order=999)

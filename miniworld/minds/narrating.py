@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from miniworld.commands.looking.scenes import describe_scene, label, scene
 from miniworld.language.retelling import i_as_you
-from miniworld.language.words import sentences
+from miniworld.language.words import plain_words, sentences
 from miniworld.minds.knowing.checking import inventions
 from miniworld.minds.words.speech import whole_sentences
 from miniworld.minds.words.wording import harmless, shorten
@@ -41,10 +41,7 @@ async def rule_on(seat: Seat, actor: WorldObject, action: str, effects: Sequence
         return Told(await asking.prose("small", action=action, attempt=i_as_you(action)))
     result = await asking.prose("foresee", action=action) if effects else ""
     effect = await asking.choice("match", effects, result=result) if result else ""
-    # Given a list, a model is loath to choose none of it.
-    if effect and await ask_for(
-        seat, bool, asking.call(asking.words("confirm", result=result, effect=effect), 0)
-    ):
+    if effect and await asking.confirms(result, effect):
         return Told(result, effect)
     # What was foreseen may be a change that the author has not allowed, so it is not told.
     return Told(await asking.prose("harmless", action=action))
@@ -82,6 +79,13 @@ class _Asking:
         kind: Any = Literal[offered]
         chosen = await ask_for(self.seat, kind, self.call(self.words(cue, none=none, **values), 0))
         return "" if chosen == none else effects[offered.index(chosen) - 1]
+
+    async def confirms(self, result: str, effect: str) -> bool:
+        """Check a choice, since a model is loath to choose none of a list. Asked in JSON, a 3B one denies all."""
+        question = self.words("confirm", result=result, effect=effect)
+        messages = ChatMessage("system", self.words("confirm.role")), ChatMessage("user", question)
+        reply = await self.seat.complete(ModelCall(messages, max_tokens=4, temperature=0))
+        return plain_words(reply.text)[:1] == ["yes"]
 
     async def prose(self, cue: str, **values: str) -> str:
         question, opening = self.words(cue, **values), self.words(f"{cue}.opening", **values)

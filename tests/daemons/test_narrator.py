@@ -48,7 +48,7 @@ def answer(value):
 def ruling(effect="none of these", narration="You do your best."):
     if effect == "none of these":
         return ["You find a sword.", answer(effect), narration]
-    return [narration, answer(effect), answer(True)]
+    return [narration, answer(effect), "**Yes**, it"]
 
 
 def stirring(effect, narration):
@@ -94,7 +94,7 @@ async def test_onlookers_see_the_attempt(inn):
 @pytest.mark.parametrize(
     ("replies", "told"),
     [
-        (["You drop it.", answer(SMASHED), answer(False), "You catch it."], "You catch it."),
+        (["You drop it.", answer(SMASHED), "No.", "You catch it."], "You catch it."),
         (ruling(), "You do your best."),
         (ruling(narration="You dig. You find 50 crowns of King Olaf's."), "You dig."),
         ([*ruling(narration="Olaf appears."), "You find Olaf."], "You try, but nothing comes of it."),

@@ -104,7 +104,7 @@ def _record(kind: Any, parts: list[Any]) -> Any:
     if issubclass(kind, Enum):
         return kind[parts[0]]
     if issubclass(kind, tuple):
-        return kind._make(parts)  # type: ignore[attr-defined]
+        return kind._make(parts)
     record = kind() if kind in _ORDINARY else object.__new__(kind)
     for name, part in zip(_fields_of(kind), parts, strict=True):
         object.__setattr__(record, name, part)
