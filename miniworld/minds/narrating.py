@@ -81,11 +81,11 @@ class _Asking:
         return "" if chosen == none else effects[offered.index(chosen) - 1]
 
     async def confirms(self, result: str, effect: str) -> bool:
-        """Check a choice, since a model is loath to choose none of a list. Asked in JSON, a 3B one denies all."""
+        """Check a choice, since a model seldom picks none of a list. Asked in JSON, 3B denies them all."""
         question = self.words("confirm", result=result, effect=effect)
         messages = ChatMessage("system", self.words("confirm.role")), ChatMessage("user", question)
         reply = await self.seat.complete(ModelCall(messages, max_tokens=4, temperature=0))
-        return plain_words(reply.text)[:1] == ["yes"]
+        return plain_words(reply.text)[:1] == ("yes",)
 
     async def prose(self, cue: str, **values: str) -> str:
         question, opening = self.words(cue, **values), self.words(f"{cue}.opening", **values)

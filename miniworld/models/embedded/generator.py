@@ -79,7 +79,7 @@ class Generator:
         """Put this owner's call ahead of all others. Its next call says for itself whether it is urgent."""
         self._batch.urgent.add(owner)
 
-    @torch.inference_mode()
+    @torch.inference_mode()  # type: ignore[untyped-decorator]
     def complete(
         self, request: ModelCall, owner: str, budget: int, report: Callable[[str], None]
     ) -> Steps[None, None, tuple[Completion, int, bool] | ModelError]:

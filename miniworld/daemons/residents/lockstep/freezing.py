@@ -46,7 +46,7 @@ def freeze(value: object) -> dict[str, Any]:
     kinds: dict[type, int] = {}
 
     def frozen(value: Any) -> Any:
-        kind = type(value)
+        kind: type = type(value)
         if kind in _PLAIN:
             return value
         if kind in (list, tuple, set, frozenset):
