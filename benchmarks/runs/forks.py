@@ -22,6 +22,10 @@ from tests.release.recorded_runs import LARGE, MINDS, SMALL
 from tests.support import copy_world
 
 
+# The adventure has no agents.
+WORLDS = ("starter", "household", "town")
+
+
 def first_difference(ours, theirs):
     for turn, (one, other) in enumerate(itertools.zip_longest(ours, theirs), 1):
         if one != other:
@@ -47,7 +51,7 @@ async def compare(world, folder, arguments, **settings):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--worlds", nargs="+", default=list(MINDS), choices=list(MINDS))
+    parser.add_argument("--worlds", nargs="+", default=WORLDS, choices=WORLDS)
     parser.add_argument("--models", nargs="+", default=[SMALL, LARGE], help="the size decides the policy")
     parser.add_argument("--parallel", nargs="+", type=int, default=[1, 4])
     parser.add_argument("--turns", type=int, default=200)
