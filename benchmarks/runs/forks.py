@@ -21,7 +21,6 @@ from tests.forking import forked, played
 from tests.release.recorded_runs import LARGE, MINDS, SMALL
 from tests.support import copy_world
 
-
 # The adventure has no agents.
 WORLDS = ("starter", "household", "town")
 

@@ -74,7 +74,7 @@ async def test_the_order_in_which_replies_arrive_changes_nothing(tmp_path):
     assert {server.most_out for server in servers} == {4}
 
 
-@pytest.mark.parametrize(("parallel", "billions"), [(1, 0.4), (3, 0.4), (3, 27)])
+@pytest.mark.parametrize(("parallel", "billions"), [(1, 27), (3, 0.4), (3, 27)])
 async def test_a_fork_of_a_fork_goes_on_as_the_unbroken_run(tmp_path, parallel, billions):
     def world(name):
         if billions > 3:
