@@ -85,9 +85,9 @@ water, and a rack of spears leans against the wall. Wind comes through an arrow 
     "items/Spoon.md": item("Guest", "Pewter."),
 }
 KEEP_ACTIONS = {
-    "toast the letter on the coals until it flares up": ["the Letter"],
-    "try to use the map as kindling for the brazier": ["the Map"],
-    "puff at the candle as if it were my birthday": ["the Candle"],
+    "cremate the letter in the brazier": ["the Letter"],
+    "roast the map over the coals until nothing is left": ["the Map"],
+    "pinch out the candle": ["the Candle"],
     "smother the candle with the helmet": ["the Candle"],
     "bathe in the trough with my clothes on": ["the player gets"],
     "splash water all over myself": ["the player gets"],

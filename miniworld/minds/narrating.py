@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple
 
 from miniworld.commands.looking.scenes import describe_scene, label, scene
 from miniworld.language.retelling import i_as_you
@@ -13,12 +13,11 @@ from miniworld.minds.knowing.checking import inventions
 from miniworld.minds.words.speech import whole_sentences
 from miniworld.minds.words.wording import harmless, shorten
 from miniworld.models.protocol import ChatMessage, ModelCall, Seat
-from miniworld.models.typed import ask_for
 from miniworld.world.components.memory import Memories
 from miniworld.world.objects import WorldObject
 from miniworld.world.text import fill, listing, one_line
 
-_PREMISE_TOKENS, _PLACE_TOKENS, _LINE_TOKENS = 200, 300, 40
+_PREMISE_TOKENS, _PLACE_TOKENS, _LINE_TOKENS, _BRIEF_TOKENS = 200, 300, 40, 6
 _LATELY, _MOST_NAMED, _MOST_SENTENCES, _ATTEMPTS = 4, 20, 2, 2
 # What is told may be told to the whole room, so no thought, note or whisper goes into it.
 _PUBLIC = ("did", "saw", "said", "heard")
@@ -40,8 +39,7 @@ async def rule_on(seat: Seat, actor: WorldObject, action: str, effects: Sequence
     if seat.model.is_small:
         return Told(await asking.prose("small", action=action, attempt=i_as_you(action)))
     result = await asking.prose("foresee", action=action) if effects else ""
-    effect = await asking.choice("match", effects, result=result) if result else ""
-    if effect and await asking.confirms(result, effect):
+    if result and (effect := await asking.effect_in(result, effects)):
         return Told(result, effect)
     # What was foreseen may be a change that the author has not allowed, so it is not told.
     return Told(await asking.prose("harmless", action=action))
@@ -52,7 +50,7 @@ async def stir(seat: Seat, actor: WorldObject, effects: Sequence[str]) -> Told:
     asking = _Asking(seat, actor, _setting(actor, private=False))
     if seat.model.is_small:
         return Told(await asking.prose("small-stir"))
-    effect = await asking.choice("stir-choose", effects)
+    effect = await asking.choice(asking.setting, asking.words("stir-choose"), effects)
     verdict = asking.words("stir-effective" if effect else "stir-harmless", effect=effect)
     return Told(await asking.prose("stir", verdict=verdict), effect)
 
@@ -61,36 +59,37 @@ async def stir(seat: Seat, actor: WorldObject, effects: Sequence[str]) -> Told:
 class _Asking:
     seat: Seat
     actor: WorldObject
-    #: It opens every call, so that a server reads it once.
+    #: It opens every call for prose, so that a server reads it once.
     setting: str
 
     def words(self, cue: str, **values: str) -> str:
         return harmless(fill(self.actor.world.text(f"text:narrator.{cue}"), values))
 
-    def call(self, question: str, temperature: float, opening: str = "") -> ModelCall:
-        messages = ChatMessage("system", self.setting), ChatMessage("user", question)
-        return ModelCall(messages, opening, max_tokens=40 if opening else 120, temperature=temperature)
+    async def _briefly(self, role: str, question: str) -> str:
+        """Give the first word of the answer. Asked for JSON, a 3B model judges far worse."""
+        messages = ChatMessage("system", role), ChatMessage("user", question)
+        reply = await self.seat.complete(ModelCall(messages, max_tokens=_BRIEF_TOKENS, temperature=0))
+        return "".join(plain_words(reply.text)[:1])
 
-    async def choice(self, cue: str, effects: Sequence[str], **values: str) -> str:
-        if not effects:
-            return ""
-        none = self.words("no-effect")
-        offered = (none, *map(harmless, effects))
-        kind: Any = Literal[offered]
-        chosen = await ask_for(self.seat, kind, self.call(self.words(cue, none=none, **values), 0))
-        return "" if chosen == none else effects[offered.index(chosen) - 1]
+    async def choice(self, role: str, question: str, effects: Sequence[str]) -> str:
+        by_number = {str(number): effect for number, effect in enumerate(effects, 1)}
+        rows = [f"{number}. {harmless(effect)}" for number, effect in by_number.items()]
+        rows += [f"{len(rows) + 1}. {self.words('no-effect')}", self.words("by-number")]
+        return by_number.get(await self._briefly(role, "\n".join([question, *rows])), "") if effects else ""
 
-    async def confirms(self, result: str, effect: str) -> bool:
-        """Check a choice, since a model seldom picks none of a list. Asked in JSON, 3B denies them all."""
+    async def effect_in(self, result: str, effects: Sequence[str]) -> str:
+        """Find the effect that it tells of. A model seldom picks none of a list, so it must confirm."""
+        role = self.words("role")
+        effect = await self.choice(role, self.words("match", result=result), effects)
         question = self.words("confirm", result=result, effect=effect)
-        messages = ChatMessage("system", self.words("confirm.role")), ChatMessage("user", question)
-        reply = await self.seat.complete(ModelCall(messages, max_tokens=4, temperature=0))
-        return plain_words(reply.text)[:1] == ("yes",)
+        return effect if effect and await self._briefly(role, question) == "yes" else ""
 
     async def prose(self, cue: str, **values: str) -> str:
         question, opening = self.words(cue, **values), self.words(f"{cue}.opening", **values)
+        messages = ChatMessage("system", self.setting), ChatMessage("user", question)
+        call = ModelCall(messages, opening, max_tokens=40 if opening else 120, temperature=0.3)
         for _ in range(_ATTEMPTS):
-            reply = await self.seat.complete(self.call(question, 0.3, opening))
+            reply = await self.seat.complete(call)
             told = _usable(f"{opening} {reply.text.strip()}", reply.cut_off, f"{self.setting} {question}")
             if len(told) > len(opening) + 1:
                 return told

@@ -1,7 +1,6 @@
 """The narrator, with a scripted model: which lines reach it, and what it can and cannot make happen."""
 
 import asyncio
-import json
 
 import pytest
 
@@ -41,8 +40,8 @@ FILES = {
 SMASHED = "the Bottle is smashed"
 
 
-def answer(value):
-    return json.dumps({"answer": value})
+def answer(effect):
+    return {SMASHED: "1", "the lamp gutters": "\n1. the", "none of these": "2."}.get(effect, "9")
 
 
 def ruling(effect="none of these", narration="You do your best."):
@@ -98,7 +97,7 @@ async def test_onlookers_see_the_attempt(inn):
         (ruling(), "You do your best."),
         (ruling(narration="You dig. You find 50 crowns of King Olaf's."), "You dig."),
         ([*ruling(narration="Olaf appears."), "You find Olaf."], "You try, but nothing comes of it."),
-        (["You win.", answer("the Ruby is yours"), *ruling()[1:]], "You do your best."),
+        (["You win.", answer("the Ruby is yours"), "You do your best."], "You do your best."),
     ],
 )
 async def test_nothing_is_conjured(inn, replies, told):
@@ -128,9 +127,7 @@ async def test_a_ruling_that_the_world_has_outrun_changes_nothing(inn):
 
 
 async def test_only_what_no_verb_covers_reaches_it(inn):
-    model = await narrated_by(
-        inn, answer=lambda request: answer("none of these") if request.schema else "You do your best."
-    )
+    model = await narrated_by(inn, answer=lambda request: "You do your best.")
     covered = (
         "spin bottle",
         "take sword",
@@ -155,6 +152,7 @@ async def test_only_what_no_verb_covers_reaches_it(inn):
         "I try to stand on my head",
         "throw sawdust in the cook's eyes",
         "Levitate!",
+        "try to use the bottle as a rolling pin",
     )
     for line in odd:
         assert await inn.do(line) == "You do your best.", line
