@@ -140,6 +140,7 @@ async def test_only_what_no_verb_covers_reaches_it(inn):
         "wisper Bo the key is here",
         "secretly pocket the bottle",
         "try to take the bottle",
+        "try to whisper the password",
         "wait",
         "xyzzy plugh @dig",
     )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from miniworld.commands.dialogue import speech
+from miniworld.commands.dialogue import advice, speech
 from miniworld.commands.dialogue.phrasings import tidied
 from miniworld.commands.dialogue.pronouns import Told, with_names
 from miniworld.commands.engine.inputs import Outcome
@@ -34,10 +34,14 @@ def has_a_stock_reply(registry: Registry, actor: WorldObject, line: str) -> bool
 def is_an_action(registry: Registry, actor: WorldObject, body: str, refused: Outcome | None) -> bool:
     """Judge a line that was not understood. What is wrong with a real command is for the parser to say."""
     cause, words = refused.cause if refused else None, tidied(body)
-    if isinstance(cause, Ambiguous) or not words[:1].isalpha() or speech.private_command_like(registry, body):
+    if isinstance(cause, Ambiguous) or not words[:1].isalpha():
         return False
-    if _TRYING.match(body):
-        return True
+    if _TRYING.match(body):  # This `try` is no slip for `@try`.
+        return not speech.private_command_like(registry, words)
+    if speech.private_command_like(registry, body) or (
+        not refused and advice.is_mistyped(registry, actor, body)
+    ):
+        return False
     verb, args, _ = parse(compose(words))
     if refused and not isinstance(cause, UnknownVerb):
         # `take sword` misses its sword, but `throw sand in the guard's eyes` is more than its noun.

@@ -149,9 +149,7 @@ class Dialogue:
         # With nobody to hear it, a line is sooner meant for the world's catch-all than as speech.
         if not company(actor) and (outcome := reading.as_anything(refused)):
             return outcome
-        is_an_action = (
-            reading.is_narrated and not is_mistyped and acting.is_an_action(registry, actor, body, refused)
-        )
+        is_an_action = reading.is_narrated and acting.is_an_action(registry, actor, body, refused)
         if is_whole and not is_mistyped and not is_an_action and (outcome := reading.as_speech(refused)):
             return outcome
         outcome = reading.as_anything(refused) or (reading.for_the_narrator() if is_an_action else refused)
