@@ -35,7 +35,7 @@ from miniworld.world.regard import feeling_facts
 from miniworld.world.text import fill, listing, one_line
 
 _LONGEST = 70  # tokens
-_MOST_CARRIED, _MOST_ROOMS = 12, 200
+_MOST_CARRIED, _MOST_ROOMS, _MOST_WAYS = 12, 200, 2
 # A line break inside a sentence, and not before an item of a list or a `Name: value` line.
 _WRAPPED = re.compile(r"(?<![\n:])[ \t]*\n(?![ \t]*(?:\n|[-*+#] |\d+[.)] |[\w ]{1,24}:))[ \t]*")
 _CALLED = re.compile(r"^(?:Hey|Hi|Hello|Thanks|Wow|Oh|Yeah|Yes),? ([A-Z][a-z]+)[,.!]|, ([A-Z][a-z]+)[.!?]")
@@ -181,6 +181,12 @@ def carried(agent: WorldObject) -> Known:
 
 def whereabouts(agent: WorldObject) -> Known:
     return Known(worded(agent, "room", room=_in_a_sentence(scene(agent)["name"])), Source.SEEN, _now(agent))
+
+
+def ways_on(agent: WorldObject) -> Known | None:
+    ways = [way for way in scene(agent)["exits"] if way["to"] and not way.get("locked")][:_MOST_WAYS]
+    lines = (worded(agent, "way-lies", place=way["to"], way=way["name"]) for way in ways)
+    return Known(" ".join(lines), Source.SEEN, _now(agent)) if ways else None
 
 
 def the_time(agent: WorldObject) -> Known:

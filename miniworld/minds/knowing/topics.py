@@ -23,6 +23,7 @@ _TOPICS = (
     "regard",
     "secret",
     "room",
+    "ways",
     "company",
     "time",
     "asker",
@@ -92,6 +93,8 @@ def _fact_of(topic: str, asked: Asked, other: WorldObject | None) -> Known | Non
             return _joined(list(facts.statements(" ".join(told))[:1]), Source.SECRET)
         case "room":
             return facts.whereabouts(agent)
+        case "ways":
+            return facts.ways_on(agent)
         case "company":
             return facts.company(agent)
         case "time":

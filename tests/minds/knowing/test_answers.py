@@ -33,6 +33,7 @@ async def test_every_source_is_searched_even_by_words_alone(village):
             "What are you carrying?": "Ada is carrying the Awl.",
             "What scratches around the pump?": "Hens scratch around a pump.",
             "How do I get to the lane?": "To get to Lane, go north.",
+            "Where should I go?": "Lane lies north from here. Shed lies east from here.",
             "Where is the rake?": "The Rake is in Shed.",
             "What does a horseshoe cost?": "Prices: A horseshoe costs four pence.",
             "What drowned in the flood?": "The flood drowned nine sheep.",
