@@ -18,7 +18,14 @@ from miniworld.commands.engine.item_matching import matches, not_held
 from miniworld.commands.engine.loose_matching import PREPOSITIONS, noun_phrase
 from miniworld.commands.engine.matching import best_matches, company
 from miniworld.commands.engine.parser import MAX_LINE, compose, parse, split_reason
-from miniworld.commands.engine.refusals import Ambiguous, Incomplete, NotFound, Unclear, UnknownVerb
+from miniworld.commands.engine.refusals import (
+    Ambiguous,
+    Forbidden,
+    Incomplete,
+    NotFound,
+    Unclear,
+    UnknownVerb,
+)
 from miniworld.commands.engine.registry import Command, Registry
 from miniworld.commands.engine.rights import Right
 from miniworld.commands.engine.scenery import scenery
@@ -148,6 +155,7 @@ class Reading:
             return self.attempt(self.body) if takes_free_text(command) else None
         outcome = self.attempt(self.body)
         is_final = isinstance(command, Verb) or (takes_free_text(command) and command.name != "talk")
+        is_final = is_final or isinstance(outcome.cause, Forbidden)
         return outcome if outcome.ok or is_final or not self._may_reread(command) else None
 
     def _is_a_question(self, body: str) -> bool:
@@ -215,6 +223,7 @@ class Reading:
                     )
                 outcome = self.attempt(first.line)
                 is_the_worlds = isinstance(self.command_of(first.line), Verb)
+                is_the_worlds = is_the_worlds or isinstance(outcome.cause, Forbidden)
                 if outcome.ok and first.line.startswith("think ") and _OF_ONESELF.match(self.body):
                     outcome.tx.output.append(self.actor.world.text("text:think.unheard.note"))
                 if outcome.ok or is_the_worlds or first.origin is not Origin.TYPED:

@@ -20,6 +20,8 @@ from miniworld.world.perception import in_reach
 _JOINT = re.compile(rf"(?i)(?:^|\s)(?:(?:{'|'.join(PREPOSITIONS)})(?: of)?(?:\s|$))+")
 _BLANK = re.compile("<thing>|<someone>")
 _MOST_TRIED = 200
+#: These may stand for a plainer verb, which never stands for them: whoever gives does not mean to sell.
+_GOING_FURTHER = frozenset(("sell", "trade", "steal", "snatch", "force", "force open"))
 
 
 def _nouns(args: str) -> list[str]:
@@ -76,6 +78,8 @@ def _candidates(registry: Registry, actor: WorldObject, form: str) -> Iterator[t
         readings.append((read[0].typed, read[1]))
     near = [verb for verb in registry.verbs_near(actor) if isinstance(verb, Verb)]
     for synonyms, words in readings:
+        if word not in _GOING_FURTHER:
+            synonyms = tuple(each for each in synonyms if each not in _GOING_FURTHER)
         named = mentioned(actor, words)
         # In `pour water on the tree`, the tree's own verb is the noun.
         inner = content_words(words)[:1] if _nouns(words)[1:] and word not in RESERVED else ()

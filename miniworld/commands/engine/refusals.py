@@ -1,4 +1,4 @@
-"""Refusals of a line's wording, as against its deed. Another reading of the same words may yet succeed."""
+"""Refusals of a line's wording, as against its deed. Most leave room for another reading of the words."""
 
 from collections.abc import Sequence
 
@@ -32,3 +32,7 @@ class Ambiguous(Unclear):
     def __init__(self, message: str, options: Sequence[WorldObject | str]) -> None:
         super().__init__(message)
         self.options = options
+
+
+class Forbidden(Refusal):
+    """The line was understood, and a rule forbids its deed. No other reading may get round that."""

@@ -6,6 +6,7 @@ from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.deeds import USES, Deed, Verb, objection
 from miniworld.commands.engine.inputs import LINE, TICK, try_line
 from miniworld.commands.engine.parser import compose
+from miniworld.commands.engine.refusals import Forbidden
 from miniworld.commands.engine.registry import Command, Moves, Registry, reaction, sieve
 from miniworld.commands.engine.rights import Right
 from miniworld.commands.following import bring_followers
@@ -40,7 +41,7 @@ def before_rules(call: Call, deed: Deed) -> None:
             # A faulty rule must not shut anybody in.
             runner.complain(rule, deed, failure)
         except Refusal as refusal:
-            raise runner.with_trace(str(refusal) or "Something stops you.") from None
+            raise Forbidden(str(runner.with_trace(str(refusal) or "Something stops you."))) from None
 
 
 def _took_a_turn(tx: Transaction) -> bool:
