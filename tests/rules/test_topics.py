@@ -48,3 +48,12 @@ async def test_with_no_model_free_words_get_the_written_answer_on_the_next_turn(
     await stage.runtime.residents.step(stage["Sexton"])
     assert stage.heard() == ['Sexton says, "Poured away."']
     assert not stage.runtime.residents.taker.person_waits_for(stage["Sexton"])
+
+
+async def test_a_written_answer_takes_the_place_of_the_reply_to_any_talk(build):
+    rules = (
+        '- When someone asks it about "moth": Tell: Try syrup.\n- When someone talks to it: Tell: Evening.'
+    )
+    stage = await build({"characters/Sexton.md": thing(rules, mind="bot")})
+    await stage.play("> ask Sexton about moth\nTry syrup.\n~ Evening\n> ask Sexton about rain\nEvening.")
+    await stage.play("> talk to Sexton\nEvening.")

@@ -53,6 +53,8 @@ class Runner:
         self._steps = self._steps_in_all = 0
         # The changes, events and deeds that rules have already answered, by identity.
         self._answered: dict[int, object] = {}
+        #: The numbers of the speeches that have had a written answer.
+        self.replied_to: set[int] = set()
         self._trace: list[tuple[WorldObject, str]] = []
 
     @classmethod
@@ -187,7 +189,12 @@ class Runner:
         deeds = [
             *self._fresh(self.deeds, since.deeds if since else 0),
             *(deed for change in changes for deed in deeds_of_change(world, change)),
-            *(deed for event in events for deed in deeds_of_event(world, event)),
+            *(
+                deed
+                for event in events
+                for deed in deeds_of_event(world, event)
+                if deed.kind != "talk" or event.number not in self.replied_to
+            ),
         ]
         for deed in deeds:
             for cue in cues_of_deed(book, deed, edition=tx.input.edition):

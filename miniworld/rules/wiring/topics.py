@@ -78,7 +78,7 @@ def _is_for_the_rules(tx: Transaction, asker: WorldObject, listener: WorldObject
 
 @reaction(order=47)
 def answer_by_rule(tx: Transaction, registry: Registry) -> None:
-    """Mark the memory of an answered question, so that the model does not answer it again."""
+    """Mark an answered question, so that neither the model nor `talks to it` answers it again."""
     if _ANSWER in tx.scratch:
         _answer(Runner.of(tx, registry), tx.scratch[_ANSWER])
     if tx.input.kind != LINE or not tx.world.having("rules") or "ask" not in book_of(tx.world).by_kind:
@@ -88,6 +88,7 @@ def answer_by_rule(tx: Transaction, registry: Registry) -> None:
         if not (asker and listener and _is_for_the_rules(tx, asker, listener, event.words)):
             continue
         if _answer(Runner.of(tx, registry), Deed("ask", asker, listener, words=event.words)):
+            Runner.of(tx, registry).replied_to.add(event.number)
             for index, (memory, owners) in enumerate(tx.memories):
                 if memory.id == event.number and listener.id in owners:
                     tx.memories[index] = Remembered(memory._replace(act=Act(ANSWERED)), owners)
