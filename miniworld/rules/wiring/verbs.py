@@ -10,7 +10,7 @@ from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.deeds import CATCH_ALL, USES, Deed, Use, Verb
 from miniworld.commands.engine.item_matching import handle, matches
 from miniworld.commands.engine.matching import exit_called
-from miniworld.commands.engine.refusals import Unclear
+from miniworld.commands.engine.refusals import Ambiguous, Unclear
 from miniworld.commands.engine.registry import Move, verb_source, verb_words
 from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
@@ -29,6 +29,7 @@ from miniworld.world.goods import named, original_of
 from miniworld.world.keeping import is_kept_from
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import in_reach
+from miniworld.world.text import listing
 from miniworld.world.world import World
 
 CATEGORY = "nearby"
@@ -38,6 +39,7 @@ _USAGES = {THING: "<thing>", PERSON: "<someone>", WORDS: "<words>"}
 # Above walking, since a builder put it there to be used.
 _WEIGHT = 1.5
 _FEWEST_FILLINGS, _MOST_FILLINGS = 3, 2_500
+_MOST_ASKED = 12
 
 
 def phrases_of(rule: Rule) -> list[Phrase]:
@@ -87,14 +89,32 @@ def deed_of(
     rule: Rule, phrase: Phrase, actor: WorldObject, args: str, reach: list[WorldObject]
 ) -> Deed | None:
     """Read the words for this rule. Where just one thing is preferred, it need not be named."""
-    holder = rule.holder
-    if "preference" in rule.trigger.slots and (likely := nameable(rule, actor, preferred=True)):
-        if not args and phrase.parts == (THING,) and len(likely) == 1:
-            return Deed("verb", actor, holder, likely[0])
-        exact = matches(args, nameable(rule, actor) or [], exact=True)
-        if not exact and (deed := reading(holder, phrase, actor, args, reach, likely)):
-            return deed
-    return reading(holder, phrase, actor, args, reach, nameable(rule, actor))
+    holder, listed = rule.holder, nameable(rule, actor)
+    likely = nameable(rule, actor, preferred=True) if "preference" in rule.trigger.slots else None
+    try:
+        if likely:
+            if not args and phrase.parts == (THING,) and len(likely) == 1:
+                return Deed("verb", actor, holder, likely[0])
+            exact = matches(args, listed or [], exact=True)
+            means_another = exact and not set(exact).intersection(likely)
+            if not means_another and (deed := reading(holder, phrase, actor, args, reach, likely)):
+                return deed
+        return reading(holder, phrase, actor, args, reach, listed)
+    except Ambiguous as doubt:
+        if listed is None:
+            raise
+        raise _which_of(doubt, listed if likely is None else likely) from None
+
+
+def _which_of(doubt: Ambiguous, shown: list[WorldObject]) -> Ambiguous:
+    """Ask by name alone, and name nothing that is not preferred: it may be a secret."""
+    options = [obj for obj in shown if obj in doubt.options]
+    if not options:
+        return Ambiguous("Which one do you mean? Give its whole name.", ())
+    names = {obj.name: None for obj in options}
+    if len(names) < len(doubt.options) or len(names) > _MOST_ASKED:
+        return doubt
+    return Ambiguous(f"Which one do you mean: {listing(names, 'or')}?", options)
 
 
 def _accepts(rule: Rule, phrase: Phrase, reach: list[WorldObject], actor: WorldObject, args: str) -> bool:
