@@ -31,9 +31,20 @@ def _require_sound(vault: Vault) -> None:
         )
 
 
-def _target(to: Path | None, name: str) -> Path:
-    usual = safe_stem(name) + SUFFIX
-    target = Path(usual) if to is None else to.expanduser()
+def _is_inside(path: Path, source: Path) -> bool:
+    return path.resolve().is_relative_to(source.resolve())
+
+
+def _usual_folder(source: Path) -> Path:
+    """Give the current folder, or the one around the world, where a pack is no new file to its git."""
+    around = source.resolve().parent
+    return (
+        Path(os.path.relpath(around)) if _is_inside(Path(), source) and os.access(around, os.W_OK) else Path()
+    )
+
+
+def _target(to: Path, name: str) -> Path:
+    usual, target = safe_stem(name) + SUFFIX, to.expanduser()
     if target.is_dir():
         target /= usual
     elif target.suffix.lower() != SUFFIX:
@@ -72,7 +83,12 @@ def _left_out(contents: Contents) -> list[str]:
 
 @click.command()
 @click.argument("folder", required=False, type=click.Path(path_type=Path), metavar="[DIR]")
-@click.option("--to", type=click.Path(path_type=Path), metavar="FILE", help="By default its name, here.")
+@click.option(
+    "--to",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="By default its name: here, or beside the world's folder if you are in that.",
+)
 @world_options()
 def pack(options: Options, folder: Path | None, to: Path | None) -> None:
     """Make one file of the world to give away, with no keys, logs, saves or memories from play."""
@@ -81,11 +97,13 @@ def pack(options: Options, folder: Path | None, to: Path | None) -> None:
         vault = read_vault(source)
         _require_sound(vault)
         contents = contents_of(vault.catalog)
-        target = _target(to, contents.pack.name)
+        target = _target(to or _usual_folder(source), contents.pack.name)
         _write(contents, target)
     size = f"{counted(len(contents.pack.files), 'file')}, {-(-target.stat().st_size // 1000):,} KB"
     rows = [f"Packed {contents.pack.name} in {target} ({size}).", *_left_out(contents)]
     click.echo(clean("\n".join([*rows, f'Play it: miniworld play "{target}"'])))
+    if _is_inside(target, source):
+        warn(f"It lies among the world's own files. To keep it out of git, add `*{SUFFIX}` to .gitignore.")
     if book_of(vault.world).can_be_won and not vault.world.setting("game", False):
         warn(
             "Its players will have no `restart`, `save` or `undo` until you set `game: on` under `settings`."

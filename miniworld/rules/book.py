@@ -132,6 +132,10 @@ class Book:
         return any(step.kind == "win" for rule in self._triggers for step in rule.walk())
 
     @cached_property
+    def gives_points(self) -> bool:
+        return any(step.kind == "score" for rule in self._triggers for step in rule.walk())
+
+    @cached_property
     def verbs(self) -> set[str]:
         """The first word of every way to type a rule's verb."""
         wordings = (text for rule in self._triggers if rule.kind == "verb" for text in rule.slots["quotes"])

@@ -17,6 +17,7 @@ from miniworld.sessions.views.mind import impersonate
 from miniworld.world.clock import to_datetime
 from miniworld.world.components.actor import Actor
 from miniworld.world.components.location import Location
+from miniworld.world.components.rules import Contestant
 from miniworld.world.components.thinker import AGENT, Thinker
 from miniworld.world.text import listing
 from miniworld.world.watcher import WATCHER_ID
@@ -111,10 +112,12 @@ class Controls:
         others = (obj.id for obj in self._world.all_with(Actor) if obj.id not in own)
         if (viewer.guest and not viewer.is_wizard) or any(map(self._weaver.is_attended, others)):
             return Answer("The clock is shared, so it keeps its own pace." if request.stated else "")
-        reader = viewpoint.character.id if viewpoint.character else WATCHER_ID
+        waiter = viewpoint.character
+        reader = waiter.id if waiter else WATCHER_ID
         with viewer.answering(reader):
-            events = self._keeper.sit_out(request.seconds)
-        now = f"It is now {to_datetime(self._world.clock):%H:%M}." if request.stated else ""
+            events = self._keeper.sit_out(request.seconds, waiter)
+        tells_the_time = request.stated and not (waiter and Contestant(waiter).ending)
+        now = f"It is now {to_datetime(self._world.clock):%H:%M}." if tells_the_time else ""
         return Answer("\n".join(filter(None, [*(event.text_for(reader) for event in events), now])))
 
     async def step(self, request: requests.PlayTurn, viewer: Viewer | None) -> Answer:

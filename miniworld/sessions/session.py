@@ -15,6 +15,7 @@ from miniworld.commands.dialogue.parts import MOST_PARTS, Origin, Part
 from miniworld.commands.engine.inputs import LINE, Outcome
 from miniworld.commands.following import LOG_OFF, has_ties
 from miniworld.commands.looking.detail import at_detail
+from miniworld.commands.requests import PassTime
 from miniworld.daemons.hub import Message, Viewer
 from miniworld.daemons.playthrough.daemon import REWOUND
 from miniworld.daemons.world_keeper.daemon import Reply
@@ -26,6 +27,7 @@ from miniworld.sessions.services import Services
 from miniworld.sessions.viewpoint import Viewpoint
 from miniworld.sessions.views.places import is_away
 from miniworld.storage.past.timeline import Move
+from miniworld.world.components.actor import Actor
 from miniworld.world.components.rules import LOST, Contestant
 from miniworld.world.events import Event
 from miniworld.world.objects import WorldObject
@@ -150,10 +152,15 @@ class Session(Inbox):
                 with_emphasis(self._as_read(await self._keeper.finish(seen, self), actor), seen.tx),
             ]
         has_just_ended = any(change[:2] == (actor, Contestant.ending.key) for change in outcome.tx.changes)
-        is_stuck = has_just_ended or not outcome.ok
+        has_waited = any(isinstance(request, PassTime) for request in outcome.tx.requests)
+        is_stuck = has_just_ended or has_waited or not outcome.ok
         note = "lost" if is_stuck and Contestant(person).ending == LOST else ""
-        if not reply.ok and outcome.tx.input.line.partition(" ")[0].lower() == "restore":
+        verb = outcome.tx.input.line.partition(" ")[0].lower()
+        meant = None if outcome.ok or self.guest else self._hub.registry.find(verb)
+        if not reply.ok and verb == "restore":
             note = "restore"
+        elif meant and not Actor(person).has_role(meant.role):
+            note = "source"
         elif reply.ok and command and command.category == "building" and not (self._has_built or self.guest):
             note, self._has_built = "building", True
         return [self._keeper.reply(actor, True, world.text(f"text:game.{note}.note"))] if note else []

@@ -24,7 +24,7 @@ def test_the_game_is_checked_tested_packed_and_won(tmp_path, monkeypatch):
         "no faults.\n"
     )
     way = re.split(r";\s+", shown["check"].partition(":")[2].strip().rpartition("\n")[0])
-    played = CliRunner().invoke(miniworld, ["exec", "--vault", "The Last Ferry.miniworld", *way])
+    played = CliRunner().invoke(miniworld, ["exec", "--vault", "../The Last Ferry.miniworld", *way])
     assert "You have won" in played.stdout
 
 

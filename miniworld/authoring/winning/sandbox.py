@@ -120,7 +120,7 @@ class Sandbox(WorldKeeper):
         outcome = self.apply(LINE, actor=player.id, line=line)
         for request in outcome.tx.requests:
             if isinstance(request, requests.PassTime):
-                self.sit_out(request.seconds)
+                self.sit_out(request.seconds, player)
         if not (outcome.ok and player.room):
             self._take_back(self._changes)
             self.go_to(before)

@@ -23,6 +23,7 @@ from miniworld.authoring.winning.barred import bars_to_winning
 from miniworld.authoring.winning.explored import Explorer
 from miniworld.authoring.winning.planned import planned_states
 from miniworld.authoring.winning.sandbox import OutOfTime, Sandbox, State
+from miniworld.commands.engine.parser import parse
 from miniworld.daemons.markdown_vault.closed import read_vault
 from miniworld.rules.book import book_of
 from miniworld.storage.catalog import Catalog
@@ -35,7 +36,7 @@ from miniworld.world.fields import ROOM
 #: Of the time allowed, the planner may go for so much with no new room or points, and shortening a way that
 #: was found has so much.
 _PLANNERS_SHARE, _SHORTENING_SHARE = 0.15, 0.2
-_LONGEST_DETOUR = 12
+_LONGEST_DETOUR, _MOST_DEPENDENTS = 12, 2
 
 
 @dataclass
@@ -65,35 +66,45 @@ def reasons_against(catalog: Catalog) -> list[Fault]:
     return faults
 
 
-def _cuts(states: list[State], start: int) -> Iterator[int]:
-    """Yield how many lines to try leaving out from here: a round trip, the longest first, or else one."""
+def _cuts(states: list[State], start: int) -> Iterator[list[str]]:
+    """Yield the lines from here on, less a round trip (longest first; its waits may stay) or one line."""
+    lines = [state.line for state in states]
     room = before.room if (before := states[start].parent) else None
-    ends = reversed(range(start + 1, min(start + _LONGEST_DETOUR, len(states) - 1)))
-    yield from (end - start + 1 for end in ends if states[end].room == room and states[start].room != room)
-    yield 1
+    for end in reversed(range(start + 1, min(start + _LONGEST_DETOUR, len(states) - 1))):
+        if states[end].room == room and states[start].room != room:
+            yield lines[end + 1 :]
+            if waits := [line for line in lines[start:end] if parse(line).verb == "wait"]:
+                yield waits + lines[end + 1 :]
+    yield lines[start + 1 :]
 
 
-def _replayed(sandbox: Sandbox, state: State | None, lines: list[str]) -> State | None:
+def _replayed(sandbox: Sandbox, state: State | None, lines: list[str], spare: int) -> State | None:
+    """So many of the lines may be refused, and are then left out as well."""
     for line in lines:
         if state is None or state.ending:
             break
-        state = sandbox.after(state, line)
+        after = sandbox.after(state, line)
+        spare -= after is None
+        state = after or (state if spare >= 0 else None)
     return state if state and state.ending == WON else None
 
 
 def _shortened(sandbox: Sandbox, won: State) -> State:
-    """Leave out whatever the win can do without. Late lines go first, as they may need early ones."""
+    """Leave out whatever the win can do without. Late lines go first, as they may need early ones.
+
+    Lines that go only together, as a `buy` and its `drop` do, cost more to find and come last.
+    """
     with suppress(OutOfTime):
-        before = won.depth + 1
-        while won.depth < before:
-            before = won.depth
-            for start in reversed(range(won.depth - 1)):
-                states = won.history()
-                for cut in _cuts(states, start) if start < len(states) - 1 else ():
-                    rest = [state.line for state in states[start + cut :]]
-                    if shorter := _replayed(sandbox, states[start].parent, rest):
-                        won = shorter
-                        break
+        for spare in (0, _MOST_DEPENDENTS):
+            before = won.depth + 1
+            while won.depth < before:
+                before = won.depth
+                for start in reversed(range(won.depth - 1)):
+                    states = won.history()
+                    for rest in _cuts(states, start) if start < len(states) - 1 else ():
+                        if shorter := _replayed(sandbox, states[start].parent, rest, spare):
+                            won = shorter
+                            break
     return won
 
 

@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterator
 from miniworld.commands.engine.item_matching import matches
 from miniworld.commands.engine.loose_matching import content_words, loose_matches, noun_phrase
 from miniworld.commands.engine.matching import best_matches, company, exit_called, match_exit, the_one
+from miniworld.commands.engine.refusals import Ambiguous
 from miniworld.commands.engine.scenery import scenery
 from miniworld.commands.maps.survey import Survey
 from miniworld.commands.movement import passable_exits
 from miniworld.errors import Refusal
 from miniworld.world.beliefs.recollection import beliefs_of
 from miniworld.world.components.actor import Actor
+from miniworld.world.components.item import Item
 from miniworld.world.components.location import OPPOSITES, Location, spell_out
 from miniworld.world.components.memory import Memories
 from miniworld.world.components.thinker import Thinker
@@ -20,6 +22,7 @@ from miniworld.world.graph import breadth_first
 from miniworld.world.objects import WorldObject
 from miniworld.world.perception import in_reach, visible_exits
 from miniworld.world.rights import is_wizard, may_enter
+from miniworld.world.text import listing
 
 _ALSO_CALLED = [
     (re.compile(r"\b(north|south)[ -](east|west)\b"), r"\1\2"),
@@ -36,6 +39,7 @@ _BACK = re.compile(
 )
 _TOWARDS = re.compile(r"(?i)(?:(?:over|up|back) )?(?:to|towards?) ")
 _ROAD = re.compile(r"(?:the )?(?:road|path|street|track|trail|corridor|passage)")
+_CLIMBED = re.compile(r"\b(?:(?:step)?ladders?|stair(?:s|case|way)?|steps|rungs)$")
 _ONWARD = re.compile(r"(?:straight )?(?:forwards?|ahead|on|onwards?|straight)|keep (?:going|walking)")
 
 #: Each step is the room to be in, and the exit to take from it.
@@ -114,6 +118,21 @@ def _way_described(actor: WorldObject, words: str) -> str | None:
     return None
 
 
+def _way_climbed(actor: WorldObject, words: str) -> str | None:
+    """Find where a ladder or stairs lead: the way that their prose says, or the only one up or down."""
+    if not _CLIMBED.search(words):
+        return None
+    things, prose = matches(words, in_reach(actor)), scenery(actor, words)
+    if not (Item(things[0]).fixed if things else prose):
+        return None
+    text = things[0].description if things else prose.text if prose else ""
+    stated = [way for way in ("up", "down") if re.search(rf"(?i)\b{way}(?:wards?|stairs)?\b", text)]
+    ways = [name for way in stated or ("up", "down") if (name := exit_called(actor, way))]
+    if ways[1:]:
+        raise Ambiguous(f"Which way do you mean: {listing(ways, 'or')}?", ways)
+    return ways[0] if ways else None
+
+
 def route_meant(actor: WorldObject, args: str) -> Route:
     """Give no steps if the words mean no place that the actor knows."""
     room, words = actor.room, args.casefold()
@@ -144,6 +163,7 @@ def route_meant(actor: WorldObject, args: str) -> Route:
         way = exit_called(actor, first) if not rest.startswith("to ") or first not in ("up", "in") else None
         return [(room, way)] if way else []
     way = None if matches(whole, in_reach(actor)) else _way_described(actor, whole)
+    way = way or (None if _TOWARDS.match(words) else _way_climbed(actor, whole))
     return [(room, way)] if way else []
 
 

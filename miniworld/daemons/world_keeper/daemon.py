@@ -21,7 +21,9 @@ from miniworld.errors import UserError
 from miniworld.rules.running.timers import next_alarm
 from miniworld.world.clock import from_datetime
 from miniworld.world.components.actor import Actor
+from miniworld.world.components.rules import Contestant
 from miniworld.world.events import Event
+from miniworld.world.objects import WorldObject
 from miniworld.world.transaction import Input, Transaction
 from miniworld.world.watcher import actor_of
 
@@ -86,14 +88,19 @@ class WorldKeeper(Daemon):
         self.clock.advance(seconds)
         return self.apply(TICK)
 
-    def sit_out(self, seconds: float) -> list[Event]:
-        """Passes the time with a stop at each alarm on the way, so that its rules see the right hour."""
+    def sit_out(self, seconds: float, waiter: WorldObject | None = None) -> list[Event]:
+        """Passes the time with a stop at each alarm on the way, so that its rules see the right hour.
+
+        It goes no further once the waiter's game has ended.
+        """
         end = self.clock.now() + seconds
         events: list[Event] = []
         for _ in range(_MOST_STOPS):
             if (alarm := next_alarm(self.hub.world)) >= end:
                 break
             events += self.pass_time(alarm - self.clock.now()).tx.events
+            if waiter and Contestant(waiter).ending:
+                return events
         return events + self.pass_time(end - self.clock.now()).tx.events
 
     def apply(

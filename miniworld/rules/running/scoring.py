@@ -4,6 +4,7 @@ from miniworld.commands.engine.call import Call
 from miniworld.commands.engine.registry import command, guard
 from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
+from miniworld.rules.book import book_of
 from miniworld.rules.values.scope import bounded
 from miniworld.world.components.rules import Contestant
 from miniworld.world.objects import WorldObject
@@ -29,12 +30,19 @@ def award(tx: Transaction, character: WorldObject, points: float, reason: str) -
     tx.narrate("score" if reason else "score.plain", character, values)
 
 
+def _keeps_score(character: WorldObject) -> bool:
+    world = character.world
+    return bool(Contestant(character).scores or world.setting("max_score", 0) or book_of(world).gives_points)
+
+
 def end_game(tx: Transaction, character: WorldObject, ending: str, text: str) -> None:
     if not Contestant(character).ending:
         if text:
             tx.emit("rule", character, actor_text=text)
         tx.set(character, Contestant.ending, ending)
-        tx.narrate(ending, character, {"score": _standing(character)})
+        # A vault's own wording may leave the score out already.
+        is_plain = not _keeps_score(character) and "{score}" in tx.world.text(f"text:{ending}.actor")
+        tx.narrate(f"{ending}.plain" if is_plain else ending, character, {"score": _standing(character)})
 
 
 @guard(order=30)
