@@ -156,6 +156,8 @@ def evaluate(
             )
             raise
         runs = experiment.finished_runs()
+        for warning in experiment.warnings():
+            warn(warning)
     if not as_json:
         click.echo(table(runs))
     if models and all(run.result["llm"] == "off" for run in runs):

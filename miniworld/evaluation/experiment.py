@@ -15,14 +15,16 @@ from miniworld.config import Config
 from miniworld.errors import UserError
 from miniworld.evaluation.design.conditions import DEFAULT
 from miniworld.evaluation.planning import Planner, Request, clear_the_way
-from miniworld.evaluation.records import Row, read_json, read_rows
-from miniworld.evaluation.results.arms import Run
+from miniworld.evaluation.records import Row, read_json, read_rows, write_json
+from miniworld.evaluation.results.arms import Run, measure_names
 from miniworld.evaluation.results.tables import write_tables
 from miniworld.evaluation.running.manifest import MANIFEST, RESULT, Plan, run_id
 from miniworld.evaluation.running.trial import Trial
 from miniworld.minds.policies.own.calling import described
 
 _USUAL_JOBS = 4
+#: What the user's measures gave for a run, by name.
+_MEASURED = "measured.json"
 
 
 class Experiment:
@@ -46,12 +48,34 @@ class Experiment:
                 for _, together in groupby(plans, key=lambda plan: plan.batch):
                     async with aclosing(self._side_by_side(list(together))) as finished:
                         async for plan in finished:
+                            if plan.needs_model:  # Such runs are slow, and are read as they come.
+                                self._write_tables()
                             yield self._run_in(plan.folder).result
             except BaseException:
                 with suppress(UserError):
-                    write_tables(self.finished_runs(), out)
+                    self._write_tables()
                 raise
-            write_tables(self.finished_runs(), out)
+            self._write_tables()
+
+    def _write_tables(self) -> None:
+        runs = self.finished_runs()
+        # Only once every run is measured, so that a function that fails leaves no mix of old and new values.
+        for folder, run in self._runs.items() if self._request.measures else ():
+            kept = read_json(folder / _MEASURED)
+            values = kept | {name: run.result["measures"][name]["value"] for name in self._request.measures}
+            if values != kept:
+                write_json(folder / _MEASURED, values)
+        write_tables(runs, self._out)
+
+    def warnings(self) -> list[str]:
+        """Name each measure of an earlier command's that some runs lack."""
+        runs = self.finished_runs()
+        return [
+            f"The measure `{name}` is missing from {lacking} of the {len(runs)} runs. "
+            f'To fill it in, add --measure "{name}=FILE.py:FUNCTION".'
+            for name in measure_names(runs)
+            if (lacking := sum(name not in run.result["measures"] for run in runs))
+        ]
 
     async def _side_by_side(self, plans: Sequence[Plan]) -> AsyncGenerator[Plan, None]:
         config = Config.load(self._request.flags)
@@ -102,8 +126,8 @@ class Experiment:
             result |= {key: value for key, value in implied.items() if key not in result}
             measured = {name for name, measure in result["measures"].items() if measure["value"] is not None}
             samples = [row for row in read_rows(folder / "samples.jsonl") if row["measure"] in measured]
-            for name in self._request.measures:
-                value = self._measure(name, folder, result)
+            fresh = {name: self._measure(name, folder, result) for name in self._request.measures}
+            for name, value in (read_json(folder / _MEASURED) | fresh).items():
                 result["measures"][name] = {"value": value, "of": None, "who": []}
             self._runs[folder] = Run(result, samples)
         return self._runs[folder]

@@ -3,12 +3,15 @@ import csv
 import json
 
 import pytest
+from click.testing import CliRunner
 
+from miniworld.cli.eval import evaluate
 from miniworld.errors import UserError
 from miniworld.evaluation.records import read_rows
-from miniworld.evaluation.results.arms import Estimate
+from miniworld.evaluation.results.arms import Estimate, Run, arms_of
+from miniworld.evaluation.results.plots import _courses
 from tests.fakes import FakeServer
-from tests.support import write_files
+from tests.support import ROOT, write_files
 
 YARD = {
     "world.md": """
@@ -92,6 +95,8 @@ async def test_conditions_are_crossed_with_seeds_and_named_in_tidy_tables(study,
         assert {row["condition"] for row in rows} == {"low", "'=high"}
     pots = [(row["step"], row["value"]) for row in rows if row["measure"] == "pot"]
     assert pots[:3] == [("2", "2"), ("4", "4"), ("6", "6")]
+    course = [row for row in table(tmp_path / "out/over_time.csv") if row["measure"] == "bids"]
+    assert [course[0][key] for key in ("condition", "step", "n", "mean")] == ["low", "2", "2", "2"]  # A sum.
     one, other = (value(results["=high", seed], "pot") for seed in (1, 2))
     (summary,) = [
         r for r in table(tmp_path / "out/summary.csv") if r["compared_with"] and r["measure"] == "pot"
@@ -145,6 +150,65 @@ async def test_a_fork_keeps_the_past_and_changes_what_follows(study, tmp_path):
     assert fork["fork"] == {"of": "low", "turn": 3}
     (folder,) = tmp_path.glob("out/low-at-turn-3*/seed-1")
     assert lines(folder)[:3] == lines(tmp_path / "out/low/seed-1")[:3]
+
+
+ROUNDS = STUDY.replace("turns: 6", "turns: 6\n    simultaneous: on")
+
+
+async def test_a_fork_inside_a_simultaneous_round_waits_for_its_end(study):
+    results = await study(ROUNDS, conditions=["low"], fork=3, changes=["set: {bonus: 100}"])
+    parent, fork = results.values()
+    assert (value(fork, "pot"), fork["fork"]["turn"], parent["warnings"]) == (4 + 2 * 101, 4, [])
+    assert fork["warnings"] == [
+        "Turn 3 is inside a simultaneous round, so the fork waited until after turn 4. "
+        "To come before that round, name turn 2."
+    ]
+
+
+async def test_events_and_until_wait_for_the_end_of_a_round(study, tmp_path):
+    more = "until: pot > 102\n    events: [{turn: 1, who: Vi, do: bid 100}]\n    every:"
+    (result,) = (await study(ROUNDS.replace("every:", more), conditions=["low"])).values()
+    assert (result["turns"], value(result, "pot")) == (4, 104)
+    assert read_rows(tmp_path / "out/low/seed-1/samples.jsonl")[0]["value"] == 2
+    assert len(result["warnings"]) == 1 and "an event waited until after turn 2" in result["warnings"][0]
+
+
+async def test_a_run_cut_short_says_so_and_a_turn_let_go_by_is_no_failure(study, tmp_path):
+    scenario = ROUNDS.replace("every:", "until: pot > 9\n    every:").replace(
+        "policy: steady", "policy: idle"
+    )
+    code = "async def idle(seen):\n    return None if seen.name == 'Ada' else 'go nowhere'\n"
+    (result,) = (await study(scenario, code=code, policy=["idle"], conditions=["low"], turns=3)).values()
+    assert result["warnings"][-2:] == [
+        "The run ended at turn 3, before its `until` held. Give it more `turns`.",
+        "The run ended at turn 3, inside a simultaneous round. Give it more `turns`.",
+    ]
+    turns = read_rows(tmp_path / "out/low/seed-1/turns.jsonl")
+    assert [(turn["ok"], bool(turn["refusal"])) for turn in turns[:2]] == [(True, False), (False, True)]
+    listed = (ROOT / "docs/eval.md").read_text("utf-8").split("### Turns")[1].split("##")[0]
+    assert [key for key in turns[0] if f"`{key}`" not in listed] == []
+
+
+async def test_a_later_command_keeps_a_python_measure_and_says_which_runs_lack_it(study, tmp_path):
+    await study(STUDY, code=COUNTER, measure=["turns_taken"], conditions=["low"])
+    again = [str(tmp_path / "study.md"), "--condition", "low", "--fork", "2", "--out", str(tmp_path / "out")]
+    done = await asyncio.to_thread(CliRunner().invoke, evaluate, again)
+    assert "`turns_taken` is missing from 1 of the 2 runs" in done.stderr
+    assert [row["turns_taken"] for row in table(tmp_path / "out/results.csv")] == ["6.006", ""]
+    assert "turns_taken" in {row["measure"] for row in table(tmp_path / "out/summary.csv")}
+
+
+def test_a_plot_shows_the_whole_of_each_band():
+    def run(seed, values):
+        result = {"scenario": "s", "condition": "c", "model": "none", "without": [], "fork": None}
+        samples = [
+            {"measure": "m", "step": n, "turn": n, "seconds": n, "value": v} for n, v in enumerate(values)
+        ]
+        return Run(result | {"seed": seed, "every": "turns", "measures": {"m": {"value": 0}}}, samples)
+
+    runs = [run(1, [0, 0]), run(2, [0, 2])]
+    low, high = _courses(runs, arms_of(runs)).axes[0].get_ylim()
+    assert low < 1 - 12.7 and high > 1 + 12.7
 
 
 async def test_a_fork_with_no_change_equals_its_parent_and_asks_the_model_nothing(study, tmp_path):

@@ -236,6 +236,11 @@ class Residents(Daemon):
             count = count and count - 1
             yield record
 
+    @property
+    def is_mid_round(self) -> bool:
+        """Whether a run that goes in rounds has begun one in which somebody has yet to act."""
+        return self.together and self._driver.has_turns_begun
+
     def _pace(self, wanted: int | None, width: int | None = None) -> Pace:
         width, can_think = width or usual_width(self.hub.config), self._can_think
         return Pace(width, self.together, can_think, dreams=can_think, wanted=wanted)

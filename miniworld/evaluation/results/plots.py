@@ -128,29 +128,19 @@ def _courses(runs: Sequence[Run], arms: list[Arm]) -> Figure | None:
     unit = next(run.result["every"] for run in runs if run.samples)
     lines: dict[Arm, Line2D] = {}
     for axes, name in zip(panels, names, strict=True):
-        means: list[float] = []
         for number, arm in enumerate(arms):
             if course := arm.over_time(name):
                 lines[arm] = _line(axes, course, number)
-                means += [estimate.mean for estimate in course.values()]
             if fork := arm.runs[0].result["fork"]:
                 before = [row["step"] for row in arm.runs[0].samples if row["turn"] <= fork["turn"]]
                 if before and isinstance(before[-1], int | float):
                     axes.axvline(before[-1], color="#999", linewidth=0.8, linestyle=":")
         axes.set(title=_wrapped(one_line(clean(name))), xlabel=_wrapped(one_line(clean(unit))))
         axes.grid(axis="y")
-        _keep_lines_legible(axes, means)
     figure.legend(
         lines.values(), [_wrapped(arm.name) for arm in lines], loc="outside right center", frameon=False
     )
     return figure
-
-
-def _keep_lines_legible(axes: Axes, means: list[float]) -> None:
-    """Let the wide bands of two or three seeds run off the panel, rather than flatten every line."""
-    if means and (span := max(means) - min(means)):
-        low, high = axes.get_ylim()
-        axes.set_ylim(max(low, min(means) - span / 2), min(high, max(means) + span / 2))
 
 
 def _line(axes: Axes, course: dict[float | str, Estimate], number: int) -> Line2D:

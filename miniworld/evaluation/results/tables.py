@@ -11,10 +11,8 @@ from miniworld.evaluation.results.arms import Run, arms_of, measure_names, varia
 _FIGURES = ("turns", "decisions", "legal", "repeats", "prompt_tokens", "output_tokens", "seconds", "score")
 _RUN = ("run_id", "condition", "model", "without", "seed", "variant")
 _SAMPLE = ("measure", "who", "step", "turn", "seconds", "value")
-_SUMMARY = (
-    *("condition", "model", "without", "measure", "n", "mean", "sd", "ci_low", "ci_high"),
-    *("compared_with", "difference", "difference_low", "difference_high"),
-)
+_GROUP, _ESTIMATE = ("condition", "model", "without", "measure"), ("n", "mean", "sd", "ci_low", "ci_high")
+_SUMMARY = (*_GROUP, *_ESTIMATE, "compared_with", "difference", "difference_low", "difference_high")
 
 
 def _cell(value: object) -> object:
@@ -75,6 +73,13 @@ def _summary(runs: Sequence[Run]) -> Iterator[list[object]]:
                 ]
 
 
+def _over_time(runs: Sequence[Run]) -> Iterator[list[object]]:
+    for arm in arms_of(runs):
+        for name in measure_names(runs):
+            for step, own in arm.over_time(name).items():
+                yield [arm.condition, arm.model, " ".join(arm.without), name, step, *own[:3], *own.interval]
+
+
 def write_tables(runs: Sequence[Run], folder: Path) -> None:
     if not runs:
         return
@@ -95,3 +100,4 @@ def write_tables(runs: Sequence[Run], folder: Path) -> None:
     write_text(folder / "measures.csv", _as_csv((*_RUN, "measure", "value"), measures))
     write_text(folder / "samples.csv", _as_csv((*_RUN, *_SAMPLE), samples))
     write_text(folder / "summary.csv", _as_csv(_SUMMARY, _summary(runs)))
+    write_text(folder / "over_time.csv", _as_csv((*_GROUP, "step", *_ESTIMATE), _over_time(runs)))

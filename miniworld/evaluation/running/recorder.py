@@ -6,6 +6,7 @@ from miniworld.commands.building.staging import STAGE
 from miniworld.commands.engine.inputs import Outcome
 from miniworld.daemons.residents.log import TurnRecord
 from miniworld.evaluation.records import Log, Row
+from miniworld.minds.policies.own.playing import OWN
 from miniworld.world.clock import timestamp
 from miniworld.world.events import Event
 from miniworld.world.world import World
@@ -30,6 +31,8 @@ class Recorder:
 
     def note_turn(self, record: TurnRecord, policy: str) -> None:
         row = {**record.summary(), "turn": len(self.turns.rows) + 1, "speech": self._speech}
+        # To let a turn go by is a policy's choice, and no failure.
+        row["ok"] = record.ok or (record.source == OWN and not (record.command or record.error))
         refusal = record.output if record.command and not record.ok else ""
         self.turns.add(row | {"urge": record.urge, "policy": policy, "refusal": refusal})
         self.flush()

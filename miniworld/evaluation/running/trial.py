@@ -48,7 +48,8 @@ class Trial:
         self._scenario, self._config, self._folder = plan.scenario, plan.config, plan.folder
         self._manifest = read_json(plan.folder / MANIFEST)
         # Its keys: `start` on the world clock, the `steps` done, how many setups were `arranged`, the
-        # `visits` seen, what was `refused`, and the `step` of the last sample.
+        # `visits` seen, what was `refused`, the `step` of the last sample, the turn after which it `forked`,
+        # the turn at which the last round ended (`boundary`), and what was `put_off` until a round's end.
         self._progress = read_json(plan.folder / _PROGRESS)
         #: The turns that it must come to again: a fork's up to the branching, or its own after a crash.
         self._trodden: list[Row] = []
@@ -93,8 +94,9 @@ class Trial:
             if not self._has_crashed:
                 (folder / REPLIES).unlink(missing_ok=True)
             staging.write_world(self._plan.world, folder / "vault")
-        if parent and not self._trodden:
-            self._trodden = read_rows(parent.folder / "turns.jsonl")[: scenario.condition.since]
+        self._follows_parent = bool(parent and not self._trodden)
+        if parent and self._follows_parent:
+            self._trodden = read_rows(parent.folder / "turns.jsonl")[: self._forked_at]
         self._log, self._noted = Recorder(folder), ""
         self._tape = Tape(folder, read_rows(parent.folder / REPLIES) if parent else [], self._slots)
         self._formulas = Formulas(self._config.seed)
@@ -163,10 +165,13 @@ class Trial:
         world, scenario = self._runtime.world, self._scenario
         while True:
             self._tape.retracing = self._turn < len(self._trodden)
-            if not await self._intervene():
-                return False
-            if self._is_over():
-                return True
+            # A round is one move of everybody's, so only the limit on turns may cut into it.
+            if not self._runtime.residents.is_mid_round or self._turn >= scenario.turns:
+                self._note_boundary()
+                if not await self._intervene():
+                    return False
+                if self._is_over():
+                    return True
             alarm = min((at for at in self._alarms() if at > world.clock), default=math.inf)
             pause = min((at for at in self._interview_times() if at > self._now), default=math.inf)
             self._log.begin_turn()
@@ -183,6 +188,23 @@ class Trial:
             elif alarm == math.inf:
                 return True
             self._note_progress()
+
+    def _note_boundary(self) -> None:
+        """Note each turn that the scenario or a fork names inside the round that has just ended."""
+        scenario, began = self._scenario, self._progress.get("boundary", 0)
+        if not scenario.simultaneous or began == self._turn:
+            return
+        self._progress["boundary"] = self._turn
+        asking = (measure for measure in scenario.measures.values() if measure.kind == ASK)
+        named = {("the fork", setup.turn) for setup in scenario.setups}
+        named |= {("an event", step.turn) for step in self._waiting.values() if step.turn > step.since}
+        named |= {(f"the measure `{measure.name}`", measure.keys["turn"].whole(0)) for measure in asking}
+        for what, turn in sorted(named):
+            if began < turn < self._turn:
+                self._progress.setdefault("put_off", []).append(
+                    f"Turn {turn} is inside a simultaneous round, so {what} waited until after turn "
+                    f"{self._turn}. To come before that round, name turn {began}."
+                )
 
     def _note_turn(self, record: TurnRecord) -> None:
         self._log.note_turn(record, self._players.names.get(record.actor_id, MODEL))
@@ -212,6 +234,11 @@ class Trial:
         return len(self._log.turns.rows)
 
     @property
+    def _forked_at(self) -> int:
+        """Give the last turn that it shares with its parent, which until it has forked may be any."""
+        return self._scenario.condition.since and int(self._progress.get("forked", self._scenario.turns))
+
+    @property
     def _now(self) -> float:
         return max(self._runtime.world.clock, self._paused_at)
 
@@ -239,6 +266,8 @@ class Trial:
             if setup.turn <= self._turn:
                 staging.arrange(runtime, setup, scenario.never)
                 self._progress["arranged"] += 1
+                if setup.turn == scenario.condition.since:
+                    self._branch_off()
                 self._players.seat(runtime, self._arranged)
                 if setup.policies or setup.props or setup.aids or setup.settings:
                     runtime.residents.reconsider()
@@ -261,6 +290,12 @@ class Trial:
             if is_timed and self._has_come(keys["turn"].whole(0), keys["at"].time()):
                 await self._interview(measure)
         return True
+
+    def _branch_off(self) -> None:
+        self._progress["forked"] = self._turn
+        if self._follows_parent:
+            del self._trodden[self._turn :]
+            self._tape.retracing = False
 
     async def _take(self, step: ScriptedStep) -> None:
         runtime = self._runtime
@@ -331,10 +366,12 @@ class Trial:
         holders = (obj for obj in reversed(world.objects.values()) if obj.props and obj is not world.root)
         props = {obj.name: obj.props for obj in holders}
         write_json(self._folder / "props.json", props | {"world": world.root.props})
+        fork = self._plan.facts["fork"]
         return {
             **{key: self._manifest[key] for key in _NAMED_IN_A_RESULT},
             "run_id": run_id(self._manifest),
-            **{key: self._plan.facts[key] for key in ("condition", "fork")},
+            "condition": self._plan.facts["condition"],
+            "fork": fork and fork | {"turn": self._progress.get("forked", fork["turn"])},
             "policies": {
                 obj.name: name for id, name in self._players.names.items() if (obj := world.get(id))
             },
@@ -348,17 +385,23 @@ class Trial:
 
     def _warnings(self) -> list[str]:
         runtime, since = self._runtime, self._scenario.condition.since
-        warnings = [*self._progress["refused"], *refusals(self._log.turns.rows)]
+        warnings = [*self._progress.get("put_off", ()), *self._progress["refused"]]
+        warnings += refusals(self._log.turns.rows)
         warnings += [str(fault) for fault in runtime.vault.faults if not fault.warning]
         if self._plan.needs_model and (problem := runtime.librarian.recall.problem):
             warnings.append(f"Recall was by words only. {problem}")
-        if since and since >= self._turn:
+        if since and self._forked_at >= self._turn:
             warnings.append(f"The run ended at turn {self._turn}, so a fork at turn {since} changed no turn.")
         elif self._waiting:
             warnings.append(f"The run ended before {len(self._waiting)} of its events were due.")
+        advice = " Give it more `turns`." if self._turn >= self._scenario.turns else ""
+        until = self._scenario.until
+        if isinstance(until, Measure) and not self._sampler.holds(runtime.world, until):
+            warnings.append(f"The run ended at turn {self._turn}, before its `until` held.{advice}")
+        if runtime.residents.is_mid_round:
+            warnings.append(f"The run ended at turn {self._turn}, inside a simultaneous round.{advice}")
         if any(at > self._now for at in (*self._alarms(), *self._interview_times())):
             ended = timestamp(runtime.world.clock)
-            advice = " Give it more `turns`." if self._turn >= self._scenario.turns else ""
             warnings.append(f"The run ended at {ended}, before a time that the scenario names.{advice}")
         return warnings
 

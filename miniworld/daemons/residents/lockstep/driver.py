@@ -110,6 +110,10 @@ class Driver:
         return bool(self._queue or (self._running and self._running.trail.stops))
 
     @property
+    def has_turns_begun(self) -> bool:
+        return any(lane.trail.kind == TURN and lane.agent.exists for lane in self._lanes)
+
+    @property
     def progress(self) -> Progress:
         return Progress([lane.trail for lane in self._lanes], self._running is not None, self._may_dream)
 
