@@ -7,7 +7,7 @@ import shlex
 import shutil
 import sys
 import time
-from contextlib import ExitStack, aclosing
+from contextlib import ExitStack, aclosing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -23,6 +23,7 @@ from miniworld.world.text import clean, listing, one_line
 
 if TYPE_CHECKING:
     from miniworld.evaluation.experiment import Experiment
+    from miniworld.evaluation.results.arms import Run
 
 # Seconds between lines of progress that go to a file or a pipe.
 _PROGRESS_EVERY = 20.0
@@ -150,10 +151,13 @@ def evaluate(
         experiment = Experiment(request, folder.absolute(), progress.show)
         try:
             asyncio.run(_run(experiment, progress, as_json))
-        except KeyboardInterrupt:
-            warn(
-                "Stopped. " + ("The same command resumes." if out else "With --out DIR, runs can be resumed.")
-            )
+        except (KeyboardInterrupt, UserError) as error:
+            if isinstance(error, KeyboardInterrupt):
+                advice = "The same command resumes." if out else "With --out DIR, runs can be resumed."
+                warn(f"Stopped. {advice}")
+            with suppress(UserError):
+                if out and experiment.tabled:
+                    _draw(experiment.tabled, folder)
             raise
         runs = experiment.finished_runs()
         for warning in experiment.warnings():
@@ -163,10 +167,14 @@ def evaluate(
     if models and all(run.result["llm"] == "off" for run in runs):
         warn("No model was used, since everybody in these conditions has a policy.")
     if out:
-        from miniworld.evaluation.results.plots import draw
-
-        warn(f"The runs, summary.csv and the other tables, and {listing(draw(runs, folder))} are in {out}")
+        warn(f"The runs, summary.csv and the other tables, and {listing(_draw(runs, folder))} are in {out}")
     return 0
+
+
+def _draw(runs: list[Run], folder: Path) -> list[str]:
+    from miniworld.evaluation.results.plots import draw  # Slow to import.
+
+    return draw(runs, folder)
 
 
 async def _run(experiment: Experiment, progress: _Progress, as_json: bool) -> None:

@@ -32,6 +32,8 @@ class Experiment:
         self._request, self._out, self._report = request, out, report
         self._planner = Planner(request, out)
         self._runs: dict[Path, Run] = {}
+        #: The runs in the tables that it last wrote.
+        self.tabled: list[Run] = []
 
     async def run(self) -> AsyncGenerator[Row, None]:
         """Give each run's result, in a fixed order. What the folder already holds is not run again."""
@@ -66,6 +68,7 @@ class Experiment:
             if values != kept:
                 write_json(folder / _MEASURED, values)
         write_tables(runs, self._out)
+        self.tabled = runs
 
     def warnings(self) -> list[str]:
         """Name each measure of an earlier command's that some runs lack."""

@@ -198,6 +198,15 @@ async def test_a_later_command_keeps_a_python_measure_and_says_which_runs_lack_i
     assert "turns_taken" in {row["measure"] for row in table(tmp_path / "out/summary.csv")}
 
 
+def test_an_eval_that_fails_still_charts_the_runs_that_it_finished(tmp_path, monkeypatch):
+    scenario = STUDY.replace("Tom: lucky", "Tom: broken")
+    write_files(tmp_path, {"study.md": scenario, "mine.py": "async def broken(seen):\n    1 / 0\n"})
+    monkeypatch.chdir(tmp_path)
+    done = CliRunner().invoke(evaluate, ["study.md", "--policy=mine.py:broken", "--jobs=1", "--out=out"])
+    assert "ZeroDivisionError" in str(done.exception)
+    assert ">low<" in (tmp_path / "out/chart.svg").read_text("utf-8")
+
+
 def test_a_plot_shows_the_whole_of_each_band():
     def run(seed, values):
         result = {"scenario": "s", "condition": "c", "model": "none", "without": [], "fork": None}
