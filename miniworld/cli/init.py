@@ -47,7 +47,10 @@ The manual's page "Writing a game" (docs/authoring.md) makes a whole one."""
 )
 @world_options()
 def init(options: Options, folder: Path | None, name: str) -> int:
-    """Put a bundled world in a new or existing folder. Nothing is overwritten."""
+    """Put a bundled world in a new or existing folder. Nothing is overwritten.
+
+    With no DIR or --vault, the folder is $MINIWORLD_VAULT, or else ~/Miniworld.
+    """
     folder = folder.expanduser().absolute() if folder else options.folder
     if holds_world(folder):
         warn(f"{folder} already holds a world, which is unchanged. Choose another folder with --vault DIR.")

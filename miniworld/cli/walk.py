@@ -11,9 +11,11 @@ from miniworld.authoring.playing import Failure, Result, play_walkthrough
 from miniworld.authoring.walkthrough import WALKTHROUGHS, read_walkthrough, walkthroughs_in
 from miniworld.cli.common import REFUSED, Options, holds_world, world_options
 from miniworld.cli.output import warn
+from miniworld.daemons.markdown_vault.closed import read_vault
 from miniworld.errors import UserError
 from miniworld.storage.disk.faults import Unreadable
 from miniworld.storage.disk.files import Folder
+from miniworld.storage.reading.mark_faults import missing_kits
 from miniworld.world.text import clean, counted, listing
 
 
@@ -71,5 +73,7 @@ def _play_all(vault: Path, files: tuple[Path, ...], seed: int | None, show: bool
         result = _play(folder, path, vault, seed)
         click.echo(_report(name, result, show))
         failed += result.failure is not None
+    for fault in missing_kits(read_vault(vault).catalog) if failed else ():
+        click.echo(clean(str(fault)))
     click.echo(f"{counted(len(chosen), 'walkthrough')}: {f'{failed} failed' if failed else 'no failures'}.")
     return REFUSED if failed else 0

@@ -61,3 +61,25 @@ async def test_a_ladder_in_the_prose_leads_where_it_can(tmp_path):
     async with playing(game(tmp_path, "", files)) as stage:
         await stage.play("> climb oak\n!\n> go to the ladder\n~ Loft\n> climb ladder\nLoft")
         await stage.play("> climb the ladder\n! up or down?\n> up\nRoof\n> climb stairs\n!")
+
+
+async def test_a_player_goes_to_a_room_that_an_exit_named_and_waits_for_no_event(tmp_path):
+    files = {
+        "characters/Pat.md": page(location="Hall", role="player"),
+        "rooms/Yard.md": page(exits="{south: Hall}"),
+        "rooms/Stall.md": page(exits="{west: Hall, east: Lane}"),
+        "rooms/Lane.md": page(),
+        "rooms/Snug.md": page(),
+    }
+    exits = "{north: Yard, east: Stall, west: {to: Snug, hidden: true}}"
+    async with playing(game(tmp_path, "", files, exits=exits)) as stage:
+        await stage.play("> north\n> go to the snug\n!\n~ Snug\n> go to the lane\n!\n~ Lane")
+        await stage.play("> go to the stall\nYou walk to Stall")
+        await stage.play("> wait for the moon\n`wait until\n> wait for a bit\n~ `wait until")
+
+
+def test_a_failed_walkthrough_names_a_kit_that_was_never_added(tmp_path):
+    world = page(format=1, start="Hall", player="Pat", kits="[quests]")
+    files = {"world.md": world, "walkthroughs/Win.md": "```play\n> journal\nis empty\n```"}
+    said = CliRunner().invoke(miniworld, ["test", str(game(tmp_path, "", files))]).output
+    assert "miniworld kit add quests" in said

@@ -51,3 +51,18 @@ async def test_the_only_quest_on_offer_needs_no_name(village):
     })  # fmt: skip
     await stage.play("> accept the task\nNew quest: Rats\n> accept the job\n! have taken on\n> cheat")
     await stage.play("> accept\nNew quest: Mice\n> cheat\nQuest done: Mice\n> accept\nNew quest: Mice")
+
+
+async def test_a_shop_answers_questions_of_price_and_other_questions_are_spoken(village):
+    props = '{purse: 10, sells: "2 [[Pie]]", buys: "1 [[Thimble]]"}'
+    stage = await village("shops", {
+        "characters/Orrel.md": page(location="Square", mind="bot", props=props),
+        "items/Thimble.md": page(location="Pat", props="{price: 10}"),
+        "items/Pie.md": page(count=1, props="{price: 3}"),
+    })  # fmt: skip
+    for line in ("look at wares", "look at the wares", "what's for sale?", "What is for sale?"):
+        assert "Pie, 3 Coins" in await stage.do(line)
+    await stage.play("> how much for the thimble?\nwould give you 5\n> how much are pies\nasks 3")
+    for line in ("How are you?", "what is your name", "what's new?", "how much is enough?", "what a day"):
+        await stage.play(f"> {line}\nYou say")
+    await stage.play("> look\nA square.\n> look at thimble\nPlain.\n> examine orrel\nPlain.")

@@ -20,7 +20,7 @@ from miniworld.world.components.thinker import Thinker
 from miniworld.world.goods import named
 from miniworld.world.graph import breadth_first
 from miniworld.world.objects import WorldObject
-from miniworld.world.perception import in_reach, visible_exits
+from miniworld.world.perception import exits_of, in_reach, is_dark, visible_exits
 from miniworld.world.rights import is_wizard, may_enter
 from miniworld.world.text import listing
 
@@ -153,6 +153,9 @@ def route_meant(actor: WorldObject, args: str) -> Route:
             return [(room, way)]
     knows = _knowledge(actor)
     rooms = [known for known in actor.world.all_with(Location) if knows(known)]
+    if Thinker(actor).is_person:  # They have read where each exit leads.
+        beyond = (way["to"] for known in rooms if not is_dark(known) for way in exits_of(known).values())
+        rooms = list(dict.fromkeys([*rooms, *(actor.world.objects[id] for id in beyond)]))
     goal = the_one(best_matches(whole, rooms, exact=True) or best_matches(place, rooms, exact=True))
     goal = goal or the_one(loose_matches(whole, rooms))
     if goal := goal or (_room_of(actor, whole, knows) if _TOWARDS.match(words) else None):

@@ -14,6 +14,10 @@ from miniworld.world.text import fill
 SPEAKING = ("ask", "tell", "talk", "say")
 _REPORT = re.compile(r"(?:[Tt]o |[Ww]ith )?([^,:>\"“]{1,80}?) (about|for|to|ABOUT|FOR|TO) (.+)")
 _SAID_TO = re.compile(r"(.{1,300}) to ([^,.!?]{1,80})\.?")
+_REPORTED_QUESTION = re.compile(
+    r"(?i)(.{1,80}?) (?:(what|where|why|when|who|how(?: \w+)?)|if|whether) (?:he|she) (\w+)(.*)"
+)
+_FOR_YOU = {"is": "are", "was": "were"} | {word: word for word in ("can", "could", "will", "would", "should")}
 _SHORT_ANSWERS = ("yes", "no", "ok", "okay")
 _TO_THE_HEARER = {
     "herself": "yourself",
@@ -48,10 +52,32 @@ def _said_to(actor: WorldObject, args: str) -> str | None:
     return f"talk to #{listeners[0].id} -> {words}" if is_all_of_it else None
 
 
+def _asked_directly(actor: WorldObject, args: str) -> str | None:
+    """Read `Moss what he is holding` as `What are you holding?`"""
+    found = _REPORTED_QUESTION.fullmatch(unpunctuated(args))
+    listener = _the_one_called(actor, found[1]) if found else None
+    if not (found and listener and Thinker(actor).is_person):
+        return None
+    verb, rest = found[3].lower(), found[4]
+    if verb in _FOR_YOU:
+        asking = f"{_FOR_YOU[verb]} you"
+    elif verb in ("has", "had"):
+        asking = "have you" if verb == "has" else "had you"
+    elif verb in ("does", "did"):
+        asking = f"{verb.replace('does', 'do')} you do"
+    elif (is_past := lexicon.is_past(verb)) or lexicon.is_third_person(verb):
+        asking = f"{'did' if is_past else 'do'} you {next(iter(lexicon.lemmas(verb)), verb)}"
+    else:
+        return None
+    return f"ask #{listener.id} -> " + opening(f"{found[2] or ''} {asking}{rest}?".strip())
+
+
 def as_direct_speech(actor: WorldObject, verb: str, args: str) -> str | None:
     """Give the line that says it in so many words, or None if the words are the speaker's own already."""
     if verb == "say":
         return _said_to(actor, args) if "to " in args else None
+    if verb == "ask" and (asked := _asked_directly(actor, args)):
+        return asked
     found = _REPORT.fullmatch(args)
     message = _MESSAGES.get((verb, found[2].lower())) if found else None
     listener = _the_one_called(actor, found[1]) if found and message else None

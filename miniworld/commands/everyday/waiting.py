@@ -12,10 +12,12 @@ from miniworld.commands.engine.registry import command
 from miniworld.commands.engine.rights import Right
 from miniworld.errors import Refusal
 from miniworld.language.times import DAY, read_moment
+from miniworld.world.components.thinker import Thinker
 from miniworld.world.values import read_seconds
 
 _USUAL_SECONDS, _MOST_HOURS = 60, 24
 _UNTIL = re.compile(r"(?:here )?(until|till?|for(?= \D+$)) (.+)")
+_FOR_AN_EVENT = re.compile(r"\bfor (?!a ?(?:bit|while|moment|little|minute)|one )\D+$")
 _A_WHILE = re.compile(r"(?:here|around|patiently)? ?(?:(?:for )?a ?(?:bit|while|moment|little)|for \D+)?")
 
 
@@ -57,4 +59,11 @@ def wait(call: Call) -> None:
     if seconds > _MOST_HOURS * 3600:
         raise Refusal(f"You can wait for {_MOST_HOURS} hours at most.")
     call.tx.narrate("wait", call.actor)
+    if (
+        _FOR_AN_EVENT.search(words)
+        and not until
+        and seconds == _USUAL_SECONDS
+        and Thinker(call.actor).is_person
+    ):
+        call.reply(call.world.text("text:wait.brief.note"))
     call.request(requests.PassTime(seconds, stated=bool(until) or seconds != _USUAL_SECONDS))

@@ -32,7 +32,7 @@ def summons_of(step: Sentence, caller: WorldObject) -> Summons | None:
     found = book.summoned(words, caller)
     if found is None and step.kind == "now":
         known = [rule.slots["wording"].text for _, rule in book.procedures]
-        remedy = suggestion(words, known, "Write a `To` rule for it, or add the kit that has one.")
+        remedy = suggestion(words, known, "Write a `To` rule for it, or `miniworld kit add` its kit.")
         raise RuleError(f"No rule says how to `{words[:80]}`.", remedy)
     return found
 

@@ -51,7 +51,7 @@ def _in_file(world: World, record: Record, examples: dict[str, str]) -> Iterator
                 yield Fault(record.path, line, f"No rule reads `{key}`.", f"Did you mean `{meant}`?", True)
 
 
-def _missing_kits(catalog: Catalog) -> Iterator[Fault]:
+def missing_kits(catalog: Catalog) -> Iterator[Fault]:
     """A `kits` that names none of ours is the author's own key."""
     for record in catalog.objects.values():
         stated = lookup(record.document.data, KITS) if record.document else None
@@ -65,7 +65,7 @@ def _missing_kits(catalog: Catalog) -> Iterator[Fault]:
 
 def mark_faults(catalog: Catalog) -> Iterator[Fault]:
     world = catalog.world
-    yield from _missing_kits(catalog)
+    yield from missing_kits(catalog)
     lenders = (catalog.objects.get(id) for id in book_of(world).lenders)
     explained = examples_in(*(record.document.body for record in lenders if record and record.document))
     if examples := {name: example for name, example in explained.items() if example}:

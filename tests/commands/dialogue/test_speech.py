@@ -125,3 +125,14 @@ async def test_someone_is_called_by_first_name_by_alias_or_with_a_particle(house
             > 太郎さん、こんにちは
             You say to 太郎,
         """)
+
+
+async def test_a_reported_question_is_put_directly(house):
+    for words, said in {
+        "what he is holding": "What are you holding?",
+        "what he wants": "What do you want?",
+        "where he went last night": "Where did you go last night?",
+        "if he has seen the cup": "Have you seen the cup?",
+        "how old he is": "How old are you?",
+    }.items():
+        assert await house.do(f"ask Bo {words}") == f'You say to Bo, "{said}"'
