@@ -2,7 +2,8 @@
 
     python -m benchmarks.narrator [--host URL] [--half tuning] [--rows FILE]
 
-It scores the effect that was chosen, and prints each narration for a judge to read.
+The scenes let a model of any size rule. It scores the effect that was chosen,
+and prints each narration for a judge to read.
 """
 
 import asyncio

@@ -1,6 +1,6 @@
 """Two model-written scenes. With each action go the first words of its sensible effects; "" is none."""
 
-SETTINGS = "---\nplayer: '[[Guest]]'\nsettings: {narrator: on}\n---\n"
+SETTINGS = "---\nplayer: '[[Guest]]'\nsettings: {narrator: on, policy: free}\n---\n"
 
 
 def player(room):

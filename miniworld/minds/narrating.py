@@ -10,10 +10,12 @@ from miniworld.commands.looking.scenes import describe_scene, label, scene
 from miniworld.language.retelling import i_as_you
 from miniworld.language.words import plain_words, sentences
 from miniworld.minds.knowing.checking import inventions
+from miniworld.minds.policies.choosing import FREE_FROM
 from miniworld.minds.words.speech import whole_sentences
 from miniworld.minds.words.wording import harmless, shorten
 from miniworld.models.protocol import ChatMessage, ModelCall, Seat
 from miniworld.world.components.memory import Memories
+from miniworld.world.components.thinker import FREE
 from miniworld.world.objects import WorldObject
 from miniworld.world.text import fill, listing, one_line
 
@@ -36,7 +38,7 @@ async def rule_on(seat: Seat, actor: WorldObject, action: str, effects: Sequence
     Only the choice is shown the effects, since a model works whatever it has read into any action.
     """
     asking = _Asking(seat, actor, _setting(actor, private=True))
-    if seat.model.is_small:
+    if not _may_rule(seat, actor):
         return Told(await asking.prose("small", action=action, attempt=i_as_you(action)))
     result = await asking.prose("foresee", action=action) if effects else ""
     if result and (effect := await asking.effect_in(result, effects)):
@@ -48,11 +50,17 @@ async def rule_on(seat: Seat, actor: WorldObject, action: str, effects: Sequence
 async def stir(seat: Seat, actor: WorldObject, effects: Sequence[str]) -> Told:
     """Make some small thing happen where nothing has for a while."""
     asking = _Asking(seat, actor, _setting(actor, private=False))
-    if seat.model.is_small:
+    if not _may_rule(seat, actor):
         return Told(await asking.prose("small-stir"))
     effect = await asking.choice(asking.setting, asking.words("stir-choose"), effects)
     verdict = asking.words("stir-effective" if effect else "stir-harmless", effect=effect)
     return Told(await asking.prose("stir", verdict=verdict), effect)
+
+
+def _may_rule(seat: Seat, actor: WorldObject) -> bool:
+    """Trust the models that residents' free policy trusts, or any if the world says so."""
+    billions = seat.model.billions
+    return billions is None or billions >= FREE_FROM or actor.world.setting("policy", "") == FREE
 
 
 @dataclass

@@ -107,7 +107,7 @@ async def test_nothing_is_conjured(inn, replies, told):
 
 
 async def test_a_small_model_only_describes(inn):
-    model = await narrated_by(inn, " cold glass. It breaks.", billions=0.4)
+    model = await narrated_by(inn, " cold glass. It breaks.", billions=3)
     told = await inn.do("juggle my bottle")
     assert told == "You try to juggle your bottle. Nothing comes of it, but you notice the cold glass."
     assert inn["Bottle"].room and "smashed" not in as_text(model.requests[0])

@@ -42,6 +42,12 @@ def misreports(speaker: WorldObject, listener: WorldObject, line: str, *, invent
     return occasion is not None and not _is_borne_out(world, line, "", [*known, *own])
 
 
+def leaves_out_what(world: World, news: str, line: str) -> bool:
+    """Tell whether a line says where and when, but not what. It would spread in the news's place."""
+    nouns = {*_happenings(world, news)} if occasion_in(world, news, world.clock) else set()
+    return bool(nouns and nouns.isdisjoint(plain_words(line)) and occasion_in(world, line, world.clock))
+
+
 def _happenings(world: World, news: str) -> Iterator[str]:
     """The nouns that say what the occasion is, such as the `party` of `a harvest party at the Mill`."""
     room = room_named_in(world, news)

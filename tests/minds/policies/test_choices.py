@@ -127,6 +127,18 @@ async def test_the_model_gives_the_reason_for_an_errand(play):
     assert direction.content.startswith("The flour is ready.")
 
 
+async def test_an_invitation_is_not_told_without_what_it_is_for(play):
+    async with play(*["I'll be in the Shed at 5 pm.\""] * 2) as stage:
+
+        async def news(moment):
+            text = "There is a dance in the Shed at 5 pm."
+            moment.urges.append(Urge(text, to=moment.company[0], weight=1e6, source="sharing"))
+
+        stage.residents.influences.append(news)
+        record = await stage.residents.step(stage["Ada"])
+    assert [attempt.flaw for attempt in record.attempts] == ["untrue"] * 2 and "Shed" not in record.command
+
+
 async def test_news_that_comes_out_garbled_is_asked_for_again(play):
     async def news(moment):
         moment.urges.append(

@@ -5,7 +5,7 @@ from miniworld.language.words import gist
 from miniworld.minds.moment import Moment
 from miniworld.minds.policies.guided.choice import Choice
 from miniworld.minds.policies.guided.menu import legal_moves
-from miniworld.minds.society.accuracy import misreports
+from miniworld.minds.society.accuracy import leaves_out_what, misreports
 from miniworld.minds.words import novelty
 from miniworld.minds.words.honesty import claims_a_promise_kept
 from miniworld.minds.words.meaning import Meanings
@@ -36,6 +36,8 @@ async def flaw_in(moment: Moment, reply: Completion, choice: Choice | None, mean
     if listener and claims_a_promise_kept(moment.agent, choice.words):
         return "untrue"
     if option and option.is_speech and option.urge:
+        if leaves_out_what(moment.world, option.urge.text, choice.words):
+            return "untrue"
         news = gist(option.urge.text)
         if len(news & gist(choice.words)) < min(len(news) / 2, 4):
             # Having lost the news, it has no excuse for saying an old line again.
