@@ -86,7 +86,7 @@ def add_player(call: Call) -> None:
     call.request(requests.AddPlayer(free_name(call, name, CHARACTER), description or ""))
 
 
-@reaction(order=999)
+@reaction(order=900)
 def keep_the_author_out_of_mind(tx: Transaction, registry: Registry) -> None:
     """What is remembered in a game's own files would be remembered in every playthrough."""
     if tx.world.is_being_built and tx.input.kind in (LINE, TICK):

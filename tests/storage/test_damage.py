@@ -1,6 +1,7 @@
 """A journal or checkpoint that is damaged after a kill: every sound entry is kept, and the loss is told."""
 
 import json
+import re
 import shutil
 import zlib
 
@@ -25,11 +26,11 @@ async def killed(inn, tmp_path):
 
 
 def as_the_first_release_wrote_it(folder):
-    """No line repeats the checksum before it, and nothing counts the entries."""
+    """No line repeats the checksum before it or says what was `shown`, and nothing counts the entries."""
     head, *entries = (folder / FILE).read_bytes().splitlines(keepends=True)
     checksum = int(json.loads(head)["sum"], 16)
     for entry in entries:
-        text = entry[: entry.rindex(b',"prev"')]
+        text = re.sub(rb',"shown":\[\[.*?\]\]', b"", entry[: entry.rindex(b',"prev"')])
         checksum = zlib.crc32(text, checksum)
         head += text + b',"sum":"%08x"}\n' % checksum
     (folder / FILE).write_bytes(head)

@@ -22,7 +22,8 @@ async def test_the_side_has_people_with_their_doings_things_exits_and_a_map(size
     async with open_world(write_files(tmp_path, FILES)) as stage, sitting_at(stage.session(), size) as desk:
         stage.runtime.keeper.apply("line", actor=stage["Ada"].id, line="emote polishes a glass.")
         await until(lambda: "polishes a glass" in side(desk) and side(desk).count("Study") == 2)
-        for text in ("● Ada", "○ Pat", "offline", "Here: Lamp", "north  Yard"):
+        await until(lambda: "○ Pat" in side(desk))  # The panel grows a frame after its rows are drawn.
+        for text in ("● Ada", "offline", "Here: Lamp", "north  Yard"):
             assert text in side(desk)
 
         await desk.pilot.click(offset=desk.find("north  Yard"))
