@@ -37,9 +37,12 @@ async def rule_on(seat: Seat, actor: WorldObject, action: str, effects: Sequence
 
     Only the choice is shown the effects, since a model works whatever it has read into any action.
     """
-    asking = _Asking(seat, actor, _setting(actor, private=True))
     if not _may_rule(seat, actor):
-        return Told(await asking.prose("small", action=action, attempt=i_as_you(action)))
+        # Shown the action it would tell of its success, and shown its last words it would say them again.
+        detail = await _Asking(seat, actor, _setting(actor, private=False)).prose("small")
+        attempt = fill(actor.world.text("text:narrator.attempt"), {"action": i_as_you(action)})
+        return Told(f"{attempt} {detail}".strip())
+    asking = _Asking(seat, actor, _setting(actor, private=True))
     result = await asking.prose("foresee", action=action) if effects else ""
     if result and (effect := await asking.effect_in(result, effects)):
         return Told(result, effect)
@@ -95,7 +98,9 @@ class _Asking:
     async def prose(self, cue: str, **values: str) -> str:
         question, opening = self.words(cue, **values), self.words(f"{cue}.opening", **values)
         messages = ChatMessage("system", self.setting), ChatMessage("user", question)
-        call = ModelCall(messages, opening, max_tokens=40 if opening else 120, temperature=0.3)
+        call = ModelCall(
+            messages, opening, max_tokens=40 if opening else 120, temperature=0.7 if opening else 0.3
+        )
         for _ in range(_ATTEMPTS):
             reply = await self.seat.complete(call)
             told = _usable(f"{opening} {reply.text.strip()}", reply.cut_off, f"{self.setting} {question}")

@@ -8,6 +8,7 @@ from miniworld.commands.engine.inputs import apply_input
 from miniworld.minds.prompt import as_text
 from miniworld.models.protocol import ModelError
 from tests.fakes import ScriptedModel
+from tests.rules.test_agents import MODEL
 from tests.support import open_world, write_files
 
 FILES = {
@@ -107,10 +108,18 @@ async def test_nothing_is_conjured(inn, replies, told):
 
 
 async def test_a_small_model_only_describes(inn):
-    model = await narrated_by(inn, " cold glass. It breaks.", billions=3)
+    model = await narrated_by(inn, " cold glass.", billions=3)
     told = await inn.do("juggle my bottle")
-    assert told == "You try to juggle your bottle. Nothing comes of it, but you notice the cold glass."
+    assert told == "You try to juggle your bottle, but nothing comes of it. The air smells of cold glass."
     assert inn["Bottle"].room and "smashed" not in as_text(model.requests[0])
+
+
+@pytest.mark.real_model
+async def test_a_real_small_model_describes_and_changes_nothing(tmp_path):
+    async with open_world(write_files(tmp_path, FILES), **MODEL) as stage:
+        told = await stage.do("smash the bottle")
+        assert told.startswith("You try to smash the bottle, but nothing comes of it.")
+        assert stage["Bottle"].room is stage["Taproom"]
 
 
 async def test_a_ruling_that_the_world_has_outrun_changes_nothing(inn):
