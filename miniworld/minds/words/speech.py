@@ -15,6 +15,9 @@ _ASSISTANT = re.compile(
 # `*smiles warmly*` between sentences is acting. Stars anywhere else are emphasis or arithmetic, and stay.
 _STAGE_DIRECTION = re.compile(r'(?:^|(?<=[.!?…"] ))\*[a-z]+(?:s|ing)\b[^*]*\*(?= [A-Z"“]|$)|^\([^)]*\)')
 _SPLIT_CONTRACTION = re.compile(r"(?<=[A-Za-z]['’]) (?=(?:[mstd]|re|ve|ll)\b(?![-'’]))")
+_SPEECH_ENDS = re.compile(
+    r"\||\n\s*\n|\n[-*]{3}|\**\bBar:|(?i:\**\b(?:my )?private reason\b)|\n\W*(?i:reason):"
+)
 _TWO_WORD_JOINTS = "next to|close to|out of|instead of"
 _JOINTS = (
     re.compile(r"[,;]| (?:and|but|so|because|before|while|when|as|by|without|which|until|or)\b"),
@@ -60,6 +63,17 @@ def whole_sentences(written: str, cut_off: bool, most: int) -> str:
 def _trailing_off(broken: str) -> str:
     words = _DANGLING.sub("", broken.rpartition(" ")[0]).rstrip(",;:")
     return f"{words}…" if words else ""
+
+
+def parted(reply: str) -> tuple[str, str, str]:
+    """Part a reply into its speech, what ends that, and its reason, however that is set off."""
+    reply = reply.strip()
+    end = _SPEECH_ENDS.search(reply)
+    text, mark, rest = (reply[: end.start()], end[0], reply[end.end() :]) if end else (reply, "", "")
+    if (quotes := re.findall(r'["“]([^"“”]+)(?:["”]|$)', text)) and text[0] in '"“':
+        # What stands between them is narration, as in `"No," I say, "never."`
+        text = re.sub(r",$", ".", " ".join(quotes))
+    return text, mark, _SPEECH_ENDS.sub("", rest).strip(" *:-")
 
 
 def spoken(text: str, speaker: str, *, cut_off: bool = False, profile: str = "") -> str:

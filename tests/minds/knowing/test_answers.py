@@ -63,6 +63,23 @@ async def test_a_line_that_strays_from_the_fact_is_not_spoken(play):
         assert not record.command and "did not keep to" in record.error
 
 
+@pytest.mark.parametrize(
+    "reply",
+    [
+        '"The ferry leaves on Friday."\n\nBar\n\nMy private reason: to be rid of you',
+        "The ferry leaves on Friday. **Private reason:** to be rid of you",
+        "The ferry leaves on Friday. Bar: to be rid of you",
+        '"The ferry leaves on Friday," I say, my voice firm.\n---\nTo be rid of you.',
+    ],
+)
+async def test_a_middling_models_reason_and_narration_are_not_spoken(play, reply):
+    async with play(answer=lambda request: reply, billions=3) as stage:
+        await stage.do("say The ferry leaves on Friday.", "Bo")
+        await stage.do("say Ada, when does the ferry leave?")
+        record = await stage.residents.step(stage["Ada"])
+        assert record.command == "talk to Pat -> The ferry leaves on Friday."
+
+
 async def test_on_the_free_policy_the_fact_is_evidence_and_no_veto(play):
     async with play("say On Sunday. | to tease", billions=27) as stage:
         await stage.do("say The ferry leaves on Friday.", "Bo")

@@ -138,11 +138,14 @@ def voicing_prompt(moment: Moment, intent: Intent, tried: int = 0) -> Prompt:
     # Words that may yet be turned down are not shown as they are written.
     shows = intent.shows or (lambda words: "" if intent.check or not moment.scripted else words)
     if not moment.scripted:
-        sections["cue"] = moment.words("text:cue.only-words", listener=intent.listener.name)
+        cue = "text:cue.words-alone" if intent.reason else "text:cue.only-words"
+        sections["cue"] = moment.words(cue, listener=intent.listener.name)
         asked = "\n\n".join(filter(None, (history, intent.direction, sections["cue"])))
         messages = ChatMessage("system", harmless(system.content)), ChatMessage("user", harmless(asked))
         request = ModelCall(messages, max_tokens=_MOST_CHAT_TOKENS, temperature=temperature)
-        return Prompt(request=request, sections=sections, draft=lambda t: shows(t.split("|")[0].strip('" ')))
+        return Prompt(
+            request=request, sections=sections, draft=lambda t: shows(speech.parted(t)[0].strip('" '))
+        )
 
     sections["cue"] = intent.cue or moment.words("text:cue.speech", listener=intent.listener.name)
     asked = "\n".join(filter(None, (history, intent.direction)))
@@ -187,7 +190,7 @@ def _read(moment: Moment, reply: Completion) -> tuple[str, str]:
     elif "words" in (fields := json_fields(reply.text)):
         text, closed, reason = fields["words"][0], "}", speech.reason(fields.get("reason", ("", False))[0])
     else:
-        text, closed, rest = reply.text.strip().partition("|")
+        text, closed, rest = speech.parted(reply.text)
         reason = speech.reason(rest, cut_off=reply.cut_off)
     agent = moment.agent
     words = speech.spoken(
