@@ -8,10 +8,11 @@ LOWEST := $(BIN:.venv/%=.venv-lowest/%)
 run: .venv/run.stamp
 	@$(BIN)/miniworld $(ARGS)
 
-# A model takes every core and crawls if it must share them, so those tests go one at a time.
+# A model's threads crawl if they must share cores, so each gets one, and only two models run at once.
+test: export OMP_NUM_THREADS := 1
 test: .venv/test.stamp
 	$(BIN)/python -m pytest -m "not real_model" -n auto --maxprocesses 4 --dist worksteal
-	$(BIN)/python -m pytest -m real_model
+	$(BIN)/python -m pytest -m real_model -n 2 --dist loadfile
 
 # The tests again, with each dependency at its lower bound. On Linux the oldest torch is a CUDA build of 5 GB,
 # which `KEEP=torch` leaves at its usual version. `TESTS=tests/tui` runs a part.
