@@ -1,7 +1,7 @@
 """What does an action cost here, and in Concordia? Both play `household`'s cast on one llama-server.
 
-    python -m venv /tmp/concordia && /tmp/concordia/bin/pip install gdm-concordia
-    python -m benchmarks.engines.beside_concordia FOLDER --gguf MODEL --concordia /tmp/concordia/bin/python
+    python -m venv concordia-env && concordia-env/bin/pip install gdm-concordia
+    python -m benchmarks.engines.beside_concordia FOLDER --gguf MODEL --concordia concordia-env/bin/python
     python -m benchmarks.engines.beside_concordia FOLDER --gguf MODEL --turns 100
 
 Each command plays one side, on a fresh server with one slot, and reports every side that FOLDER holds.
