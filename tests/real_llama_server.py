@@ -48,7 +48,7 @@ def serving():
         process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log)
         try:
             deadline = time.monotonic() + 120
-            while not _is_ready(client, url):
+            while not is_ready(client, url):
                 if process.poll() is not None or time.monotonic() > deadline:
                     log.seek(0)
                     raise RuntimeError(
@@ -61,7 +61,7 @@ def serving():
             process.wait()
 
 
-def _is_ready(client, url):
+def is_ready(client, url):
     try:
         return client.get(f"{url}/health").is_success
     except httpx.TransportError:

@@ -10,6 +10,8 @@ from typing import NamedTuple
 import httpx
 import psutil
 
+from tests.real_llama_server import is_ready
+
 _COUNTS = {
     "prompt": re.compile(r"new prompt, .* task\.n_tokens = (\d+)"),
     "read": re.compile(r"prompt eval time = .*? ms / +(\d+) tokens"),
@@ -48,7 +50,7 @@ def serving(options, log, *, slots, context):
     with log.open("wb") as output, httpx.Client(trust_env=False) as client:
         process = psutil.Popen(list(map(str, command)), stdout=output, stderr=subprocess.STDOUT)
         try:
-            while not _is_ready(client, url):
+            while not is_ready(client, url):
                 if process.poll() is not None:
                     raise SystemExit(f"llama-server did not start. See {log}")
                 time.sleep(0.2)
@@ -56,10 +58,3 @@ def serving(options, log, *, slots, context):
         finally:
             process.kill()
             process.wait()
-
-
-def _is_ready(client, url):
-    try:
-        return client.get(f"{url}/health").is_success
-    except httpx.TransportError:
-        return False

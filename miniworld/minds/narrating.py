@@ -11,6 +11,7 @@ from miniworld.language.retelling import i_as_you
 from miniworld.language.words import plain_words, sentences
 from miniworld.minds.knowing.checking import inventions
 from miniworld.minds.policies.choosing import FREE_FROM
+from miniworld.minds.prompt import premise_of
 from miniworld.minds.words.speech import whole_sentences
 from miniworld.minds.words.wording import harmless, shorten
 from miniworld.models.protocol import ChatMessage, ModelCall, Seat
@@ -117,10 +118,9 @@ def _setting(actor: WorldObject, *, private: bool) -> str:
     carried = [label(entry) for entry in seen["inventory"][:_MOST_NAMED]] if private else []
     recent = list(Memories(actor).recent) if private and actor.has(Memories) else []
     lately = [memory.text for memory in recent if memory.kind in _PUBLIC][-_LATELY:]
-    premise = " ".join(part for part in world.root.description.split("\n\n") if "`" not in part)
     nothing = world.text("text:narrator.none")
     values = {
-        "premise": shorten(one_line(premise), _PREMISE_TOKENS),
+        "premise": premise_of(world, _PREMISE_TOKENS),
         "scene": describe_scene(seen),
         "carried": listing(carried) or nothing,
         "lately": " ".join(shorten(one_line(text), _LINE_TOKENS) for text in lately) or nothing,

@@ -13,6 +13,7 @@ from miniworld.world.clock import to_datetime
 from miniworld.world.components.thinker import Thinker
 from miniworld.world.events import Memory
 from miniworld.world.text import listing, one_line
+from miniworld.world.world import World
 
 _MOST_CARRIED, _MOST_NAMED = 8, 12
 
@@ -57,7 +58,7 @@ def known(moment: Moment, *, stable: bool) -> list[Knowledge]:
 def persona(moment: Moment) -> dict[str, str]:
     """The sections that are the same on every turn."""
     sections = {"profile": shorten(Thinker(moment.agent).profile.strip(), moment.budget.profile)}
-    if premise := _premise(moment):
+    if premise := premise_of(moment.world, moment.budget.premise):
         sections["premise"] = moment.words("text:cue.premise", premise=premise)
     for item in known(moment, stable=True):
         sections[item.name] = f"{sections.get(item.name, '')}\n{item.text}".strip()
@@ -66,10 +67,10 @@ def persona(moment: Moment) -> dict[str, str]:
     return sections
 
 
-def _premise(moment: Moment) -> str:
+def premise_of(world: World, tokens: int) -> str:
     """Give the prose of world.md, less the paragraphs that tell a person what to type."""
-    paragraphs = [one_line(part) for part in moment.world.root.description.split("\n\n") if "`" not in part]
-    return shorten(" ".join(paragraphs).strip(), moment.budget.premise)
+    paragraphs = [one_line(part) for part in world.root.description.split("\n\n") if "`" not in part]
+    return shorten(" ".join(paragraphs).strip(), tokens)
 
 
 def passing(moment: Moment) -> dict[str, str]:
