@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
+# These run alone, since they have failed beside another model's tests.
+LLAMA_TESTS := tests/models/openai/test_real_llama_server.py
 LOWEST := $(BIN:.venv/%=.venv-lowest/%)
 
 .PHONY: run test test-lowest lint venv
@@ -12,7 +14,8 @@ run: .venv/run.stamp
 test: export OMP_NUM_THREADS := 1
 test: .venv/test.stamp
 	$(BIN)/python -m pytest -m "not real_model" -n auto --maxprocesses 4 --dist worksteal
-	$(BIN)/python -m pytest -m real_model -n 2 --dist loadfile
+	$(BIN)/python -m pytest -m real_model -n 2 --dist loadfile --ignore $(LLAMA_TESTS)
+	$(BIN)/python -m pytest $(LLAMA_TESTS)
 
 # The tests again, with each dependency at its lower bound. On Linux the oldest torch is a CUDA build of 5 GB,
 # which `KEEP=torch` leaves at its usual version. `TESTS=tests/tui` runs a part.
